@@ -1,0 +1,1 @@
+//! Analyses of one function for pareir.

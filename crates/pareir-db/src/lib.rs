@@ -1,0 +1,1 @@
+//! The salsa inputs and queries of pareir.

@@ -1,0 +1,1 @@
+//! LLVM IR as pareir holds it: types, constants, bodies, metadata, editor and verifier.

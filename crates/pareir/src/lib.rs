@@ -1,0 +1,1 @@
+//! An incremental, parallel optimizer and compiler database for LLVM IR.
