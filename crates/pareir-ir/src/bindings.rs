@@ -1,0 +1,56 @@
+//! What ties a body's slots to a module.
+
+use std::borrow::Cow;
+
+use crate::*;
+
+/// Function passes never see these, so they can change without any pass running again.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Bindings {
+    /// `None` for an intrinsic that the module calls without declaring it. Slots that passes
+    /// added lie past the end; both are known by the name in their facts.
+    pub globals: Table<GlobalSlot, Option<GlobalId>>,
+    /// Slots that passes derived lie past the end.
+    pub metadata: Table<MdSlot, Metadata>,
+    /// These hold for the body as it was read, and must go when it changes.
+    pub use_list_orders: Vec<UseListOrder<Value>>,
+}
+
+/// A `uselistorder` directive.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UseListOrder<Subject> {
+    pub subject: Subject,
+    pub order: Box<[u32]>,
+}
+
+impl Bindings {
+    #[inline]
+    pub fn global(&self, slot: GlobalSlot) -> Option<GlobalId> {
+        *self.globals.get(slot)?
+    }
+
+    /// The metadata of every slot of `body`, the derived ones included.
+    pub fn resolve_metadata(
+        &self,
+        cx: &Context,
+        nodes: &Nodes,
+        body: &Code,
+    ) -> Cow<'_, Table<MdSlot, Metadata>> {
+        let mut resolved = Cow::Borrowed(&self.metadata);
+        for slot in &body.metadata_slots().values()[self.metadata.len()..] {
+            let location = |slot: MdSlot| Location::read(cx, nodes, resolved[slot]);
+            let metadata = match *slot {
+                MdSlotData::Bound(_) => unreachable!("derived slots come after all bound ones"),
+                MdSlotData::Literal(content) => content,
+                MdSlotData::MergedLocation(first, second) => location(first)
+                    .zip(location(second))
+                    .map_or(resolved[first], |(a, b)| a.merge(b, cx, nodes).to_metadata(cx)),
+                MdSlotData::LineZero(of) => location(of).map_or(resolved[of], |location| {
+                    Location { line: 0, column: 0, ..location }.to_metadata(cx)
+                }),
+            };
+            resolved.to_mut().push(metadata);
+        }
+        resolved
+    }
+}

@@ -1,0 +1,124 @@
+//! A function's code, independent of its position in a module.
+
+mod builder;
+mod code;
+
+use std::ops::Deref;
+
+use la_arena::{Arena, Idx, IdxRange};
+
+pub use self::builder::BodyBuilder;
+pub use self::code::*;
+use crate::*;
+
+pub type Block = Idx<BlockData>;
+
+/// An immutable function body. It is compact: ids count up in the order of the text, so
+/// comparing two instructions' ids says which comes first, and equal code is an equal value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Body {
+    pub(crate) code: Code,
+    pub(crate) blocks: Arena<BlockData>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BlockData {
+    pub name: Option<LocalName>,
+    /// How `blockaddress` constants refer to this block, if any does. Such a block must stay.
+    pub address: Option<Label>,
+    pub(crate) insts: IdxRange<InstData>,
+}
+
+impl Deref for Body {
+    type Target = Code;
+
+    fn deref(&self) -> &Code {
+        &self.code
+    }
+}
+
+impl Body {
+    pub fn entry(&self) -> Block {
+        Block::from_index(0)
+    }
+
+    pub fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = Block> + ExactSizeIterator + use<> {
+        (0..self.blocks.len()).map(Block::from_index)
+    }
+
+    #[inline]
+    pub fn block(&self, block: Block) -> &BlockData {
+        &self.blocks[block]
+    }
+
+    #[inline]
+    pub fn insts(&self, block: Block) -> IdxRange<InstData> {
+        self.blocks[block].insts.clone()
+    }
+
+    pub fn all_insts(&self) -> impl DoubleEndedIterator<Item = Inst> + ExactSizeIterator + use<> {
+        (0..self.inst_count()).map(Inst::from_index)
+    }
+
+    #[inline]
+    pub fn block_of(&self, inst: Inst) -> Block {
+        self.code.insts[inst].block
+    }
+
+    /// The last instruction of `block`, which a verified body's blocks all have.
+    #[inline]
+    pub fn terminator(&self, block: Block) -> Inst {
+        Inst::from_index(self.blocks[block].insts.end().index() - 1)
+    }
+
+    pub fn phis(&self, block: Block) -> impl Iterator<Item = Inst> {
+        self.insts(block).take_while(|&inst| self.inst(inst).op == Op::Phi)
+    }
+
+    /// The first instruction after the phis and the pad. A `catchswitch` block has none.
+    pub fn first_insertion_point(&self, block: Block) -> Option<Inst> {
+        self.insts(block).find(|&inst| {
+            let op = self.inst(inst).op;
+            op != Op::Phi && !op.is_pad()
+        })
+    }
+
+    /// The number that each unnamed parameter, block and result has in text.
+    pub fn numbering(&self) -> Numbering {
+        let mut next = 0..;
+        let mut number = |unnamed: bool| if unnamed { next.next().unwrap_or(0) } else { 0 };
+        let params = self.code.params.iter().map(|param| number(param.name.is_none())).collect();
+        let mut blocks = Table::filled(self.block_count(), 0);
+        let mut insts = Table::filled(self.inst_count(), 0);
+        for block in self.blocks() {
+            blocks[block] = number(self.block(block).name.is_none());
+            for inst in self.insts(block) {
+                let data = self.inst(inst);
+                insts[inst] = number(data.name.is_none() && data.ty != Type::VOID);
+            }
+        }
+        Numbering { params, blocks, insts }
+    }
+
+    /// Records that `blockaddress` constants call `block` by `label`.
+    pub fn mark_address_taken(&mut self, block: Block, label: Label) {
+        self.blocks[block].address = Some(label);
+    }
+
+    /// Updates what the body knows about a symbol whose declaration changed.
+    pub fn set_facts(&mut self, slot: GlobalSlot, facts: Facts) {
+        self.code.globals[slot] = facts;
+    }
+}
+
+/// See [`Body::numbering`]. Entries of named things mean nothing.
+#[derive(Default)]
+pub struct Numbering {
+    pub params: Vec<u32>,
+    pub blocks: Table<Block, u32>,
+    pub insts: Table<Inst, u32>,
+}

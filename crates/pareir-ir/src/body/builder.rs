@@ -1,0 +1,99 @@
+//! Builds a body front to back.
+
+use std::ops::Deref;
+
+use la_arena::{Arena, IdxRange};
+
+use crate::*;
+
+/// For readers, and for code that writes a function from nothing. An operand may name a block or
+/// an instruction that comes later: ids count up from zero in the order of pushing.
+pub struct BodyBuilder {
+    body: Body,
+}
+
+impl Deref for BodyBuilder {
+    type Target = Body;
+
+    fn deref(&self) -> &Body {
+        &self.body
+    }
+}
+
+impl BodyBuilder {
+    pub fn new(target: Target, facts: Facts) -> Self {
+        let code = Code {
+            target,
+            facts,
+            params: Vec::new(),
+            insts: Table::default(),
+            operands: Vec::new(),
+            globals: Table::default(),
+            metadata: Table::default(),
+            name_bytes: Vec::new(),
+            name_ends: Vec::new(),
+        };
+        Self { body: Body { code, blocks: Arena::new() } }
+    }
+
+    /// Starts on another function, keeping the memory.
+    pub fn restart(&mut self, facts: Facts) {
+        let code = &mut self.body.code;
+        code.facts = facts;
+        code.params.clear();
+        code.insts.truncate(0);
+        code.operands.clear();
+        code.globals.truncate(0);
+        code.metadata.truncate(0);
+        code.name_bytes.clear();
+        code.name_ends.clear();
+        self.body.blocks.clear();
+    }
+
+    /// The name must be new to this body.
+    pub fn push_name(&mut self, name: &[u8]) -> LocalName {
+        self.body.code.push_name(name)
+    }
+
+    pub fn push_param(&mut self, param: Param) -> Value {
+        self.body.code.params.push(param);
+        Value::Param(self.body.code.params.len() as u32 - 1)
+    }
+
+    pub fn push_global(&mut self, facts: Facts) -> GlobalSlot {
+        self.body.code.globals.push(facts)
+    }
+
+    pub fn push_metadata(&mut self, data: MdSlotData) -> MdSlot {
+        self.body.code.metadata.push(data)
+    }
+
+    pub fn push_block(&mut self, name: Option<LocalName>) -> Block {
+        let next = Inst::from_index(self.inst_count());
+        self.body.blocks.alloc(BlockData { name, address: None, insts: IdxRange::new(next..next) })
+    }
+
+    /// Adds to the block that was pushed last.
+    #[inline]
+    pub fn push_inst(&mut self, data: InstData, operands: &[Value]) -> Inst {
+        let block = Block::from_index(self.block_count() - 1);
+        let inst = self.body.code.push_inst(data, block, operands);
+        let insts = &mut self.body.blocks[block].insts;
+        *insts = IdxRange::new_inclusive(insts.start()..=inst);
+        inst
+    }
+
+    pub fn set_operand(&mut self, inst: Inst, index: usize, value: Value) {
+        let range = self.inst(inst).operand_range();
+        self.body.code.operands[range][index] = value;
+    }
+
+    /// The body so far, with no spare capacity.
+    pub fn build(&self) -> Body {
+        self.body.clone()
+    }
+
+    pub(crate) fn body_mut(&mut self) -> &mut Body {
+        &mut self.body
+    }
+}

@@ -1,0 +1,305 @@
+//! What instructions mean, apart from where they stand.
+
+use std::num::NonZeroU32;
+use std::ops::Range;
+
+use la_arena::Idx;
+
+use crate::*;
+
+pub type Inst = Idx<InstData>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Value {
+    Inst(Inst),
+    Param(u32),
+    Const(Const),
+    Block(Block),
+    Metadata(MdSlot),
+}
+
+impl Value {
+    #[inline]
+    pub fn as_inst(self) -> Option<Inst> {
+        match self {
+            Self::Inst(inst) => Some(inst),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn as_const(self) -> Option<Const> {
+        match self {
+            Self::Const(constant) => Some(constant),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn as_block(self) -> Option<Block> {
+        match self {
+            Self::Block(block) => Some(block),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn as_metadata(self) -> Option<MdSlot> {
+        match self {
+            Self::Metadata(slot) => Some(slot),
+            _ => None,
+        }
+    }
+}
+
+macro_rules! local_ids {
+    ($($(#[$meta:meta])* $name:ident,)*) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(NonZeroU32);
+
+        impl Id for $name {
+            #[inline]
+            fn from_index(index: usize) -> Self {
+                Self(NonZeroU32::MIN.saturating_add(index as u32))
+            }
+
+            #[inline]
+            fn index(self) -> usize {
+                self.0.get() as usize - 1
+            }
+        }
+    )*};
+}
+
+local_ids! {
+    /// A body's own number for a symbol, in order of first use. Two slots are two symbols.
+    GlobalSlot,
+    /// A body's own number for a piece of metadata, in order of first use.
+    MdSlot,
+    /// The name of a parameter, block or result.
+    LocalName,
+}
+
+/// Where a slot's metadata comes from. Passes cannot see the module's nodes, so they describe new
+/// ones in terms of earlier slots, and [`Bindings::resolve_metadata`] works them out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MdSlotData {
+    Bound(Shape),
+    /// Content as in [`Shape::Content`], written out where it is used.
+    Literal(Metadata),
+    /// The location of code that serves both locations.
+    MergedLocation(MdSlot, MdSlot),
+    /// A location in the same scope that claims no line.
+    LineZero(MdSlot),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Attachment {
+    /// Without the `!`: `tbaa`.
+    pub kind: Name,
+    pub slot: MdSlot,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct InstData {
+    pub op: Op,
+    pub flags: Flags,
+    /// The result's type; `void` if there is none.
+    pub ty: Type,
+    pub name: Option<LocalName>,
+    /// The `!dbg` attachment.
+    pub location: Option<MdSlot>,
+    pub attachments: Attachments,
+    pub(crate) block: Block,
+    pub(crate) first_operand: u32,
+    pub(crate) operand_count: u32,
+}
+
+impl InstData {
+    #[inline]
+    pub fn new(op: Op, ty: Type) -> Self {
+        Self {
+            op,
+            flags: Flags::empty(),
+            ty,
+            name: None,
+            location: None,
+            attachments: Attachments::EMPTY,
+            block: Block::from_index(0),
+            first_operand: 0,
+            operand_count: 0,
+        }
+    }
+
+    pub fn with_flags(self, flags: Flags) -> Self {
+        Self { flags, ..self }
+    }
+
+    pub fn with_location(self, location: Option<MdSlot>) -> Self {
+        Self { location, ..self }
+    }
+
+    pub fn with_name(self, name: Option<LocalName>) -> Self {
+        Self { name, ..self }
+    }
+
+    pub fn attachment(&self, cx: &Context, kind: &str) -> Option<MdSlot> {
+        let found = cx[self.attachments].iter().find(|it| &cx[it.kind] == kind.as_bytes())?;
+        Some(found.slot)
+    }
+
+    #[inline]
+    pub(crate) fn operand_range(&self) -> Range<usize> {
+        let first = self.first_operand as usize;
+        first..first + self.operand_count as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Param {
+    pub ty: Type,
+    pub name: Option<LocalName>,
+}
+
+/// The part of a function that a [`Body`] and an [`Editor`] both let you read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Code {
+    pub target: Target,
+    /// The facts of the function itself.
+    pub facts: Facts,
+    pub(crate) params: Vec<Param>,
+    pub(crate) insts: Table<Inst, InstData>,
+    pub(crate) operands: Vec<Value>,
+    pub(crate) globals: Table<GlobalSlot, Facts>,
+    pub(crate) metadata: Table<MdSlot, MdSlotData>,
+    /// Local names are not interned: there are many, and they die with the body.
+    pub(crate) name_bytes: Vec<u8>,
+    pub(crate) name_ends: Vec<u32>,
+}
+
+impl Code {
+    pub fn signature<'cx>(&self, cx: &'cx Context) -> &'cx SignatureData {
+        &cx[cx[self.facts].signature().expect("a body belongs to a function")]
+    }
+
+    pub fn params(&self) -> &[Param] {
+        &self.params
+    }
+
+    /// One more than the highest instruction id.
+    #[inline]
+    pub fn inst_count(&self) -> usize {
+        self.insts.len()
+    }
+
+    #[inline]
+    pub fn inst(&self, inst: Inst) -> &InstData {
+        &self.insts[inst]
+    }
+
+    /// In the order that [`Op`] documents.
+    #[inline]
+    pub fn operands(&self, inst: Inst) -> &[Value] {
+        &self.operands[self.insts[inst].operand_range()]
+    }
+
+    #[inline]
+    pub fn type_of(&self, cx: &Context, value: Value) -> Type {
+        match value {
+            Value::Inst(inst) => self.insts[inst].ty,
+            Value::Param(index) => self.params[index as usize].ty,
+            Value::Const(constant) => cx[constant].ty,
+            Value::Block(_) => Type::LABEL,
+            Value::Metadata(_) => Type::METADATA,
+        }
+    }
+
+    /// The destinations of a terminator, one for each edge.
+    #[inline]
+    pub fn successors(&self, terminator: Inst) -> impl Iterator<Item = Block> {
+        self.operands(terminator).iter().filter_map(|operand| operand.as_block())
+    }
+
+    /// A phi's values, each with the block it comes from.
+    #[inline]
+    pub fn incoming(&self, phi: Inst) -> impl Iterator<Item = (Value, Block)> {
+        self.operands(phi).chunks_exact(2).filter_map(|pair| Some((pair[0], pair[1].as_block()?)))
+    }
+
+    /// The arguments of a call; none for anything else.
+    #[inline]
+    pub fn arguments(&self, cx: &Context, inst: Inst) -> &[Value] {
+        match self.insts[inst].op.call() {
+            Some(call) => &self.operands(inst)[1..=cx[call].signature.params.len()],
+            None => &[],
+        }
+    }
+
+    /// The symbol whose address `value` is.
+    #[inline]
+    pub fn symbol(&self, cx: &Context, value: Value) -> Option<GlobalSlot> {
+        match cx[value.as_const()?].kind {
+            ConstKind::Slot(slot) => Some(slot),
+            _ => None,
+        }
+    }
+
+    /// The symbol that a direct call calls.
+    #[inline]
+    pub fn callee<'cx>(&self, cx: &'cx Context, inst: Inst) -> Option<&'cx FactsData> {
+        self.insts[inst].op.call()?;
+        Some(&cx[self.globals[self.symbol(cx, self.operands(inst)[0])?]])
+    }
+
+    #[inline]
+    pub fn intrinsic(&self, cx: &Context, inst: Inst) -> Option<Intrinsic> {
+        self.callee(cx, inst)?.intrinsic()
+    }
+
+    pub fn global_slots(&self) -> &Table<GlobalSlot, Facts> {
+        &self.globals
+    }
+
+    pub fn metadata_slots(&self) -> &Table<MdSlot, MdSlotData> {
+        &self.metadata
+    }
+
+    pub fn shape(&self, slot: MdSlot) -> Shape {
+        match self.metadata[slot] {
+            MdSlotData::Bound(shape) => shape,
+            MdSlotData::Literal(content) => Shape::Content(content),
+            MdSlotData::MergedLocation(..) | MdSlotData::LineZero(_) => Shape::Opaque,
+        }
+    }
+
+    #[inline]
+    pub fn name(&self, name: LocalName) -> &[u8] {
+        let start = name.index().checked_sub(1).map_or(0, |previous| self.name_ends[previous]);
+        &self.name_bytes[start as usize..self.name_ends[name.index()] as usize]
+    }
+
+    pub(crate) fn push_name(&mut self, name: &[u8]) -> LocalName {
+        self.name_bytes.extend_from_slice(name);
+        self.name_ends.push(self.name_bytes.len() as u32);
+        LocalName::from_index(self.name_ends.len() - 1)
+    }
+
+    #[inline]
+    pub(crate) fn push_inst(&mut self, data: InstData, block: Block, operands: &[Value]) -> Inst {
+        let first_operand = self.operands.len() as u32;
+        self.operands.extend_from_slice(operands);
+        let operand_count = operands.len() as u32;
+        self.insts.push(InstData { block, first_operand, operand_count, ..data })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn instructions_stay_small() {
+        assert_eq!((size_of::<InstData>(), size_of::<Value>()), (44, 8));
+    }
+}

@@ -1,0 +1,230 @@
+//! Sizes, alignments and offsets.
+
+use std::sync::Arc;
+
+use crate::*;
+
+/// A parsed `target datalayout`. Widths are in bits.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct DataLayout {
+    pub big_endian: bool,
+    pub alloca_space: u32,
+    pub program_space: u32,
+    pub globals_space: u32,
+    pub native_ints: Vec<u32>,
+    non_integral_spaces: Vec<u32>,
+    pointers: Vec<PointerLayout>,
+    /// Each is sorted by width.
+    ints: Vec<(u32, Align)>,
+    floats: Vec<(u32, Align)>,
+    vectors: Vec<(u32, Align)>,
+    aggregate: Align,
+    /// The module leaves its layout to a target that we do not know, so no type has a size.
+    unknown: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PointerLayout {
+    space: u32,
+    pub bits: u32,
+    pub index_bits: u32,
+    pub align: Align,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TypeLayout {
+    /// The bits that hold the value.
+    pub bits: u64,
+    /// The distance in bytes between neighbours in an array.
+    pub size: u64,
+    pub align: Align,
+}
+
+impl TypeLayout {
+    /// The bytes that a load or store touches.
+    pub fn store_size(self) -> u64 {
+        self.bits.div_ceil(8)
+    }
+}
+
+#[derive(Debug)]
+pub struct StructLayout {
+    pub whole: TypeLayout,
+    pub offsets: Box<[u64]>,
+}
+
+/// LLVM's tools give a module without a layout the one of its triple.
+const IMPLIED_LAYOUTS: &[(&str, &str)] = &[
+    ("x86_64", "i64:64-i128:128-f80:128-n8:16:32:64"),
+    ("aarch64", "i64:64-i128:128-n32:64"),
+    ("arm64", "i64:64-i128:128-n32:64"),
+    ("riscv64", "i64:64-i128:128-n32:64"),
+    ("riscv32", "p:32:32-i64:64-n32"),
+    ("wasm32", "p:32:32-i64:64-i128:128-n32:64-ni:1:10:20"),
+];
+
+impl Default for DataLayout {
+    fn default() -> Self {
+        let align = |bits: u32| Align::new(u64::from(bits / 8)).unwrap_or(Align::ONE);
+        let natural = |widths: &[u32]| widths.iter().map(|&bits| (bits, align(bits))).collect();
+        let mut ints: Vec<_> = natural(&[1, 8, 16, 32]);
+        ints.push((64, align(32)));
+        Self {
+            big_endian: false,
+            alloca_space: 0,
+            program_space: 0,
+            globals_space: 0,
+            native_ints: Vec::new(),
+            non_integral_spaces: Vec::new(),
+            pointers: vec![PointerLayout { space: 0, bits: 64, index_bits: 64, align: align(64) }],
+            ints,
+            floats: natural(&[16, 32, 64, 128]),
+            vectors: natural(&[64, 128]),
+            aggregate: Align::ONE,
+            unknown: false,
+        }
+    }
+}
+
+impl DataLayout {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let mut layout = Self::default();
+        for part in text.split('-') {
+            layout.apply(part).ok_or_else(|| format!("invalid data layout component `{part}`"))?;
+        }
+        Ok(layout)
+    }
+
+    pub(crate) fn implied_by(triple: &str) -> Self {
+        let architecture = triple.split('-').next();
+        let narrow_pointers = triple.ends_with("x32") || triple.ends_with("ilp32");
+        IMPLIED_LAYOUTS
+            .iter()
+            .find(|(known, _)| Some(*known) == architecture && !narrow_pointers)
+            .and_then(|(_, text)| Self::parse(text).ok())
+            .unwrap_or(Self { unknown: true, ..Self::default() })
+    }
+
+    fn apply(&mut self, part: &str) -> Option<()> {
+        let letters = part.bytes().take_while(u8::is_ascii_alphabetic).count();
+        let (kind, rest) = part.split_at(letters);
+        if kind == "m" {
+            return (rest.len() == 2).then_some(());
+        }
+        let number = |text: &str| match text {
+            "" => Some(0),
+            _ => text.parse().ok().filter(|&value| value < 1 << 24),
+        };
+        // A pointer's address space may be followed by a name in parentheses.
+        let fields = rest.split(':').map(|field| field.split('(').next().and_then(number));
+        let numbers: Vec<u32> = fields.collect::<Option<_>>()?;
+        let align = |bits: u32| Align::new(u64::from(bits / 8)).filter(|_| bits.is_multiple_of(8));
+        let set = |table: &mut Vec<(u32, Align)>, bits: u32, align: Align| {
+            table.retain(|&(width, _)| width != bits);
+            table.insert(table.partition_point(|&(width, _)| width < bits), (bits, align));
+        };
+        match (kind, numbers.as_slice()) {
+            ("e" | "E", [0]) => self.big_endian = kind == "E",
+            ("A", &[space]) => self.alloca_space = space,
+            ("P", &[space]) => self.program_space = space,
+            ("G", &[space]) => self.globals_space = space,
+            ("S" | "Fi" | "Fn", [_]) | ("s", _) => {}
+            ("n", widths) => self.native_ints = widths.to_vec(),
+            ("ni", [0, spaces @ ..]) => self.non_integral_spaces.extend(spaces),
+            ("i", &[bits @ (1..), abi, ..]) => set(&mut self.ints, bits, align(abi)?),
+            ("f", &[bits @ (1..), abi, ..]) => set(&mut self.floats, bits, align(abi)?),
+            ("v", &[bits @ (1..), abi, ..]) => set(&mut self.vectors, bits, align(abi)?),
+            ("a", &[_, abi, ..]) => self.aggregate = align(abi.max(8))?,
+            ("p" | "pu" | "pe" | "pue" | "peu", &[space, bits @ (1..), abi, ref more @ ..]) => {
+                let index_bits = more.get(1).copied().unwrap_or(bits);
+                (1..=bits).contains(&index_bits).then_some(())?;
+                self.pointers.push(PointerLayout { space, bits, index_bits, align: align(abi)? });
+                if kind != "p" {
+                    self.non_integral_spaces.push(space);
+                }
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    pub fn pointer(&self, space: u32) -> PointerLayout {
+        let find = |space| self.pointers.iter().rfind(|pointer| pointer.space == space);
+        *find(space).or_else(|| find(0)).expect("address space 0 always has a layout")
+    }
+
+    /// Whether pointers in `space` survive a trip through an integer.
+    pub fn is_integral(&self, space: u32) -> bool {
+        !self.non_integral_spaces.contains(&space)
+    }
+}
+
+impl Target {
+    /// `None` for a type with no fixed size: opaque, scalable, too large, or not a value at all.
+    pub fn layout_of(self, cx: &Context, ty: Type) -> Option<TypeLayout> {
+        let layout = &cx[self].layout;
+        if layout.unknown {
+            return None;
+        }
+        let listed_or_natural = |table: &[(u32, Align)], bits: u64| {
+            let listed = table.iter().find(|&&(width, _)| u64::from(width) == bits);
+            listed.map(|&(_, align)| align).or(Align::new(bits.div_ceil(8).next_power_of_two()))
+        };
+        let (bits, align) = match cx[ty] {
+            TypeData::Int(bits) => {
+                let wide_enough = layout.ints.iter().find(|&&(width, _)| width >= bits);
+                (bits.into(), wide_enough.or(layout.ints.last())?.1)
+            }
+            TypeData::Float(kind) => {
+                (kind.bits().into(), listed_or_natural(&layout.floats, kind.bits().into())?)
+            }
+            TypeData::Pointer { space, .. } => {
+                let pointer = layout.pointer(space);
+                (pointer.bits.into(), pointer.align)
+            }
+            TypeData::Vector { element, len, scalable: false } => {
+                let bits = self.layout_of(cx, element)?.bits.checked_mul(len.into())?;
+                (bits, listed_or_natural(&layout.vectors, bits)?)
+            }
+            TypeData::Array { element, len } => {
+                let element = self.layout_of(cx, element)?;
+                (element.size.checked_mul(len)?.checked_mul(8)?, element.align)
+            }
+            TypeData::Struct { .. } | TypeData::Named(_) => {
+                return Some(self.struct_layout(cx, ty)?.whole);
+            }
+            _ => return None,
+        };
+        Some(TypeLayout { bits, size: bits.div_ceil(8).next_multiple_of(align.bytes()), align })
+    }
+
+    pub fn struct_layout(self, cx: &Context, ty: Type) -> Option<Arc<StructLayout>> {
+        if let Some(known) = cx.struct_layouts.get(&(self, ty)) {
+            return known.clone();
+        }
+        let layout = self.lay_out_struct(cx, ty).map(Arc::new);
+        cx.struct_layouts.insert((self, ty), layout.clone());
+        layout
+    }
+
+    fn lay_out_struct(self, cx: &Context, ty: Type) -> Option<StructLayout> {
+        let (fields, packed) = cx.struct_fields(ty)?;
+        let (mut end, mut align) = (0u64, Align::ONE);
+        let mut offsets = Vec::with_capacity(fields.len());
+        for &field in fields {
+            let field = self.layout_of(cx, field)?;
+            if !packed {
+                align = align.max(field.align);
+                end = end.checked_next_multiple_of(field.align.bytes())?;
+            }
+            offsets.push(end);
+            end = end.checked_add(field.size)?;
+        }
+        let bytes = end.checked_next_multiple_of(align.bytes())?;
+        if !packed {
+            align = align.max(cx[self].layout.aggregate);
+        }
+        let (bits, size) = (bytes.checked_mul(8)?, bytes.next_multiple_of(align.bytes()));
+        Some(StructLayout { whole: TypeLayout { bits, size, align }, offsets: offsets.into() })
+    }
+}

@@ -1,0 +1,94 @@
+//! Compacts an edited function into a body.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+
+use crate::*;
+
+impl Editor<'_> {
+    /// The edited body, or `None` if no edit stands. Blocks keep their order, so where none was
+    /// added or erased their ids stay the same.
+    pub fn finish(self) -> Option<Body> {
+        if self.log.is_empty() {
+            return None;
+        }
+        let mut new_blocks = Table::filled(self.blocks.len(), None);
+        let mut new_insts = Table::filled(self.inst_count(), None);
+        let mut next_inst = (0..).map(Inst::from_index);
+        for (position, block) in self.blocks().enumerate() {
+            new_blocks[block] = Some(Block::from_index(position));
+            self.insts(block).for_each(|inst| new_insts[inst] = next_inst.next());
+        }
+
+        let mut builder = BodyBuilder::new(self.target, self.facts);
+        builder.body_mut().code.globals = self.code.globals.clone();
+        builder.body_mut().code.metadata = self.code.metadata.clone();
+        let mut names = Names::new(&self);
+        for param in self.params() {
+            let name = param.name.map(|name| builder.push_name(self.name(name)));
+            builder.push_param(Param { name, ..*param });
+        }
+        let mut operands = Vec::new();
+        for block in self.blocks() {
+            let name = self.blocks[block].name.map(|name| builder.push_name(&names.unique(name)));
+            let new_block = builder.push_block(name);
+            builder.body_mut().blocks[new_block].address = self.blocks[block].address;
+            for inst in self.insts(block) {
+                let data = *self.inst(inst);
+                operands.clear();
+                operands.extend(self.operands(inst).iter().map(|&operand| match operand {
+                    Value::Inst(used) => new_insts[used].map(Value::Inst).unwrap_or_else(|| {
+                        assert!(data.op.is_debug(), "an erased instruction is still used");
+                        Value::Const(self.cx.poison(self.inst(used).ty))
+                    }),
+                    Value::Block(used) => {
+                        Value::Block(new_blocks[used].expect("an erased block is still used"))
+                    }
+                    other => other,
+                }));
+                let name = data.name.filter(|_| data.ty != Type::VOID);
+                let name = name.map(|name| builder.push_name(&names.unique(name)));
+                builder.push_inst(data.with_name(name), &operands);
+            }
+        }
+        Some(builder.build())
+    }
+}
+
+/// Gives each use of a name a spelling of its own. An original name keeps its spelling once.
+struct Names<'a> {
+    code: &'a Code,
+    original_is_free: Vec<bool>,
+    /// Each spelling that is taken, with the last suffix tried after it. Filled when first needed.
+    taken: Option<FxHashMap<Cow<'a, [u8]>, u32>>,
+}
+
+impl<'a> Names<'a> {
+    fn new(editor: &'a Editor) -> Self {
+        let mut original_is_free = vec![true; editor.original.name_ends.len()];
+        for name in editor.params().iter().filter_map(|param| param.name) {
+            original_is_free[name.index()] = false;
+        }
+        Self { code: &editor.code, original_is_free, taken: None }
+    }
+
+    fn unique(&mut self, name: LocalName) -> Cow<'a, [u8]> {
+        let stem = self.code.name(name);
+        if self.original_is_free.get_mut(name.index()).is_some_and(std::mem::take) {
+            return stem.into();
+        }
+        let taken = self.taken.get_or_insert_with(|| {
+            let originals = (0..self.original_is_free.len()).map(LocalName::from_index);
+            originals.map(|name| (self.code.name(name).into(), 0)).collect()
+        });
+        let mut spelling = Cow::Borrowed(stem);
+        while taken.contains_key(&spelling) {
+            let suffix = taken.entry(stem.into()).or_default();
+            *suffix += 1;
+            spelling = [stem, suffix.to_string().as_bytes()].concat().into();
+        }
+        taken.insert(spelling.clone(), 0);
+        spelling
+    }
+}

@@ -1,0 +1,204 @@
+//! Symbols: functions, variables, aliases and ifuncs.
+
+use std::sync::Arc;
+
+use la_arena::Idx;
+
+use crate::*;
+
+pub type GlobalId = Idx<Global>;
+
+#[derive(Clone, Debug)]
+pub struct Global {
+    pub label: Label,
+    pub value_type: Type,
+    /// The type of the symbol's address.
+    pub pointer_type: Type,
+    pub linkage: Linkage,
+    pub dso_local: bool,
+    pub visibility: Visibility,
+    pub dll_storage: Option<DllStorage>,
+    pub thread_local: Option<ThreadLocal>,
+    pub unnamed_addr: Option<UnnamedAddr>,
+    pub section: Option<Name>,
+    pub partition: Option<Name>,
+    pub comdat: Option<Name>,
+    pub align: Option<Align>,
+    pub attachments: Box<[(Name, Metadata)]>,
+    pub kind: GlobalKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum GlobalKind {
+    Function(Function),
+    Variable(Variable),
+    Alias(Const),
+    IFunc(Const),
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub signature: Signature,
+    pub gc: Option<Name>,
+    pub prefix: Option<Const>,
+    pub prologue: Option<Const>,
+    pub personality: Option<Const>,
+    /// `None` only for a declaration, or while a reader has yet to get to the body.
+    pub definition: Option<Definition>,
+    pub is_declaration: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Definition {
+    pub body: Arc<Body>,
+    pub bindings: Arc<Bindings>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub constant: bool,
+    pub externally_initialized: bool,
+    pub initializer: Option<Const>,
+    pub code_model: Option<Name>,
+    pub sanitizers: Box<[SanitizerMark]>,
+    pub attributes: AttrSet,
+}
+
+impl Function {
+    pub fn declaration(signature: Signature) -> Self {
+        Self {
+            signature,
+            gc: None,
+            prefix: None,
+            prologue: None,
+            personality: None,
+            definition: None,
+            is_declaration: true,
+        }
+    }
+}
+
+impl Global {
+    /// An external symbol with no other properties.
+    pub fn new(label: Label, value_type: Type, pointer_type: Type, kind: GlobalKind) -> Self {
+        Self {
+            label,
+            value_type,
+            pointer_type,
+            linkage: Linkage::External,
+            dso_local: false,
+            visibility: Visibility::Default,
+            dll_storage: None,
+            thread_local: None,
+            unnamed_addr: None,
+            section: None,
+            partition: None,
+            comdat: None,
+            align: None,
+            attachments: Box::default(),
+            kind,
+        }
+    }
+
+    pub fn function(&self) -> Option<&Function> {
+        match &self.kind {
+            GlobalKind::Function(function) => Some(function),
+            _ => None,
+        }
+    }
+
+    pub fn function_mut(&mut self) -> Option<&mut Function> {
+        match &mut self.kind {
+            GlobalKind::Function(function) => Some(function),
+            _ => None,
+        }
+    }
+
+    pub fn definition(&self) -> Option<&Definition> {
+        self.function()?.definition.as_ref()
+    }
+
+    pub fn definition_mut(&mut self) -> Option<&mut Definition> {
+        self.function_mut()?.definition.as_mut()
+    }
+
+    pub fn is_definition(&self) -> bool {
+        match &self.kind {
+            GlobalKind::Function(function) => !function.is_declaration,
+            GlobalKind::Variable(variable) => variable.initializer.is_some(),
+            GlobalKind::Alias(_) | GlobalKind::IFunc(_) => true,
+        }
+    }
+}
+
+keywords! {
+    pub enum Linkage {
+        External = b"external",
+        Private = b"private",
+        Internal = b"internal",
+        AvailableExternally = b"available_externally",
+        LinkOnce = b"linkonce",
+        LinkOnceOdr = b"linkonce_odr",
+        Weak = b"weak",
+        WeakOdr = b"weak_odr",
+        Common = b"common",
+        Appending = b"appending",
+        ExternWeak = b"extern_weak",
+    }
+}
+
+impl Linkage {
+    pub fn is_local(self) -> bool {
+        matches!(self, Self::Private | Self::Internal)
+    }
+}
+
+keywords! {
+    pub enum Visibility {
+        Default = b"default",
+        Hidden = b"hidden",
+        Protected = b"protected",
+    }
+}
+
+keywords! {
+    pub enum DllStorage {
+        Import = b"dllimport",
+        Export = b"dllexport",
+    }
+}
+
+keywords! {
+    pub enum ThreadLocal {
+        GeneralDynamic = b"generaldynamic",
+        LocalDynamic = b"localdynamic",
+        InitialExec = b"initialexec",
+        LocalExec = b"localexec",
+    }
+}
+
+keywords! {
+    pub enum UnnamedAddr {
+        Global = b"unnamed_addr",
+        Local = b"local_unnamed_addr",
+    }
+}
+
+keywords! {
+    pub enum SanitizerMark {
+        NoAddress = b"no_sanitize_address",
+        NoHwAddress = b"no_sanitize_hwaddress",
+        MemTag = b"sanitize_memtag",
+        AddressDynInit = b"sanitize_address_dyninit",
+    }
+}
+
+keywords! {
+    pub enum ComdatKind {
+        Any = b"any",
+        ExactMatch = b"exactmatch",
+        Largest = b"largest",
+        NoDeduplicate = b"nodeduplicate",
+        SameSize = b"samesize",
+    }
+}

@@ -1,0 +1,92 @@
+//! Source locations.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::*;
+
+/// A `DILocation`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location {
+    pub line: u32,
+    pub column: u32,
+    pub scope: Metadata,
+    pub inlined_at: Option<Metadata>,
+}
+
+impl Location {
+    pub fn read(cx: &Context, nodes: &Nodes, metadata: Metadata) -> Option<Self> {
+        let node = nodes.get(cx, metadata).filter(|node| node.kind == NodeKind::Location)?;
+        let number = |key| match node.get(key) {
+            Some(Metadata::Int(value)) => value,
+            _ => 0,
+        };
+        Some(Self {
+            line: number(FieldKey::Line),
+            column: number(FieldKey::Column),
+            scope: node.get(FieldKey::Scope)?,
+            inlined_at: node.get(FieldKey::InlinedAt),
+        })
+    }
+
+    pub fn to_metadata(self, cx: &Context) -> Metadata {
+        let fields = [
+            (FieldKey::Line, Some(Metadata::Int(self.line))),
+            (FieldKey::Column, (self.column != 0).then_some(Metadata::Int(self.column))),
+            (FieldKey::Scope, Some(self.scope)),
+            (FieldKey::InlinedAt, self.inlined_at),
+        ];
+        let fields =
+            fields.into_iter().filter_map(|(key, value)| Some(Field { key, value: value? }));
+        let node = Node { kind: NodeKind::Location, distinct: false, fields: fields.collect() };
+        Metadata::Inline(cx.intern(&node))
+    }
+
+    pub fn file_name(self, cx: &Context, nodes: &Nodes) -> Option<Name> {
+        let file = nodes.get(cx, nodes.get(cx, self.scope)?.get(FieldKey::File)?)?;
+        match file.get(FieldKey::Filename)? {
+            Metadata::String(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// The location of code that serves both: their innermost common scope, with the line and
+    /// column where they agree and zero where they do not.
+    pub fn merge(self, other: Self, cx: &Context, nodes: &Nodes) -> Self {
+        let ours: FxHashMap<_, _> = self.enclosing_scopes(cx, nodes).into_iter().collect();
+        for ((scope, inlined_at), theirs) in other.enclosing_scopes(cx, nodes) {
+            if let Some(ours) = ours.get(&(scope, inlined_at)) {
+                // Equal numbers in different scopes could be lines of different files.
+                let same_line = (ours.line, ours.scope) == (theirs.line, theirs.scope);
+                let same_column = same_line && ours.column == theirs.column;
+                return Self {
+                    line: if same_line { ours.line } else { 0 },
+                    column: if same_column { ours.column } else { 0 },
+                    scope,
+                    inlined_at,
+                };
+            }
+        }
+        Self { line: 0, column: 0, ..self }
+    }
+
+    /// From the innermost outwards, through inlined calls, each with the location inside it.
+    fn enclosing_scopes(self, cx: &Context, nodes: &Nodes) -> Vec<(ScopeInstance, Self)> {
+        let mut scopes = Vec::new();
+        let mut seen = FxHashSet::default();
+        let (mut location, mut scope) = (self, self.scope);
+        while seen.insert((scope, location.inlined_at)) {
+            scopes.push(((scope, location.inlined_at), location));
+            let block = nodes.get(cx, scope).filter(|node| node.kind != NodeKind::Subprogram);
+            if let Some(parent) = block.and_then(|block| block.get(FieldKey::Scope)) {
+                scope = parent;
+            } else if let Some(call) = location.inlined_at.and_then(|at| Self::read(cx, nodes, at))
+            {
+                (location, scope) = (call, call.scope);
+            }
+        }
+        scopes
+    }
+}
+
+/// A scope, and the call at which its function was inlined.
+type ScopeInstance = (Metadata, Option<Metadata>);

@@ -1,0 +1,120 @@
+//! Metadata nodes.
+
+use crate::*;
+
+/// The number of a node: the `12` of `!12`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(pub u32);
+
+/// An operand of a node, or the value of a debug node's field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Metadata {
+    Null,
+    Node(NodeId),
+    Inline(InlineNode),
+    String(Name),
+    Const(Const),
+    Bool(bool),
+    Int(u32),
+    /// A negative or large integer, in decimal.
+    WideInt(Name),
+    /// An enumerator such as `DW_TAG_member`, or several flags joined by ` | `.
+    Word(Name),
+}
+
+impl Metadata {
+    pub fn from_int(cx: &Context, value: u64) -> Self {
+        u32::try_from(value).map_or_else(|_| Self::WideInt(cx.name(value.to_string())), Self::Int)
+    }
+
+    /// The value of a non-negative integer, written bare or as a constant.
+    pub fn as_int(self, cx: &Context) -> Option<u64> {
+        match self {
+            Self::Int(value) => Some(value.into()),
+            Self::WideInt(decimal) => cx.text(decimal).parse().ok(),
+            Self::Const(constant) => cx.unsigned_value(constant)?.try_into().ok(),
+            _ => None,
+        }
+    }
+
+    /// The bytes of a string or a word.
+    pub fn as_bytes(self, cx: &Context) -> Option<&[u8]> {
+        match self {
+            Self::String(name) | Self::Word(name) => Some(&cx[name]),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Node {
+    pub kind: NodeKind,
+    pub distinct: bool,
+    /// As written: a debug node's field that was left out has its default value.
+    pub fields: Box<[Field]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Field {
+    pub key: FieldKey,
+    pub value: Metadata,
+}
+
+impl Node {
+    /// A tuple or an expression, whose operands have no names.
+    pub fn positional(kind: NodeKind, operands: impl IntoIterator<Item = Metadata>) -> Self {
+        let fields = operands.into_iter().map(|value| Field { key: FieldKey::Operand, value });
+        Self { kind, distinct: false, fields: fields.collect() }
+    }
+
+    pub fn operands(&self) -> impl DoubleEndedIterator<Item = Metadata> + ExactSizeIterator {
+        self.fields.iter().map(|field| field.value)
+    }
+
+    /// The field `key`, unless it is absent or null.
+    pub fn get(&self, key: FieldKey) -> Option<Metadata> {
+        let field = self.fields.iter().find(|field| field.key == key)?;
+        (field.value != Metadata::Null).then_some(field.value)
+    }
+}
+
+/// A module's numbered nodes.
+#[derive(Clone, Debug, Default)]
+pub struct Nodes {
+    /// Sorted by id. Compilers number without gaps, so an id is nearly always its position.
+    entries: Vec<(NodeId, Node)>,
+}
+
+impl Nodes {
+    /// Ids must be unique.
+    pub fn new(mut entries: Vec<(NodeId, Node)>) -> Self {
+        entries.sort_unstable_by_key(|&(id, _)| id);
+        Self { entries }
+    }
+
+    pub fn entries(&self) -> &[(NodeId, Node)] {
+        &self.entries
+    }
+
+    /// Where `id` is in [`Self::entries`].
+    #[inline]
+    pub fn position(&self, id: NodeId) -> Option<usize> {
+        let guess = id.0 as usize;
+        match self.entries.last() {
+            Some((last, _)) if last.0 as usize + 1 == self.entries.len() => {
+                (guess < self.entries.len()).then_some(guess)
+            }
+            _ => self.entries.binary_search_by_key(&id, |&(id, _)| id).ok(),
+        }
+    }
+
+    /// The node that `metadata` is, if it is one.
+    #[inline]
+    pub fn get<'a>(&'a self, cx: &'a Context, metadata: Metadata) -> Option<&'a Node> {
+        match metadata {
+            Metadata::Node(id) => Some(&self.entries[self.position(id)?].1),
+            Metadata::Inline(inline) => Some(&cx[inline]),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! A whole module.
+
+use std::sync::Arc;
+
+use la_arena::Arena;
+use rustc_hash::FxHashSet;
+
+use crate::*;
+
+/// Cloning one shares its bodies and metadata.
+#[derive(Clone, Debug)]
+pub struct Module {
+    pub source_filename: Option<Name>,
+    pub target: Target,
+    pub assembly: Vec<Name>,
+    /// Named structs, in source order.
+    pub types: Vec<Type>,
+    pub comdats: Vec<(Name, ComdatKind)>,
+    /// In source order, on which the meaning of use-list orders depends.
+    pub globals: Arena<Global>,
+    /// The sets that have a number, as in `#3`. Others are written where they are used.
+    pub attribute_groups: Vec<(u32, AttrSet)>,
+    pub named_metadata: Vec<(Name, Vec<Metadata>)>,
+    pub nodes: Arc<Nodes>,
+    pub use_list_orders: Vec<ModuleUseListOrder>,
+    /// The entries of a ThinLTO summary, as text. They hold only while the code is unchanged.
+    pub summary: Vec<Name>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ModuleUseListOrder {
+    /// How many symbols precede the directive, which covers only the uses seen by then.
+    pub position: usize,
+    /// The subject is a block of this function, and not the function itself.
+    pub block: Option<Label>,
+    pub directive: UseListOrder<Const>,
+}
+
+impl Module {
+    pub fn definitions(&self) -> impl Iterator<Item = (GlobalId, &Definition)> {
+        self.globals.iter().filter_map(|(id, global)| Some((id, global.definition()?)))
+    }
+
+    /// Installs bodies that passes made from the present ones, with the declarations they need.
+    pub fn install_bodies(&mut self, cx: &Context, bodies: Vec<(GlobalId, Arc<Body>)>) {
+        let changed: Vec<GlobalId> = bodies.iter().map(|&(id, _)| id).collect();
+        self.forget_stale_records(cx, &changed);
+        let mut wanted = Vec::new();
+        for (id, body) in bodies {
+            let definition = self.globals[id].definition_mut().expect("only definitions change");
+            wanted.extend(&body.global_slots().values()[definition.bindings.globals.len()..]);
+            definition.body = body;
+        }
+        self.declare(cx, &wanted);
+    }
+
+    fn declare(&mut self, cx: &Context, wanted: &[Facts]) {
+        if wanted.is_empty() {
+            return;
+        }
+        let mut taken: FxHashSet<Label> = self.globals.values().map(|known| known.label).collect();
+        for facts in wanted.iter().map(|&facts| &cx[facts]) {
+            if let (Some(name), Some(signature)) = (facts.name, facts.signature())
+                && taken.insert(Label::Name(name))
+            {
+                let kind = GlobalKind::Function(Function::declaration(signature));
+                let label = Label::Name(name);
+                self.globals.alloc(Global::new(label, facts.value_type, facts.pointer_type, kind));
+            }
+        }
+    }
+
+    /// Drops the summary and the use-list orders that a change to these functions outdates.
+    /// LLVM rejects a directive whose length is not the number of uses.
+    pub fn forget_stale_records(&mut self, cx: &Context, changed: &[GlobalId]) {
+        if changed.is_empty() {
+            return;
+        }
+        self.summary.clear();
+        let has_orders =
+            |(_, definition): (_, &Definition)| !definition.bindings.use_list_orders.is_empty();
+        if self.use_list_orders.is_empty() && !self.definitions().any(has_orders) {
+            return;
+        }
+
+        let mut touched: FxHashSet<GlobalId> = changed.iter().copied().collect();
+        for definition in changed.iter().filter_map(|&id| self.globals[id].definition()) {
+            touched.extend(definition.bindings.globals.values().iter().flatten());
+        }
+        // Passes add calls to intrinsics, and uses of any constant that is not a symbol.
+        touched.extend(self.globals.iter().filter_map(|(id, global)| {
+            Intrinsic::from_name(&cx[global.label.name()?]).map(|_| id)
+        }));
+        let still_holds = |subject: Const, bindings: Option<&Bindings>| {
+            let symbol = match cx[subject].kind {
+                ConstKind::Global(id) => Some(id),
+                ConstKind::Slot(slot) => bindings.and_then(|bindings| bindings.global(slot)),
+                _ => None,
+            };
+            symbol.is_some_and(|id| !touched.contains(&id))
+        };
+
+        self.use_list_orders.retain(|order| still_holds(order.directive.subject, None));
+        let changed: FxHashSet<GlobalId> = changed.iter().copied().collect();
+        for (id, global) in self.globals.iter_mut() {
+            let Some(definition) = global.definition_mut() else { continue };
+            if definition.bindings.use_list_orders.is_empty() {
+                continue;
+            }
+            let bindings = Arc::make_mut(&mut definition.bindings);
+            let mut orders = std::mem::take(&mut bindings.use_list_orders);
+            orders.retain(|order| match order.subject {
+                _ if changed.contains(&id) => false,
+                Value::Const(subject) => still_holds(subject, Some(bindings)),
+                // An address-taken block is also used by `blockaddress` constants.
+                Value::Block(block) => {
+                    definition.body.block(block).address.is_none() || !touched.contains(&id)
+                }
+                _ => true,
+            });
+            bindings.use_list_orders = orders;
+        }
+    }
+}
