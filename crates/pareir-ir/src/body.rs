@@ -79,12 +79,19 @@ impl Body {
         self.insts(block).take_while(|&inst| self.inst(inst).op == Op::Phi)
     }
 
+    /// The pad that `block` starts with, if it is entered by unwinding.
+    pub fn pad(&self, block: Block) -> Option<Inst> {
+        let first = self.insts(block).find(|&inst| {
+            let op = self.inst(inst).op;
+            op != Op::Phi && !op.is_debug_record()
+        });
+        first.filter(|&inst| self.inst(inst).op.is_pad())
+    }
+
     /// The first instruction after the phis and the pad. A `catchswitch` block has none.
     pub fn first_insertion_point(&self, block: Block) -> Option<Inst> {
-        self.insts(block).find(|&inst| {
-            let op = self.inst(inst).op;
-            op != Op::Phi && !op.is_pad()
-        })
+        let pad = self.pad(block);
+        self.insts(block).find(|&inst| self.inst(inst).op != Op::Phi && Some(inst) > pad)
     }
 
     /// The number that each unnamed parameter, block and result has in text.

@@ -107,6 +107,12 @@ impl Op {
         matches!(self, Op::Debug(_))
     }
 
+    /// Unlike a debug intrinsic, a record may stand before a pad or after a `musttail` call.
+    #[inline]
+    pub fn is_debug_record(self) -> bool {
+        matches!(self, Op::Debug(DebugOp { call: None, .. }))
+    }
+
     #[inline]
     pub fn call(self) -> Option<Call> {
         match self {

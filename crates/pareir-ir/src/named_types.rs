@@ -18,6 +18,7 @@ pub struct NamedStruct {
     digest: u128,
     /// Set after interning, because typed pointers let a struct refer to itself.
     body: OnceLock<Type>,
+    is_sized: OnceLock<bool>,
 }
 
 impl NamedStruct {
@@ -60,7 +61,22 @@ impl Context {
     }
 
     fn named_struct(&self, label: Label, digest: u128) -> Type {
-        self.intern(&TypeData::Named(NamedStruct { label, digest, body: OnceLock::new() }))
+        let (body, is_sized) = Default::default();
+        self.intern(&TypeData::Named(NamedStruct { label, digest, body, is_sized }))
+    }
+
+    /// Whether values of `ty` can be in memory, even if only the target knows how large they are.
+    pub fn is_sized(&self, ty: Type) -> bool {
+        use TypeData::*;
+        match &self[ty] {
+            Void | Label | Metadata | Token | Function(_) => false,
+            Array { element, .. } => self.is_sized(*element),
+            Struct { fields, .. } => fields.iter().all(|&field| self.is_sized(field)),
+            Named(named) => {
+                named.body().is_some_and(|body| *named.is_sized.get_or_init(|| self.is_sized(body)))
+            }
+            _ => true,
+        }
     }
 
     /// Defines all of a module's named structs. Every placeholder must be among them.
