@@ -1,1 +1,14 @@
-//! Analyses of one function for pareir.
+//! Analyses of one function. Each is a plain value, worked out from a body or from other analyses,
+//! and equal for equal input, which is what lets a database stop recomputing at it.
+
+mod analyses;
+mod block;
+mod gep_classes;
+mod loops;
+mod post_dominators;
+
+pub use analyses::*;
+pub use block::*;
+pub use gep_classes::*;
+pub use loops::*;
+pub use post_dominators::*;

@@ -1,1 +1,9 @@
-//! The optimization passes of pareir.
+//! The optimization passes. Each takes a body and its analyses, and gives a new body.
+
+mod common_gep;
+mod pass;
+mod report;
+
+pub use common_gep::CommonGep;
+pub use pass::*;
+pub use report::*;

@@ -1,0 +1,63 @@
+//! How a pass asks for analyses.
+
+use std::cell::OnceCell;
+
+use pareir_ir::*;
+
+use crate::*;
+
+/// The analyses of one body. Each is worked out when first asked for, so ask late.
+pub trait Analyses {
+    fn cfg(&self) -> &Cfg;
+    fn dominators(&self) -> &DominatorTree;
+    fn post_dominators(&self) -> &PostDominatorTree;
+    fn loops(&self) -> &Loops;
+    fn gep_classes(&self) -> &GepClasses;
+}
+
+/// Analyses with no database behind them, for tests and for a pass's intermediate bodies.
+pub struct FreshAnalyses<'a> {
+    cx: &'a Context,
+    body: &'a Body,
+    cfg: OnceCell<Cfg>,
+    dominators: OnceCell<DominatorTree>,
+    post_dominators: OnceCell<PostDominatorTree>,
+    loops: OnceCell<Loops>,
+    gep_classes: OnceCell<GepClasses>,
+}
+
+impl<'a> FreshAnalyses<'a> {
+    pub fn new(cx: &'a Context, body: &'a Body) -> Self {
+        Self {
+            cx,
+            body,
+            cfg: OnceCell::new(),
+            dominators: OnceCell::new(),
+            post_dominators: OnceCell::new(),
+            loops: OnceCell::new(),
+            gep_classes: OnceCell::new(),
+        }
+    }
+}
+
+impl Analyses for FreshAnalyses<'_> {
+    fn cfg(&self) -> &Cfg {
+        self.cfg.get_or_init(|| Cfg::new(self.body))
+    }
+
+    fn dominators(&self) -> &DominatorTree {
+        self.dominators.get_or_init(|| DominatorTree::new(self.cfg()))
+    }
+
+    fn post_dominators(&self) -> &PostDominatorTree {
+        self.post_dominators.get_or_init(|| PostDominatorTree::new(self.cfg()))
+    }
+
+    fn loops(&self) -> &Loops {
+        self.loops.get_or_init(|| Loops::new(self.cfg(), self.dominators()))
+    }
+
+    fn gep_classes(&self) -> &GepClasses {
+        self.gep_classes.get_or_init(|| GepClasses::new(self.cx, self.body))
+    }
+}

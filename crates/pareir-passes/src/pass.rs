@@ -1,0 +1,97 @@
+//! The list of passes, and how a pipeline names them.
+
+use std::fmt;
+
+use pareir_analysis::Analyses;
+use pareir_ir::*;
+
+use crate::*;
+
+/// A pass over one function, with its options.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FunctionPass {
+    CommonGep(CommonGep),
+}
+
+pub const FUNCTION_PASSES: &[&PassInfo] = &[&common_gep::INFO];
+
+#[derive(Debug)]
+pub struct PassInfo {
+    pub name: &'static str,
+    pub aliases: &'static [&'static str],
+    pub description: &'static str,
+    pub options: &'static [OptionInfo],
+    /// Takes whether each option is on.
+    pub(crate) build: fn(&[bool]) -> FunctionPass,
+}
+
+/// A switch that is on unless `no-NAME` turns it off.
+#[derive(Debug)]
+pub struct OptionInfo {
+    pub name: &'static str,
+    pub description: &'static str,
+}
+
+#[derive(Clone, Debug)]
+pub enum ParsePassError {
+    UnknownPass(String),
+    UnknownOption { pass: &'static PassInfo, option: String },
+}
+
+impl FunctionPass {
+    /// Where options contradict each other, the last one holds.
+    pub fn parse(name: &str, options: &[&str]) -> Result<Self, ParsePassError> {
+        let pass = *FUNCTION_PASSES
+            .iter()
+            .find(|pass| pass.name == name || pass.aliases.contains(&name))
+            .ok_or_else(|| ParsePassError::UnknownPass(name.to_owned()))?;
+        let mut switches = vec![true; pass.options.len()];
+        for &option in options {
+            let turned_off = option.strip_prefix("no-");
+            let position = (pass.options.iter())
+                .position(|known| known.name == turned_off.unwrap_or(option))
+                .ok_or_else(|| ParsePassError::UnknownOption { pass, option: option.to_owned() })?;
+            switches[position] = turned_off.is_none();
+        }
+        Ok((pass.build)(&switches))
+    }
+
+    pub fn info(self) -> &'static PassInfo {
+        match self {
+            Self::CommonGep(_) => &common_gep::INFO,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        self.info().name
+    }
+
+    /// `analyses` must be those of `body`.
+    pub fn run(self, cx: &Context, body: &Body, analyses: &dyn Analyses) -> Outcome {
+        let attributes = body.signature(cx).function;
+        if attributes.has(cx, AttrKind::OptNone) || attributes.has(cx, AttrKind::Naked) {
+            return Outcome::default();
+        }
+        match self {
+            Self::CommonGep(options) => common_gep::run(options, cx, body, analyses),
+        }
+    }
+}
+
+impl fmt::Display for ParsePassError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::UnknownPass(name) => write!(f, "unknown pass `{name}`"),
+            Self::UnknownOption { pass, option } => {
+                let known: Vec<_> = pass.options.iter().map(|known| known.name).collect();
+                write!(f, "`{}` has no option `{option}`", pass.name)?;
+                if !known.is_empty() {
+                    write!(f, "; it has {}, which `no-` turns off", known.join(", "))?;
+                }
+                Ok(())
+            }
+        }
+    }
+}
+
+impl std::error::Error for ParsePassError {}
