@@ -32,6 +32,7 @@ fn command() -> Command {
             arg!(--"dfa-bytes" <N> "Memory for the lazy DFA")
                 .value_parser(value_parser!(u32).range(..1 << 30)),
         )
+        .arg(arg!(--explain "Describe the options and the matching engines on standard error"))
         .group(ArgGroup::new("mode").args(["count", "replace", "groups"]))
         .arg(
             arg!([FILE] "Read this instead of standard input").value_parser(value_parser!(PathBuf)),
@@ -143,6 +144,11 @@ fn search(options: &ArgMatches) -> Result<(), Box<dyn Error>> {
             builder.dfa_size_limit(bytes as usize);
         }
         let regex = builder.build()?;
+        if options.get_flag("explain") {
+            let engines = format!("{:#?}", regex.find_iter(""));
+            println!("{pattern:?} takes {} lines to explain", engines.lines().count());
+            eprintln!("{options:?}\n{engines}");
+        }
         for (pointer, text) in scalars.iter().filter(|(_, text)| regex.is_match(text)) {
             found += 1;
             if let Some(template) = options.get_one::<String>("replace") {

@@ -1,0 +1,1 @@
+"$@" workload.luau syntax.luau

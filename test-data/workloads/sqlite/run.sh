@@ -1,0 +1,3 @@
+workload=$PWD
+cd "$SCRATCH"
+"$@" "$workload/workload.sql"

@@ -1,0 +1,1 @@
+"$@" "$SCRATCH/sample.gz"
