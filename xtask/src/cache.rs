@@ -39,6 +39,12 @@ pub(crate) fn ensure(
     Ok(fs::write(recorded, recipe)?)
 }
 
+/// For a recipe: what changes when a large file is written again, without reading it.
+pub(crate) fn version_of(file: &Path) -> Result<String> {
+    let metadata = fs::metadata(file)?;
+    Ok(format!("{} bytes, {:?}", metadata.len(), metadata.modified()?))
+}
+
 /// For a recipe: a hash of the names and contents of `inputs`, files or directories under `base`.
 pub(crate) fn hash_files(base: &Path, inputs: &[&str]) -> Result<String> {
     let mut hasher = Xxh3::new();

@@ -10,7 +10,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
-pub(crate) use self::catalog::{Module, Source, Variant};
+pub(crate) use self::catalog::{Library, Module, Source, Variant, modules};
 use crate::{cache, project};
 
 #[derive(clap::Args)]
@@ -23,8 +23,7 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let mut modules =
-        if options.names.is_empty() { catalog::modules() } else { select(&options.names)? };
+    let mut modules = if options.names.is_empty() { modules() } else { select(&options.names)? };
     if !options.variant.is_empty() {
         modules.retain(|module| options.variant.contains(&module.variant));
     }
@@ -40,7 +39,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
 
 /// The modules of the programs (`lua`) and the single modules (`lua.fe`) with these names.
 pub(crate) fn select(names: &[impl AsRef<str>]) -> Result<Vec<Module>> {
-    let all = catalog::modules();
+    let all = modules();
     let is_named = |module: &Module, name: &str| name == module.stem() || name == module.name();
     for name in names.iter().map(AsRef::as_ref) {
         ensure!(

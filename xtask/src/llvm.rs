@@ -1,11 +1,19 @@
 //! The installed versions of LLVM.
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use xshell::{Shell, cmd};
 
 use crate::process;
+
+/// Makes `opt` run LLVM's common-GEP pass, which only the legacy pass manager offers.
+pub(crate) const HCOMMGEP: &[&str] = &["-bugpoint-enable-legacy-pm", "-hcommgep"];
+
+/// Without the second flag, `opt` strips broken debug information and succeeds.
+const VERIFY: &[&str] = &["-passes=verify", "-disable-upgrade-debug-info"];
 
 /// A major version of LLVM.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -34,5 +42,38 @@ impl Llvm {
         let (sh, tool) = (Shell::new()?, self.tool(name)?);
         let banner = process::run(cmd!(sh, "{tool} --version"))?;
         Ok(banner.lines().find(|line| line.contains("version")).unwrap_or(&banner).to_owned())
+    }
+
+    /// The versions that must accept a module in this version's dialect. The current one is not
+    /// enough: it reads typed pointers without checking their types.
+    pub(crate) fn judges(self) -> Vec<Llvm> {
+        if self == Llvm::CURRENT { vec![self] } else { vec![Llvm::CURRENT, self] }
+    }
+
+    /// Fails unless the module is valid.
+    pub(crate) fn verify(self, module: &Path) -> Result<()> {
+        let (sh, opt) = (Shell::new()?, self.tool("opt")?);
+        process::run(cmd!(sh, "{opt} {VERIFY...} -disable-output {module}"))
+            .with_context(|| format!("invalid for LLVM {}", self.0))?;
+        Ok(())
+    }
+
+    /// The module as `opt` prints it. Fails unless it is valid.
+    pub(crate) fn print(self, module: &Path) -> Result<String> {
+        self.print_with(VERIFY, module)
+    }
+
+    /// Like [`Llvm::print`], but outdated or broken debug information is dropped, not refused.
+    pub(crate) fn print_upgraded(self, module: &Path) -> Result<String> {
+        self.print_with(&["-passes=verify"], module)
+    }
+
+    fn print_with(self, flags: &[&str], module: &Path) -> Result<String> {
+        // By standard input, or the file's name would become its default `source_filename`.
+        let input = File::open(module).with_context(|| format!("no {}", module.display()))?;
+        let output = Command::new(self.tool("opt")?).args(flags).arg("-S").stdin(input).output()?;
+        let (version, failure) = (self.0, process::describe_failure(&output));
+        ensure!(output.status.success(), "invalid for LLVM {version}: {failure}");
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }
 }

@@ -1,10 +1,17 @@
 //! The project's chores, run as `cargo xtask COMMAND`. docs/testing.md describes them.
 
 mod cache;
+mod compare;
 mod corpus;
+mod difftest;
+mod ir_text;
 mod llvm;
+mod pareir;
 mod process;
 mod project;
+mod workload;
+
+use std::process::ExitCode;
 
 use clap::Parser;
 
@@ -13,10 +20,17 @@ use clap::Parser;
 enum Command {
     /// Build the real programs that the checks run on, into target/corpus
     Corpus(corpus::Options),
+    /// Check pareir against LLVM
+    Difftest(difftest::Options),
 }
 
-fn main() -> anyhow::Result<()> {
-    match Command::parse() {
-        Command::Corpus(options) => corpus::run(&options),
-    }
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Corpus(options) => corpus::run(&options).map(|()| ExitCode::SUCCESS),
+        Command::Difftest(options) => difftest::run(&options),
+    };
+    outcome.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
 }

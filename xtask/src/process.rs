@@ -1,9 +1,10 @@
 //! Running other programs.
 
+use std::ffi::OsStr;
 use std::process::Output;
 
 use anyhow::{Result, ensure};
-use xshell::Cmd;
+use xshell::{Cmd, Shell};
 
 /// Runs `command` to its end and captures what it printed, whatever its exit status.
 pub(crate) fn capture(command: Cmd<'_>) -> Result<Output> {
@@ -22,5 +23,17 @@ pub(crate) fn run(command: Cmd<'_>) -> Result<String> {
 pub(crate) fn describe_failure(output: &Output) -> String {
     let errors = String::from_utf8_lossy(&output.stderr);
     let lines = errors.lines().take(20).map(|line| format!("\n{line:.200}"));
-    format!("{}{}", output.status, lines.collect::<String>())
+    let status = match output.status.code() {
+        Some(TIMED_OUT) => "out of time".to_owned(),
+        _ => output.status.to_string(),
+    };
+    format!("{status}{}", lines.collect::<String>())
+}
+
+/// The exit status of a command that [`with_time_limit`] stopped.
+pub(crate) const TIMED_OUT: i32 = 124;
+
+/// Starts a command line for `program`, which is stopped with all its children after `seconds`.
+pub(crate) fn with_time_limit(sh: &Shell, seconds: u32, program: impl AsRef<OsStr>) -> Cmd<'_> {
+    sh.cmd("timeout").arg(seconds.to_string()).arg(program)
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 use walkdir::WalkDir;
+use xshell::{Shell, cmd};
 
 pub(crate) fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the repository")
@@ -16,8 +17,27 @@ pub(crate) fn target_dir() -> PathBuf {
     root().join("target")
 }
 
+/// Where the checks keep what does not depend on pareir, such as LLVM's results.
+pub(crate) fn reference_dir() -> PathBuf {
+    target_dir().join("reference")
+}
+
+pub(crate) fn cases_dir() -> PathBuf {
+    root().join("test-data/cases")
+}
+
 pub(crate) fn workloads_dir() -> PathBuf {
     root().join("test-data/workloads")
+}
+
+/// Builds a package of the workspace with optimizations, and returns the path of its `binary`.
+pub(crate) fn build_release(package: &str, binary: &str) -> Result<PathBuf> {
+    let (sh, target_dir) = (Shell::new()?, target_dir());
+    sh.change_dir(root());
+    cmd!(sh, "cargo build --release --package {package} --target-dir {target_dir}")
+        .quiet()
+        .run()?;
+    Ok(target_dir.join("release").join(binary))
 }
 
 /// A directory that is deleted when dropped. It is on the file system of target/, so what is made

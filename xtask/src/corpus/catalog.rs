@@ -29,7 +29,7 @@ impl Module {
 }
 
 /// Every module, the small programs first.
-pub(super) fn modules() -> Vec<Module> {
+pub(crate) fn modules() -> Vec<Module> {
     use Variant::{Fe, FeG, O2, O2G, Oz};
     let mut modules = Vec::new();
     let mut add = |program, llvm, target, variants: &[Variant]| {

@@ -1,5 +1,6 @@
 //! Modules from Rust: fat LTO joins the program, its dependencies and the standard library.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -8,28 +9,35 @@ use xshell::{Shell, cmd};
 use super::catalog::{Module, Variant};
 use crate::{cache, process, project};
 
+/// Leaves the IR as rustc's frontend made it. The standard library comes already optimized.
+const NO_PASSES: &str = "-Cno-prepopulate-passes";
+
 pub(super) fn recipe(module: &Module) -> Result<String> {
     let sh = Shell::new()?;
     let compiler = process::run(cmd!(sh, "rustc --version"))?;
     let sources = cache::hash_files(&package_dir(module), &["Cargo.toml", "Cargo.lock", "src"])?;
-    Ok(format!(
-        "{compiler}{:?}\n{}\n{sources}\n",
-        flags(module.variant),
-        module.target.rustc_triple
-    ))
+    let (flags, triple) = (flags(module.variant), module.target.rustc_triple);
+    Ok(format!("{compiler}{flags:?}\n{triple}\n{sources}\n"))
 }
 
 pub(super) fn compile(module: &Module, output: &Path) -> Result<()> {
     let scratch = project::scratch_dir()?;
     let (build_dir, triple) = (scratch.path(), module.target.rustc_triple);
+    let (flags, emitted) = (flags(module.variant), build_dir.join("module.ll"));
     let sh = Shell::new()?;
     sh.change_dir(package_dir(module));
-    sh.set_var("CARGO_ENCODED_RUSTFLAGS", flags(module.variant).join("\x1f"));
+    sh.set_var("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
     process::run(cmd!(
         sh,
         "cargo rustc --quiet --release --locked --target {triple} --target-dir {build_dir}
-         -- --emit=llvm-ir={output}"
+         -- --emit=llvm-ir={emitted}"
     ))?;
+    if !flags.contains(&NO_PASSES) {
+        return Ok(fs::rename(emitted, output)?);
+    }
+    // With no passes after linking, the module holds every function of every crate, used or not.
+    let opt = module.llvm.tool("opt")?;
+    process::run(cmd!(sh, "{opt} -passes=globaldce -S {emitted} -o {output}"))?;
     Ok(())
 }
 
@@ -38,14 +46,12 @@ fn package_dir(module: &Module) -> PathBuf {
 }
 
 /// For every crate. They come after the profile's flags, and so override them.
-fn flags(variant: Variant) -> Vec<&'static str> {
-    // Without `globaldce` all of the standard library would stay in the module, used or not.
-    let frontend = ["-Copt-level=2", "-Cno-prepopulate-passes", "-Cpasses=globaldce"];
+fn flags(variant: Variant) -> &'static [&'static str] {
     match variant {
-        Variant::Fe => frontend.to_vec(),
-        Variant::FeG => [&frontend[..], &["-Cdebuginfo=2"]].concat(),
-        Variant::Oz => vec!["-Copt-level=z"],
-        Variant::O2 => vec!["-Copt-level=2"],
-        Variant::O2G => vec!["-Copt-level=2", "-Cdebuginfo=2"],
+        Variant::Fe => &["-Copt-level=2", NO_PASSES],
+        Variant::FeG => &["-Copt-level=2", NO_PASSES, "-Cdebuginfo=2"],
+        Variant::Oz => &["-Copt-level=z"],
+        Variant::O2 => &["-Copt-level=2"],
+        Variant::O2G => &["-Copt-level=2", "-Cdebuginfo=2"],
     }
 }

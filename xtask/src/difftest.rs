@@ -1,0 +1,122 @@
+//! `cargo xtask difftest`: checks of pareir that LLVM judges.
+//!
+//! A check is a file that lists its jobs, and a row of [`CHECKS`].
+
+mod cases;
+mod external;
+mod gep_indices;
+mod round_trip;
+mod workloads;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use clap::builder::PossibleValuesParser;
+use rayon::prelude::*;
+
+use crate::corpus::{self, Module};
+use crate::pareir::{self, Pareir};
+
+struct Check {
+    name: &'static str,
+    jobs: fn(&Options) -> Result<Vec<Job>>,
+}
+
+const CHECKS: &[Check] = &[
+    Check { name: "cases", jobs: cases::jobs },
+    Check { name: "external", jobs: external::jobs },
+    Check { name: "round-trip", jobs: round_trip::jobs },
+    Check { name: "workloads", jobs: workloads::jobs },
+    Check { name: "gep-indices", jobs: gep_indices::jobs },
+];
+
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    /// Only the few modules that CI has time for
+    #[arg(long)]
+    quick: bool,
+    /// Only these checks
+    #[arg(long, value_name = "CHECK", value_delimiter = ',')]
+    #[arg(value_parser = PossibleValuesParser::new(CHECKS.iter().map(|check| check.name)))]
+    only: Vec<String>,
+    /// Only the jobs whose name contains this
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<String>,
+    /// Also round-trip every .ll file under this directory
+    #[arg(long, value_name = "DIR", required_if_eq("only", "external"))]
+    external: Option<PathBuf>,
+    #[command(flatten)]
+    pareir: pareir::Options,
+}
+
+/// The part of the corpus that a check runs on, as names for [`corpus::select`].
+struct Modules {
+    quick: &'static [&'static str],
+    full: &'static [&'static str],
+}
+
+impl Modules {
+    fn select(&self, options: &Options) -> Result<Vec<Module>> {
+        corpus::select(if options.quick { self.quick } else { self.full })
+    }
+}
+
+/// One line of the report. It passes with a note of what it measured, or fails with an error.
+struct Job {
+    name: String,
+    run: Box<JobBody>,
+}
+
+type JobBody = dyn FnOnce(&Pareir) -> Result<String> + Send;
+
+impl Job {
+    fn new(name: String, run: impl FnOnce(&Pareir) -> Result<String> + Send + 'static) -> Job {
+        Job { name, run: Box::new(run) }
+    }
+}
+
+pub(crate) fn run(options: &Options) -> Result<ExitCode> {
+    let jobs = selected_jobs(options)?;
+    ensure!(!jobs.is_empty(), "these options select nothing to check");
+    let pareir = Pareir::build(&options.pareir)?;
+
+    let total = jobs.len();
+    let mut failed: Vec<_> = jobs
+        .into_iter()
+        .par_bridge()
+        .filter_map(|job| run_and_report(job, &pareir).err())
+        .collect();
+    failed.sort();
+    for name in &failed {
+        println!("failed: {name}");
+    }
+    println!("{} passed, {} failed", total - failed.len(), failed.len());
+    Ok(if failed.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn selected_jobs(options: &Options) -> Result<Vec<Job>> {
+    let mut jobs = Vec::new();
+    for check in CHECKS {
+        if options.only.is_empty() || options.only.iter().any(|name| name == check.name) {
+            let with_check = |job: Job| Job { name: format!("{} {}", check.name, job.name), ..job };
+            jobs.extend((check.jobs)(options)?.into_iter().map(with_check));
+        }
+    }
+    jobs.retain(|job| options.filter.as_ref().is_none_or(|text| job.name.contains(text)));
+    Ok(jobs)
+}
+
+/// The error is the job's name.
+fn run_and_report(Job { name, run }: Job, pareir: &Pareir) -> Result<(), String> {
+    let start = Instant::now();
+    let outcome = run(pareir);
+    let (verdict, details) = match &outcome {
+        Ok(note) => ("ok  ", note.clone()),
+        Err(error) => ("FAIL", format!("{error:#}")),
+    };
+    let details = details.replace('\n', "\n       ");
+    println!("{verdict} {name} ({:.1} s): {details}", start.elapsed().as_secs_f64());
+    outcome.map(drop).map_err(|_| name)
+}

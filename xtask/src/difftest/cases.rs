@@ -1,0 +1,60 @@
+//! The programs of test-data/cases, each built around one way in which a pass goes wrong.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use xshell::{Shell, cmd};
+
+use super::{Job, Options};
+use crate::llvm::Llvm;
+use crate::pareir::Pareir;
+use crate::{process, project};
+
+/// The pipelines that each folder's programs must survive.
+const FOLDERS: &[(&str, &[&str])] =
+    &[("common-gep", &["common-gep", "common-gep<no-separate-constants>"])];
+
+const TIME_LIMIT_SECONDS: u32 = 60;
+
+pub(super) fn jobs(_: &Options) -> Result<Vec<Job>> {
+    let mut jobs = Vec::new();
+    for case in project::files_under(&project::cases_dir())? {
+        if case.extension().is_none_or(|it| it != "ll") {
+            continue;
+        }
+        let name = case.strip_prefix(project::cases_dir())?;
+        let (_, pipelines) = (FOLDERS.iter().find(|(folder, _)| name.starts_with(folder)))
+            .with_context(|| format!("{} needs a row for {}", file!(), name.display()))?;
+        for pipeline in *pipelines {
+            let (name, case) = (format!("{} {pipeline}", name.display()), case.clone());
+            jobs.push(Job::new(name, move |pareir| check(pareir, &case, pipeline)));
+        }
+    }
+    Ok(jobs)
+}
+
+fn check(pareir: &Pareir, case: &Path, pipeline: &str) -> Result<String> {
+    let (sh, scratch) = (Shell::new()?, project::scratch_dir()?);
+    let [output, optimized] = ["output.ll", "O2.bc"].map(|name| scratch.path().join(name));
+    pareir.opt(case, &output, &["-p", pipeline])?;
+    Llvm::CURRENT.verify(&output)?;
+    returns_zero(&sh, &output)?;
+
+    let opt = Llvm::CURRENT.tool("opt")?;
+    process::run(cmd!(sh, "{opt} -O2 {output} -o {optimized}"))?;
+    returns_zero(&sh, &optimized).context("after a further `opt -O2`")?;
+
+    if !fs::read_to_string(case)?.contains("CHECK") {
+        return Ok("valid, returns 0".to_owned());
+    }
+    let file_check = Llvm::CURRENT.tool("FileCheck")?;
+    process::run(cmd!(sh, "{file_check} {case} --input-file {output}"))?;
+    Ok("valid, returns 0, matches its CHECK lines".to_owned())
+}
+
+fn returns_zero(sh: &Shell, program: &Path) -> Result<()> {
+    let lli = Llvm::CURRENT.tool("lli")?;
+    process::run(process::with_time_limit(sh, TIME_LIMIT_SECONDS, lli).arg(program))?;
+    Ok(())
+}

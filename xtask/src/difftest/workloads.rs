@@ -1,0 +1,75 @@
+//! After a pipeline, a real program is valid, does not depend on the number of threads, and
+//! behaves as before.
+
+use anyhow::{Context, Result};
+
+use super::{Job, Modules, Options};
+use crate::corpus::Module;
+use crate::pareir::Pareir;
+use crate::workload::{self, Backend};
+use crate::{compare, project};
+
+struct Run {
+    pipeline: &'static str,
+    backend: Backend,
+    modules: Modules,
+}
+
+const RUNS: &[Run] = &[
+    Run {
+        pipeline: "common-gep",
+        backend: Backend::Plain,
+        modules: Modules {
+            quick: &["zlib.O2-g", "lua.fe", "lua.O2", "sqlite.fe", "rust.fe", "lua-clang14.fe"],
+            full: &[
+                "zlib",
+                "lua",
+                "sqlite",
+                "zstd",
+                "luau",
+                "rust",
+                "lua-clang14",
+                "lua-clang16",
+                "lua-clang19",
+            ],
+        },
+    },
+    Run {
+        pipeline: "common-gep",
+        backend: Backend::AfterO2,
+        modules: Modules {
+            quick: &["zlib.fe"],
+            full: &["zlib.fe", "zlib.O2", "lua.fe", "lua.O2", "sqlite.fe", "zstd.O2", "rust.O2"],
+        },
+    },
+];
+
+pub(super) fn jobs(options: &Options) -> Result<Vec<Job>> {
+    let mut jobs = Vec::new();
+    for run in RUNS {
+        let further = if run.backend == Backend::AfterO2 { ", then opt -O2" } else { "" };
+        for module in run.modules.select(options)? {
+            let name = format!("{} {}{further}", module.name(), run.pipeline);
+            jobs.push(Job::new(name, move |pareir| check(pareir, &module, run)));
+        }
+    }
+    Ok(jobs)
+}
+
+fn check(pareir: &Pareir, module: &Module, run: &Run) -> Result<String> {
+    let (input, scratch) = (module.build()?, project::scratch_dir()?);
+    let output = scratch.path().join("j1.ll");
+    pareir.opt(&input, &output, &["-p", run.pipeline, "-j", "1"])?;
+    for threads in ["2", "8"] {
+        let parallel = scratch.path().join(format!("j{threads}.ll"));
+        pareir.opt(&input, &parallel, &["-p", run.pipeline, "-j", threads])?;
+        compare::same_bytes(&output, &parallel)
+            .with_context(|| format!("-j {threads} writes something else than -j 1"))?;
+    }
+    for judge in module.llvm.judges() {
+        judge.verify(&output)?;
+    }
+    let coverage = workload::behaves_as_before(module, &output, run.backend)?;
+    coverage.require_above_half()?;
+    Ok(coverage.to_string())
+}

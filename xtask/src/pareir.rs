@@ -1,0 +1,45 @@
+//! The `pareir` binary under test.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use xshell::{Cmd, Shell};
+
+use crate::{process, project};
+
+/// Far more than any module of the corpus needs. It turns a hang into a failure.
+const TIME_LIMIT_SECONDS: u32 = 300;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub(crate) struct Options {
+    /// Use this binary instead of building one
+    #[arg(long, value_name = "PATH")]
+    pareir: Option<PathBuf>,
+}
+
+pub(crate) struct Pareir {
+    pub(crate) binary: PathBuf,
+}
+
+impl Pareir {
+    pub(crate) fn build(options: &Options) -> Result<Pareir> {
+        let binary = match &options.pareir {
+            Some(path) => path.canonicalize().with_context(|| format!("no {}", path.display()))?,
+            None => project::build_release("pareir-cli", "pareir")?,
+        };
+        Ok(Pareir { binary })
+    }
+
+    /// `pareir opt` with no pipeline yet.
+    pub(crate) fn opt_command<'a>(&self, sh: &'a Shell, input: &Path, output: &Path) -> Cmd<'a> {
+        let pareir = process::with_time_limit(sh, TIME_LIMIT_SECONDS, &self.binary);
+        pareir.arg("opt").arg(input).arg("-o").arg(output)
+    }
+
+    /// Runs `pareir opt` with `arguments`, and fails if it does.
+    pub(crate) fn opt(&self, input: &Path, output: &Path, arguments: &[&str]) -> Result<()> {
+        process::run(self.opt_command(&Shell::new()?, input, output).args(arguments))?;
+        Ok(())
+    }
+}

@@ -1,0 +1,86 @@
+//! Running a program of the corpus: the proof that a module still does what it did.
+//!
+//! A workload is a directory of test-data/workloads. Its `run.sh` gets the command that starts the
+//! program, and prints the same every time. A library's `driver.c` or `driver.cpp` supplies `main`.
+
+mod coverage;
+mod executable;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use xshell::Shell;
+
+pub(crate) use self::coverage::Coverage;
+pub(crate) use self::executable::Backend;
+use crate::corpus::Module;
+use crate::{cache, compare, ir_text, process, project};
+
+const TIME_LIMIT_SECONDS: u32 = 120;
+
+/// Checks that `changed`, a valid version of `module`, prints what `module` does.
+pub(crate) fn behaves_as_before(
+    module: &Module,
+    changed: &Path,
+    backend: Backend,
+) -> Result<Coverage> {
+    let expected = baseline(module).context("the untouched module does not work")?;
+    let (before, after) = (module.llvm.print(&module.build()?)?, module.llvm.print(changed)?);
+    let functions = ir_text::functions(&after);
+
+    let scratch = project::scratch_dir()?;
+    let executed = scratch.path().join("executed");
+    let instrumented = coverage::instrument(&after, &functions);
+    let recorder = coverage::recorder_arguments(&functions);
+    let program = executable::build(module, &instrumented, backend, &recorder, scratch.path())?;
+    let actual = run(module, &program, &executed)?;
+    compare::same_lines(expected.split('\n'), actual.split('\n'))
+        .context("the workload prints something else")?;
+    Coverage::read(&executed, &ir_text::functions(&before), &functions)
+}
+
+/// What the workload prints with the untouched module.
+fn baseline(module: &Module) -> Result<String> {
+    let input = module.build()?;
+    let path = project::reference_dir().join(format!("{}.stdout", module.name()));
+    let recipe = format!("{}\n{}\n", cache::version_of(&input)?, hash_sources(module)?);
+    cache::ensure(&path, &recipe, |path| {
+        let scratch = project::scratch_dir()?;
+        let ir = fs::read_to_string(&input)?;
+        let program = executable::build(module, &ir, Backend::Plain, &[], scratch.path())?;
+        let run = || run(module, &program, &scratch.path().join("executed"));
+        let printed = run()?;
+        compare::same_lines(printed.lines(), run()?.lines()).context("two runs differ")?;
+        ensure!(!printed.is_empty(), "the workload prints nothing");
+        Ok(fs::write(path, printed)?)
+    })?;
+    Ok(fs::read_to_string(path)?)
+}
+
+fn run(module: &Module, program: &Path, executed: &Path) -> Result<String> {
+    let (sh, scratch) = (Shell::new()?, project::scratch_dir()?);
+    sh.change_dir(dir(module));
+    // Nothing else from the environment, where a locale or RUST_BACKTRACE would change the output.
+    let command = process::with_time_limit(&sh, TIME_LIMIT_SECONDS, "bash")
+        .args(["-e", "-o", "pipefail", "run.sh"])
+        .arg(program)
+        .env_clear()
+        .env("PATH", sh.var("PATH")?)
+        .env("TZ", "UTC")
+        .env("SCRATCH", scratch.path())
+        .env("EXECUTED_FUNCTIONS", executed);
+    process::run(command)
+}
+
+fn dir(module: &Module) -> PathBuf {
+    project::workloads_dir().join(module.program.name)
+}
+
+fn support_dir() -> PathBuf {
+    project::workloads_dir().join("support")
+}
+
+fn hash_sources(module: &Module) -> Result<String> {
+    cache::hash_files(&project::workloads_dir(), &[module.program.name, "support"])
+}

@@ -1,0 +1,95 @@
+//! Which functions a workload executed. Equal output says nothing about code that never ran.
+
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
+use std::path::Path;
+use std::{fmt, fs};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::ir_text::Function;
+
+/// Makes each function set its own byte on entry. The store defines no value, so nothing is
+/// renumbered, and every version of LLVM reads `i8*`.
+pub(super) fn instrument(module: &str, functions: &[Function<'_>]) -> String {
+    let mut instrumented = String::new();
+    let mut copied = 0;
+    for (index, function) in functions.iter().enumerate() {
+        instrumented += &module[copied..function.entry_offset];
+        instrumented += &format!(
+            "  store volatile i8 1, i8* getelementptr (i8, i8* @executed_functions, i64 {index})\n"
+        );
+        copied = function.entry_offset;
+    }
+    instrumented + &module[copied..] + "@executed_functions = external global i8\n"
+}
+
+/// What to link an instrumented module with.
+pub(super) fn recorder_arguments(functions: &[Function<'_>]) -> [OsString; 3] {
+    let count = format!("-DFUNCTION_COUNT={}", functions.len());
+    [count.into(), "-xc".into(), super::support_dir().join("coverage.c").into()]
+}
+
+#[derive(Default)]
+pub(crate) struct Coverage {
+    all: Share,
+    /// The functions that are new, or whose text differs from the input's.
+    rewritten: Share,
+}
+
+impl Coverage {
+    /// Reads the `report` of a program whose instrumented functions were `after`.
+    pub(super) fn read(
+        report: &Path,
+        before: &[Function<'_>],
+        after: &[Function<'_>],
+    ) -> Result<Coverage> {
+        let report = fs::read_to_string(report).context("the program reported no coverage")?;
+        let executed: HashSet<usize> = report.lines().map(str::parse).collect::<Result<_, _>>()?;
+        let originals: HashMap<_, _> = before.iter().map(|it| (it.name, it)).collect();
+        let mut coverage = Coverage::default();
+        for (index, function) in after.iter().enumerate() {
+            coverage.all.count(executed.contains(&index));
+            if !originals.get(function.name).is_some_and(|it| it.has_same_text(function)) {
+                coverage.rewritten.count(executed.contains(&index));
+            }
+        }
+        Ok(coverage)
+    }
+
+    pub(crate) fn require_above_half(&self) -> Result<()> {
+        ensure!(self.rewritten.total > 0, "no function was rewritten, so the run proves nothing");
+        ensure!(self.rewritten.is_above_half() && self.all.is_above_half(), "it only {self}");
+        Ok(())
+    }
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "ran {} rewritten functions and {} in all", self.rewritten, self.all)
+    }
+}
+
+#[derive(Default)]
+struct Share {
+    executed: usize,
+    total: usize,
+}
+
+impl Share {
+    fn count(&mut self, executed: bool) {
+        self.executed += usize::from(executed);
+        self.total += 1;
+    }
+
+    fn is_above_half(&self) -> bool {
+        2 * self.executed > self.total
+    }
+}
+
+impl fmt::Display for Share {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let percent = 100 * self.executed / self.total.max(1);
+        write!(f, "{percent}% of {}", self.total)
+    }
+}
