@@ -1,5 +1,6 @@
 //! The project's chores, run as `cargo xtask COMMAND`. docs/testing.md describes them.
 
+mod bench;
 mod cache;
 mod compare;
 mod corpus;
@@ -22,12 +23,15 @@ enum Command {
     Corpus(corpus::Options),
     /// Check pareir against LLVM
     Difftest(difftest::Options),
+    /// Measure time and memory on large modules, beside LLVM
+    BenchLargeModule(bench::Options),
 }
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Corpus(options) => corpus::run(&options).map(|()| ExitCode::SUCCESS),
         Command::Difftest(options) => difftest::run(&options),
+        Command::BenchLargeModule(options) => bench::run(&options).map(|()| ExitCode::SUCCESS),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

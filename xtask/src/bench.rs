@@ -1,0 +1,187 @@
+//! `cargo xtask bench-large-module`: pareir's time and memory, beside `opt`'s on the same work.
+
+mod generator;
+mod measure;
+mod report;
+mod session;
+
+use std::path::{Path, PathBuf};
+use std::thread;
+
+use anyhow::{Context, Result};
+use xshell::{Shell, cmd};
+
+use self::measure::Cost;
+use self::session::{SessionBench, SessionTimes};
+use crate::llvm::{HCOMMGEP, Llvm};
+use crate::pareir::{self, Pareir};
+use crate::{compare, corpus, process, project};
+
+struct Pipeline {
+    ours: &'static str,
+    /// The arguments that make `opt` do the same work.
+    theirs: &'static [&'static str],
+}
+
+const PIPELINES: &[Pipeline] = &[
+    Pipeline { ours: "verify", theirs: &["-passes=verify"] },
+    Pipeline { ours: "common-gep", theirs: HCOMMGEP },
+];
+
+/// How much larger the larger module of each generated pair is.
+const SCALE: u32 = 10;
+
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    /// Modules of the corpus; give no value for none
+    #[arg(long, value_name = "MODULE", num_args = 0.., value_delimiter = ',')]
+    #[arg(default_value = "zstd.Oz,sqlite.Oz,sqlite.fe,sqlite.O2-g,luau.fe,rust.Oz")]
+    corpus: Vec<String>,
+    /// Functions in the generated module; one with a tenth as many runs too
+    #[arg(long, default_value_t = 100_000, value_parser = clap::value_parser!(u32).range(10..))]
+    functions: u32,
+    /// GEPs in the generated large function; one with a tenth as many runs too
+    #[arg(long, default_value_t = 200_000, value_parser = clap::value_parser!(u32).range(10..))]
+    geps: u32,
+    /// For the generated modules
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// Report the best of this many runs
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
+    runs: u32,
+    /// Stop `opt` after this long
+    #[arg(long, value_name = "SECONDS", default_value_t = 60)]
+    time_limit: u32,
+    #[command(flatten)]
+    pareir: pareir::Options,
+    /// Use this binary instead of building xtask/session-bench
+    #[arg(long, value_name = "PATH")]
+    session_bench: Option<PathBuf>,
+}
+
+struct Input {
+    name: String,
+    path: PathBuf,
+}
+
+/// One module through one pipeline.
+struct Figures {
+    one_thread: Cost,
+    all_threads: Cost,
+    session: SessionTimes,
+    opt: Peer,
+}
+
+enum Peer {
+    Finished(Cost),
+    OutOfTime { seconds: u32 },
+    NotInstalled,
+}
+
+pub(crate) fn run(options: &Options) -> Result<()> {
+    let bench = Bench {
+        options,
+        pareir: Pareir::build(&options.pareir)?,
+        session: SessionBench::build(options.session_bench.as_deref())?,
+        opt: Llvm::CURRENT.tool("opt").inspect_err(report::without_llvm).ok(),
+        threads: thread::available_parallelism()?.get(),
+    };
+    let real = if bench.opt.is_some() { corpus_inputs(&options.corpus)? } else { Vec::new() };
+    let scratch = project::scratch_dir()?;
+    let pairs = generated_pairs(options, scratch.path())?;
+
+    for pipeline in PIPELINES {
+        report::heading(pipeline, bench.threads, options.runs);
+        let measure = |input: &Input| -> Result<Figures> {
+            let figures = (bench.measure(&input.path, pipeline))
+                .with_context(|| format!("{} on {}", pipeline.ours, input.name))?;
+            report::row(&input.name, input.path.metadata()?.len(), &figures);
+            Ok(figures)
+        };
+        for input in &real {
+            measure(input)?;
+        }
+        let mut growth = Vec::new();
+        for [small, large] in &pairs {
+            growth.push(report::growth(small, &measure(small)?, large, &measure(large)?));
+        }
+        println!("\n{}", growth.join("\n"));
+    }
+    println!("\nEvery output was valid, and the same on any threads and after an edit as cold.");
+    Ok(())
+}
+
+fn corpus_inputs(names: &[String]) -> Result<Vec<Input>> {
+    let modules = corpus::select(names)?;
+    modules.iter().map(|module| Ok(Input { name: module.name(), path: module.build()? })).collect()
+}
+
+/// Each generator's module at two sizes, to show how time grows.
+fn generated_pairs(options: &Options, dir: &Path) -> Result<[[Input; 2]; 2]> {
+    let pair = |unit: &str, size: u32, write: generator::Generator| -> Result<[Input; 2]> {
+        let input = |size: u32| -> Result<Input> {
+            let path = dir.join(format!("{size}-{unit}.ll"));
+            generator::write_file(&path, write, size, options.seed)?;
+            Ok(Input { name: format!("{size} {unit}"), path })
+        };
+        Ok([input(size / SCALE)?, input(size)?])
+    };
+    Ok([
+        pair("functions", options.functions, generator::many_functions)?,
+        pair("GEPs", options.geps, generator::one_large_function)?,
+    ])
+}
+
+struct Bench<'a> {
+    options: &'a Options,
+    pareir: Pareir,
+    session: SessionBench,
+    opt: Option<PathBuf>,
+    threads: usize,
+}
+
+impl Bench<'_> {
+    fn measure(&self, input: &Path, pipeline: &Pipeline) -> Result<Figures> {
+        let scratch = project::scratch_dir()?;
+        let [serial, parallel, theirs] =
+            ["serial.ll", "parallel.ll", "opt.ll"].map(|name| scratch.path().join(name));
+        let one_thread = self.measure_pareir(input, &serial, pipeline, 1)?;
+        let all_threads = self.measure_pareir(input, &parallel, pipeline, self.threads)?;
+        compare::same_bytes(&serial, &parallel).context("the output depends on the threads")?;
+        self.verify(&parallel)?;
+        let session =
+            self.session.measure(&self.pareir, input, pipeline.ours, self.options.runs)?;
+        let opt = self.measure_opt(input, &theirs, pipeline)?;
+        Ok(Figures { one_thread, all_threads, session, opt })
+    }
+
+    fn measure_pareir(
+        &self,
+        input: &Path,
+        output: &Path,
+        pipeline: &Pipeline,
+        threads: usize,
+    ) -> Result<Cost> {
+        let (sh, pareir) = (Shell::new()?, &self.pareir.binary);
+        let (passes, threads) = (pipeline.ours, threads.to_string());
+        let command = cmd!(sh, "{pareir} opt {input} -p {passes} -j {threads} -o {output}");
+        measure::best_of(self.options.runs, command)?.context("pareir was stopped")
+    }
+
+    fn measure_opt(&self, input: &Path, output: &Path, pipeline: &Pipeline) -> Result<Peer> {
+        let Some(opt) = &self.opt else { return Ok(Peer::NotInstalled) };
+        let (sh, seconds) = (Shell::new()?, self.options.time_limit);
+        let command = process::with_time_limit(&sh, seconds, opt).args(pipeline.theirs);
+        let command = command.arg("-S").arg(input).arg("-o").arg(output);
+        let cost = measure::best_of(self.options.runs, command)?;
+        Ok(cost.map_or(Peer::OutOfTime { seconds }, Peer::Finished))
+    }
+
+    fn verify(&self, module: &Path) -> Result<()> {
+        if self.opt.is_some() {
+            return Llvm::CURRENT.verify(module);
+        }
+        let (sh, pareir) = (Shell::new()?, &self.pareir.binary);
+        process::run(cmd!(sh, "{pareir} verify {module}")).map(drop)
+    }
+}

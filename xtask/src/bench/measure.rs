@@ -1,0 +1,46 @@
+//! The wall time and peak memory of a command.
+
+use std::io::Read;
+use std::process::{Command, Output, Stdio};
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use wait4::Wait4;
+use xshell::Cmd;
+
+use crate::process;
+
+#[derive(Clone, Copy)]
+pub(super) struct Cost {
+    pub(super) seconds: f64,
+    /// Linux counts the parent's peak at the time of the spawn too, so the benchmark must never
+    /// hold a large module in memory.
+    pub(super) peak_bytes: u64,
+}
+
+/// The fastest of `runs` runs, or `None` as soon as one is stopped by its time limit.
+pub(super) fn best_of(runs: u32, command: Cmd<'_>) -> Result<Option<Cost>> {
+    let mut command = Command::from(command);
+    let mut costs = Vec::new();
+    for _ in 0..runs {
+        let Some(cost) = once(&mut command)? else { return Ok(None) };
+        costs.push(cost);
+    }
+    Ok(costs.into_iter().min_by(|a, b| a.seconds.total_cmp(&b.seconds)))
+}
+
+fn once(command: &mut Command) -> Result<Option<Cost>> {
+    let start = Instant::now();
+    let mut child = command.stdin(Stdio::null()).stderr(Stdio::piped()).spawn()?;
+    let mut stderr = Vec::new();
+    child.stderr.take().expect("it is piped").read_to_end(&mut stderr)?;
+    let usage = child.wait4()?;
+    let seconds = start.elapsed().as_secs_f64();
+
+    if usage.status.code() == Some(process::TIMED_OUT) {
+        return Ok(None);
+    }
+    let output = Output { status: usage.status, stdout: Vec::new(), stderr };
+    ensure!(output.status.success(), "{command:?} failed: {}", process::describe_failure(&output));
+    Ok(Some(Cost { seconds, peak_bytes: usage.rusage.maxrss }))
+}

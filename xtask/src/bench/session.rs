@@ -1,0 +1,63 @@
+//! The figures that need a live `Session`, which xtask/session-bench takes.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+use xshell::{Shell, cmd};
+
+use crate::pareir::Pareir;
+use crate::{compare, process, project};
+
+/// In seconds.
+pub(super) struct SessionTimes {
+    /// To load the same module again and optimize it.
+    pub(super) no_edit: f64,
+    /// To replace one function and get its optimized body.
+    pub(super) one_edit: f64,
+}
+
+pub(super) struct SessionBench {
+    binary: PathBuf,
+}
+
+impl SessionBench {
+    pub(super) fn build(prebuilt: Option<&Path>) -> Result<SessionBench> {
+        let binary = match prebuilt {
+            Some(path) => path.canonicalize().with_context(|| format!("no {}", path.display()))?,
+            None => project::build_release("session-bench", "session-bench")?,
+        };
+        Ok(SessionBench { binary })
+    }
+
+    /// Fails if the session did more than it had to, or ends with other output than a cold run.
+    pub(super) fn measure(
+        &self,
+        pareir: &Pareir,
+        input: &Path,
+        pipeline: &str,
+        runs: u32,
+    ) -> Result<SessionTimes> {
+        let (sh, scratch) = (Shell::new()?, project::scratch_dir()?);
+        let [edited, incremental, cold] =
+            ["edited.ll", "incremental.ll", "cold.ll"].map(|name| scratch.path().join(name));
+        let (binary, runs) = (&self.binary, runs.to_string());
+        let command = cmd!(sh, "{binary} {input} {pipeline} {runs} {edited} {incremental}");
+        let report: Value = serde_json::from_str(&process::run(command)?)?;
+
+        pareir.opt(&edited, &cold, &["-p", pipeline])?;
+        compare::same_bytes(&cold, &incremental)
+            .context("incremental output is not the cold one")?;
+        Ok(SessionTimes {
+            no_edit: seconds(&report, "no_edit", 0)?,
+            one_edit: seconds(&report, "one_edit", 1)?,
+        })
+    }
+}
+
+fn seconds(report: &Value, step: &str, edited_functions: u64) -> Result<f64> {
+    let malformed = || format!("session-bench reported no {step}: {report}");
+    let recomputed = report[step]["functions_recomputed"].as_u64().with_context(malformed)?;
+    ensure!(recomputed <= edited_functions, "{step} recomputed {recomputed} functions");
+    report[step]["seconds"].as_f64().with_context(malformed)
+}
