@@ -111,6 +111,10 @@ impl Body {
         Numbering { params, blocks, insts }
     }
 
+    pub fn address_taken_blocks(&self) -> impl Iterator<Item = (Block, Label)> {
+        self.blocks.iter().filter_map(|(block, data)| Some((block, data.address?)))
+    }
+
     /// Records that `blockaddress` constants call `block` by `label`.
     pub fn mark_address_taken(&mut self, block: Block, label: Label) {
         self.blocks[block].address = Some(label);

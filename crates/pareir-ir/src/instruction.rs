@@ -209,6 +209,11 @@ impl Flags {
         ("afn", Self::AFN),
     ];
 
+    #[inline]
+    pub fn from_keyword(word: &[u8]) -> Option<Self> {
+        Some(Self::KEYWORDS.iter().find(|(keyword, _)| keyword.as_bytes() == word)?.1)
+    }
+
     /// The flags that `op` can carry.
     pub fn allowed_on(op: Op) -> Self {
         use BinaryOp::*;

@@ -37,6 +37,22 @@ pub struct ModuleUseListOrder {
 }
 
 impl Module {
+    pub fn new(target: Target) -> Self {
+        Self {
+            source_filename: None,
+            target,
+            assembly: Vec::new(),
+            types: Vec::new(),
+            comdats: Vec::new(),
+            globals: Arena::new(),
+            attribute_groups: Vec::new(),
+            named_metadata: Vec::new(),
+            nodes: Arc::default(),
+            use_list_orders: Vec::new(),
+            summary: Vec::new(),
+        }
+    }
+
     pub fn definitions(&self) -> impl Iterator<Item = (GlobalId, &Definition)> {
         self.globals.iter().filter_map(|(id, global)| Some((id, global.definition()?)))
     }

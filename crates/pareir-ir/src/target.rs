@@ -14,6 +14,12 @@ pub struct TargetData {
 }
 
 impl TargetData {
+    /// For a module that says nothing about its target.
+    pub fn generic(typed_pointers: bool) -> Self {
+        let layout = DataLayout::default();
+        Self { triple: None, layout_text: None, layout, typed_pointers, logical_pointers: false }
+    }
+
     /// Fails with what is wrong with `layout_text`.
     pub fn new(
         cx: &Context,
@@ -27,7 +33,7 @@ impl TargetData {
             (None, Some(triple)) => DataLayout::implied_by(&cx.text(triple)),
             (None, None) => DataLayout::default(),
         };
-        Ok(Self { triple, layout_text, layout, typed_pointers, logical_pointers: false })
+        Ok(Self { triple, layout_text, layout, ..Self::generic(typed_pointers) })
     }
 
     /// A pointer to `pointee` as this dialect spells it.

@@ -1,1 +1,16 @@
-//! Reads and writes textual LLVM IR for pareir.
+//! Reads and writes textual LLVM IR for pareir, in parallel on the current rayon pool.
+
+mod error;
+mod float;
+mod lexer;
+mod read;
+mod scope;
+mod write;
+
+pub use error::ReadError;
+pub use read::{read, read_function};
+pub use scope::Scope;
+pub use write::{FunctionPrinter, write};
+
+/// Roughly how much text one parallel job reads or writes.
+const BATCH_BYTES: usize = 64 << 10;

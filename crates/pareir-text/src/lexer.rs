@@ -1,0 +1,313 @@
+//! Tokens. The lexer has no state, so reading can start or resume at any token.
+
+use std::borrow::Cow;
+
+use memchr::{memchr, memchr2, memchr3, memmem};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    /// A keyword, a type or an enumerator.
+    Word,
+    /// `name:`, `"name":`
+    Label,
+    /// `12:`
+    LabelNumber,
+    Local,
+    LocalNumber,
+    Global,
+    GlobalNumber,
+    Comdat,
+    /// `!dbg`, `!DILocation`
+    MetadataName,
+    MetadataNumber,
+    /// `#12`
+    AttributeGroup,
+    /// `#dbg_value`
+    DebugRecord,
+    /// `^12`
+    Summary,
+    Int,
+    Float,
+    String,
+    Ellipsis,
+    Bang,
+    Equals,
+    Comma,
+    Colon,
+    Star,
+    Bar,
+    OpenParen,
+    CloseParen,
+    OpenBracket,
+    CloseBracket,
+    OpenBrace,
+    CloseBrace,
+    Less,
+    Greater,
+    /// A string or a block comment that never ends.
+    Unclosed,
+    Invalid,
+    End,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Token {
+    pub(crate) kind: Kind,
+    pub(crate) start: u32,
+    pub(crate) end: u32,
+    /// The value of the token's digits, without a sign; [`TOO_LARGE`] if it does not fit.
+    pub(crate) number: u32,
+}
+
+pub(crate) const TOO_LARGE: u32 = u32::MAX;
+
+const NAME: u8 = 1;
+const WORD: u8 = 2;
+
+static CLASSES: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut byte = 0u8;
+    while byte < 128 {
+        classes[byte as usize] = match byte {
+            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' => NAME | WORD,
+            b'-' | b'$' | b'.' => NAME,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+/// Whether a name may contain `byte` without quotes.
+#[inline]
+pub(crate) fn is_name_byte(byte: u8) -> bool {
+    CLASSES[byte as usize] & NAME != 0
+}
+
+#[inline(always)]
+fn skip_while(text: &[u8], mut at: usize, matches: impl Fn(u8) -> bool) -> usize {
+    while at < text.len() && matches(text[at]) {
+        at += 1;
+    }
+    at
+}
+
+#[inline(always)]
+fn digits(text: &[u8], mut at: usize) -> (usize, u32) {
+    let mut value = 0u64;
+    while let Some(digit @ b'0'..=b'9') = text.get(at) {
+        value = (value * 10 + u64::from(digit - b'0')).min(TOO_LARGE.into());
+        at += 1;
+    }
+    (at, value as u32)
+}
+
+fn line_end(text: &[u8], at: usize) -> usize {
+    memchr2(b'\n', b'\r', &text[at..]).map_or(text.len(), |length| at + length)
+}
+
+/// The end of the string whose opening quote is at `at`.
+fn string_end(text: &[u8], at: usize) -> Option<usize> {
+    Some(at + 2 + memchr(b'"', &text[at + 1..])?)
+}
+
+/// The end of the block comment whose `/*` is at `at`.
+fn block_comment_end(text: &[u8], at: usize) -> Option<usize> {
+    Some(at + 4 + memmem::find(&text[at + 2..], b"*/")?)
+}
+
+/// The first token at or after `from`.
+pub(crate) fn lex(text: &[u8], from: u32) -> Token {
+    let mut start = from as usize;
+    let peek = |at: usize| text.get(at).copied().unwrap_or(0);
+    loop {
+        start = skip_while(text, start, |byte| byte == b' ');
+        let token =
+            |kind, end: usize, number| Token { kind, start: start as u32, end: end as u32, number };
+        let single = |kind| token(kind, start + 1, 0);
+        let numbered = |kind, at| {
+            let (end, number) = digits(text, at);
+            token(kind, end, number)
+        };
+        let quoted = |kind, at| match string_end(text, at) {
+            Some(end) => token(kind, end, 0),
+            None => token(Kind::Unclosed, text.len(), 0),
+        };
+        let with_sigil = |name, number| match peek(start + 1) {
+            b'0'..=b'9' => numbered(number, start + 1),
+            b'"' => quoted(name, start + 1),
+            byte if is_name_byte(byte) => token(name, skip_while(text, start + 2, is_name_byte), 0),
+            _ => single(Kind::Invalid),
+        };
+        // Labels can contain more than words and numbers can.
+        let label_or = |other: Token| {
+            let end = skip_while(text, other.end as usize, is_name_byte);
+            if peek(end) == b':' { token(Kind::Label, end + 1, 0) } else { other }
+        };
+        let Some(&first) = text.get(start) else { return token(Kind::End, start, 0) };
+        return match first {
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => {
+                let end = skip_while(text, start + 1, |byte| CLASSES[byte as usize] & WORD != 0);
+                label_or(token(Kind::Word, end, 0))
+            }
+            b'%' => with_sigil(Kind::Local, Kind::LocalNumber),
+            b'@' => with_sigil(Kind::Global, Kind::GlobalNumber),
+            b'$' => label_or(with_sigil(Kind::Comdat, Kind::Invalid)),
+            b'0'..=b'9' | b'-' | b'+' => match number(text, start) {
+                (Kind::Int, end, value) if peek(end) == b':' && first.is_ascii_digit() => {
+                    token(Kind::LabelNumber, end + 1, value)
+                }
+                (kind, end, value) => label_or(token(kind, end, value)),
+            },
+            b'!' => match skip_while(text, start + 1, |byte| byte == b' ') {
+                at if peek(at).is_ascii_digit() => numbered(Kind::MetadataNumber, at),
+                _ => {
+                    match skip_while(text, start + 1, |byte| is_name_byte(byte) || byte == b'\\') {
+                        end if end == start + 1 => single(Kind::Bang),
+                        end => token(Kind::MetadataName, end, 0),
+                    }
+                }
+            },
+            b'#' => with_sigil(Kind::DebugRecord, Kind::AttributeGroup),
+            b'^' => with_sigil(Kind::Invalid, Kind::Summary),
+            b'"' => match quoted(Kind::String, start) {
+                string if peek(string.end as usize) == b':' => {
+                    token(Kind::Label, string.end as usize + 1, 0)
+                }
+                string => string,
+            },
+            b'.' if text[start..].starts_with(b"...") => {
+                label_or(token(Kind::Ellipsis, start + 3, 0))
+            }
+            b'.' => label_or(single(Kind::Invalid)),
+            b',' => single(Kind::Comma),
+            b'=' => single(Kind::Equals),
+            b':' => single(Kind::Colon),
+            b'*' => single(Kind::Star),
+            b'|' => single(Kind::Bar),
+            b'(' => single(Kind::OpenParen),
+            b')' => single(Kind::CloseParen),
+            b'[' => single(Kind::OpenBracket),
+            b']' => single(Kind::CloseBracket),
+            b'{' => single(Kind::OpenBrace),
+            b'}' => single(Kind::CloseBrace),
+            b'<' => single(Kind::Less),
+            b'>' => single(Kind::Greater),
+            b'\n' | b'\r' | b'\t' => {
+                start += 1;
+                continue;
+            }
+            b';' => {
+                start = line_end(text, start);
+                continue;
+            }
+            b'/' if peek(start + 1) == b'*' => match block_comment_end(text, start) {
+                Some(end) => {
+                    start = end;
+                    continue;
+                }
+                None => token(Kind::Unclosed, text.len(), 0),
+            },
+            _ => token(Kind::Invalid, skip_while(text, start + 1, |byte| byte >> 6 == 2), 0),
+        };
+    }
+}
+
+#[inline]
+fn number(text: &[u8], start: usize) -> (Kind, usize, u32) {
+    let first_digit = start + usize::from(!text[start].is_ascii_digit());
+    let (end, value) = digits(text, first_digit);
+    let is_digit = |byte: u8| byte.is_ascii_digit();
+    match text.get(end) {
+        _ if end == first_digit => (Kind::Invalid, end, 0),
+        Some(b'x') if &text[start..end] == b"0" => {
+            (Kind::Float, skip_while(text, end, |byte| byte.is_ascii_alphanumeric()), 0)
+        }
+        Some(b'.') => {
+            let end = skip_while(text, end + 1, is_digit);
+            match text[end..] {
+                [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => {
+                    (Kind::Float, skip_while(text, end + 2, is_digit), 0)
+                }
+                _ => (Kind::Float, end, 0),
+            }
+        }
+        _ if text[start] == b'+' => (Kind::Invalid, end, 0),
+        _ => (Kind::Int, end, value),
+    }
+}
+
+/// The offset after the bracket that closes the one at `open`, found without making tokens.
+pub(crate) fn skip_bracketed(text: &[u8], open: u32) -> Option<u32> {
+    let opening = text[open as usize];
+    let closing = match opening {
+        b'(' => b')',
+        b'[' => b']',
+        _ => b'}',
+    };
+    let (mut at, mut depth) = (open as usize + 1, 1u32);
+    loop {
+        let bracket = at + memchr2(opening, closing, &text[at..])?;
+        while at <= bracket {
+            let Some(length) = memchr3(b'"', b';', b'/', &text[at..bracket]) else {
+                depth = if text[bracket] == opening { depth + 1 } else { depth - 1 };
+                at = bracket + 1;
+                break;
+            };
+            at = match text[at + length..] {
+                [b'"', ..] => string_end(text, at + length)?,
+                [b';', ..] => line_end(text, at + length),
+                [b'/', b'*', ..] => block_comment_end(text, at + length)?,
+                _ => at + length + 1,
+            };
+        }
+        if depth == 0 {
+            return Some(at as u32);
+        }
+    }
+}
+
+impl Token {
+    #[inline]
+    pub(crate) fn text(self, text: &[u8]) -> &[u8] {
+        &text[self.start as usize..self.end as usize]
+    }
+
+    /// A name or string without its sigil, colon and quotes, and with escapes decoded.
+    #[inline]
+    pub(crate) fn contents(self, text: &[u8]) -> Cow<'_, [u8]> {
+        let written = self.text(text);
+        let bare = match self.kind {
+            Kind::String => written,
+            Kind::Label => &written[..written.len() - 1],
+            _ => &written[1..],
+        };
+        match bare {
+            [b'"', inside @ .., b'"'] => unescape(inside),
+            _ if self.kind == Kind::MetadataName => unescape(bare),
+            _ => bare.into(),
+        }
+    }
+}
+
+fn unescape(mut escaped: &[u8]) -> Cow<'_, [u8]> {
+    let mut bytes = Vec::new();
+    let hex = |digit: u8| char::from(digit).to_digit(16);
+    while let Some(at) = memchr(b'\\', escaped) {
+        bytes.extend_from_slice(&escaped[..at]);
+        let (byte, length) = match escaped[at + 1..] {
+            [b'\\', ..] => (b'\\', 2),
+            [high, low, ..] => hex(high)
+                .zip(hex(low))
+                .map_or((b'\\', 1), |(high, low)| ((high * 16 + low) as u8, 3)),
+            _ => (b'\\', 1),
+        };
+        bytes.push(byte);
+        escaped = &escaped[at + length..];
+    }
+    if bytes.is_empty() {
+        return escaped.into();
+    }
+    bytes.extend_from_slice(escaped);
+    bytes.into()
+}

@@ -1,0 +1,162 @@
+//! Reads a module in stages, each of which needs only the ones before it:
+//!
+//! 1. split the text into top-level items, in parallel;
+//! 2. read the target, the types and the attribute groups, which all else mentions;
+//! 3. read symbols and metadata, in parallel;
+//! 4. read and verify bodies, in parallel.
+
+mod attributes;
+mod block_addresses;
+mod body;
+mod calls;
+mod constants;
+mod entities;
+mod globals;
+mod instructions;
+mod locals;
+mod memory;
+mod metadata;
+mod parser;
+mod preamble;
+mod replacement;
+mod split;
+mod types;
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use pareir_ir::*;
+use rayon::prelude::*;
+
+use self::body::{BodyParser, Surroundings};
+use self::entities::{Entities, PendingBody};
+use self::parser::{Environment, Mention};
+pub use self::replacement::read_function;
+use self::split::Item;
+use crate::error::{Parsed, fail};
+use crate::lexer::{Kind, lex};
+use crate::{BATCH_BYTES, ReadError};
+
+/// Offsets are 32 bits wide.
+const MAX_TEXT_BYTES: usize = u32::MAX as usize - 1;
+
+/// Reads a module and verifies its bodies.
+pub fn read(cx: &Context, text: &[u8]) -> Result<Module, ReadError> {
+    let text = checked_text(text)?;
+    let read_items = |items: Vec<Item>| {
+        let met_opaque_pointer = AtomicBool::new(false);
+        let attempt = |typed| read_module(cx, text, &items, typed, &met_opaque_pointer);
+        match attempt(starts_with_typed_pointers(text)) {
+            // As in LLVM, one `ptr` makes every pointer opaque.
+            Err(_) if met_opaque_pointer.load(Ordering::Relaxed) => attempt(false),
+            result => result,
+        }
+    };
+    split::split(cx, text).and_then(read_items).map_err(|failure| failure.locate(text))
+}
+
+fn checked_text(text: &[u8]) -> Result<&[u8], ReadError> {
+    if text.len() > MAX_TEXT_BYTES {
+        return fail(0, "the text is past the limit of 4 GiB").map_err(|it| it.locate(&[]));
+    }
+    Ok(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text))
+}
+
+fn starts_with_typed_pointers(text: &[u8]) -> bool {
+    let Some(last_star) = memchr::memrchr(b'*', text) else { return false };
+    let mut token = lex(text, 0);
+    while token.kind != Kind::Star
+        && token.text(text) != b"ptr"
+        && (token.start as usize) < last_star
+    {
+        token = lex(text, token.end);
+    }
+    token.kind == Kind::Star
+}
+
+fn read_module(
+    cx: &Context,
+    text: &[u8],
+    items: &[Item],
+    typed_pointers: bool,
+    met_opaque_pointer: &AtomicBool,
+) -> Parsed<Module> {
+    let (mut module, names) = preamble::read(cx, text, items, typed_pointers, met_opaque_pointer)?;
+    let target = module.target;
+    let env = Environment { cx, text, target, names: &names, met_opaque_pointer, lenient: true };
+    let batches =
+        in_batches(items, |item| item.end - item.start, |items| Entities::read(env, items))?;
+    let (bodies, mut mentions) = Entities::install(batches, &mut module);
+    let logical_pointers = requires_logical_pointers(cx, &module);
+    module.target = cx.intern(&TargetData { logical_pointers, ..cx[target].clone() });
+
+    let env = Environment { target: module.target, ..env };
+    let shapes = Shapes::new(&module.nodes);
+    let surroundings = Surroundings { module: &module, shapes: &shapes };
+    let batches = in_batches(
+        &bodies,
+        |body| body.end - body.start,
+        |bodies| read_bodies(env, surroundings, bodies),
+    )?;
+    let mut definitions = Vec::with_capacity(bodies.len());
+    for (batch, more_mentions) in batches {
+        definitions.extend(batch);
+        mentions.extend(more_mentions);
+    }
+    mentions.iter().try_for_each(|mention| mention.check_type(env, &module))?;
+    let addresses = block_addresses::find(env, surroundings, &bodies, &mentions)?;
+
+    for (pending, definition) in bodies.iter().zip(definitions) {
+        let function = module.globals[pending.id].function_mut();
+        function.expect("only functions have bodies").definition = Some(definition);
+    }
+    for (id, block, label) in addresses {
+        let definition = module.globals[id].definition_mut().expect("it has the block");
+        Arc::make_mut(&mut definition.body).mark_address_taken(block, label);
+    }
+    Ok(module)
+}
+
+fn read_bodies(
+    env: Environment,
+    surroundings: Surroundings,
+    bodies: &[PendingBody],
+) -> Parsed<(Vec<Definition>, Vec<Mention>)> {
+    let facts = |body: &PendingBody| surroundings.module.globals[body.id].facts(env.cx);
+    let mut parser = BodyParser::new(env, surroundings, facts(&bodies[0]));
+    let definitions = bodies.iter().map(|body| parser.definition(body, facts(body)));
+    Ok((definitions.collect::<Parsed<_>>()?, parser.into_mentions()))
+}
+
+/// Runs `read` on runs of `items` in parallel. Of several errors, the first in the text is kept.
+fn in_batches<Item: Sync, Output: Send>(
+    items: &[Item],
+    bytes: impl Fn(&Item) -> u32,
+    read: impl Fn(&[Item]) -> Parsed<Output> + Sync,
+) -> Parsed<Vec<Output>> {
+    let mut batches: Vec<Range<usize>> = Vec::new();
+    let (mut start, mut size) = (0, 0);
+    for (at, item) in items.iter().enumerate() {
+        size += bytes(item) as usize;
+        if size >= BATCH_BYTES || at + 1 == items.len() {
+            batches.push(start..at + 1);
+            (start, size) = (at + 1, 0);
+        }
+    }
+    let results: Vec<_> =
+        batches.into_par_iter().with_max_len(1).map(|batch| read(&items[batch])).collect();
+    results.into_iter().collect()
+}
+
+fn requires_logical_pointers(cx: &Context, module: &Module) -> bool {
+    let lists = module.named_metadata.iter().filter(|(name, _)| &cx[*name] == b"llvm.module.flags");
+    let flags = lists.flat_map(|(_, flags)| flags).filter_map(|&flag| module.nodes.get(cx, flag));
+    flags.into_iter().any(|flag| match *flag.fields {
+        [_, key, value] => {
+            key.value.as_bytes(cx) == Some(b"require-logical-pointer")
+                && value.value.as_int(cx) != Some(0)
+        }
+        _ => false,
+    })
+}

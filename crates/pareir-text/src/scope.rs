@@ -1,0 +1,59 @@
+//! The names that a module defines.
+
+use pareir_ir::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// What single functions of one module are read and printed against.
+pub struct Scope {
+    pub(crate) names: Names,
+    pub(crate) shapes: Shapes,
+    pub(crate) group_numbers: GroupNumbers,
+}
+
+#[derive(Default)]
+pub(crate) struct Names {
+    pub(crate) symbols: FxHashMap<Label, GlobalId>,
+    pub(crate) types: FxHashMap<Label, Type>,
+    pub(crate) comdats: FxHashSet<Name>,
+    pub(crate) attribute_groups: FxHashMap<u32, AttrSet>,
+    /// Sorted.
+    pub(crate) nodes: Vec<NodeId>,
+}
+
+pub(crate) type GroupNumbers = FxHashMap<AttrSet, u32>;
+
+/// Where two groups are equal, the first one is used.
+pub(crate) fn group_numbers(module: &Module) -> GroupNumbers {
+    module.attribute_groups.iter().rev().map(|&(number, set)| (set, number)).collect()
+}
+
+impl Scope {
+    pub fn new(cx: &Context, module: &Module) -> Self {
+        let labelled = |&ty: &Type| match &cx[ty] {
+            TypeData::Named(named) => Some((named.label, ty)),
+            _ => None,
+        };
+        let names = Names {
+            symbols: module.globals.iter().map(|(id, global)| (global.label, id)).collect(),
+            types: module.types.iter().filter_map(labelled).collect(),
+            comdats: module.comdats.iter().map(|&(name, _)| name).collect(),
+            attribute_groups: module.attribute_groups.iter().copied().collect(),
+            nodes: module.nodes.entries().iter().map(|&(id, _)| id).collect(),
+        };
+        Self { names, shapes: Shapes::new(&module.nodes), group_numbers: group_numbers(module) }
+    }
+
+    pub fn symbol(&self, label: Label) -> Option<GlobalId> {
+        self.names.symbols.get(&label).copied()
+    }
+}
+
+impl Names {
+    #[inline]
+    pub(crate) fn has_node(&self, id: NodeId) -> bool {
+        match self.nodes.last() {
+            Some(&last) if last.0 as usize + 1 == self.nodes.len() => id <= last,
+            _ => self.nodes.binary_search(&id).is_ok(),
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Writes a module as text, in the dialect that it was read in.
+
+mod attributes;
+mod body;
+mod calls;
+mod constants;
+mod function_printer;
+mod globals;
+mod instructions;
+mod metadata;
+mod printer;
+mod types;
+
+use std::io;
+use std::ops::Range;
+
+use pareir_ir::*;
+use rayon::prelude::*;
+
+pub use self::function_printer::FunctionPrinter;
+use self::printer::Printer;
+pub(crate) use self::types::type_text;
+use crate::BATCH_BYTES;
+use crate::scope::group_numbers;
+
+/// For cutting the work into batches only.
+const BYTES_PER_LINE: usize = 64;
+const BATCHES_PER_THREAD: usize = 16;
+
+enum Batch {
+    Header,
+    Symbols(Range<usize>),
+    Trailer,
+    Nodes(Range<usize>),
+    Summary,
+}
+
+/// Batches are printed in parallel, a round at a time, while the round before is written out.
+pub fn write(cx: &Context, module: &Module, out: &mut (dyn io::Write + Send)) -> io::Result<()> {
+    let groups = group_numbers(module);
+    let print = |(batch, text): (&Batch, &mut Vec<u8>)| {
+        text.clear();
+        let mut printer = Printer::new(cx, module, &groups, std::mem::take(text));
+        match batch {
+            Batch::Header => printer.header(),
+            Batch::Symbols(range) => range.clone().for_each(|index| printer.symbol_at(index)),
+            Batch::Trailer => printer.trailer(),
+            Batch::Nodes(range) => printer.numbered_nodes(range.clone()),
+            Batch::Summary => printer.summary(),
+        }
+        *text = printer.into_bytes();
+    };
+    let mut flush = |texts: &[Vec<u8>]| texts.iter().try_for_each(|text| out.write_all(text));
+
+    let (mut printed, mut spare) = (Vec::new(), Vec::new());
+    for round in batches(module).chunks(BATCHES_PER_THREAD * rayon::current_num_threads()) {
+        spare.resize_with(round.len(), Vec::new);
+        let print_round = || round.par_iter().zip(&mut spare).with_max_len(1).for_each(print);
+        rayon::join(|| flush(&printed), print_round).0?;
+        std::mem::swap(&mut printed, &mut spare);
+    }
+    flush(&printed)
+}
+
+fn batches(module: &Module) -> Vec<Batch> {
+    let lines_per_batch = BATCH_BYTES / BYTES_PER_LINE;
+    let mut batches = vec![Batch::Header];
+    let (mut start, mut lines) = (0, 0);
+    for (id, global) in module.globals.iter() {
+        lines += 1 + global.definition().map_or(0, |definition| definition.body.inst_count());
+        if lines >= lines_per_batch || id.index() + 1 == module.globals.len() {
+            batches.push(Batch::Symbols(start..id.index() + 1));
+            (start, lines) = (id.index() + 1, 0);
+        }
+    }
+    batches.push(Batch::Trailer);
+    let nodes = module.nodes.entries().len();
+    let starts = (0..nodes).step_by(lines_per_batch);
+    batches.extend(starts.map(|start| Batch::Nodes(start..nodes.min(start + lines_per_batch))));
+    batches.push(Batch::Summary);
+    batches
+}

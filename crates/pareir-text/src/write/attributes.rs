@@ -1,0 +1,152 @@
+//! Attributes and calling conventions.
+
+use pareir_ir::*;
+
+use super::printer::Printer;
+
+impl Printer<'_> {
+    /// Each attribute, after a space.
+    #[inline]
+    pub(super) fn attributes(&mut self, set: AttrSet) {
+        if set != AttrSet::EMPTY {
+            self.cx[set].iter().for_each(|attribute| self.attribute(attribute, false));
+        }
+    }
+
+    /// As the number of a group, if the module has one for them.
+    pub(super) fn function_attributes(&mut self, set: AttrSet) {
+        if set != AttrSet::EMPTY {
+            match self.groups.get(&set) {
+                Some(&number) => self.numbered(" #", number),
+                None => self.attributes(set),
+            }
+        }
+    }
+
+    pub(super) fn attribute_group(&mut self, number: u32, set: AttrSet) {
+        self.numbered("attributes #", number);
+        self.put(" = {");
+        self.cx[set].iter().for_each(|attribute| self.attribute(attribute, true));
+        self.put(" }\n");
+    }
+
+    fn attribute(&mut self, attribute: &Attribute, in_group: bool) {
+        self.put(" ");
+        match *attribute {
+            Attribute::Known(kind, ref value) => {
+                self.put(kind.keyword());
+                match (kind, value) {
+                    (_, AttrValue::None) => {}
+                    (AttrKind::Align | AttrKind::AlignStack, &AttrValue::Int(bytes))
+                        if in_group =>
+                    {
+                        self.numbered("=", bytes);
+                    }
+                    (AttrKind::Align, &AttrValue::Int(bytes)) => self.numbered(" ", bytes),
+                    _ => {
+                        self.put("(");
+                        self.attribute_argument(kind.syntax(), value);
+                        self.put(")");
+                    }
+                }
+            }
+            Attribute::String(key, value) => {
+                self.string(key);
+                if let Some(value) = value {
+                    self.put("=");
+                    self.string(value);
+                }
+            }
+            Attribute::Unknown(word, argument) => {
+                self.raw(word);
+                if let Some(argument) = argument {
+                    self.put("(");
+                    self.raw(argument);
+                    self.put(")");
+                }
+            }
+        }
+    }
+
+    fn attribute_argument(&mut self, syntax: AttrSyntax, value: &AttrValue) {
+        match *value {
+            AttrValue::None => {}
+            AttrValue::Int(bits) => match syntax {
+                AttrSyntax::Words(table) => self.words(table, bits, " "),
+                AttrSyntax::QuotedWords(table) => {
+                    self.put("\"");
+                    self.words(table, bits, ",");
+                    self.put("\"");
+                }
+                _ => self.int(bits),
+            },
+            AttrValue::Pair(first, second) => {
+                self.int(first);
+                second.into_iter().for_each(|second| self.numbered(",", second));
+            }
+            AttrValue::Type(ty) => self.ty(ty),
+            AttrValue::Range(start, end) => {
+                let ty = self.cx[start].ty;
+                self.ty(ty);
+                self.put(" ");
+                self.list([start, end], Self::integer);
+            }
+            AttrValue::Ranges(ref ranges) => {
+                self.list(ranges, |it, &(start, end)| it.offset_range(start, end))
+            }
+            AttrValue::Memory(effects) => self.memory_effects(effects),
+            AttrValue::Captures { other, returned } => {
+                let stated_other = (other != 0 || returned.is_none()).then_some(("", other));
+                let parts = stated_other.into_iter().chain(returned.map(|bits| ("ret: ", bits)));
+                self.list(parts, |printer, (prefix, bits)| {
+                    printer.put(prefix);
+                    printer.put_if(bits == 0, "none");
+                    printer.words(CAPTURE_COMPONENTS, bits.into(), ", ");
+                });
+            }
+        }
+    }
+
+    pub(super) fn offset_range(&mut self, start: i64, end: i64) {
+        self.numbered("(", start);
+        self.numbered(", ", end);
+        self.put(")");
+    }
+
+    fn words(&mut self, table: &[(&str, u64)], bits: u64, separator: &str) {
+        let mut left = bits;
+        for &(word, covered) in table {
+            if left & covered == covered {
+                self.put_if(left != bits, separator);
+                self.put(word);
+                left &= !covered;
+            }
+        }
+    }
+
+    fn memory_effects(&mut self, effects: MemoryEffects) {
+        let stated = MemoryKind::ALL.iter().zip(effects.stated);
+        let stated = stated.filter_map(|(&kind, access)| Some((Some(kind), access?)));
+        let states_other = effects.other != MemoryAccess::None || stated.clone().next().is_none();
+        let other = states_other.then_some((None, effects.other));
+        self.list(other.into_iter().chain(stated), |printer, (kind, access)| {
+            if let Some(kind) = kind {
+                printer.put(kind.keyword());
+                printer.put(": ");
+            }
+            printer.put(access.keyword());
+        });
+    }
+
+    /// After a space, unless it is the default.
+    #[inline]
+    pub(super) fn calling_convention(&mut self, convention: CallingConvention) {
+        if convention != CallingConvention::C {
+            self.put(" ");
+            match convention.keyword() {
+                Some(keyword) => self.put(keyword),
+                None => self.numbered("cc ", convention.0),
+            }
+        }
+    }
+}
