@@ -44,6 +44,7 @@ pub enum Position {
 #[derive(Clone, Copy)]
 pub struct Checkpoint {
     log: usize,
+    uses: usize,
     insts: usize,
     operands: usize,
     blocks: usize,
@@ -138,47 +139,58 @@ impl<'a> Editor<'a> {
         self.resize_side_tables();
         self.attach(inst, block, before);
         self.log.push(Undo::Attached(inst));
+        self.uses.add_all(inst, &self.code);
         inst
     }
 
     /// By the end, no code may use the result. Debug information that does is told it is lost.
     pub fn erase(&mut self, inst: Inst) {
-        let undo = Undo::Detached { inst, block: self.block_of(inst), before: self.next(inst) };
-        self.detach(inst);
-        self.log.push(undo);
+        self.take_out(inst);
+        self.uses.remove_all(inst, &self.code);
     }
 
     pub fn move_to(&mut self, inst: Inst, to: Position) {
+        self.assert_present(inst);
         let (block, before) = self.locate(to);
-        if before != Some(inst) {
-            self.erase(inst);
+        if before != Some(inst) && (block, before) != (self.block_of(inst), self.next(inst)) {
+            self.take_out(inst);
             self.attach(inst, block, before);
             self.log.push(Undo::Attached(inst));
         }
     }
 
     pub fn set_operand(&mut self, at: Use, value: Value) {
-        let old = self.write_operand(at, value);
+        self.assert_present(at.user);
+        let old = *self.operand_mut(at);
         if old != value {
+            self.uses.remove(at, &self.code);
+            *self.operand_mut(at) = value;
+            self.uses.add(at, &self.code);
             self.log.push(Undo::Operand { at, old });
         }
     }
 
     pub fn set_operands(&mut self, inst: Inst, operands: &[Value]) {
-        let first_operand = self.code.operands.len() as u32;
-        self.code.operands.extend_from_slice(operands);
-        self.resize_side_tables();
-        let operand_count = operands.len() as u32;
-        self.update(inst, |data| *data = InstData { first_operand, operand_count, ..*data });
+        self.assert_present(inst);
+        if self.operands(inst) != operands {
+            let first_operand = self.code.operands.len() as u32;
+            self.code.operands.extend_from_slice(operands);
+            self.resize_side_tables();
+            let operand_count = operands.len() as u32;
+            self.replace_data(inst, InstData { first_operand, operand_count, ..*self.inst(inst) });
+        }
     }
 
-    /// Changes fields of an instruction: its flags, location and so on.
+    /// Changes fields of an instruction: its flags, location and so on. Its position and operands
+    /// stay, even if `change` assigns a whole new value.
     pub fn update(&mut self, inst: Inst, change: impl FnOnce(&mut InstData)) {
-        let (old, mut new) = (self.code.insts[inst], self.code.insts[inst]);
+        self.assert_present(inst);
+        let old @ InstData { block, first_operand, operand_count, .. } = *self.inst(inst);
+        let mut new = old;
         change(&mut new);
+        let new = InstData { block, first_operand, operand_count, ..new };
         if new != old {
-            self.write_data(inst, new);
-            self.log.push(Undo::Data { inst, old });
+            self.replace_data(inst, new);
         }
     }
 
@@ -222,6 +234,7 @@ impl<'a> Editor<'a> {
     pub fn checkpoint(&self) -> Checkpoint {
         Checkpoint {
             log: self.log.len(),
+            uses: self.uses.checkpoint(),
             insts: self.code.insts.len(),
             operands: self.code.operands.len(),
             blocks: self.blocks.len(),
@@ -232,20 +245,21 @@ impl<'a> Editor<'a> {
         }
     }
 
-    /// Undoes everything since `checkpoint`. Ids that were made since then mean nothing any more.
+    /// Undoes everything since `checkpoint`. Ids and checkpoints from since then mean nothing more.
     pub fn roll_back(&mut self, checkpoint: Checkpoint) {
         for undo in self.log.split_off(checkpoint.log).into_iter().rev() {
             match undo {
                 Undo::Attached(inst) => self.detach(inst),
                 Undo::Detached { inst, block, before } => self.attach(inst, block, before),
-                Undo::Operand { at, old } => _ = self.write_operand(at, old),
-                Undo::Data { inst, old } => self.write_data(inst, old),
+                Undo::Operand { at, old } => *self.operand_mut(at) = old,
+                Undo::Data { inst, old } => self.code.insts[inst] = old,
                 Undo::AddedBlock(block) => self.block_links.remove(&mut self.block_order, block),
                 Undo::ErasedBlock { block, before } => {
                     self.block_links.insert(&mut self.block_order, block, before);
                 }
             }
         }
+        self.uses.roll_back(checkpoint.uses);
         self.code.insts.truncate(checkpoint.insts);
         self.code.operands.truncate(checkpoint.operands);
         self.blocks.truncate(checkpoint.blocks);
@@ -258,8 +272,11 @@ impl<'a> Editor<'a> {
 
     /// The block, and the instruction before which to insert.
     fn locate(&self, position: Position) -> (Block, Option<Inst>) {
-        if let Position::Before(inst) | Position::After(inst) = position {
-            assert!(!self.is_erased(inst), "an erased instruction is no position");
+        match position {
+            Position::Before(inst) | Position::After(inst) => self.assert_present(inst),
+            Position::Start(block) | Position::End(block) => {
+                assert!(self.block_links.contains(block), "the block has been erased");
+            }
         }
         match position {
             Position::Before(inst) => (self.block_of(inst), Some(inst)),
@@ -275,29 +292,41 @@ impl<'a> Editor<'a> {
         self.uses.resize(&self.code, self.blocks.len());
     }
 
+    fn assert_present(&self, inst: Inst) {
+        assert!(!self.is_erased(inst), "the instruction has been erased");
+    }
+
     fn attach(&mut self, inst: Inst, block: Block, before: Option<Inst>) {
         self.code.insts[inst].block = block;
         self.inst_links.insert(&mut self.blocks[block].insts, inst, before);
-        self.uses.add_all(inst, &self.code);
     }
 
     fn detach(&mut self, inst: Inst) {
         let block = self.block_of(inst);
         self.inst_links.remove(&mut self.blocks[block].insts, inst);
-        self.uses.remove_all(inst, &self.code);
     }
 
-    fn write_operand(&mut self, at: Use, value: Value) -> Value {
-        let range = self.code.insts[at.user].operand_range();
-        self.uses.remove(at, &self.code);
-        let old = std::mem::replace(&mut self.code.operands[range][at.index as usize], value);
-        self.uses.add(at, &self.code);
-        old
+    /// Detaches `inst` so that a rollback puts it back.
+    fn take_out(&mut self, inst: Inst) {
+        self.log.push(Undo::Detached { inst, block: self.block_of(inst), before: self.next(inst) });
+        self.detach(inst);
     }
 
-    fn write_data(&mut self, inst: Inst, data: InstData) {
-        self.uses.remove_all(inst, &self.code);
-        self.code.insts[inst] = InstData { block: self.block_of(inst), ..data };
-        self.uses.add_all(inst, &self.code);
+    fn operand_mut(&mut self, at: Use) -> &mut Value {
+        &mut self.code.operands[self.code.insts[at.user].operand_range()][at.index as usize]
+    }
+
+    fn replace_data(&mut self, inst: Inst, new: InstData) {
+        let old = *self.inst(inst);
+        let uses_change =
+            old.operand_range() != new.operand_range() || old.op.is_debug() != new.op.is_debug();
+        if uses_change {
+            self.uses.remove_all(inst, &self.code);
+        }
+        self.code.insts[inst] = new;
+        if uses_change {
+            self.uses.add_all(inst, &self.code);
+        }
+        self.log.push(Undo::Data { inst, old });
     }
 }

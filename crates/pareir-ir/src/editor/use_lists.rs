@@ -30,24 +30,61 @@ pub(super) struct UseLists {
     lists: [Vec<List>; 3],
     links: Links<Operand>,
     users: Vec<Inst>,
+    /// Lets a rollback restore the order of each list, which a pass's later choices may follow.
+    log: Vec<Undo>,
 }
 
-fn list_of(value: Value) -> Option<(usize, usize)> {
+/// An operand, as a member of the list of its value.
+#[derive(Clone, Copy)]
+struct Entry {
+    list: ListId,
+    operand: Operand,
+    is_code: bool,
+}
+
+/// Which of [`UseLists::lists`], and where in it.
+type ListId = (u8, u32);
+
+enum Undo {
+    Added(Entry),
+    Removed { entry: Entry, before: Option<Operand> },
+}
+
+fn list_of(value: Value) -> Option<ListId> {
     match value {
-        Value::Inst(inst) => Some((0, inst.index())),
-        Value::Param(index) => Some((1, index as usize)),
-        Value::Block(block) => Some((2, block.index())),
+        Value::Inst(inst) => Some((0, inst.index() as u32)),
+        Value::Param(index) => Some((1, index)),
+        Value::Block(block) => Some((2, block.index() as u32)),
         Value::Const(_) | Value::Metadata(_) => None,
     }
 }
 
+impl Entry {
+    #[inline]
+    fn of(at: Use, code: &Code) -> Option<Self> {
+        let user = &code.insts[at.user];
+        let position = (user.first_operand + at.index) as usize;
+        let (operand, is_code) = (Operand::from_index(position), !user.op.is_debug());
+        Some(Self { list: list_of(code.operands[position])?, operand, is_code })
+    }
+}
+
+fn operands_of(user: Inst, code: &Code) -> impl Iterator<Item = Use> {
+    (0..code.insts[user].operand_count).map(move |index| Use { user, index })
+}
+
 impl UseLists {
-    /// Empty lists, with room for `body`.
     pub(super) fn new(body: &Body) -> Self {
-        let mut empty =
-            Self { lists: Default::default(), links: Links::with_len(0), users: Vec::new() };
-        empty.resize(body, body.block_count());
-        empty
+        let (lists, users, log) = Default::default();
+        let mut uses = Self { lists, links: Links::with_len(0), users, log };
+        uses.resize(body, body.block_count());
+        for at in body.all_insts().flat_map(|user| operands_of(user, body)) {
+            if let Some(entry) = Entry::of(at, body) {
+                uses.users[entry.operand.index()] = at.user;
+                uses.link(entry, None);
+            }
+        }
+        uses
     }
 
     pub(super) fn resize(&mut self, code: &Code, block_count: usize) {
@@ -61,7 +98,7 @@ impl UseLists {
 
     fn list(&self, value: Value) -> &List {
         let (kind, index) = list_of(value).expect("uses of constants and metadata are not tracked");
-        &self.lists[kind][index]
+        &self.lists[kind as usize][index as usize]
     }
 
     pub(super) fn of(&self, value: Value, code: &Code) -> impl Iterator<Item = Use> {
@@ -79,35 +116,52 @@ impl UseLists {
         self.list(value).count_in_code
     }
 
-    #[inline]
     pub(super) fn add(&mut self, at: Use, code: &Code) {
-        let user = &code.insts[at.user];
-        let position = (user.first_operand + at.index) as usize;
-        if let Some((kind, index)) = list_of(code.operands[position]) {
-            let list = &mut self.lists[kind][index];
-            list.count_in_code += u32::from(!user.op.is_debug());
-            self.links.insert(&mut list.operands, Operand::from_index(position), None);
-            self.users[position] = at.user;
+        if let Some(entry) = Entry::of(at, code) {
+            self.users[entry.operand.index()] = at.user;
+            self.link(entry, None);
+            self.log.push(Undo::Added(entry));
         }
     }
 
-    #[inline]
     pub(super) fn remove(&mut self, at: Use, code: &Code) {
-        let user = &code.insts[at.user];
-        let position = (user.first_operand + at.index) as usize;
-        if let Some((kind, index)) = list_of(code.operands[position]) {
-            let list = &mut self.lists[kind][index];
-            list.count_in_code -= u32::from(!user.op.is_debug());
-            self.links.remove(&mut list.operands, Operand::from_index(position));
+        if let Some(entry) = Entry::of(at, code) {
+            self.log.push(Undo::Removed { entry, before: self.links.next(entry.operand) });
+            self.unlink(entry);
         }
     }
 
     pub(super) fn add_all(&mut self, user: Inst, code: &Code) {
-        (0..code.insts[user].operand_count).for_each(|index| self.add(Use { user, index }, code));
+        operands_of(user, code).for_each(|at| self.add(at, code));
     }
 
     pub(super) fn remove_all(&mut self, user: Inst, code: &Code) {
-        (0..code.insts[user].operand_count)
-            .for_each(|index| self.remove(Use { user, index }, code));
+        operands_of(user, code).for_each(|at| self.remove(at, code));
+    }
+
+    pub(super) fn checkpoint(&self) -> usize {
+        self.log.len()
+    }
+
+    pub(super) fn roll_back(&mut self, checkpoint: usize) {
+        for undo in self.log.split_off(checkpoint).into_iter().rev() {
+            match undo {
+                Undo::Added(entry) => self.unlink(entry),
+                Undo::Removed { entry, before } => self.link(entry, before),
+            }
+        }
+    }
+
+    #[inline]
+    fn link(&mut self, entry: Entry, before: Option<Operand>) {
+        let list = &mut self.lists[entry.list.0 as usize][entry.list.1 as usize];
+        list.count_in_code += u32::from(entry.is_code);
+        self.links.insert(&mut list.operands, entry.operand, before);
+    }
+
+    fn unlink(&mut self, entry: Entry) {
+        let list = &mut self.lists[entry.list.0 as usize][entry.list.1 as usize];
+        list.count_in_code -= u32::from(entry.is_code);
+        self.links.remove(&mut list.operands, entry.operand);
     }
 }
