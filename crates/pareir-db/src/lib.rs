@@ -1,1 +1,24 @@
 //! The salsa inputs and queries of pareir.
+//!
+//! ```text
+//! Function -> Version -> cfg -> dominators, post_dominators -> loops
+//!                    |-> gep_classes
+//!                    |-> blocks -> block_summary
+//!                    |-> verify
+//!                    |-> run_pass -> the next Version
+//! ```
+//!
+//! A body holds all that a pass may read, so no query looks at a module. No query may use rayon:
+//! salsa would lose its dependencies.
+
+mod analyses;
+mod database;
+mod executions;
+mod per_block;
+mod versions;
+
+pub use analyses::*;
+pub use database::*;
+pub use executions::*;
+pub use per_block::*;
+pub use versions::*;

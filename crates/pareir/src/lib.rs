@@ -1,1 +1,65 @@
 //! An incremental, parallel optimizer and compiler database for LLVM IR.
+//!
+//! A [`Session`] holds a module. It runs a [`Pipeline`] of passes on all cores, and after an edit
+//! redoes only the functions that changed.
+//!
+//! ```
+//! use pareir::{Pipeline, Session};
+//!
+//! let module = "
+//!     define i32 @twice(ptr %table, i64 %i) {
+//!       %a = getelementptr i32, ptr %table, i64 %i
+//!       %x = load i32, ptr %a
+//!       %b = getelementptr i32, ptr %table, i64 %i
+//!       store i32 0, ptr %b
+//!       ret i32 %x
+//!     }
+//!     define i32 @answer() {
+//!       ret i32 41
+//!     }";
+//! let pipeline: Pipeline = "common-gep".parse()?;
+//!
+//! let mut session = Session::new();
+//! session.load("example.ll", module.as_bytes())?;
+//! session.optimize(&pipeline)?;
+//! assert_eq!(session.function_text("twice")?.matches("getelementptr").count(), 1);
+//! assert_eq!(session.take_stats().functions_recomputed(), 2);
+//!
+//! // A whole new module, in which one function differs.
+//! session.load("example.ll", module.replace("41", "42").as_bytes())?;
+//! session.optimize(&pipeline)?;
+//! assert_eq!(session.take_stats().functions_recomputed(), 1);
+//!
+//! // Or that function alone.
+//! session.replace_function("define i32 @answer() { ret i32 43 }")?;
+//! session.optimize(&pipeline)?;
+//! assert_eq!(session.take_stats().functions_recomputed(), 1);
+//!
+//! let mut output = Vec::new();
+//! session.write_text(&mut output)?;
+//! assert!(String::from_utf8(output)?.contains("ret i32 43"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A session also answers questions about each function; the [`view`] module shows how.
+
+#![warn(missing_docs, missing_debug_implementations)]
+
+mod error;
+mod pipeline;
+mod progress;
+mod remarks;
+mod session;
+mod stats;
+pub mod view;
+
+pub use error::{Error, ErrorKind, Position};
+pub use pipeline::{PassInfo, Pipeline};
+pub use progress::{Phase, Progress};
+pub use remarks::{Remark, SourceLocation};
+pub use session::Session;
+pub use stats::Stats;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct ExamplesInTheManual;

@@ -1,0 +1,71 @@
+//! What each command does.
+
+use std::io::Write;
+use std::mem::ManuallyDrop;
+use std::path::Path;
+
+use anyhow::Result;
+use pareir::{Pipeline, Session};
+
+use crate::arguments::{Opt, Show, Source};
+use crate::diagnostic::BadUsage;
+use crate::input::Input;
+use crate::output::Outputs;
+use crate::progress::ProgressLine;
+
+pub(crate) fn opt(arguments: Opt) -> Result<()> {
+    if !arguments.text && arguments.output.extension().is_some_and(|it| it == "bc") {
+        let message = "pareir does not write bitcode; name the output `.ll`, or add -S for text";
+        return Err(BadUsage(message).into());
+    }
+    let pipeline = pipeline(&arguments)?;
+    let (mut session, progress) = load(&arguments.source)?;
+    session.optimize(&pipeline)?;
+
+    let mut outputs = Outputs::new(progress);
+    outputs.write(&arguments.output, |out| session.write_text(out))?;
+    if let Some(path) = &arguments.remarks {
+        let remarks = session.remarks();
+        outputs.write(path, |out| remarks.iter().try_for_each(|it| write!(out, "{it}")))?;
+    }
+    if let Some(path) = &arguments.stats {
+        outputs.write(path, |out| out.write_all(session.take_stats().to_json().as_bytes()))?;
+    }
+    outputs.publish()
+}
+
+fn pipeline(arguments: &Opt) -> Result<Pipeline> {
+    let mut pipeline = arguments.passes.clone().unwrap_or_default();
+    pipeline = pipeline.verify_each(arguments.verify_each);
+    for pattern in &arguments.skip {
+        pipeline = pipeline.skip(pattern)?;
+    }
+    Ok(arguments.skip_section.iter().fold(pipeline, |it, section| it.skip_section(section)))
+}
+
+pub(crate) fn verify(source: &Source) -> Result<()> {
+    load(source).map(drop)
+}
+
+pub(crate) fn show(arguments: &Show) -> Result<()> {
+    let (session, progress) = load(&arguments.source)?;
+    let functions: Box<dyn Iterator<Item = _>> = match &arguments.function {
+        Some(name) => Box::new(std::iter::once(session.function(name)?)),
+        None => Box::new(session.functions()),
+    };
+    let mut outputs = Outputs::new(progress);
+    outputs.write(Path::new("-"), |out| {
+        crate::show::write(out, functions, arguments.analysis, arguments.format)
+    })?;
+    outputs.publish()
+}
+
+/// The session is never dropped: the system reclaims its memory much faster.
+fn load(source: &Source) -> Result<(ManuallyDrop<Session>, ProgressLine)> {
+    let input = Input::open(&source.input)?;
+    let threads = source.threads.map_or(0, usize::from);
+    let mut session = ManuallyDrop::new(Session::with_threads(threads)?);
+    let progress = ProgressLine::follow(&mut session);
+    session.load(&input.name, input.bytes())?;
+    Ok((session, progress))
+}

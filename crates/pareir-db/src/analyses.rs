@@ -1,0 +1,73 @@
+//! Analyses of a whole function.
+
+use std::sync::Arc;
+
+use pareir_analysis::{Analyses, GepClasses, Loops, PostDominatorTree};
+use pareir_ir::{Cfg, DominatorTree};
+
+use crate::{Db, Query, Version};
+
+/// A control-flow graph, shared by every version of every function that has this shape. What is
+/// keyed on it survives each edit and pass that keeps the shape.
+#[salsa::interned(revisions = usize::MAX)]
+pub struct Shape<'db> {
+    pub graph: Arc<Cfg>,
+}
+
+#[salsa::tracked(returns(copy))]
+pub fn cfg<'db>(db: &'db dyn Db, version: Version<'db>) -> Shape<'db> {
+    db.record(Query::Cfg);
+    Shape::new(db, Arc::new(Cfg::new(version.body(db))))
+}
+
+#[salsa::tracked]
+pub fn dominators<'db>(db: &'db dyn Db, shape: Shape<'db>) -> Arc<DominatorTree> {
+    db.record(Query::Dominators);
+    Arc::new(DominatorTree::new(shape.graph(db)))
+}
+
+#[salsa::tracked]
+pub fn post_dominators<'db>(db: &'db dyn Db, shape: Shape<'db>) -> Arc<PostDominatorTree> {
+    db.record(Query::PostDominators);
+    Arc::new(PostDominatorTree::new(shape.graph(db)))
+}
+
+#[salsa::tracked]
+pub fn loops<'db>(db: &'db dyn Db, shape: Shape<'db>) -> Arc<Loops> {
+    db.record(Query::Loops);
+    Arc::new(Loops::new(shape.graph(db), dominators(db, shape)))
+}
+
+#[salsa::tracked]
+pub fn gep_classes<'db>(db: &'db dyn Db, version: Version<'db>) -> Arc<GepClasses> {
+    db.record(Query::GepClasses);
+    Arc::new(GepClasses::new(db.context(), version.body(db)))
+}
+
+/// Answers a pass's questions with queries, so that salsa sees what it depends on.
+pub(crate) struct QueriedAnalyses<'db> {
+    pub(crate) db: &'db dyn Db,
+    pub(crate) version: Version<'db>,
+}
+
+impl Analyses for QueriedAnalyses<'_> {
+    fn cfg(&self) -> &Cfg {
+        cfg(self.db, self.version).graph(self.db)
+    }
+
+    fn dominators(&self) -> &DominatorTree {
+        dominators(self.db, cfg(self.db, self.version))
+    }
+
+    fn post_dominators(&self) -> &PostDominatorTree {
+        post_dominators(self.db, cfg(self.db, self.version))
+    }
+
+    fn loops(&self) -> &Loops {
+        loops(self.db, cfg(self.db, self.version))
+    }
+
+    fn gep_classes(&self) -> &GepClasses {
+        gep_classes(self.db, self.version)
+    }
+}

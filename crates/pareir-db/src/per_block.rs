@@ -1,0 +1,29 @@
+//! Queries about one block.
+
+use pareir_analysis::{BlockContent, BlockSummary};
+
+use crate::{Db, Query, Version};
+
+/// A block's identity is its content, so it outlives edits to the other blocks and any
+/// renumbering that they cause.
+#[salsa::tracked]
+pub struct Block<'db> {
+    content: BlockContent,
+}
+
+/// In the order of the body's blocks. Nothing asks for these unless it needs them, since making
+/// them for every function doubles time and memory.
+#[salsa::tracked(returns(deref))]
+pub fn blocks<'db>(db: &'db dyn Db, version: Version<'db>) -> Vec<Block<'db>> {
+    db.record(Query::Blocks);
+    let body = version.body(db);
+    body.blocks()
+        .map(|block| Block::new(db, BlockContent::new(db.context(), body, block)))
+        .collect()
+}
+
+#[salsa::tracked]
+pub fn block_summary<'db>(db: &'db dyn Db, block: Block<'db>) -> BlockSummary {
+    db.record(Query::BlockSummary);
+    BlockSummary::new(db.context(), block.content(db))
+}

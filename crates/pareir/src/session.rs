@@ -1,0 +1,192 @@
+//! A module and everything computed from it.
+
+mod driver;
+mod edit;
+mod output;
+
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use pareir_db::{self as db, Database, Version};
+use pareir_ir::{Body, Context, Definition, GlobalId, Label, Module, Table};
+use pareir_text::{FunctionPrinter, Scope};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::progress::ProgressCallback;
+use crate::stats::Work;
+use crate::view::Function;
+use crate::{Error, ErrorKind, Pipeline, Progress, Stats};
+
+/// Types, constants and metadata are walked recursively, down to their limit of nesting.
+const STACK_BYTES: usize = 16 << 20;
+
+/// Holds one module, and remembers what was computed from it so that an edit costs only what it
+/// changed.
+///
+/// After [`Self::optimize`], whatever reads the module sees it optimized. After [`Self::load`] or
+/// [`Self::replace_function`] it sees the input again, until the next `optimize`. Output depends
+/// neither on the number of threads nor on what the session held earlier.
+///
+/// A session is `Send` and `Sync`. The [crate documentation](crate) has examples.
+pub struct Session {
+    pool: Arc<ThreadPool>,
+    pub(crate) cx: Arc<Context>,
+    /// Locked only to be cloned: a handle cannot be shared between threads.
+    db: Mutex<Database>,
+    /// As it was read. Optimized bodies are in `states`.
+    pub(crate) module: Module,
+    scope: Scope,
+    has_use_list_orders: bool,
+    definition_count: usize,
+    states: Table<GlobalId, FunctionState>,
+    /// The functions whose state does not hold the result of `pipeline`. May have repeats.
+    dirty: Vec<GlobalId>,
+    pipeline: Pipeline,
+    is_optimized: bool,
+    work: Mutex<Work>,
+    pub(crate) progress: Option<ProgressCallback>,
+}
+
+#[derive(Default)]
+struct FunctionState {
+    /// Made by the first query, so that reading and writing alone never touch the database.
+    input: OnceLock<db::Function>,
+    /// `None` if the pipeline left the body as it was.
+    optimized: Option<Arc<Body>>,
+}
+
+impl Session {
+    /// A session with an empty module, and one thread for each core.
+    ///
+    /// # Panics
+    ///
+    /// If the system cannot start the threads. [`Self::with_threads`] returns an error instead.
+    pub fn new() -> Self {
+        Self::with_threads(0).unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    /// A session that does its work on `threads` threads of its own; 0 means one for each core.
+    pub fn with_threads(threads: usize) -> Result<Self, Error> {
+        let pool = ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .stack_size(STACK_BYTES)
+            .thread_name(|index| format!("pareir-{index}"))
+            .build()
+            .map_err(|cause| {
+                Error::new(ErrorKind::System, format!("cannot start threads: {cause}"))
+            })?;
+        let cx = Arc::new(Context::default());
+        let module = pool.install(|| pareir_text::read(&cx, b"")).expect("no text is a module");
+        Ok(Self {
+            pool: Arc::new(pool),
+            db: Mutex::new(Database::new(cx.clone())),
+            scope: Scope::new(&cx, &module),
+            cx,
+            module,
+            has_use_list_orders: false,
+            definition_count: 0,
+            states: Table::default(),
+            dirty: Vec::new(),
+            pipeline: Pipeline::default(),
+            is_optimized: false,
+            work: Mutex::default(),
+            progress: None,
+        })
+    }
+
+    /// Has `callback` called when a phase begins, and as optimizing advances. Calls come from any
+    /// thread and can overtake each other.
+    pub fn on_progress(&mut self, callback: impl Fn(Progress) + Send + Sync + 'static) {
+        self.progress = Some(Box::new(callback));
+    }
+
+    /// A view of the function defined as `@name`, for asking about it.
+    pub fn function(&self, name: &str) -> Result<Function<'_>, Error> {
+        Ok(Function::new(self, self.find_definition(name)?))
+    }
+
+    /// A view of each function that the module defines, in the module's order.
+    pub fn functions(&self) -> impl Iterator<Item = Function<'_>> {
+        self.module.definitions().map(|(id, _)| Function::new(self, id))
+    }
+
+    /// The work done since the last call, or since the session was made.
+    pub fn take_stats(&self) -> Stats {
+        let work = std::mem::take(&mut *self.work());
+        Stats { cx: self.cx.clone(), functions_total: self.definition_count, work }
+    }
+
+    fn find_definition(&self, name: &str) -> Result<GlobalId, Error> {
+        let named = self.scope.symbol(Label::Name(self.cx.name(name)));
+        let problem = match named.or_else(|| self.scope.symbol(Label::Number(name.parse().ok()?))) {
+            Some(id) if self.module.globals[id].definition().is_some() => return Ok(id),
+            Some(id) if self.module.globals[id].function().is_some() => "is only declared",
+            Some(_) => "is not a function",
+            None => "is not in the module",
+        };
+        Err(Error::new(ErrorKind::NotFound, format!("`@{name}` {problem}")))
+    }
+
+    pub(crate) fn definition(&self, id: GlobalId) -> &Definition {
+        self.module.globals[id].definition().expect("the symbol is a defined function")
+    }
+
+    fn optimized_body(&self, id: GlobalId) -> Option<&Arc<Body>> {
+        self.states[id].optimized.as_ref().filter(|_| self.is_optimized)
+    }
+
+    pub(crate) fn current_body(&self, id: GlobalId) -> &Body {
+        self.optimized_body(id).unwrap_or(&self.definition(id).body)
+    }
+
+    pub(crate) fn printer<'a>(&'a self, id: GlobalId, body: &'a Body) -> FunctionPrinter<'a> {
+        FunctionPrinter::new(&self.cx, &self.module, &self.scope, id, body)
+    }
+
+    /// Puts a question about a function's current body to the database.
+    pub(crate) fn query<Answer>(
+        &self,
+        id: GlobalId,
+        ask: impl for<'db> FnOnce(&'db Database, Version<'db>) -> Answer,
+    ) -> Answer {
+        let db = self.database();
+        let mut version = self.original(&db, id);
+        if self.optimized_body(id).is_some() {
+            for pass in self.pipeline.passes() {
+                version = db::run_pass(&db, version, pass).version;
+            }
+        }
+        let answer = ask(&db, version);
+        self.work().record(self.module.globals[id].label, db.take_executions());
+        answer
+    }
+
+    fn original<'db>(&self, db: &'db Database, id: GlobalId) -> Version<'db> {
+        let input = || db::Function::new(db, self.definition(id).body.clone());
+        db::original(db, *self.states[id].input.get_or_init(input))
+    }
+
+    /// The clone must not outlive the borrow of `self`, or the next edit would wait for ever.
+    fn database(&self) -> Database {
+        self.db.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub(crate) fn work(&self) -> MutexGuard<'_, Work> {
+        self.work.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Default for Session {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Session {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Session")
+            .field("threads", &self.pool.current_num_threads())
+            .field("functions", &self.definition_count)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,63 @@
+//! What a session gives back.
+
+use std::io::{self, Write};
+
+use pareir_db as db;
+
+use super::Session;
+use crate::remarks::{Remark, SourceLocation};
+use crate::{Error, Phase};
+
+impl Session {
+    /// The definition of `@name` as text, in time that does not depend on the rest of the module.
+    pub fn function_text(&self, name: &str) -> Result<String, Error> {
+        let id = self.find_definition(name)?;
+        Ok(self.pool.install(|| self.printer(id, self.current_body(id)).function()))
+    }
+
+    /// Writes the whole module as text, in the dialect that it was read in. `out` needs no buffer,
+    /// and is flushed.
+    pub fn write_text(&self, out: &mut (impl Write + Send)) -> io::Result<()> {
+        let stopwatch = self.begin(Phase::Write);
+        let outcome = self.pool.install(|| {
+            let ids = self.states.iter().map(|(id, _)| id);
+            let bodies: Vec<_> =
+                ids.filter_map(|id| Some((id, self.optimized_body(id)?.clone()))).collect();
+            if bodies.is_empty() {
+                return pareir_text::write(&self.cx, &self.module, out);
+            }
+            let mut module = self.module.clone();
+            module.install_bodies(&self.cx, bodies);
+            pareir_text::write(&self.cx, &module, out)
+        });
+        let outcome = outcome.and_then(|()| out.flush());
+        self.end(stopwatch);
+        outcome
+    }
+
+    /// What the passes did to the module and what they declined to do, function by function.
+    /// Reused results are included, with their present source lines. There are none unless the
+    /// module is optimized.
+    pub fn remarks(&self) -> Vec<Remark> {
+        if !self.is_optimized || self.pipeline.passes().next().is_none() {
+            return Vec::new();
+        }
+        let (cx, nodes, db) = (&*self.cx, &*self.module.nodes, self.database());
+        let mut remarks = Vec::new();
+        for (id, definition) in self.module.definitions().filter(|it| !self.is_skipped(it.0)) {
+            let function = self.module.globals[id].label.text(cx);
+            let mut version = self.original(&db, id);
+            for pass in self.pipeline.passes() {
+                let result = db::run_pass(&db, version, pass);
+                let metadata = definition.bindings.resolve_metadata(cx, nodes, version.body(&db));
+                remarks.extend(result.report.remarks.iter().map(|remark| {
+                    let location = remark.location.map(|slot| metadata[slot]);
+                    let location = location.and_then(|it| SourceLocation::read(cx, nodes, it));
+                    Remark::new(pass, &function, remark, location)
+                }));
+                version = result.version;
+            }
+        }
+        remarks
+    }
+}
