@@ -16,11 +16,7 @@ impl Operation<'_> {
             }
             Op::Binary(FAdd | FSub | FMul | FDiv | FRem) => self.yields(self.pair(Class::Floats)?),
             Op::Binary(_) => self.yields(self.pair(Class::Ints)?),
-            Op::ICmp(_) => {
-                let [first, _] = self.types()?;
-                let on_pointers = Class::Pointers.contains(self.cx, first);
-                self.check_comparison(if on_pointers { Class::Pointers } else { Class::Ints })
-            }
+            Op::ICmp(_) => self.check_comparison(Class::IntsOrPointers),
             Op::FCmp(_) => self.check_comparison(Class::Floats),
             Op::Cast(cast) => self.check_cast(cast),
             Op::Gep(source) => self.check_gep(source),

@@ -27,18 +27,19 @@ pub(super) enum Class {
     Ints,
     Floats,
     Pointers,
+    IntsOrPointers,
 }
 
 impl Class {
     #[inline]
     pub(super) fn contains(self, cx: &Context, ty: Type) -> bool {
+        use Class::*;
         match (self, &cx[ty]) {
-            (Self::Int | Self::Ints, TypeData::Int(_))
-            | (Self::Pointer | Self::Pointers, TypeData::Pointer { .. })
-            | (Self::Floats, TypeData::Float(_)) => true,
-            (Self::Ints | Self::Floats | Self::Pointers, TypeData::Vector { element, .. }) => {
-                self.contains(cx, *element)
-            }
+            (Int | Ints | IntsOrPointers, TypeData::Int(_))
+            | (Pointer | Pointers | IntsOrPointers, TypeData::Pointer { .. })
+            | (Floats, TypeData::Float(_)) => true,
+            (Int | Pointer, _) => false,
+            (_, TypeData::Vector { element, .. }) => self.contains(cx, *element),
             _ => false,
         }
     }
@@ -50,6 +51,7 @@ impl Class {
             Self::Ints => "an integer or a vector of integers",
             Self::Floats => "a floating-point number or a vector of them",
             Self::Pointers => "a pointer or a vector of pointers",
+            Self::IntsOrPointers => "an integer, a pointer or a vector of either",
         }
     }
 }
