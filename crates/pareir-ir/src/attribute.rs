@@ -176,6 +176,25 @@ attributes! {
     ZeroExt = b"zeroext",
 }
 
+impl AttrKind {
+    /// Whether this can describe a parameter or a result.
+    pub fn describes_values(self) -> bool {
+        use AttrKind::*;
+        !self.describes_functions()
+            || matches!(self, Align | AlignStack | NoFree | Preallocated)
+            || matches!(self, ReadNone | ReadOnly | WriteOnly)
+    }
+
+    pub fn describes_functions(self) -> bool {
+        use AttrKind::*;
+        !(matches!(self, AllocAlign | AllocPtr | ByRef | ByVal | Captures | DeadOnReturn)
+            || matches!(self, DeadOnUnwind | Dereferenceable | DereferenceableOrNull | ElementType)
+            || matches!(self, ImmArg | InAlloca | Initializes | InReg | Nest | NoAlias | NoCapture)
+            || matches!(self, NoExt | NoFpClass | NonNull | NoUndef | Range | Returned | SignExt)
+            || matches!(self, SRet | SwiftAsync | SwiftError | SwiftSelf | Writable | ZeroExt))
+    }
+}
+
 // In these tables a word that covers others comes before them, which gives the shortest spelling.
 const ALLOCATION_KINDS: &[(&str, u64)] = &[
     ("alloc", 1),

@@ -128,7 +128,8 @@ impl DataLayout {
             ("A", &[space]) => self.alloca_space = space,
             ("P", &[space]) => self.program_space = space,
             ("G", &[space]) => self.globals_space = space,
-            ("S" | "Fi" | "Fn", [_]) | ("s", _) => {}
+            ("S", [0]) | ("s", _) => {}
+            ("S" | "Fi" | "Fn", &[bits]) => _ = align(bits)?,
             ("n", widths) => self.native_ints = widths.to_vec(),
             ("ni", [0, spaces @ ..]) => self.non_integral_spaces.extend(spaces),
             ("i", &[bits @ (1..), abi, ..]) => set(&mut self.ints, bits, align(abi)?),

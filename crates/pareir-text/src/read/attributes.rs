@@ -61,7 +61,14 @@ impl Parser<'_> {
         }
         let word = self.word();
         if let Some(kind) = AttrKind::from_keyword(word) {
-            self.advance();
+            let at = self.advance().start;
+            let (fits, subject) = match place {
+                Place::Result | Place::Parameter => (kind.describes_values(), "value"),
+                Place::Function | Place::Group => (kind.describes_functions(), "function"),
+            };
+            if !fits {
+                return fail(at, format!("`{}` cannot describe a {subject}", kind.keyword()));
+            }
             return Ok(Some(Attribute::Known(kind, self.attribute_value(kind)?)));
         }
         // Elsewhere a word that we do not know could as well be a mistyped instruction or type.

@@ -68,6 +68,16 @@ fn nodes(env: Environment, items: &[Item]) -> Parsed<Vec<NodeId>> {
     }
 }
 
+/// Aliases are expanded, so a chain of them could double in size at every step.
+fn has_few_parts(cx: &Context, ty: Type) -> bool {
+    let mut pending = vec![ty];
+    for _ in 0..MAX_NESTING {
+        let Some(next) = pending.pop() else { break };
+        cx[next].map_parts(|part| *pending.push_mut(part));
+    }
+    pending.is_empty()
+}
+
 struct Preamble<'a> {
     env: Environment<'a>,
     module: Module,
@@ -134,16 +144,13 @@ impl Preamble<'_> {
             }
         }
 
-        // Aliases are expanded, so one may not build on another: that could double at each step.
-        let aliased: Vec<Type> = aliases
-            .iter()
-            .map(|&(_, at, item)| {
-                let mut parser = self.parser(at);
-                let ty = parser.ty()?;
-                parser.finish_item(item.end).map(|()| ty)
-            })
-            .collect::<Parsed<_>>()?;
-        for (&(label, _, item), ty) in aliases.iter().zip(aliased) {
+        for (label, at, item) in aliases {
+            let mut parser = self.parser(at);
+            let ty = parser.ty()?;
+            parser.finish_item(item.end)?;
+            if !has_few_parts(cx, ty) {
+                return fail(at, format!("an alias is past the limit of {MAX_NESTING} parts"));
+            }
             if self.names.types.insert(label, ty).is_some() {
                 return self.env.redefined(item.start);
             }
