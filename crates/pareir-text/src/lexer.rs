@@ -119,101 +119,159 @@ fn block_comment_end(text: &[u8], at: usize) -> Option<usize> {
 /// The first token at or after `from`.
 pub(crate) fn lex(text: &[u8], from: u32) -> Token {
     let mut start = from as usize;
-    let peek = |at: usize| text.get(at).copied().unwrap_or(0);
+    // Nearly always there is one space or none, which this skips without a branch to mispredict.
+    start += usize::from(text.get(start) == Some(&b' '));
     loop {
-        start = skip_while(text, start, |byte| byte == b' ');
-        let token =
-            |kind, end: usize, number| Token { kind, start: start as u32, end: end as u32, number };
-        let single = |kind| token(kind, start + 1, 0);
-        let numbered = |kind, at| {
-            let (end, number) = digits(text, at);
-            token(kind, end, number)
-        };
-        let quoted = |kind, at| match string_end(text, at) {
-            Some(end) => token(kind, end, 0),
-            None => token(Kind::Unclosed, text.len(), 0),
-        };
-        let with_sigil = |name, number| match peek(start + 1) {
-            b'0'..=b'9' => numbered(number, start + 1),
-            b'"' => quoted(name, start + 1),
-            byte if is_name_byte(byte) => token(name, skip_while(text, start + 2, is_name_byte), 0),
-            _ => single(Kind::Invalid),
-        };
-        // Labels can contain more than words and numbers can.
-        let label_or = |other: Token| {
-            let end = skip_while(text, other.end as usize, is_name_byte);
-            if peek(end) == b':' { token(Kind::Label, end + 1, 0) } else { other }
-        };
-        let Some(&first) = text.get(start) else { return token(Kind::End, start, 0) };
-        return match first {
-            b'a'..=b'z' | b'A'..=b'Z' | b'_' => {
-                let end = skip_while(text, start + 1, |byte| CLASSES[byte as usize] & WORD != 0);
-                label_or(token(Kind::Word, end, 0))
-            }
-            b'%' => with_sigil(Kind::Local, Kind::LocalNumber),
-            b'@' => with_sigil(Kind::Global, Kind::GlobalNumber),
-            b'$' => label_or(with_sigil(Kind::Comdat, Kind::Invalid)),
-            b'0'..=b'9' | b'-' | b'+' => match number(text, start) {
-                (Kind::Int, end, value) if peek(end) == b':' && first.is_ascii_digit() => {
-                    token(Kind::LabelNumber, end + 1, value)
-                }
-                (kind, end, value) => label_or(token(kind, end, value)),
+        let at = Start { text, start };
+        let Some(&first) = text.get(start) else { return at.token(Kind::End, start, 0) };
+        let punctuation = PUNCTUATION[first as usize];
+        if punctuation != Kind::Invalid {
+            return at.token(punctuation, start + 1, 0);
+        }
+        start = match first {
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => return at.word(),
+            b'%' => return at.with_sigil(Kind::Local, Kind::LocalNumber),
+            b'0'..=b'9' | b'-' | b'+' => return at.number(),
+            b'!' => return at.metadata(),
+            b' ' | b'\n' | b'\r' | b'\t' => skip_while(text, start + 1, |byte| byte == b' '),
+            b';' => line_end(text, start),
+            b'/' if at.byte(start + 1) == b'*' => match block_comment_end(text, start) {
+                Some(end) => end,
+                None => return at.token(Kind::Unclosed, text.len(), 0),
             },
-            b'!' => match skip_while(text, start + 1, |byte| byte == b' ') {
-                at if peek(at).is_ascii_digit() => numbered(Kind::MetadataNumber, at),
-                _ => {
-                    match skip_while(text, start + 1, |byte| is_name_byte(byte) || byte == b'\\') {
-                        end if end == start + 1 => single(Kind::Bang),
-                        end => token(Kind::MetadataName, end, 0),
-                    }
-                }
-            },
-            b'#' => with_sigil(Kind::DebugRecord, Kind::AttributeGroup),
-            b'^' => with_sigil(Kind::Invalid, Kind::Summary),
-            b'"' => match quoted(Kind::String, start) {
-                string if peek(string.end as usize) == b':' => {
-                    token(Kind::Label, string.end as usize + 1, 0)
-                }
-                string => string,
-            },
-            b'.' if text[start..].starts_with(b"...") => {
-                label_or(token(Kind::Ellipsis, start + 3, 0))
-            }
-            b'.' => label_or(single(Kind::Invalid)),
-            b',' => single(Kind::Comma),
-            b'=' => single(Kind::Equals),
-            b':' => single(Kind::Colon),
-            b'*' => single(Kind::Star),
-            b'|' => single(Kind::Bar),
-            b'(' => single(Kind::OpenParen),
-            b')' => single(Kind::CloseParen),
-            b'[' => single(Kind::OpenBracket),
-            b']' => single(Kind::CloseBracket),
-            b'{' => single(Kind::OpenBrace),
-            b'}' => single(Kind::CloseBrace),
-            b'<' => single(Kind::Less),
-            b'>' => single(Kind::Greater),
-            b'\n' | b'\r' | b'\t' => {
-                start += 1;
-                continue;
-            }
-            b';' => {
-                start = line_end(text, start);
-                continue;
-            }
-            b'/' if peek(start + 1) == b'*' => match block_comment_end(text, start) {
-                Some(end) => {
-                    start = end;
-                    continue;
-                }
-                None => token(Kind::Unclosed, text.len(), 0),
-            },
-            _ => token(Kind::Invalid, skip_while(text, start + 1, |byte| byte >> 6 == 2), 0),
+            _ => return at.rare_token(),
         };
     }
 }
 
-#[inline]
+static PUNCTUATION: [Kind; 256] = {
+    let mut kinds = [Kind::Invalid; 256];
+    let mut byte = 0u8;
+    while byte < 128 {
+        kinds[byte as usize] = match byte {
+            b',' => Kind::Comma,
+            b'=' => Kind::Equals,
+            b':' => Kind::Colon,
+            b'*' => Kind::Star,
+            b'|' => Kind::Bar,
+            b'(' => Kind::OpenParen,
+            b')' => Kind::CloseParen,
+            b'[' => Kind::OpenBracket,
+            b']' => Kind::CloseBracket,
+            b'{' => Kind::OpenBrace,
+            b'}' => Kind::CloseBrace,
+            b'<' => Kind::Less,
+            b'>' => Kind::Greater,
+            _ => Kind::Invalid,
+        };
+        byte += 1;
+    }
+    kinds
+};
+
+/// The place where a token starts.
+#[derive(Clone, Copy)]
+struct Start<'a> {
+    text: &'a [u8],
+    start: usize,
+}
+
+impl Start<'_> {
+    #[inline(always)]
+    fn byte(self, at: usize) -> u8 {
+        self.text.get(at).copied().unwrap_or(0)
+    }
+
+    #[inline(always)]
+    fn token(self, kind: Kind, end: usize, number: u32) -> Token {
+        Token { kind, start: self.start as u32, end: end as u32, number }
+    }
+
+    #[inline(always)]
+    fn word(self) -> Token {
+        let end = skip_while(self.text, self.start + 1, |byte| CLASSES[byte as usize] & WORD != 0);
+        self.label_or(self.token(Kind::Word, end, 0))
+    }
+
+    /// Labels can contain more than words and numbers can.
+    #[inline(always)]
+    fn label_or(self, other: Token) -> Token {
+        let end = skip_while(self.text, other.end as usize, is_name_byte);
+        if self.byte(end) == b':' { self.token(Kind::Label, end + 1, 0) } else { other }
+    }
+
+    #[inline(always)]
+    fn numbered(self, kind: Kind, at: usize) -> Token {
+        let (end, number) = digits(self.text, at);
+        self.token(kind, end, number)
+    }
+
+    fn quoted(self, kind: Kind, at: usize) -> Token {
+        match string_end(self.text, at) {
+            Some(end) => self.token(kind, end, 0),
+            None => self.token(Kind::Unclosed, self.text.len(), 0),
+        }
+    }
+
+    #[inline(always)]
+    fn with_sigil(self, name: Kind, number: Kind) -> Token {
+        let after = self.start + 1;
+        match self.byte(after) {
+            b'0'..=b'9' => self.numbered(number, after),
+            b'"' => self.quoted(name, after),
+            _ => match skip_while(self.text, after, is_name_byte) {
+                end if end == after => self.token(Kind::Invalid, end, 0),
+                end => self.token(name, end, 0),
+            },
+        }
+    }
+
+    #[inline(always)]
+    fn number(self) -> Token {
+        match number(self.text, self.start) {
+            (Kind::Int, end, value) if self.byte(end) == b':' && self.byte(self.start) != b'-' => {
+                self.token(Kind::LabelNumber, end + 1, value)
+            }
+            (kind, end, value) => self.label_or(self.token(kind, end, value)),
+        }
+    }
+
+    #[inline(always)]
+    fn metadata(self) -> Token {
+        let after = self.start + 1;
+        let after_spaces = skip_while(self.text, after, |byte| byte == b' ');
+        if self.byte(after_spaces).is_ascii_digit() {
+            return self.numbered(Kind::MetadataNumber, after_spaces);
+        }
+        let end = skip_while(self.text, after, |byte| is_name_byte(byte) || byte == b'\\');
+        self.token(if end == after { Kind::Bang } else { Kind::MetadataName }, end, 0)
+    }
+
+    #[inline(never)]
+    fn rare_token(self) -> Token {
+        let Self { text, start } = self;
+        match text[start..] {
+            [b'@', ..] => self.with_sigil(Kind::Global, Kind::GlobalNumber),
+            [b'#', ..] => self.with_sigil(Kind::DebugRecord, Kind::AttributeGroup),
+            [b'$', ..] => self.label_or(self.with_sigil(Kind::Comdat, Kind::Invalid)),
+            [b'^', ..] => self.with_sigil(Kind::Invalid, Kind::Summary),
+            [b'"', ..] => match self.quoted(Kind::String, start) {
+                string if self.byte(string.end as usize) == b':' => {
+                    self.token(Kind::Label, string.end as usize + 1, 0)
+                }
+                string => string,
+            },
+            [b'.', b'.', b'.', ..] => self.label_or(self.token(Kind::Ellipsis, start + 3, 0)),
+            [b'.', ..] => self.label_or(self.token(Kind::Invalid, start + 1, 0)),
+            _ => {
+                let is_utf8_continuation = |byte: u8| byte >> 6 == 2;
+                self.token(Kind::Invalid, skip_while(text, start + 1, is_utf8_continuation), 0)
+            }
+        }
+    }
+}
+
+#[inline(always)]
 fn number(text: &[u8], start: usize) -> (Kind, usize, u32) {
     let first_digit = start + usize::from(!text[start].is_ascii_digit());
     let (end, value) = digits(text, first_digit);
