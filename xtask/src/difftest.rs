@@ -6,6 +6,7 @@ mod cases;
 mod external;
 mod gep_indices;
 mod round_trip;
+mod verifier;
 mod workloads;
 
 use std::path::PathBuf;
@@ -28,6 +29,7 @@ const CHECKS: &[Check] = &[
     Check { name: "cases", jobs: cases::jobs },
     Check { name: "external", jobs: external::jobs },
     Check { name: "round-trip", jobs: round_trip::jobs },
+    Check { name: "verifier", jobs: verifier::jobs },
     Check { name: "workloads", jobs: workloads::jobs },
     Check { name: "gep-indices", jobs: gep_indices::jobs },
 ];

@@ -13,7 +13,7 @@ use crate::process;
 pub(crate) const HCOMMGEP: &[&str] = &["-bugpoint-enable-legacy-pm", "-hcommgep"];
 
 /// Without the second flag, `opt` strips broken debug information and succeeds.
-const VERIFY: &[&str] = &["-passes=verify", "-disable-upgrade-debug-info"];
+pub(crate) const VERIFY: &[&str] = &["-passes=verify", "-disable-upgrade-debug-info"];
 
 /// A major version of LLVM.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

@@ -31,10 +31,13 @@ impl Pareir {
         Ok(Pareir { binary })
     }
 
+    pub(crate) fn command<'a>(&self, sh: &'a Shell) -> Cmd<'a> {
+        process::with_time_limit(sh, TIME_LIMIT_SECONDS, &self.binary)
+    }
+
     /// `pareir opt` with no pipeline yet.
     pub(crate) fn opt_command<'a>(&self, sh: &'a Shell, input: &Path, output: &Path) -> Cmd<'a> {
-        let pareir = process::with_time_limit(sh, TIME_LIMIT_SECONDS, &self.binary);
-        pareir.arg("opt").arg(input).arg("-o").arg(output)
+        self.command(sh).arg("opt").arg(input).arg("-o").arg(output)
     }
 
     /// Runs `pareir opt` with `arguments`, and fails if it does.
