@@ -92,7 +92,7 @@ impl BodyParser<'_> {
                     let (expected, found) = (params.len(), types.len());
                     return fail(
                         open.start,
-                        format!("this passes {found} of {expected} arguments"),
+                        format!("expected {expected} argument(s), found {found}"),
                     );
                 }
                 stated
