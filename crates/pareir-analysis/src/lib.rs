@@ -6,9 +6,11 @@ mod block;
 mod gep_classes;
 mod loops;
 mod post_dominators;
+mod sizes;
 
 pub use analyses::*;
 pub use block::*;
 pub use gep_classes::*;
 pub use loops::*;
 pub use post_dominators::*;
+pub use sizes::*;

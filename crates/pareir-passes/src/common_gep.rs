@@ -1,8 +1,29 @@
 //! Computes each address once, in the best place.
+//!
+//! ```llvm
+//! %x = getelementptr %P, ptr %a, i64 %i, i32 0      %cgep = getelementptr %P, ptr %a, i64 %i
+//! %u = load i32, ptr %x                             %u = load i32, ptr %cgep
+//! %y = getelementptr %P, ptr %a, i64 %i, i32 1  =>  %cgep1 = getelementptr i8, ptr %cgep, i64 4
+//! %v = load i32, ptr %y                             %v = load i32, ptr %cgep1
+//! ```
+
+mod debug_uses;
+mod events;
+mod links;
+mod place;
+mod plan;
+mod rewrite;
+mod separate;
+mod spell;
+mod uses;
 
 use pareir_analysis::*;
 use pareir_ir::*;
 
+use self::events::Refusal;
+use self::links::Links;
+use self::plan::Plan;
+use self::uses::Uses;
 use crate::*;
 
 /// The options of `common-gep`.
@@ -34,18 +55,52 @@ pub(crate) const INFO: PassInfo = PassInfo {
     },
 };
 
-/// Removes the GEPs that add nothing to their base.
-pub(crate) fn run(_: CommonGep, cx: &Context, body: &Body, analyses: &dyn Analyses) -> Outcome {
-    let mut editor = Editor::new(cx, body);
-    let mut report = Report::default();
-    for member in analyses.gep_classes().members.values() {
-        if let GepParent::Base(base) = member.address
-            && body.type_of(cx, base) == body.inst(member.inst).ty
-        {
-            editor.replace_all_uses(Value::Inst(member.inst), base);
-            editor.erase(member.inst);
-            report.count("removed", 1);
-        }
+/// The function being optimized.
+#[derive(Clone, Copy)]
+struct Input<'a> {
+    cx: &'a Context,
+    body: &'a Body,
+    geps: &'a GepClasses,
+    sizes: Sizes<'a>,
+}
+
+impl<'a> Input<'a> {
+    fn member_of(self, node: GepNodeId) -> &'a GepMember {
+        &self.geps.members[self.geps.nodes[node].member]
     }
-    Outcome { body: editor.finish(), report }
+
+    fn gep_of(self, node: GepNodeId) -> Inst {
+        self.member_of(node).inst
+    }
+}
+
+pub(crate) fn run(
+    options: CommonGep,
+    cx: &Context,
+    body: &Body,
+    analyses: &dyn Analyses,
+) -> Outcome {
+    let geps = analyses.gep_classes();
+    let input = Input { cx, body, geps, sizes: Sizes::new(cx, body.target) };
+    let mut report = Report::default();
+    for &(gep, exclusion) in &geps.excluded {
+        Refusal::Excluded(exclusion).note(&mut report, body.inst(gep));
+    }
+    if geps.members.is_empty() {
+        return Outcome { body: None, report };
+    }
+
+    let mut uses = Uses::find(input, analyses.dominators());
+    let accesses = match options.separate_constants {
+        true => separate::take_accesses(input, &mut uses.code),
+        false => Vec::new(),
+    };
+    let links = Links::new(input, &uses.code, &accesses);
+    let places = place::place_all(input, options, analyses, &links, &uses.code, &accesses);
+    let plan = Plan::new(input, &links, &places, &mut report);
+    let body = match plan.changes_something {
+        true => rewrite::apply(input, analyses.dominators(), &links, &plan, &uses),
+        false => None,
+    };
+    Outcome { body, report }
 }

@@ -1,6 +1,7 @@
 //! The optimization passes. Each takes a body and its analyses, and gives a new body.
 
 mod common_gep;
+mod dead_code;
 mod pass;
 mod report;
 

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::steps::{self, Cut, CutStep};
 use super::*;
+use crate::Sizes;
 
 type Address = GepParent<GepNodeId>;
 
@@ -29,6 +30,7 @@ pub(super) fn build(cx: &Context, body: &Body) -> GepClasses {
     let mut member_of_inst = Table::filled(inst_count, None);
     let mut casts = FxHashMap::default();
     let mut excluded = Vec::new();
+    let sizes = Sizes::new(cx, body.target);
 
     for inst in blocks.into_iter().flat_map(|block| body.insts(block)) {
         let op @ (Op::Gep(_) | Op::Cast(CastOp::BitCast)) = body.inst(inst).op else { continue };
@@ -46,7 +48,7 @@ pub(super) fn build(cx: &Context, body: &Body) -> GepClasses {
             }
             continue;
         };
-        match steps::cut(cx, body, inst, source) {
+        match steps::cut(cx, body, sizes, inst, source) {
             Ok(cut) if cut.steps.is_empty() && cx[body.target].typed_pointers => {
                 casts.insert(inst, start);
             }

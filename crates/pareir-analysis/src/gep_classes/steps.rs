@@ -4,6 +4,7 @@ use pareir_ir::*;
 use smallvec::SmallVec;
 
 use super::*;
+use crate::Sizes;
 
 /// How many extensions and multiplications of an index are looked through.
 const INDEX_DEPTH: usize = 4;
@@ -34,7 +35,13 @@ impl CutStep {
     }
 }
 
-pub(super) fn cut(cx: &Context, body: &Body, gep: Inst, source: Type) -> Result<Cut, GepExclusion> {
+pub(super) fn cut(
+    cx: &Context,
+    body: &Body,
+    sizes: Sizes,
+    gep: Inst,
+    source: Type,
+) -> Result<Cut, GepExclusion> {
     let InstData { ty, flags, .. } = *body.inst(gep);
     let space = cx.address_space(ty).ok_or(GepExclusion::Vector)?;
     let layout = &cx[body.target].layout;
@@ -66,7 +73,7 @@ pub(super) fn cut(cx: &Context, body: &Body, gep: Inst, source: Type) -> Result<
             Some(ty) if !matches!(cx[ty], TypeData::Array { .. }) => GepStep::Member { ty, index },
             _ => GepStep::Element { ty: element, index },
         };
-        match (stride(cx, body.target, outer, element, field), constant) {
+        match (stride(cx, body.target, sizes, outer, element, field), constant) {
             (Some(Stride::Field(offset)), _) => cut.add_bytes(1, offset, flags),
             (Some(Stride::Element(size)), Some(count)) => cut.add_bytes(count, size, flags),
             (Some(Stride::Element(0)), None) => cut.skips_index = true,
@@ -114,17 +121,18 @@ enum Stride {
 fn stride(
     cx: &Context,
     target: Target,
+    sizes: Sizes,
     outer: Option<Type>,
     element: Type,
     field: Option<u64>,
 ) -> Option<Stride> {
     if let Some(outer) = outer.filter(|&outer| cx.struct_fields(outer).is_some()) {
-        return Some(Stride::Field(target.struct_layout(cx, outer)?.offsets[field? as usize]));
+        return sizes.offset_of(outer, field?).map(Stride::Field);
     }
-    let layout = target.layout_of(cx, element)?;
+    let size = sizes.size_of(element)?;
     // Versions of LLVM disagree on whether a vector's elements are padded.
     let in_vector = outer.is_some_and(|outer| matches!(cx[outer], TypeData::Vector { .. }));
-    (!in_vector || layout.bits == layout.size * 8).then_some(Stride::Element(layout.size))
+    (!in_vector || target.layout_of(cx, element)?.bits == size * 8).then_some(Stride::Element(size))
 }
 
 impl Cut {

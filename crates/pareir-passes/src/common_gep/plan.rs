@@ -1,0 +1,306 @@
+//! Groups placed links into the GEPs that the function will have.
+
+use la_arena::Idx;
+use pareir_analysis::*;
+use pareir_ir::*;
+use smallvec::SmallVec;
+
+use super::Input;
+use super::events::Change;
+use super::links::{LinkId, Links};
+use super::place::Place;
+use super::spell::{Speller, Spelling};
+use crate::Report;
+
+pub(super) type PlannedId = Idx<Planned>;
+
+pub(super) struct Plan {
+    /// Parents come before their children.
+    pub(super) geps: Table<PlannedId, Planned>,
+    /// `None` for a link in the middle of a GEP.
+    pub(super) of_link: Table<LinkId, Option<PlannedId>>,
+    /// For each original GEP that stays where it is, what it now stands for.
+    pub(super) kept: Table<GepMemberId, Option<PlannedId>>,
+    pub(super) changes_something: bool,
+}
+
+pub(super) struct Planned {
+    pub(super) parent: GepParent<PlannedId>,
+    pub(super) last: LinkId,
+    pub(super) site: Inst,
+    pub(super) ty: Type,
+    pub(super) flags: Flags,
+    pub(super) is_shared: bool,
+    pub(super) is_away: bool,
+    pub(super) form: Form,
+}
+
+pub(super) enum Form {
+    /// With the type and indices of this GEP.
+    Original(GepMemberId),
+    New(Box<Spelling>),
+}
+
+/// Links in a row that are best kept together: all that a GEP did, or else just one.
+#[derive(Clone, Copy)]
+struct Piece<'a> {
+    links: &'a [LinkId],
+    original: Option<GepMemberId>,
+}
+
+impl Plan {
+    pub(super) fn new(
+        input: Input,
+        links: &Links,
+        places: &Table<LinkId, Place>,
+        report: &mut Report,
+    ) -> Self {
+        let plan = Self {
+            geps: Table::default(),
+            of_link: Table::filled(links.all.len(), None),
+            kept: Table::filled(input.geps.members.len(), None),
+            changes_something: false,
+        };
+        let mut planner = Planner { input, links, places, report, plan };
+
+        // A link needs no instruction of its own if it serves only one child in its own block.
+        let block_of = |id: LinkId| input.body.block_of(places[id].site);
+        let mut is_inner = Table::filled(links.all.len(), false);
+        for (id, link) in links.all.iter() {
+            if let GepParent::Derived(parent) = link.parent {
+                let serves_one = !links.all[parent].is_used && links.all[parent].child_count == 1;
+                is_inner[parent] = serves_one && block_of(parent) == block_of(id);
+            }
+        }
+        let inner_parent = |&id: &LinkId| links.all[id].parent.derived().filter(|&it| is_inner[it]);
+        let mut chain = Vec::new();
+        for (last, _) in links.all.iter().filter(|&(id, _)| !is_inner[id]) {
+            chain.clear();
+            chain.extend(std::iter::successors(Some(last), inner_parent));
+            chain.reverse();
+            planner.plan_chain(&chain);
+        }
+        planner.note_removals();
+        planner.plan
+    }
+}
+
+struct Planner<'a> {
+    input: Input<'a>,
+    links: &'a Links,
+    places: &'a Table<LinkId, Place>,
+    report: &'a mut Report,
+    plan: Plan,
+}
+
+impl<'a> Planner<'a> {
+    /// Makes as few GEPs of a straight chain as its types allow.
+    fn plan_chain(&mut self, chain: &[LinkId]) {
+        let mut pieces = SmallVec::<[Piece; 4]>::new();
+        let mut rest = chain;
+        while !rest.is_empty() {
+            let piece = self.last_piece(rest);
+            rest = &rest[..rest.len() - piece.links.len()];
+            pieces.push(piece);
+        }
+
+        rest = chain;
+        while let Some(first) = pieces.pop() {
+            let (mut length, mut spelling) = (first.links.len(), None);
+            if first.original.is_none() || !pieces.is_empty() {
+                let speller = self.speller(rest[0]);
+                let mut steps = SmallVec::new();
+                let mut can_join = self.append(&mut steps, first.links, speller.index_bits);
+                if first.original.is_none() {
+                    spelling = speller.spell(&steps);
+                }
+                while can_join && let Some(&Piece { links: next, .. }) = pieces.last() {
+                    can_join = self.links.all[next[next.len() - 1]].access.is_none()
+                        && self.append(&mut steps, next, speller.index_bits);
+                    let Some(longer) = can_join.then(|| speller.spell(&steps)).flatten() else {
+                        break;
+                    };
+                    (length, spelling) = (length + next.len(), Some(longer));
+                    pieces.pop();
+                }
+            }
+            let form = spelling.map(|spelling| Form::New(Box::new(spelling)));
+            let form = form.or(first.original.map(Form::Original));
+            self.add(&rest[..length], form.expect("a single step can be spelled"));
+            rest = &rest[length..];
+        }
+    }
+
+    /// Prefers the GEP that is in the right place already.
+    fn last_piece<'c>(&self, chain: &'c [LinkId]) -> Piece<'c> {
+        let last = chain[chain.len() - 1];
+        let sources = self.links.sources[last].iter().copied();
+        let in_place =
+            sources.clone().filter(|&it| self.input.gep_of(it) == self.places[last].site);
+        (in_place.chain(sources).find_map(|node| self.piece_written_by(node, chain)))
+            .unwrap_or(Piece { links: &chain[chain.len() - 1..], original: None })
+    }
+
+    /// The end of `chain`, if the GEP that ends in `last` does exactly that.
+    fn piece_written_by<'c>(&self, last: GepNodeId, chain: &'c [LinkId]) -> Option<Piece<'c>> {
+        let (nodes, member) = (&self.input.geps.nodes, self.input.member_of(last));
+        let length = member.written_steps.filter(|_| member.address.derived() == Some(last))?;
+        let links = &chain[chain.len().checked_sub(length as usize)?..];
+        let written = std::iter::successors(Some(last), |&node| nodes[node].parent.derived());
+        let does_the_same = links.iter().rev().zip(written).all(|(&id, node)| {
+            let (link, node) = (&self.links.all[id], &nodes[node]);
+            let parent = node.parent.derived().map(|it| self.links.of(self.input.geps, it));
+            link.step.index() == node.step.index() && link.parent.derived().map(Some) == parent
+        });
+        let is_safe = member.is_plain || !self.is_shared(links);
+        (does_the_same && is_safe).then_some(Piece { links, original: Some(nodes[last].member) })
+    }
+
+    fn is_shared(&self, links: &[LinkId]) -> bool {
+        links.iter().any(|&id| self.links.sources[id].len() > 1)
+    }
+
+    /// Fails if two offsets that meet overflow.
+    fn append(&self, steps: &mut SmallVec<[GepStep; 4]>, links: &[LinkId], bits: u32) -> bool {
+        links.iter().all(|&id| match (steps.last_mut(), self.links.all[id].step) {
+            (Some(GepStep::Offset(total)), GepStep::Offset(bytes)) => {
+                let sum = i128::from(*total) + i128::from(bytes);
+                *total = wrap_to_index(sum, bits);
+                sum == (*total).into()
+            }
+            (_, step) => {
+                steps.push(step);
+                true
+            }
+        })
+    }
+
+    fn speller(&self, first: LinkId) -> Speller<'a> {
+        let Input { cx, body, sizes, .. } = self.input;
+        let base = match self.parent_of(first) {
+            GepParent::Base(base) => body.type_of(cx, base),
+            GepParent::Derived(parent) => self.plan.geps[parent].ty,
+        };
+        let space = cx.address_space(base).expect("a base is a pointer");
+        let Op::Gep(written_source) = self.first_source(first).op else { unreachable!() };
+        let index_bits = cx[body.target].layout.pointer(space).index_bits;
+        Speller { cx, sizes, index_bits, pointee: cx.pointee(base), written_source }
+    }
+
+    fn parent_of(&self, first: LinkId) -> GepParent<PlannedId> {
+        let planned = |parent| self.plan.of_link[parent].expect("parents are planned first");
+        self.links.all[first].parent.map(planned)
+    }
+
+    fn first_source(&self, id: LinkId) -> &'a InstData {
+        self.input.body.inst(self.input.gep_of(self.links.sources[id][0]))
+    }
+
+    fn add(&mut self, links: &[LinkId], mut form: Form) {
+        let Input { cx, body, geps, .. } = self.input;
+        let (first, last) = (links[0], links[links.len() - 1]);
+        let Place { site, is_away, .. } = self.places[last];
+        // An access needs no copy of a GEP that stays beside it for the sake of other users.
+        if self.links.all[last].access.is_some()
+            && let Some(beside) = geps.member(Value::Inst(site)).and_then(|it| self.plan.kept[it])
+            && links.len() == 1
+        {
+            self.plan.of_link[last] = Some(beside);
+            return;
+        }
+
+        let is_shared = self.is_shared(links);
+        let step_flags = links.iter().map(|&id| self.links.all[id].flags);
+        let mut flags = step_flags.reduce(joined_gep_flags).unwrap_or_default();
+        let ty = match &mut form {
+            Form::Original(member) => {
+                let original = body.inst(geps.members[*member].inst);
+                flags = if is_shared { flags & original.flags } else { original.flags };
+                original.ty
+            }
+            Form::New(spelling) => {
+                let written = self.first_source(last).ty;
+                let mut sources = self.links.sources[last].iter().copied();
+                let whole =
+                    sources.find(|&it| self.input.member_of(it).address.derived() == Some(it));
+                if let Some(wanted) =
+                    whole.and_then(|it| cx.pointee(body.inst(self.input.gep_of(it)).ty))
+                {
+                    self.speller(first).aim_at(spelling, wanted);
+                }
+                // A negative count overflows, as an unsigned number, when it is scaled.
+                let count = spelling.indices[0].as_const().and_then(|it| cx.signed_value(it));
+                if count.is_some_and(|count| count < 0) {
+                    flags -= Flags::NUW;
+                }
+                let space = cx.address_space(written).expect("a member is not a vector");
+                cx[body.target].pointer_to(cx, spelling.reached, space)
+            }
+        };
+        let stays = match form {
+            Form::Original(member) => Some(member).filter(|&it| geps.members[it].inst == site),
+            Form::New(_) => None,
+        };
+        self.note_changes(links, &form, is_shared, stays.is_some());
+        let planned = Planned {
+            parent: self.parent_of(first),
+            last,
+            site,
+            ty,
+            flags,
+            is_shared,
+            is_away,
+            form,
+        };
+        let id = Some(self.plan.geps.push(planned));
+        self.plan.of_link[last] = id;
+        if let Some(member) = stays {
+            self.plan.kept[member] = id;
+        }
+    }
+
+    fn note_changes(&mut self, links: &[LinkId], form: &Form, is_shared: bool, stays: bool) {
+        let last = links[links.len() - 1];
+        let (gep, Place { motion, refusal, .. }) = (self.first_source(last), self.places[last]);
+        if let Some(refusal) = refusal {
+            refusal.note(self.report, gep);
+        }
+        if stays && !is_shared {
+            return;
+        }
+        let member_of = |id: LinkId| self.input.geps.nodes[self.links.sources[id][0]].member;
+        let is_joined = matches!(form, Form::New(_)) && member_of(links[0]) != member_of(last);
+        let changes = [
+            is_shared.then_some(Change::Shared),
+            is_joined.then_some(Change::Joined),
+            self.links.all[last].access.map(|_| Change::Separated),
+            motion,
+        ];
+        let is_explained = changes.iter().any(Option::is_some);
+        for change in
+            changes.into_iter().chain([(!is_explained).then_some(Change::Rewritten)]).flatten()
+        {
+            change.note(self.report, gep);
+        }
+        self.plan.changes_something = true;
+    }
+
+    fn note_removals(&mut self) {
+        let Input { body, geps, .. } = self.input;
+        let mut is_needed = Table::filled(geps.members.len(), false);
+        for (id, _) in self.links.all.iter() {
+            for &node in &self.links.sources[id] {
+                is_needed[geps.nodes[node].member] = true;
+            }
+        }
+        for (id, member) in geps.members.iter().filter(|&(id, _)| self.plan.kept[id].is_none()) {
+            let has_nodes = member.address.derived().is_some_and(|it| geps.nodes[it].member == id);
+            if !is_needed[id] {
+                let change =
+                    if has_nodes { Change::RemovedUnused } else { Change::RemovedIdentity };
+                change.note(self.report, body.inst(member.inst));
+            }
+            self.plan.changes_something = true;
+        }
+    }
+}

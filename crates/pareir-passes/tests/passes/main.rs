@@ -1,0 +1,50 @@
+//! Tests of the passes, in one binary.
+
+mod goldens;
+mod random_geps;
+
+use pareir_analysis::FreshAnalyses;
+use pareir_ir::*;
+use pareir_passes::*;
+
+fn read(cx: &Context, name: &str, text: &str) -> Module {
+    pareir_text::read(cx, text.as_bytes()).unwrap_or_else(|error| panic!("{name}:{error}\n{text}"))
+}
+
+/// Parses `name<option;option>,name`.
+fn pipeline(text: &str) -> Vec<FunctionPass> {
+    let parse = |pass: &str| {
+        let words: Vec<_> =
+            pass.trim().split(['<', ';', '>']).filter(|it| !it.is_empty()).collect();
+        FunctionPass::parse(words[0], &words[1..]).unwrap_or_else(|error| panic!("{error}"))
+    };
+    text.split(',').map(parse).collect()
+}
+
+/// Runs the passes and verifies what each one makes.
+fn run(cx: &Context, passes: &[FunctionPass], body: &Body) -> Outcome {
+    let mut total = Outcome::default();
+    for pass in passes {
+        let input = total.body.as_ref().unwrap_or(body);
+        let Outcome { body, report } = pass.run(cx, input, &FreshAnalyses::new(cx, input));
+        if let Some(body) = body {
+            assert_eq!(verify(cx, &body), Ok(()), "after {}", pass.name());
+            assert_ne!(&body, input, "{} claims a change that it did not make", pass.name());
+            total.body = Some(body);
+        }
+        total.report.remarks.extend(report.remarks);
+        report.counters.into_iter().for_each(|(name, amount)| total.report.count(name, amount));
+    }
+    total
+}
+
+#[test]
+fn pipelines_name_passes_and_options() {
+    let parsed = FunctionPass::parse("hcommgep", &["no-hoist", "no-speculate", "speculate"]);
+    let expected = CommonGep { hoist: false, speculate: true, separate_constants: true };
+    assert_eq!(parsed.unwrap(), FunctionPass::CommonGep(expected));
+
+    let error = |name, options| FunctionPass::parse(name, options).unwrap_err().to_string();
+    expect_test::expect!["unknown pass `gvn`"].assert_eq(&error("gvn", &[]));
+    expect_test::expect!["`common-gep` has no option `no-sink`; it has hoist, speculate, separate-constants, which `no-` turns off"].assert_eq(&error("common-gep", &["no-sink"]));
+}
