@@ -6,6 +6,7 @@ mod cases;
 mod external;
 mod gep_indices;
 mod round_trip;
+mod sqlite_edit;
 mod verifier;
 mod workloads;
 
@@ -32,6 +33,7 @@ const CHECKS: &[Check] = &[
     Check { name: "verifier", jobs: verifier::jobs },
     Check { name: "workloads", jobs: workloads::jobs },
     Check { name: "gep-indices", jobs: gep_indices::jobs },
+    Check { name: "sqlite-edit", jobs: sqlite_edit::jobs },
 ];
 
 #[derive(clap::Args)]

@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use pareir::{ErrorKind, Position};
 
 /// A request that makes no sense, whatever the input.
@@ -37,26 +37,13 @@ pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
     if bad_pipeline || error.is::<BadUsage>() { ExitCode::from(2) } else { ExitCode::FAILURE }
 }
 
+/// The renderer cuts a long line around the column.
 fn with_source_line<'a>(message: &'a str, position: &'a Position) -> Group<'a> {
-    let origin = Origin::path(position.file()).line(position.line()).char_column(position.column());
-    let (excerpt, at) = excerpt(position.source_line(), position.column() - 1);
-    let snippet = Snippet::source(excerpt)
+    let line = position.source_line();
+    let at = line.char_indices().nth(position.column() - 1).map_or(line.len(), |(at, _)| at);
+    let snippet = Snippet::source(line)
+        .path(position.file())
         .line_start(position.line())
         .annotation(AnnotationKind::Primary.span(at..at));
-    Level::ERROR.primary_title(message).element(origin).element(snippet)
-}
-
-/// The part of `line` around its character number `fault`, and that character's offset in it.
-fn excerpt(line: &str, fault: usize) -> (String, usize) {
-    const REACH: usize = 60;
-    let skipped = fault.saturating_sub(REACH);
-    let mut rest = line.chars().skip(skipped);
-    let mut excerpt = String::from(if skipped > 0 { "..." } else { "" });
-    excerpt.extend(rest.by_ref().take(fault - skipped));
-    let at = excerpt.len();
-    excerpt.extend(rest.by_ref().take(2 * REACH - (fault - skipped)));
-    if rest.next().is_some() {
-        excerpt.push_str("...");
-    }
-    (excerpt, at)
+    Level::ERROR.primary_title(message).element(snippet)
 }

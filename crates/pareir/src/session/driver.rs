@@ -182,3 +182,6 @@ fn batch(tasks: &[Task]) -> Vec<&[Task]> {
     };
     tasks.split_inclusive(ends_job).collect()
 }
+
+#[cfg(test)]
+mod tests;

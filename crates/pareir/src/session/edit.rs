@@ -7,7 +7,10 @@ use pareir_text::Scope;
 use rayon::prelude::*;
 
 use super::{FunctionState, Session};
-use crate::{Error, Phase};
+use crate::{Error, ErrorKind, Phase};
+
+/// Bare, and in Apple's wrapper.
+const BITCODE_MAGICS: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
 
 /// How a function relates to the one that had its label in the last version of the module.
 #[derive(Clone, Copy)]
@@ -27,6 +30,10 @@ impl Session {
     /// keeps its results, even if its source lines, its metadata numbers or the names of its
     /// string constants moved. After an error the session is as it was.
     pub fn load(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
+        if BITCODE_MAGICS.iter().any(|magic| bytes.starts_with(magic)) {
+            let message = format!("{name} is bitcode, and pareir reads text; llvm-dis converts it");
+            return Err(Error::new(ErrorKind::Input, message));
+        }
         let stopwatch = self.begin(Phase::Read);
         let outcome = self.pool.clone().install(|| {
             let module = pareir_text::read(&self.cx, bytes)?;

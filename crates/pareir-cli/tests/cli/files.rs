@@ -1,0 +1,74 @@
+//! Outputs that are more than a new file.
+
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use expect_test::expect;
+
+use crate::*;
+
+#[test]
+fn permissions_are_those_of_any_other_write() {
+    let sandbox = Sandbox::new(REDUNDANT);
+    let mode = |name| fs::metadata(sandbox.path(name)).unwrap().permissions().mode() & 0o777;
+    sandbox.run("opt in.ll -o out.ll");
+    assert_eq!(mode("out.ll"), mode("in.ll"));
+
+    fs::set_permissions(sandbox.path("out.ll"), fs::Permissions::from_mode(0o604)).unwrap();
+    sandbox.run("opt in.ll -o out.ll");
+    assert_eq!(mode("out.ll"), 0o604);
+    assert_eq!(sandbox.files(), ["in.ll", "out.ll"]);
+}
+
+#[test]
+fn links_are_written_through() {
+    let sandbox = Sandbox::new(REDUNDANT);
+    fs::create_dir(sandbox.path("sub")).unwrap();
+    symlink("sub/second", sandbox.path("first")).unwrap();
+    symlink("../target.ll", sandbox.path("sub/second")).unwrap();
+    // The link dangles the first time.
+    for passes in ["verify", "common-gep"] {
+        sandbox.run(&format!("opt in.ll -p {passes} -o first"));
+        assert_eq!(sandbox.read("target.ll"), sandbox.run(&format!("opt in.ll -p {passes}")));
+        assert!(sandbox.path("first").is_symlink() && sandbox.path("sub/second").is_symlink());
+    }
+    symlink("cycle", sandbox.path("cycle")).unwrap();
+    assert_eq!(sandbox.pipe("opt in.ll -o cycle", "").status, 1);
+    sandbox.check_failure(
+        "opt in.ll -o sub",
+        1,
+        expect![[r#"
+        error: cannot write sub: Is a directory (os error 21)
+    "#]],
+    );
+}
+
+#[test]
+fn a_named_pipe_is_written_in_place() {
+    let sandbox = Sandbox::new(REDUNDANT);
+    assert!(Command::new("mkfifo").arg(sandbox.path("pipe")).status().unwrap().success());
+    let mut child = sandbox.command("opt in.ll -o pipe").spawn().unwrap();
+    assert_eq!(sandbox.read("pipe"), sandbox.run("opt in.ll"));
+    assert!(child.wait().unwrap().success() && !sandbox.path("pipe").is_file());
+}
+
+#[test]
+fn a_redirected_descriptor_is_appended_to() {
+    let sandbox = Sandbox::new(REDUNDANT);
+    fs::write(sandbox.path("log"), "earlier\n").unwrap();
+    let log = fs::File::options().append(true).open(sandbox.path("log")).unwrap();
+    assert!(sandbox.command("opt in.ll -o /dev/fd/1").stdout(log).status().unwrap().success());
+    assert_eq!(sandbox.read("log"), format!("earlier\n{}", sandbox.run("opt in.ll")));
+}
+
+#[test]
+fn a_closed_pipe_ends_the_run_quietly() {
+    // More than a pipe holds, so the write fails even while a forked child has its other end.
+    let module = (0..2000).map(|number| REDUNDANT.replace("@f", &format!("@f{number}")));
+    let sandbox = Sandbox::new(String::from_iter(module));
+    for arguments in ["opt in.ll", "show gep-classes in.ll --format json"] {
+        let mut child = sandbox.command(arguments).spawn().unwrap();
+        drop(child.stdout.take());
+        let output = child.wait_with_output().unwrap();
+        assert_eq!((output.status.code(), output.stderr), (Some(1), Vec::new()));
+    }
+}

@@ -1,0 +1,95 @@
+//! `pareir opt` and `pareir verify` on good input.
+
+use expect_test::expect;
+use serde_json::Value;
+
+use crate::*;
+
+fn geps(module: &str) -> usize {
+    module.matches("getelementptr").count()
+}
+
+#[test]
+fn with_no_pipeline_the_module_is_copied() {
+    let sandbox = Sandbox::new(REDUNDANT);
+    assert_eq!(sandbox.run("opt in.ll").trim(), REDUNDANT.trim());
+    assert_eq!(sandbox.run("verify in.ll"), "");
+    assert_eq!(Sandbox::new("").run("opt in.ll").trim(), "");
+}
+
+#[test]
+fn every_spelling_gives_the_same_output() {
+    let sandbox = Sandbox::new(REDUNDANT);
+    let expected = sandbox.run("opt in.ll -p common-gep");
+    assert_eq!(geps(&expected), 1);
+    for arguments in [
+        "opt -S -passes=common-gep in.ll -o -",
+        "opt -passes function(hcommgep),verify -verify-each in.ll",
+        "opt --passes common-gep --verify-each -j 1 in.ll",
+        "opt -p common-gep -j8 --skip g* --skip-section .text -- in.ll",
+    ] {
+        assert_eq!(sandbox.run(arguments), expected, "{arguments}");
+    }
+    assert_eq!(sandbox.pipe("opt - -p common-gep", REDUNDANT).stdout, expected);
+    for output in ["out.ll", "out.bc", "in.ll"] {
+        sandbox.run(&format!("opt in.ll -p common-gep -S -o {output}"));
+        assert_eq!(sandbox.read(output), expected);
+    }
+}
+
+#[test]
+fn skipping() {
+    let sandbox = Sandbox::new(REDUNDANT.replace(" {", r#" section ".boot" {"#));
+    for skip in ["--skip x --skip [e-g]", "--skip-section .boot"] {
+        assert_eq!(geps(&sandbox.run(&format!("opt in.ll -p common-gep {skip}"))), 2);
+    }
+}
+
+#[test]
+fn stats_and_remarks() {
+    let sandbox = Sandbox::new(REDUNDANT);
+    sandbox.run("opt in.ll -p common-gep,verify --stats stats.json --remarks remarks.yaml");
+    let mut stats: Value = serde_json::from_str(&sandbox.read("stats.json")).unwrap();
+    for seconds in stats["seconds"].as_object_mut().unwrap().values_mut() {
+        assert!(seconds.take().is_f64());
+    }
+    expect![[r#"
+        {
+          "functions": {
+            "recomputed": 1,
+            "total": 1
+          },
+          "passes": {
+            "common-gep": {
+              "shared": 1
+            }
+          },
+          "queries": {
+            "block_summary": 0,
+            "blocks": 0,
+            "cfg": 1,
+            "dominators": 1,
+            "gep_classes": 1,
+            "loops": 0,
+            "post_dominators": 0,
+            "run_pass": 1,
+            "verify": 1
+          },
+          "seconds": {
+            "optimize": null,
+            "read": null,
+            "write": null
+          }
+        }"#]]
+    .assert_eq(&format!("{stats:#}"));
+    expect![[r#"
+        --- !Passed
+        Pass:            common-gep
+        Name:            Shared
+        Function:        'f'
+        Args:
+          - String:          'several GEPs computed this address'
+        ...
+    "#]]
+    .assert_eq(&sandbox.read("remarks.yaml"));
+}

@@ -1,0 +1,57 @@
+//! Tests of the library, through its public interface.
+
+mod incremental;
+mod random_edits;
+mod requests;
+mod views;
+
+use pareir::{Pipeline, Session};
+
+fn pipeline(text: &str) -> Pipeline {
+    text.parse().unwrap()
+}
+
+fn loaded(module: &str) -> Session {
+    let mut session = Session::with_threads(1).unwrap();
+    session.load("test.ll", module.as_bytes()).unwrap_or_else(|error| panic!("{error}\n{module}"));
+    session
+}
+
+fn optimized(module: &str, pipeline: &Pipeline) -> Session {
+    let mut session = loaded(module);
+    session.optimize(pipeline).unwrap();
+    session
+}
+
+fn text(session: &Session) -> String {
+    let mut bytes = Vec::new();
+    session.write_text(&mut bytes).unwrap();
+    String::from_utf8(bytes).unwrap()
+}
+
+/// The module and its remarks.
+fn output(session: &Session) -> String {
+    session.remarks().iter().fold(text(session), |all, remark| all + &remark.to_string())
+}
+
+/// Asks every question about every function, and gives the answers.
+fn analyses(session: &Session) -> String {
+    let mut answers = Vec::new();
+    for function in session.functions() {
+        let (cfg, loops) = (function.cfg(), function.loops());
+        let (dominators, post_dominators) = (function.dominators(), function.post_dominators());
+        for block in function.blocks() {
+            let answer = (
+                Vec::from_iter(cfg.successors(block)),
+                dominators.immediate_dominator(block),
+                post_dominators.immediate_post_dominator(block),
+                loops.loop_of(block).map(|it| it.header()),
+                block.summary(),
+            );
+            answers.push(format!("{function:?} {block}: {answer:?}"));
+        }
+        let classes = function.gep_classes();
+        answers.extend(classes.iter().map(|it| format!("{:?}", Vec::from_iter(it.instructions()))));
+    }
+    answers.join("\n")
+}
