@@ -51,6 +51,11 @@ pub(super) fn place_all(
         let site = match body.inst(at.user).op {
             Op::Phi => body.terminator(body.block_of_use(at)),
             Op::Store(_) => separate::start_of(at.user, accesses),
+            // Nothing but phis may come before a pad in its block.
+            op if op.is_pad() => {
+                let above = placer.dominators.immediate_dominator(body.block_of(at.user));
+                body.terminator(above.expect("a pad is not in the entry block"))
+            }
             _ => at.user,
         };
         placer.bring_forward(&mut deadlines[links.of_needed(geps, node)], site);

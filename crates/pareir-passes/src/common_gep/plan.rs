@@ -61,7 +61,8 @@ impl Plan {
             kept: Table::filled(input.geps.members.len(), None),
             changes_something: false,
         };
-        let mut planner = Planner { input, links, places, report, plan };
+        let has_child_at_site = Table::filled(links.all.len(), false);
+        let mut planner = Planner { input, links, places, has_child_at_site, report, plan };
 
         // A link needs no instruction of its own if it serves only one child in its own block.
         let block_of = |id: LinkId| input.body.block_of(places[id].site);
@@ -70,6 +71,7 @@ impl Plan {
             if let GepParent::Derived(parent) = link.parent {
                 let serves_one = !links.all[parent].is_used && links.all[parent].child_count == 1;
                 is_inner[parent] = serves_one && block_of(parent) == block_of(id);
+                planner.has_child_at_site[parent] |= places[parent].site == places[id].site;
             }
         }
         let inner_parent = |&id: &LinkId| links.all[id].parent.derived().filter(|&it| is_inner[it]);
@@ -89,6 +91,8 @@ struct Planner<'a> {
     input: Input<'a>,
     links: &'a Links,
     places: &'a Table<LinkId, Place>,
+    /// Such a child goes before the site, so the site itself cannot compute the link.
+    has_child_at_site: Table<LinkId, bool>,
     report: &'a mut Report,
     plan: Plan,
 }
@@ -134,9 +138,10 @@ impl<'a> Planner<'a> {
     /// Prefers the GEP that is in the right place already.
     fn last_piece<'c>(&self, chain: &'c [LinkId]) -> Piece<'c> {
         let last = chain[chain.len() - 1];
-        let sources = self.links.sources[last].iter().copied();
-        let in_place =
-            sources.clone().filter(|&it| self.input.gep_of(it) == self.places[last].site);
+        let is_in_place = |&node: &GepNodeId| self.input.gep_of(node) == self.places[last].site;
+        let sources = (self.links.sources[last].iter().copied())
+            .filter(|node| !(self.has_child_at_site[last] && is_in_place(node)));
+        let in_place = sources.clone().filter(is_in_place);
         (in_place.chain(sources).find_map(|node| self.piece_written_by(node, chain)))
             .unwrap_or(Piece { links: &chain[chain.len() - 1..], original: None })
     }

@@ -21,9 +21,19 @@ pub(super) fn apply(
     let Input { cx, body, geps, .. } = input;
     let mut editor = Editor::new(cx, body);
     let name = editor.add_name("cgep");
-    let (results, casts, orphans) = Default::default();
-    let mut rewriter =
-        Rewriter { input, dominators, links, plan, editor, name, results, casts, orphans };
+    let (results, casts, base_casts, orphans) = Default::default();
+    let mut rewriter = Rewriter {
+        input,
+        dominators,
+        links,
+        plan,
+        editor,
+        name,
+        results,
+        casts,
+        base_casts,
+        orphans,
+    };
 
     for planned in plan.geps.values() {
         let result = rewriter.emit(planned);
@@ -64,6 +74,8 @@ struct Rewriter<'a> {
     name: LocalName,
     results: Table<PlannedId, Inst>,
     casts: FxHashMap<(PlannedId, Type), Value>,
+    /// By the GEP that they replace. A phi needs the same value on each edge from one block.
+    base_casts: FxHashMap<Value, Value>,
     /// Values that have lost a user.
     orphans: Vec<Value>,
 }
@@ -145,8 +157,12 @@ impl Rewriter<'_> {
         let Input { cx, body, .. } = self.input;
         let old = body.operands(at.user)[at.index as usize];
         let after_old = Position::After(old.as_inst().expect("a GEP is an instruction"));
-        let address = address.expect("an address that code uses is planned");
-        let new = self.address(address, body.type_of(cx, old), after_old);
+        let ty = body.type_of(cx, old);
+        let new = match address.expect("an address that code uses is planned") {
+            GepParent::Base(base) => *(self.base_casts.entry(old))
+                .or_insert_with(|| self.editor.cast_pointer(after_old, base, ty)),
+            derived => self.address(derived, ty, after_old),
+        };
         self.editor.set_operand(at, new);
     }
 
