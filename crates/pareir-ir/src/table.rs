@@ -55,6 +55,10 @@ impl<Key: Id, Value> Table<Key, Value> {
         Key::from_index(self.values.len() - 1)
     }
 
+    pub fn reserve(&mut self, additional: usize) {
+        self.values.reserve(additional);
+    }
+
     pub fn truncate(&mut self, len: usize) {
         self.values.truncate(len);
     }

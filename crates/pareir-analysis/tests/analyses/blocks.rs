@@ -76,5 +76,6 @@ fn summaries() {
         call void @reads(): 2 1 reads
         call void @writes(): 2 1 writes
         call void %p(): 2 1 reads writes
-    "#]].assert_eq(&blocks.map(summarize).concat());
+    "#]]
+    .assert_eq(&blocks.map(summarize).concat());
 }

@@ -6,6 +6,8 @@ use la_arena::{Arena, IdxRange};
 
 use crate::*;
 
+const LARGE_BODY_INSTS: usize = 1 << 14;
+
 /// For readers, and for code that writes a function from nothing. An operand may name a block or
 /// an instruction that comes later: ids count up from zero in the order of pushing.
 pub struct BodyBuilder {
@@ -36,8 +38,8 @@ impl BodyBuilder {
         Self { body: Body { code, blocks: Arena::new() } }
     }
 
-    /// Starts on another function, keeping the memory.
-    pub fn restart(&mut self, facts: Facts) {
+    /// Starts on another function, keeping the memory and making room for `expected_insts`.
+    pub fn restart(&mut self, facts: Facts, expected_insts: usize) {
         let code = &mut self.body.code;
         code.facts = facts;
         code.params.clear();
@@ -47,6 +49,8 @@ impl BodyBuilder {
         code.metadata.truncate(0);
         code.name_bytes.clear();
         code.name_ends.clear();
+        code.insts.reserve(expected_insts);
+        code.operands.reserve(expected_insts * 2);
         self.body.blocks.clear();
     }
 
@@ -91,6 +95,15 @@ impl BodyBuilder {
     /// The body so far, with no spare capacity.
     pub fn build(&self) -> Body {
         self.body.clone()
+    }
+
+    /// The body so far. The builder needs a [`Self::restart`] afterwards.
+    pub fn take(&mut self) -> Body {
+        // A copy has no spare capacity, but a large one takes longer than that is worth.
+        if self.inst_count() < LARGE_BODY_INSTS {
+            return self.build();
+        }
+        std::mem::replace(self, Self::new(self.target, self.facts)).body
     }
 
     pub(crate) fn body_mut(&mut self) -> &mut Body {

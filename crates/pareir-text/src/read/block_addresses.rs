@@ -31,8 +31,8 @@ pub(super) fn find(
         };
         let facts = surroundings.module.globals[function].facts(env.cx);
         let mut parser = BodyParser::new(env, surroundings, facts);
-        parser.definition(&bodies[position], facts)?;
-        let found = wanted.iter().map(|&(_, label, at)| match parser.block_called(label) {
+        let Definition { body, .. } = parser.definition(&bodies[position], facts)?;
+        let found = wanted.iter().map(|&(_, label, at)| match parser.block_called(&body, label) {
             Some(block) => Ok((function, block, label)),
             None => env.undefined(at),
         });

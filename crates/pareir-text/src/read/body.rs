@@ -12,6 +12,9 @@ use super::parser::{Environment, Mention, Parser};
 use crate::error::{Parsed, fail};
 use crate::lexer::{Kind, Token};
 
+/// A low guess, for reserving memory.
+const BYTES_PER_INSTRUCTION: usize = 32;
+
 /// The module around a body: all of its symbols and metadata have been read.
 #[derive(Clone, Copy)]
 pub(super) struct Surroundings<'a> {
@@ -23,7 +26,7 @@ pub(super) struct Surroundings<'a> {
 pub(super) struct BodyParser<'a> {
     pub(super) parser: Parser<'a>,
     body: BodyBuilder,
-    locals: Locals<'a>,
+    locals: Locals,
     /// Of the instruction that is being read.
     pub(super) operands: Vec<Value>,
     /// Uses of names that are not defined yet. Until the end, each stands in its instruction as
@@ -73,7 +76,7 @@ impl<'a> BodyParser<'a> {
 
     /// Reads and verifies the body of a function with these facts.
     pub(super) fn definition(&mut self, pending: &PendingBody, facts: Facts) -> Parsed<Definition> {
-        self.body.restart(facts);
+        self.body.restart(facts, (pending.end - pending.start) as usize / BYTES_PER_INSTRUCTION);
         self.slots().restart(pending.id, facts);
         self.locals.clear();
         self.offsets.truncate(0);
@@ -99,13 +102,13 @@ impl<'a> BodyParser<'a> {
         let bindings = Bindings { use_list_orders, ..slots.bind(&mut self.body) };
         verify(self.cx, &self.body)
             .or_else(|error| fail(self.offsets[error.inst], error.message))?;
-        Ok(Definition { body: Arc::new(self.body.build()), bindings: Arc::new(bindings) })
+        Ok(Definition { body: Arc::new(self.body.take()), bindings: Arc::new(bindings) })
     }
 
-    /// In the body that was read last.
-    pub(super) fn block_called(&self, label: Label) -> Option<Block> {
+    /// In `body`, which must be the one that was read last.
+    pub(super) fn block_called(&self, body: &Body, label: Label) -> Option<Block> {
         match label {
-            Label::Name(name) => self.locals.by_name(&self.cx[name])?.as_block(),
+            Label::Name(name) => self.locals.by_name(body, &self.cx[name])?.as_block(),
             Label::Number(number) => self.locals.by_number(number)?.as_block(),
         }
     }
@@ -180,7 +183,7 @@ impl<'a> BodyParser<'a> {
                 let name = self.contents(token);
                 if !name.is_empty() {
                     let stored = self.body.push_name(&name);
-                    let was_free = self.locals.define_name(name, value);
+                    let was_free = self.locals.define_name(&self.body, stored, value);
                     return if was_free {
                         Ok(Some(stored))
                     } else {
@@ -198,7 +201,7 @@ impl<'a> BodyParser<'a> {
     fn local(&self, token: Token, ty: Type) -> Parsed<Option<Value>> {
         let known = match token.kind {
             Kind::LocalNumber => self.locals.by_number(token.number),
-            _ => self.locals.by_name(&self.contents(token)),
+            _ => self.locals.by_name(&self.body, &self.contents(token)),
         };
         if let Some(value) = known {
             self.env.check_type(token.start, self.body.type_of(self.cx, value), ty)?;

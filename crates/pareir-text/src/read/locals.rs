@@ -1,28 +1,45 @@
 //! The names and slots of the body that is being read.
 
-use std::borrow::Cow;
+use std::hash::BuildHasher;
 
+use hashbrown::hash_table::{Entry, HashTable};
 use pareir_ir::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::body::Surroundings;
 
 #[derive(Default)]
-pub(super) struct Locals<'a> {
-    named: FxHashMap<Cow<'a, [u8]>, Value>,
+pub(super) struct Locals {
+    named: HashTable<Named>,
     /// In rising order. Unless the text skips numbers, each is at its own position.
     numbered: Vec<(u32, Value)>,
 }
 
-impl<'a> Locals<'a> {
+/// The spelling stays in the body. The hash is kept, so that growing the table reads no names.
+struct Named {
+    hash: u32,
+    name: LocalName,
+    value: Value,
+}
+
+fn hash_of(name: &[u8]) -> u32 {
+    FxBuildHasher.hash_one(name) as u32
+}
+
+/// The table uses both the highest and the lowest bits.
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+impl Locals {
     pub(super) fn clear(&mut self) {
         self.named.clear();
         self.numbered.clear();
     }
 
     #[inline]
-    pub(super) fn by_name(&self, name: &[u8]) -> Option<Value> {
-        self.named.get(name).copied()
+    pub(super) fn by_name(&self, code: &Code, name: &[u8]) -> Option<Value> {
+        Some(self.named.find(spread(hash_of(name)), |it| code.name(it.name) == name)?.value)
     }
 
     #[inline]
@@ -44,8 +61,15 @@ impl<'a> Locals<'a> {
 
     /// Says whether the name was free.
     #[inline]
-    pub(super) fn define_name(&mut self, name: Cow<'a, [u8]>, value: Value) -> bool {
-        self.named.insert(name, value).is_none()
+    pub(super) fn define_name(&mut self, code: &Code, name: LocalName, value: Value) -> bool {
+        let (spelling, hash) = (code.name(name), hash_of(code.name(name)));
+        let is_same = |it: &Named| it.hash == hash && code.name(it.name) == spelling;
+        let Entry::Vacant(free) = self.named.entry(spread(hash), is_same, |it| spread(it.hash))
+        else {
+            return false;
+        };
+        free.insert(Named { hash, name, value });
+        true
     }
 
     #[inline]

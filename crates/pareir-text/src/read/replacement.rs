@@ -49,7 +49,10 @@ fn replacement(env: Environment, surroundings: Surroundings) -> Parsed<(GlobalId
     let body = Arc::make_mut(&mut definition.body);
     for (was, label) in address_taken_blocks(old) {
         // Numbers shift with every edit, so a number is trusted only for a block that stays put.
-        match parser.block_called(label).filter(|&block| label.name().is_some() || block == was) {
+        match parser
+            .block_called(body, label)
+            .filter(|&block| label.name().is_some() || block == was)
+        {
             Some(block) => body.mark_address_taken(block, label),
             None => {
                 let label = label.text(env.cx);
@@ -61,7 +64,9 @@ fn replacement(env: Environment, surroundings: Surroundings) -> Parsed<(GlobalId
         mention.check_type(env, module)?;
         let Claim::HasBlock(label) = mention.claim else { continue };
         if mention.symbol == pending.id {
-            let Some(block) = parser.block_called(label) else { return env.undefined(mention.at) };
+            let Some(block) = parser.block_called(body, label) else {
+                return env.undefined(mention.at);
+            };
             body.mark_address_taken(block, label);
         } else if address_taken_blocks(&module.globals[mention.symbol]).all(|(_, it)| it != label) {
             return fail(mention.at, "a replacement cannot newly take another function's block");
