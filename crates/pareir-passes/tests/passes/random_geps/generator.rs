@@ -27,12 +27,15 @@ declare void @use(...)
 "#;
 
 /// A source type, the indices after the first with `?` for a free one, and the type they reach.
-const SHAPES: &[(&str, &[&str], &str)] = &[
+type GepShape = (&'static str, &'static [&'static str], &'static str);
+
+const SHAPES: &[GepShape] = &[
     ("i8", &[], "i8"),
     ("i8", &[], "i8"),
     ("i16", &[], "i16"),
     ("i32", &[], "i32"),
     ("{}", &[], "{}"),
+    ("[2 x i8]", &["?"], "i8"),
     ("%Pair", &[], "%Pair"),
     ("%Pair", &["i32 0"], "i16"),
     ("%Pair", &["i32 1"], "i16"),
@@ -53,6 +56,7 @@ const CONSTANTS: &[&str] = &[
     "i16 2",
     "i16 4",
     "i8 -1",
+    "i16 -2",
     "i16 -4",
     "i32 65537",
     "i16 20000",
@@ -70,6 +74,10 @@ struct Available {
 struct Generator {
     random: Rng,
     dialect: Dialect,
+    /// Each function draws on a few of the shapes, flags and constants.
+    shapes: [GepShape; 2],
+    flags: [&'static str; 2],
+    constants: [&'static str; 3],
     text: String,
     available: Available,
 }
@@ -88,9 +96,17 @@ pub(super) fn module(seed: u64, dialect: Dialect) -> String {
     let dominators = DominatorTree::new(&cfg);
 
     let pointers = vec![("%p".to_owned(), "%Table"), ("%q".to_owned(), "i8")];
-    let indices = ["i16 %i", "i8 %narrow", "i32 %wide"].map(str::to_owned).to_vec();
+    let indices = vec![pick(&mut random, &["i16 %i", "i8 %narrow", "i32 %wide"]).to_owned()];
     let available = Available { pointers, indices };
-    let mut generator = Generator { random, dialect, text: PREAMBLE.to_owned(), available };
+    let mut generator = Generator {
+        shapes: std::array::from_fn(|_| pick(&mut random, SHAPES)),
+        flags: std::array::from_fn(|_| pick(&mut random, GEP_FLAGS)),
+        constants: std::array::from_fn(|_| pick(&mut random, CONSTANTS)),
+        random,
+        dialect,
+        text: PREAMBLE.to_owned(),
+        available,
+    };
     let (p, q) = (generator.pointer_to("%Table"), generator.pointer_to("i8"));
 
     generator
@@ -102,7 +118,7 @@ pub(super) fn module(seed: u64, dialect: Dialect) -> String {
             generator.available = at_end[above].clone();
         }
         generator.line(format!("b{}:", block.index()));
-        for _ in 0..generator.random.usize(..9) {
+        for _ in 0..generator.random.usize(..12) {
             generator.instruction();
         }
         let labels: Vec<_> =
@@ -140,7 +156,7 @@ impl Generator {
     fn arithmetic(&mut self) {
         let index = recent(&mut self.random, &self.available.indices);
         let (ty, _) = index.split_once(' ').unwrap();
-        let flags = self.pick(&["", "nsw", "nuw", "nuw nsw"]);
+        let flags = pick(&mut self.random, &["", "nsw", "nuw", "nuw nsw"]);
         let (code, ty) = match (self.random.u8(..3), ty) {
             (0, "i8") => (format!("sext {index} to i16"), "i16"),
             (0, "i16") => (format!("sext {index} to i32"), "i32"),
@@ -152,30 +168,32 @@ impl Generator {
     }
 
     fn gep(&mut self, mut pointer: String, pointee: &str) {
-        let (source, rest, reached) = self.pick(SHAPES);
+        let (source, rest, reached) = pick(&mut self.random, &self.shapes);
         let (from, to) = (self.pointer_to(pointee), self.pointer_to(source));
         if from != to {
             pointer = self.define(format!("bitcast {from} {pointer} to {to}"));
         }
-        let mut code = format!("getelementptr {} {source}, {to} {pointer}", self.pick(GEP_FLAGS));
+        let mut code = format!(
+            "getelementptr {} {source}, {to} {pointer}",
+            pick(&mut self.random, &self.flags)
+        );
         for &index in ["?"].iter().chain(rest) {
             let index = match index {
-                "?" if self.random.bool() => self.pick(CONSTANTS).to_owned(),
+                "?" if self.random.bool() => pick(&mut self.random, &self.constants).to_owned(),
                 "?" => recent(&mut self.random, &self.available.indices),
                 field => field.to_owned(),
             };
             write!(code, ", {index}").unwrap();
         }
         let result = self.define(code);
+        if self.random.bool() {
+            self.line(format!("call void (...) @use({} {result})", self.pointer_to(reached)));
+        }
         self.available.pointers.push((result, reached));
     }
 
     fn pointer_to(&self, pointee: &str) -> String {
         if self.dialect == Dialect::Typed { format!("{pointee}*") } else { "ptr".to_owned() }
-    }
-
-    fn pick<Item: Copy>(&mut self, items: &[Item]) -> Item {
-        items[self.random.usize(..items.len())]
     }
 
     fn define(&mut self, code: String) -> String {
@@ -187,6 +205,10 @@ impl Generator {
     fn line(&mut self, line: String) {
         writeln!(self.text, "{line}").unwrap();
     }
+}
+
+fn pick<Item: Copy>(random: &mut Rng, items: &[Item]) -> Item {
+    items[random.usize(..items.len())]
 }
 
 /// The first or the last item, more often than not.

@@ -29,8 +29,9 @@ pub(super) fn trace(cx: &Context, body: &Body, seed: u64) -> Vec<Observation> {
     let mut random = Rng::with_seed(seed);
     let number =
         |random: &mut Rng| random.choice([0, 0, 1, 1, 2, 3, -1, -2, 70, 9000, 65536]).unwrap();
-    let address =
-        |random: &mut Rng| random.choice([1000, 1000, 1020, 1064, 996, 2, 65534]).unwrap();
+    let address = |random: &mut Rng| {
+        random.choice([1000, 1000, 1004, 1020, 1060, 1064, 996, 2, 65534]).unwrap()
+    };
     let param = |param: &Param| match cx.int_bits(param.ty) {
         Some(bits) => unsigned(number(&mut random), bits),
         None => address(&mut random),
