@@ -38,6 +38,10 @@ impl<Key: Id, Value> Table<Key, Value> {
         Self { values: vec![value; len], key: PhantomData }
     }
 
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self { values: Vec::with_capacity(capacity), key: PhantomData }
+    }
+
     pub fn len(&self) -> usize {
         self.values.len()
     }

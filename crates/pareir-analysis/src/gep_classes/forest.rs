@@ -1,7 +1,8 @@
 //! Chains the steps of all GEPs together, and finds the equal ones by hashing.
 
+use indexmap::IndexMap;
 use pareir_ir::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::steps::{self, Cut, CutStep};
 use super::*;
@@ -9,14 +10,13 @@ use crate::Sizes;
 
 type Address = GepParent<GepNodeId>;
 
-#[derive(Default)]
 struct Forest {
     classes: Table<GepClassId, GepClass>,
     nodes: Table<GepNodeId, GepNode>,
     members: Table<GepMemberId, GepMember>,
     /// By the last variable step and what follows it, and with the constant that the class's first
-    /// node has between the two.
-    by_key: FxHashMap<(GepParent<GepClassId>, GepStep), (GepClassId, i64)>,
+    /// node has between the two. An index map keeps the part that is probed small enough to cache.
+    by_key: IndexMap<(GepParent<GepClassId>, GepStep), (GepClassId, i64), FxBuildHasher>,
 }
 
 pub(super) fn build(cx: &Context, body: &Body) -> GepClasses {
@@ -25,8 +25,12 @@ pub(super) fn build(cx: &Context, body: &Body) -> GepClasses {
         0 => (Vec::new(), 0),
         _ => (Cfg::new(body).reverse_postorder(), body.inst_count()),
     };
-    let mut forest = Forest::default();
-    forest.by_key.reserve(gep_count);
+    let mut forest = Forest {
+        classes: Table::with_capacity(gep_count),
+        nodes: Table::with_capacity(gep_count * 3 / 2),
+        members: Table::with_capacity(gep_count),
+        by_key: IndexMap::with_capacity_and_hasher(gep_count, FxBuildHasher),
+    };
     let mut member_of_inst = Table::filled(inst_count, None);
     let mut casts = FxHashMap::default();
     let mut excluded = Vec::new();

@@ -51,7 +51,7 @@ impl Links {
         pairs.extend(next_id.zip(accesses.iter().map(|access| access.node)));
         let sources = Lists::group(class_count + accesses.len(), &pairs);
 
-        let mut links = Self { all: Table::default(), sources, of_class };
+        let mut links = Self { all: Table::with_capacity(sources.key_count()), sources, of_class };
         for id in (0..class_count).map(LinkId::from_index) {
             let (step, flags) = common_step(input, &links.sources[id]);
             links.push(geps, geps.nodes[links.sources[id][0]].parent, step, flags, None);

@@ -78,7 +78,8 @@ pub(super) fn place_all(
         }
         places.push(place);
     }
-    places.into_iter().rev().collect()
+    places.reverse();
+    places.into_iter().collect()
 }
 
 struct Placer<'a> {
@@ -113,7 +114,7 @@ impl Placer<'_> {
             Some(inst) => body.block_of(inst),
             None => body.entry(),
         };
-        let mut earliest = Table::default();
+        let mut earliest = Table::with_capacity(links.all.len());
         for link in links.all.values() {
             let parent = match link.parent {
                 GepParent::Base(base) => defined_in(Some(base)),

@@ -56,7 +56,7 @@ impl Plan {
         report: &mut Report,
     ) -> Self {
         let plan = Self {
-            geps: Table::default(),
+            geps: Table::with_capacity(links.all.len()),
             of_link: Table::filled(links.all.len(), None),
             kept: Table::filled(input.geps.members.len(), None),
             changes_something: false,
