@@ -4,6 +4,7 @@ mod common_gep;
 mod dead_code;
 mod pass;
 mod report;
+mod scalar;
 
 pub use common_gep::CommonGep;
 pub use pass::*;

@@ -1,0 +1,9 @@
+//! What the passes that turn memory into SSA values have in common.
+#![allow(dead_code, unused_imports)]
+
+pub(crate) mod debug;
+pub(crate) mod lifetime;
+mod promote;
+pub(crate) mod speculate;
+
+pub(crate) use self::promote::promote;
