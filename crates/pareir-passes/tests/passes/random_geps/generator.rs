@@ -118,6 +118,9 @@ pub(super) fn module(seed: u64, dialect: Dialect) -> String {
             generator.available = at_end[above].clone();
         }
         generator.line(format!("b{}:", block.index()));
+        if block != cfg.entry() && cfg.predecessors(block).iter().all(|&from| from < block) {
+            generator.phi(cfg.predecessors(block), &at_end);
+        }
         for _ in 0..generator.random.usize(..12) {
             generator.instruction();
         }
@@ -148,9 +151,26 @@ impl Generator {
             }
             1 | 2 => self.line(format!("#dbg_value({typed}, !3, !DIExpression(), !4)")),
             3 | 4 => self.line(format!("call void (...) @use({typed})")),
+            5 if self.dialect == Dialect::Opaque => {
+                let (value, _) = recent(&mut self.random, &self.available.pointers);
+                let (address, _) = self.available.pointers.last().unwrap();
+                self.line(format!("store ptr {value}, ptr {address}"));
+            }
             5 | 6 => _ = self.define(format!("load volatile {pointee}, {typed}")),
             _ => self.gep(pointer, pointee),
         }
+    }
+
+    fn phi(&mut self, predecessors: &[Block], at_end: &Table<Block, Available>) {
+        let incoming = |&from: &Block| {
+            let fits =
+                |(_, pointee): &&(_, &str)| *pointee == "i8" || self.dialect == Dialect::Opaque;
+            let (value, _) = at_end[from].pointers.iter().rfind(fits).unwrap();
+            format!("[{value}, %b{}]", from.index())
+        };
+        let pairs: Vec<_> = predecessors.iter().map(incoming).collect();
+        let result = self.define(format!("phi {} {}", self.pointer_to("i8"), pairs.join(", ")));
+        self.available.pointers.push((result, "i8"));
     }
 
     fn arithmetic(&mut self) {

@@ -39,7 +39,7 @@ pub(super) fn trace(cx: &Context, body: &Body, seed: u64) -> Vec<Observation> {
     let params = body.params().iter().map(param).collect();
     let mut machine = Machine { cx, body, params, results: Table::filled(body.inst_count(), None) };
 
-    let (mut block, mut trace) = (body.entry(), Vec::new());
+    let (mut block, mut previous, mut trace) = (body.entry(), body.entry(), Vec::new());
     for _ in 0..MAX_BLOCKS_RUN {
         for inst in body.insts(block) {
             let (data, operands) = (body.inst(inst), body.operands(inst));
@@ -51,12 +51,18 @@ pub(super) fn trace(cx: &Context, body: &Body, seed: u64) -> Vec<Observation> {
                 (Op::Ret, _) => return trace,
                 (Op::Br, _) => {
                     let is_else = operands.len() == 3 && machine.value(operands[0]) == Some(0);
+                    previous = block;
                     block = body.successors(inst).nth(is_else.into()).unwrap();
                     None
                 }
                 (Op::Call(_), Some(bits)) => Some(unsigned(number(&mut random), bits)),
                 (Op::Call(_), None) => observe(machine.value(operands[1])),
                 (Op::Load(_), _) => observe(machine.value(operands[0])),
+                (Op::Store(_), _) => {
+                    observe(machine.value(operands[0])).or(observe(machine.value(operands[1])))
+                }
+                (Op::Phi, _) => machine
+                    .value(body.incoming(inst).find(|&(_, from)| from == previous).unwrap().0),
                 (Op::Debug(_), _) => observe(machine.variable(operands)),
                 (Op::Gep(source), _) => machine.gep(source, data.flags, operands),
                 (_, Some(bits)) => machine.arithmetic(data, bits, operands),
