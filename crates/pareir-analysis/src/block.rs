@@ -6,6 +6,8 @@ use pareir_ir::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::{Effects, Touch};
+
 /// A block's code with everything that it refers to numbered in order of first use, so that an
 /// edit to another block leaves it equal. Names and debug information are left out.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -80,41 +82,11 @@ impl BlockContent {
         }
     }
 
-    /// Whether `inst` may read memory, and whether it may write it.
-    fn memory_effects(&self, cx: &Context, inst: &BlockInst) -> (bool, bool) {
-        let is_ordered =
-            |access: Access| access.volatile || access.ordering > Some(AtomicOrdering::Unordered);
-        match inst.op {
-            Op::Load(access) => (true, is_ordered(access)),
-            Op::Store(access) => (is_ordered(access), true),
-            Op::Fence(_) | Op::CmpXchg { .. } | Op::AtomicRmw(..) | Op::VaArg => (true, true),
-            Op::CatchPad | Op::CatchRet => (true, true),
-            Op::Call(call) | Op::Invoke(call) | Op::CallBr(call) => {
-                let (reads, writes) = allowed_effects(cx, cx[call].signature.function);
-                // An operand bundle can do what the callee itself does not.
-                let callee = self.callee(cx, inst).filter(|_| cx[call].bundles.is_empty());
-                let callee = callee.map_or((true, true), |it| allowed_effects(cx, cx[it].function));
-                (reads && callee.0, writes && callee.1)
-            }
-            _ => (false, false),
-        }
-    }
-
     fn callee(&self, cx: &Context, call: &BlockInst) -> Option<Signature> {
-        let BlockOperand::Const(callee) = call.operands[0] else { return None };
+        let &BlockOperand::Const(callee) = call.operands.first()? else { return None };
         let ConstKind::Slot(slot) = cx[callee].kind else { return None };
         cx[self.symbols[slot]].signature()
     }
-}
-
-/// Whether a function with these attributes may read memory, and whether it may write it.
-fn allowed_effects(cx: &Context, attributes: AttrSet) -> (bool, bool) {
-    if let Some(AttrValue::Memory(effects)) = attributes.get(cx, AttrKind::Memory) {
-        let accesses = || effects.stated.iter().flatten().chain([&effects.other]);
-        return (accesses().any(|it| it.reads()), accesses().any(|it| it.writes()));
-    }
-    let unless = |kind| !attributes.has(cx, AttrKind::ReadNone) && !attributes.has(cx, kind);
-    (unless(AttrKind::WriteOnly), unless(AttrKind::ReadOnly))
 }
 
 struct FirstUses<Key> {
@@ -154,11 +126,11 @@ impl BlockSummary {
     pub fn new(cx: &Context, content: &BlockContent) -> Self {
         let mut summary = Self::default();
         for inst in &content.insts {
-            let (reads, writes) = content.memory_effects(cx, inst);
+            let touch = Effects::of_op(cx, inst.op, content.callee(cx, inst)).anywhere();
             summary.instructions += 1;
             summary.calls += u32::from(inst.op.call().is_some());
-            summary.may_read_memory |= reads;
-            summary.may_write_memory |= writes;
+            summary.may_read_memory |= touch.contains(Touch::READ);
+            summary.may_write_memory |= touch.contains(Touch::WRITE);
         }
         summary
     }

@@ -1,15 +1,19 @@
 //! Analyses of one function. Each is a plain value, worked out from a body or from other analyses,
 //! and equal for equal input, which is what lets a database stop recomputing at it.
 
+mod alias;
 mod analyses;
 mod block;
+mod effects;
 mod gep_classes;
 mod loops;
 mod post_dominators;
 mod sizes;
 
+pub use alias::*;
 pub use analyses::*;
 pub use block::*;
+pub use effects::*;
 pub use gep_classes::*;
 pub use loops::*;
 pub use post_dominators::*;

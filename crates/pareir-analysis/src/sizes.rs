@@ -28,6 +28,11 @@ impl<'a> Sizes<'a> {
         self.agreed(|target| Some(target.layout_of(self.cx, ty)?.size))
     }
 
+    /// The bytes that a load or store touches.
+    pub fn stored_size_of(self, ty: Type) -> Option<u64> {
+        self.agreed(|target| Some(target.layout_of(self.cx, ty)?.store_size()))
+    }
+
     pub fn offset_of(self, structure: Type, field: u64) -> Option<u64> {
         self.agreed(|target| {
             Some(target.struct_layout(self.cx, structure)?.offsets[field as usize])

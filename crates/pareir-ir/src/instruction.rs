@@ -284,6 +284,11 @@ impl Access {
     pub fn is_simple(self) -> bool {
         !self.volatile && self.ordering.is_none()
     }
+
+    /// Neither volatile nor ordered with other accesses.
+    pub fn is_unordered(self) -> bool {
+        !self.volatile && self.ordering <= Some(AtomicOrdering::Unordered)
+    }
 }
 
 /// A statement about a source variable or label; the instruction's location is its `DILocation`.
