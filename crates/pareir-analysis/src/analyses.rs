@@ -13,6 +13,7 @@ pub trait Analyses {
     fn post_dominators(&self) -> &PostDominatorTree;
     fn loops(&self) -> &Loops;
     fn gep_classes(&self) -> &GepClasses;
+    fn scalar_evolution(&self) -> &ScalarEvolution;
 }
 
 /// Analyses with no database behind them, for tests and for a pass's intermediate bodies.
@@ -24,6 +25,7 @@ pub struct FreshAnalyses<'a> {
     post_dominators: OnceCell<PostDominatorTree>,
     loops: OnceCell<Loops>,
     gep_classes: OnceCell<GepClasses>,
+    scalar_evolution: OnceCell<ScalarEvolution>,
 }
 
 impl<'a> FreshAnalyses<'a> {
@@ -36,6 +38,7 @@ impl<'a> FreshAnalyses<'a> {
             post_dominators: OnceCell::new(),
             loops: OnceCell::new(),
             gep_classes: OnceCell::new(),
+            scalar_evolution: OnceCell::new(),
         }
     }
 }
@@ -59,5 +62,9 @@ impl Analyses for FreshAnalyses<'_> {
 
     fn gep_classes(&self) -> &GepClasses {
         self.gep_classes.get_or_init(|| GepClasses::new(self.cx, self.body))
+    }
+
+    fn scalar_evolution(&self) -> &ScalarEvolution {
+        self.scalar_evolution.get_or_init(|| ScalarEvolution::new(self.cx, self.body, self))
     }
 }

@@ -8,6 +8,7 @@ mod effects;
 mod gep_classes;
 mod loops;
 mod post_dominators;
+mod scalar_evolution;
 mod sizes;
 
 pub use alias::*;
@@ -17,4 +18,5 @@ pub use effects::*;
 pub use gep_classes::*;
 pub use loops::*;
 pub use post_dominators::*;
+pub use scalar_evolution::*;
 pub use sizes::*;

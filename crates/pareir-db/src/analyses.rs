@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pareir_analysis::{Analyses, GepClasses, Loops, PostDominatorTree};
+use pareir_analysis::{Analyses, GepClasses, Loops, PostDominatorTree, ScalarEvolution};
 use pareir_ir::{Cfg, DominatorTree};
 
 use crate::{Db, Query, Version};
@@ -44,10 +44,16 @@ pub fn gep_classes<'db>(db: &'db dyn Db, version: Version<'db>) -> Arc<GepClasse
     Arc::new(GepClasses::new(db.context(), version.body(db)))
 }
 
+#[salsa::tracked]
+pub fn scalar_evolution<'db>(db: &'db dyn Db, version: Version<'db>) -> Arc<ScalarEvolution> {
+    db.record(Query::ScalarEvolution);
+    Arc::new(ScalarEvolution::new(db.context(), version.body(db), &QueriedAnalyses { db, version }))
+}
+
 /// Answers a pass's questions with queries, so that salsa sees what it depends on.
-pub(crate) struct QueriedAnalyses<'db> {
-    pub(crate) db: &'db dyn Db,
-    pub(crate) version: Version<'db>,
+pub struct QueriedAnalyses<'db> {
+    pub db: &'db dyn Db,
+    pub version: Version<'db>,
 }
 
 impl Analyses for QueriedAnalyses<'_> {
@@ -69,5 +75,9 @@ impl Analyses for QueriedAnalyses<'_> {
 
     fn gep_classes(&self) -> &GepClasses {
         gep_classes(self.db, self.version)
+    }
+
+    fn scalar_evolution(&self) -> &ScalarEvolution {
+        scalar_evolution(self.db, self.version)
     }
 }

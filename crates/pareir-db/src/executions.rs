@@ -20,6 +20,7 @@ queries! {
     Dominators = "dominators",
     PostDominators = "post_dominators",
     Loops = "loops",
+    ScalarEvolution = "scalar_evolution",
     GepClasses = "gep_classes",
     RunPass = "run_pass",
     Verify = "verify",

@@ -1,7 +1,7 @@
 //! The salsa inputs and queries of pareir.
 //!
 //! ```text
-//! Function -> Version -> cfg -> dominators, post_dominators -> loops
+//! Function -> Version -> cfg -> dominators, post_dominators -> loops -> scalar_evolution
 //!                    |-> gep_classes
 //!                    |-> blocks -> block_summary
 //!                    |-> verify

@@ -2,10 +2,12 @@
 
 mod common_gep;
 mod dead_code;
+mod expander;
 mod pass;
 mod report;
 mod scalar;
 
 pub use common_gep::CommonGep;
+pub use expander::Expander;
 pub use pass::*;
 pub use report::*;
