@@ -6,6 +6,7 @@ mod expander;
 mod pass;
 mod report;
 mod scalar;
+mod sroa;
 
 pub use common_gep::CommonGep;
 pub use expander::Expander;

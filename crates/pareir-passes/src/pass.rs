@@ -11,9 +11,10 @@ use crate::*;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FunctionPass {
     CommonGep(CommonGep),
+    Sroa,
 }
 
-pub const FUNCTION_PASSES: &[&PassInfo] = &[&common_gep::INFO];
+pub const FUNCTION_PASSES: &[&PassInfo] = &[&common_gep::INFO, &sroa::INFO];
 
 #[derive(Debug)]
 pub struct PassInfo {
@@ -59,6 +60,7 @@ impl FunctionPass {
     pub fn info(self) -> &'static PassInfo {
         match self {
             Self::CommonGep(_) => &common_gep::INFO,
+            Self::Sroa => &sroa::INFO,
         }
     }
 
@@ -74,6 +76,7 @@ impl FunctionPass {
         }
         match self {
             Self::CommonGep(options) => common_gep::run(options, cx, body, analyses),
+            Self::Sroa => sroa::run(cx, body, analyses),
         }
     }
 }
