@@ -3,6 +3,7 @@
 mod common_gep;
 mod dead_code;
 mod expander;
+mod mem2reg;
 mod pass;
 mod report;
 mod scalar;

@@ -12,9 +12,10 @@ use crate::*;
 pub enum FunctionPass {
     CommonGep(CommonGep),
     Sroa,
+    Mem2Reg,
 }
 
-pub const FUNCTION_PASSES: &[&PassInfo] = &[&common_gep::INFO, &sroa::INFO];
+pub const FUNCTION_PASSES: &[&PassInfo] = &[&common_gep::INFO, &mem2reg::INFO, &sroa::INFO];
 
 #[derive(Debug)]
 pub struct PassInfo {
@@ -60,6 +61,7 @@ impl FunctionPass {
     pub fn info(self) -> &'static PassInfo {
         match self {
             Self::CommonGep(_) => &common_gep::INFO,
+            Self::Mem2Reg => &mem2reg::INFO,
             Self::Sroa => &sroa::INFO,
         }
     }
@@ -76,6 +78,7 @@ impl FunctionPass {
         }
         match self {
             Self::CommonGep(options) => common_gep::run(options, cx, body, analyses),
+            Self::Mem2Reg => mem2reg::run(cx, body, analyses),
             Self::Sroa => sroa::run(cx, body, analyses),
         }
     }

@@ -6,4 +6,4 @@ pub(crate) mod lifetime;
 mod promote;
 pub(crate) mod speculate;
 
-pub(crate) use self::promote::promote;
+pub(crate) use self::promote::{promote, survey};
