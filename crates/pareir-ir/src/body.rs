@@ -120,6 +120,11 @@ impl Body {
         self.blocks[block].address = Some(label);
     }
 
+    /// `target` must lay types out as the present one does.
+    pub fn set_target(&mut self, target: Target) {
+        self.code.target = target;
+    }
+
     /// Updates what the body knows about a symbol whose declaration changed.
     pub fn set_facts(&mut self, slot: GlobalSlot, facts: Facts) {
         self.code.globals[slot] = facts;

@@ -18,6 +18,8 @@ pub struct Module {
     pub comdats: Vec<(Name, ComdatKind)>,
     /// In source order, on which the meaning of use-list orders depends.
     pub globals: Arena<Global>,
+    /// Symbols that nothing refers to and that are not written. They stay so that ids hold.
+    pub erased: FxHashSet<GlobalId>,
     /// The sets that have a number, as in `#3`. Others are written where they are used.
     pub attribute_groups: Vec<(u32, AttrSet)>,
     pub named_metadata: Vec<(Name, Vec<Metadata>)>,
@@ -45,6 +47,7 @@ impl Module {
             types: Vec::new(),
             comdats: Vec::new(),
             globals: Arena::new(),
+            erased: FxHashSet::default(),
             attribute_groups: Vec::new(),
             named_metadata: Vec::new(),
             nodes: Arc::default(),

@@ -3,11 +3,14 @@
 mod common_gep;
 mod dead_code;
 mod expander;
+mod logical_sroa;
+mod lower_structured;
 mod mem2reg;
 mod pass;
 mod report;
 mod scalar;
 mod sroa;
+mod structured;
 
 pub use common_gep::CommonGep;
 pub use expander::Expander;

@@ -11,11 +11,14 @@ use crate::*;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FunctionPass {
     CommonGep(CommonGep),
+    LogicalSroa,
+    LowerStructured,
     Sroa,
     Mem2Reg,
 }
 
-pub const FUNCTION_PASSES: &[&PassInfo] = &[&common_gep::INFO, &mem2reg::INFO, &sroa::INFO];
+pub const FUNCTION_PASSES: &[&PassInfo] =
+    &[&common_gep::INFO, &logical_sroa::INFO, &lower_structured::INFO, &mem2reg::INFO, &sroa::INFO];
 
 #[derive(Debug)]
 pub struct PassInfo {
@@ -61,6 +64,8 @@ impl FunctionPass {
     pub fn info(self) -> &'static PassInfo {
         match self {
             Self::CommonGep(_) => &common_gep::INFO,
+            Self::LogicalSroa => &logical_sroa::INFO,
+            Self::LowerStructured => &lower_structured::INFO,
             Self::Mem2Reg => &mem2reg::INFO,
             Self::Sroa => &sroa::INFO,
         }
@@ -70,14 +75,24 @@ impl FunctionPass {
         self.info().name
     }
 
+    /// What the pass changes outside the functions, once their new bodies are installed.
+    pub fn module_step(self) -> Option<fn(&Context, &mut Module)> {
+        (self == Self::LowerStructured).then_some(lower_structured::remove_leftovers)
+    }
+
     /// `analyses` must be those of `body`.
     pub fn run(self, cx: &Context, body: &Body, analyses: &dyn Analyses) -> Outcome {
         let attributes = body.signature(cx).function;
-        if attributes.has(cx, AttrKind::OptNone) || attributes.has(cx, AttrKind::Naked) {
+        let is_hands_off =
+            attributes.has(cx, AttrKind::OptNone) || attributes.has(cx, AttrKind::Naked);
+        // Lowering is no optimization: LLVM cannot read a function without it.
+        if is_hands_off && self != Self::LowerStructured {
             return Outcome::default();
         }
         match self {
             Self::CommonGep(options) => common_gep::run(options, cx, body, analyses),
+            Self::LogicalSroa => logical_sroa::run(cx, body),
+            Self::LowerStructured => lower_structured::run(cx, body),
             Self::Mem2Reg => mem2reg::run(cx, body, analyses),
             Self::Sroa => sroa::run(cx, body, analyses),
         }

@@ -12,8 +12,17 @@ use crate::pareir::Pareir;
 use crate::{process, project};
 
 /// The pipelines that each folder's programs must survive.
-const FOLDERS: &[(&str, &[&str])] =
-    &[("common-gep", &["common-gep", "common-gep<no-separate-constants>"])];
+const FOLDERS: &[(&str, &[&str])] = &[
+    ("common-gep", &["common-gep", "common-gep<no-separate-constants>"]),
+    (
+        "structured",
+        &[
+            "lower-structured",
+            "logical-sroa,lower-structured",
+            "logical-sroa,mem2reg,lower-structured",
+        ],
+    ),
+];
 
 const TIME_LIMIT_SECONDS: u32 = 60;
 

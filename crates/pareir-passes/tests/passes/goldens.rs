@@ -17,14 +17,15 @@ use crate::{pipeline, read, run};
 fn every_pass_matches_its_goldens() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../test-data");
     for pass in FUNCTION_PASSES {
-        let folders = [root.join(pass.name), root.join("cases").join(pass.name)];
+        let cases = if pass.name == "logical-sroa" { "structured" } else { pass.name };
+        let folders = [root.join(pass.name), root.join("cases").join(cases)];
         let inputs: Vec<_> = folders.iter().filter(|it| it.exists()).flat_map(inputs_in).collect();
         assert!(!inputs.is_empty(), "{} has no goldens", pass.name);
         inputs.iter().for_each(|input| check(input, pass.name));
     }
 }
 
-fn inputs_in(folder: &PathBuf) -> Vec<PathBuf> {
+pub(crate) fn inputs_in(folder: &PathBuf) -> Vec<PathBuf> {
     let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     paths.filter(|path| path.extension().is_some_and(|extension| extension == "ll")).collect()
 }

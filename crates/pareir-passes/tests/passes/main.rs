@@ -2,6 +2,7 @@
 
 mod goldens;
 mod random_geps;
+mod structured;
 
 use pareir_analysis::FreshAnalyses;
 use pareir_ir::*;

@@ -90,6 +90,9 @@ impl Printer<'_> {
         let (cx, module, id) = (self.cx, self.module, GlobalId::from_index(index));
         let global = &module.globals[id];
         self.module_use_list_orders(index);
+        if module.erased.contains(&id) {
+            return;
+        }
         let is_data = |index| module.globals[GlobalId::from_index(index)].function().is_none();
         self.put_if(!(index > 0 && is_data(index - 1) && is_data(index)), "\n");
         match (&global.kind, global.definition()) {

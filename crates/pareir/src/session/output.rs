@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use pareir_db as db;
+use pareir_passes::FunctionPass;
 
 use super::Session;
 use crate::remarks::{Remark, SourceLocation};
@@ -23,11 +24,14 @@ impl Session {
             let ids = self.states.iter().map(|(id, _)| id);
             let bodies: Vec<_> =
                 ids.filter_map(|id| Some((id, self.optimized_body(id)?.clone()))).collect();
-            if bodies.is_empty() {
+            let finishers = self.pipeline.passes().filter_map(FunctionPass::module_step);
+            let finishers: Vec<_> = finishers.filter(|_| self.is_optimized).collect();
+            if bodies.is_empty() && finishers.is_empty() {
                 return pareir_text::write(&self.cx, &self.module, out);
             }
             let mut module = self.module.clone();
             module.install_bodies(&self.cx, bodies);
+            finishers.iter().for_each(|finish| finish(&self.cx, &mut module));
             pareir_text::write(&self.cx, &module, out)
         });
         let outcome = outcome.and_then(|()| out.flush());
