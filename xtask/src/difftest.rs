@@ -3,6 +3,7 @@
 //! A check is a file that lists its jobs, and a row of [`CHECKS`].
 
 mod cases;
+mod debugger;
 mod external;
 mod gep_indices;
 mod round_trip;
@@ -28,6 +29,7 @@ struct Check {
 
 const CHECKS: &[Check] = &[
     Check { name: "cases", jobs: cases::jobs },
+    Check { name: "debugger", jobs: debugger::jobs },
     Check { name: "external", jobs: external::jobs },
     Check { name: "round-trip", jobs: round_trip::jobs },
     Check { name: "verifier", jobs: verifier::jobs },

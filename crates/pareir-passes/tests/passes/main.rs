@@ -2,6 +2,7 @@
 
 mod goldens;
 mod random_geps;
+mod random_slots;
 mod structured;
 
 use pareir_analysis::FreshAnalyses;
