@@ -73,6 +73,7 @@ fn stats_and_remarks() {
             "loops": 0,
             "post_dominators": 0,
             "run_pass": 1,
+            "scalar_evolution": 0,
             "verify": 1
           },
           "seconds": {
