@@ -1,5 +1,4 @@
 //! What the passes that turn memory into SSA values have in common.
-#![allow(dead_code, unused_imports)]
 
 pub(crate) mod debug;
 pub(crate) mod lifetime;

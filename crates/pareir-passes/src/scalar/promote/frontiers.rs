@@ -8,6 +8,7 @@ use pareir_ir::*;
 pub(super) struct Frontiers {
     heaps: Table<Block, Heap>,
     nodes: Vec<HeapNode>,
+    stages: Table<Block, u32>,
     /// The last search that found each block.
     found_in: Table<Block, u32>,
     search: u32,
@@ -36,6 +37,7 @@ impl Frontiers {
         let mut this = Self {
             heaps: Table::filled(cfg.block_count(), EMPTY),
             nodes: vec![empty],
+            stages: stages(cfg),
             found_in: Table::filled(cfg.block_count(), 0),
             search: 0,
             pending: Vec::new(),
@@ -64,14 +66,16 @@ impl Frontiers {
     }
 
     /// Calls `found` once for each block of the iterated frontier of `blocks` that is deeper than
-    /// `floor`. Shallower ones cost nothing, and have no deeper ones in their own frontiers.
+    /// `floor` and may lead to one of `readers`. The frontiers of the others have no such block.
     pub(super) fn iterate(
         &mut self,
         blocks: impl Iterator<Item = Block>,
         floor: u32,
+        readers: impl Iterator<Item = Block>,
         mut found: impl FnMut(Block),
     ) {
         self.search += 1;
+        let last_stage = readers.map(|block| self.stages[block]).max().unwrap_or(0);
         self.pending.extend(blocks.map(|block| self.heaps[block]));
         while let Some(heap) = self.pending.pop() {
             let node = &mut self.nodes[heap as usize];
@@ -79,7 +83,9 @@ impl Frontiers {
                 && std::mem::replace(&mut node.seen_in, self.search) != self.search
             {
                 self.pending.extend(node.children);
-                if std::mem::replace(&mut self.found_in[node.block], self.search) != self.search {
+                if self.stages[node.block] <= last_stage
+                    && std::mem::replace(&mut self.found_in[node.block], self.search) != self.search
+                {
                     self.pending.push(self.heaps[node.block]);
                     found(node.block);
                 }
@@ -120,4 +126,20 @@ impl Frontiers {
         }
         self.add(HeapNode { children, rank: self.node(children[1]).rank + 1, ..top })
     }
+}
+
+/// A number for each reachable block that no edge lowers. It rises wherever no loop spans a step
+/// of the reverse postorder.
+fn stages(cfg: &Cfg) -> Table<Block, u32> {
+    let order = cfg.reverse_postorder();
+    let mut stages = Table::filled(cfg.block_count(), 0);
+    (0..).zip(&order).for_each(|(position, &block)| stages[block] = position);
+    let (mut stage, mut end) = (0, 0);
+    for (position, &block) in (0..).zip(&order) {
+        stage += u32::from(position > end);
+        // Blocks further on still have their positions.
+        end = cfg.predecessors(block).iter().fold(end, |end, &from| end.max(stages[from]));
+        stages[block] = stage;
+    }
+    stages
 }

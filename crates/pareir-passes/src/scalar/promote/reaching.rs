@@ -161,7 +161,9 @@ impl<'a> Solver<'a> {
         self.sites.clear();
         self.sites.extend(inside.clone().map(|&(block, source)| site(block, Some(source))));
         let blocks = inside.map(|&(block, _)| block);
-        frontiers.iterate(blocks, tree.depth(root), |block| self.sites.push(site(block, None)));
+        let readers = self.exposed.iter().map(|&load| self.body.block_of(load));
+        frontiers
+            .iterate(blocks, tree.depth(root), readers, |block| self.sites.push(site(block, None)));
         self.sites.sort_unstable_by_key(|site| tree.position(site.block));
         self.sites.dedup_by(|repeat, kept| {
             let is_repeat = repeat.block == kept.block;
