@@ -10,6 +10,14 @@ use pareir_ir::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+/// Those that object to loading a dead or shared object.
+const SANITIZERS: [AttrKind; 4] = [
+    AttrKind::SanitizeAddress,
+    AttrKind::SanitizeHwAddress,
+    AttrKind::SanitizeMemTag,
+    AttrKind::SanitizeThread,
+];
+
 /// Why the loads through a pointer stay where they are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Obstacle {
@@ -18,6 +26,7 @@ pub(crate) enum Obstacle {
     MayBeWritten,
     NoRoomOnEdge,
     MayTrap,
+    Sanitized,
 }
 
 impl Obstacle {
@@ -28,6 +37,7 @@ impl Obstacle {
             Self::MayBeWritten => "memory may change between a phi of the address and its load",
             Self::NoRoomOnEdge => "an edge into a phi of the address has no place for a load",
             Self::MayTrap => "a phi or select also has a pointer that may not be safe to load",
+            Self::Sanitized => "a sanitizer would report a load that the program does not make",
         }
     }
 }
@@ -118,6 +128,10 @@ impl<'a> Speculator<'a> {
         load: Inst,
         safe_align: impl Fn(Value, Type) -> Option<Align>,
     ) -> Result<Option<Align>, Obstacle> {
+        let attributes = self.body.signature(self.cx).function;
+        if SANITIZERS.iter().any(|&sanitizer| attributes.has(self.cx, sanitizer)) {
+            return Err(Obstacle::Sanitized);
+        }
         let ty = self.body.inst(load).ty;
         let known = safe_align(address, ty).or_else(|| self.align_of_object(address, ty));
         let known = known.ok_or(Obstacle::MayTrap)?;
