@@ -12,12 +12,20 @@
 
 mod algebra;
 mod casts;
+mod conditions;
+mod counts;
+mod describe;
+mod evaluate;
+mod exits;
 mod expr;
+mod inductions;
 mod ranges;
+mod reuse;
 
 use pareir_ir::*;
 
 pub use self::algebra::*;
+use self::evaluate::Evaluator;
 pub use self::expr::*;
 use self::ranges::Interval;
 use crate::*;
@@ -68,7 +76,8 @@ pub struct LoopExit {
     /// How often the block stays in the loop before it leaves: unsigned, invariant, maybe zero, and
     /// of any width. With a count, the block is on the way to every back edge. If this is the only
     /// exit, it and the blocks that dominate it run `count + 1` times, and the other blocks on the
-    /// way to every back edge `count` times. The count may be poison if the block is never reached.
+    /// way to every back edge `count` times. It holds where the loop is entered, and may be poison
+    /// if the block is never reached.
     pub count: Option<Expr>,
 }
 
@@ -81,11 +90,17 @@ struct PassedTest {
 }
 
 impl ScalarEvolution {
-    pub fn new(_cx: &Context, _body: &Body, analyses: &dyn Analyses) -> Self {
-        Self {
-            loops: Table::filled(analyses.loops().iter().len(), Default::default()),
-            ..Self::default()
+    pub fn new(cx: &Context, body: &Body, analyses: &dyn Analyses) -> Self {
+        let loops = analyses.loops().iter().len();
+        if loops == 0 {
+            return Self::default();
         }
+        let empty = Self {
+            exprs: Table::default(),
+            values: Table::filled(body.inst_count(), None),
+            loops: Table::filled(loops, LoopEvolution::default()),
+        };
+        Evaluator::new(Algebra::starting_from(empty, cx, body, analyses)).run()
     }
 
     pub fn of_loop(&self, id: LoopId) -> &LoopEvolution {

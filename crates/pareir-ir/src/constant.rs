@@ -176,6 +176,17 @@ impl Context {
         }
     }
 
+    /// Whether `constant` holds a division, so that an instruction using it must not be hoisted.
+    pub fn may_trap(&self, constant: Const) -> bool {
+        use BinaryOp::*;
+        let mut divides = false;
+        self.walk_constant(constant, &mut |part| {
+            divides |= matches!(&part.kind, ConstKind::Expr(expr)
+                if matches!(expr.op, Op::Binary(UDiv | SDiv | URem | SRem)));
+        });
+        divides
+    }
+
     /// Calls `visit` on `constant` and on everything inside it.
     pub fn walk_constant(&self, constant: Const, visit: &mut impl FnMut(&ConstData)) {
         visit(&self[constant]);

@@ -99,15 +99,7 @@ pub(super) fn check_operand(cx: &Context, body: &Body, operand: Value) -> Result
                 _ => Ok(()),
             }
         }
-        Value::Const(constant) => {
-            use BinaryOp::*;
-            let mut divides = false;
-            cx.walk_constant(constant, &mut |part| {
-                divides |= matches!(&part.kind, ConstKind::Expr(expr)
-                    if matches!(expr.op, Op::Binary(UDiv | SDiv | URem | SRem)));
-            });
-            if divides { Err(GepExclusion::MayTrap) } else { Ok(()) }
-        }
+        Value::Const(constant) if cx.may_trap(constant) => Err(GepExclusion::MayTrap),
         _ => Ok(()),
     }
 }

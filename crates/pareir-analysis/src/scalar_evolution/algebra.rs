@@ -1,5 +1,6 @@
 //! Builds expressions, always in their canonical form.
 
+use std::cell::OnceCell;
 use std::ops::{Deref, Index};
 
 use rustc_hash::FxHashMap;
@@ -17,6 +18,7 @@ pub struct Algebra<'a> {
     pub loops: &'a Loops,
     pub(super) known: ScalarEvolution,
     ids: FxHashMap<ExprData, Expr>,
+    pub(super) instructions: OnceCell<Lists<Expr, Inst>>,
 }
 
 impl Deref for Algebra<'_> {
@@ -49,7 +51,7 @@ impl<'a> Algebra<'a> {
     ) -> Self {
         let ids = known.exprs.iter().map(|(expr, data)| (data.clone(), expr)).collect();
         let (cfg, dominators, loops) = (analyses.cfg(), analyses.dominators(), analyses.loops());
-        Self { cx, body, cfg, dominators, loops, known, ids }
+        Self { cx, body, cfg, dominators, loops, known, ids, instructions: OnceCell::new() }
     }
 
     /// What `value` is where it is defined, unless it is poison. Only integers and plain pointers
