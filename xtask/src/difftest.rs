@@ -6,6 +6,7 @@ mod cases;
 mod debugger;
 mod external;
 mod gep_indices;
+mod idioms;
 mod round_trip;
 mod sqlite_edit;
 mod verifier;
@@ -35,6 +36,7 @@ const CHECKS: &[Check] = &[
     Check { name: "verifier", jobs: verifier::jobs },
     Check { name: "workloads", jobs: workloads::jobs },
     Check { name: "gep-indices", jobs: gep_indices::jobs },
+    Check { name: "idioms", jobs: idioms::jobs },
     Check { name: "sqlite-edit", jobs: sqlite_edit::jobs },
 ];
 

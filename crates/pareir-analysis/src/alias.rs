@@ -116,11 +116,10 @@ impl<'a> Aliases<'a> {
     }
 
     fn range_of_argument(&self, call: Inst, position: usize) -> MemoryRange {
-        use Intrinsic::*;
         let (cx, arguments) = (self.cx, self.body.arguments(self.cx, call));
         let around = MemoryRange::around(arguments[position]);
-        match (self.body.intrinsic(cx, call), arguments.get(2)) {
-            (Some(Memset | Memcpy | Memmove | MemsetInline | MemcpyInline), Some(length)) => {
+        match arguments.get(2) {
+            Some(length) if is_memory_routine(cx, self.body, call) => {
                 let end = length.as_const().and_then(|it| cx.unsigned_value(it)?.try_into().ok());
                 MemoryRange { start: Some(0), end, tag: TypeTag::of(cx, self.body, call), ..around }
             }
@@ -129,6 +128,9 @@ impl<'a> Aliases<'a> {
     }
 
     fn allowed_through(&self, call: Inst, position: usize) -> Touch {
+        if is_memory_routine(self.cx, self.body, call) {
+            return if position == 0 { Touch::WRITE } else { Touch::READ };
+        }
         let attributes = self.attributes_of_argument(call, position);
         attributes.fold(Touch::all(), |touch, set| match set.has(self.cx, AttrKind::ByVal) {
             true => Touch::READ,

@@ -45,6 +45,12 @@ impl Effects {
     const ANY: Self = Self::everywhere(Touch::all());
 
     pub fn of(cx: &Context, code: &Code, inst: Inst) -> Self {
+        if is_memory_routine(cx, code, inst) {
+            return match is_volatile_call(cx, code, inst) {
+                true => Self::ANY,
+                false => Self { operands: Touch::all(), ..Self::default() },
+            };
+        }
         Self::of_op(cx, code.inst(inst).op, code.callee(cx, inst).and_then(FactsData::signature))
     }
 
@@ -152,10 +158,17 @@ pub fn always_continues(cx: &Context, code: &Code, inst: Inst) -> bool {
 
 /// Whether `inst` is a `memset`, `memcpy` or `memmove` that is not plainly marked as not volatile.
 pub fn is_volatile_call(cx: &Context, code: &Code, inst: Inst) -> bool {
-    use Intrinsic::*;
     let flag = || cx.unsigned_value(code.arguments(cx, inst).last()?.as_const()?);
-    matches!(
-        code.intrinsic(cx, inst),
-        Some(Memcpy | MemcpyInline | Memmove | Memset | MemsetInline)
-    ) && flag() != Some(0)
+    is_memory_routine(cx, code, inst) && flag() != Some(0)
+}
+
+/// These write through their first argument and read through the second, however they are declared.
+pub(crate) fn is_memory_routine(cx: &Context, code: &Code, inst: Inst) -> bool {
+    use Intrinsic::*;
+    let has_no_bundles = code.inst(inst).op.call().is_some_and(|call| cx[call].bundles.is_empty());
+    has_no_bundles
+        && matches!(
+            code.intrinsic(cx, inst),
+            Some(Memcpy | MemcpyInline | Memmove | Memset | MemsetInline)
+        )
 }

@@ -4,6 +4,7 @@ mod common_gep;
 mod dead_code;
 mod expander;
 mod logical_sroa;
+mod loop_idiom;
 mod lower_structured;
 mod mem2reg;
 mod pass;

@@ -15,10 +15,17 @@ pub enum FunctionPass {
     LowerStructured,
     Sroa,
     Mem2Reg,
+    LoopIdiom,
 }
 
-pub const FUNCTION_PASSES: &[&PassInfo] =
-    &[&common_gep::INFO, &logical_sroa::INFO, &lower_structured::INFO, &mem2reg::INFO, &sroa::INFO];
+pub const FUNCTION_PASSES: &[&PassInfo] = &[
+    &common_gep::INFO,
+    &logical_sroa::INFO,
+    &loop_idiom::INFO,
+    &lower_structured::INFO,
+    &mem2reg::INFO,
+    &sroa::INFO,
+];
 
 #[derive(Debug)]
 pub struct PassInfo {
@@ -66,6 +73,7 @@ impl FunctionPass {
             Self::CommonGep(_) => &common_gep::INFO,
             Self::LogicalSroa => &logical_sroa::INFO,
             Self::LowerStructured => &lower_structured::INFO,
+            Self::LoopIdiom => &loop_idiom::INFO,
             Self::Mem2Reg => &mem2reg::INFO,
             Self::Sroa => &sroa::INFO,
         }
@@ -93,6 +101,7 @@ impl FunctionPass {
             Self::CommonGep(options) => common_gep::run(options, cx, body, analyses),
             Self::LogicalSroa => logical_sroa::run(cx, body),
             Self::LowerStructured => lower_structured::run(cx, body),
+            Self::LoopIdiom => loop_idiom::run(cx, body, analyses),
             Self::Mem2Reg => mem2reg::run(cx, body, analyses),
             Self::Sroa => sroa::run(cx, body, analyses),
         }

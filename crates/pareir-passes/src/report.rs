@@ -27,6 +27,11 @@ pub struct Remark {
 }
 
 impl Report {
+    pub fn absorb(&mut self, other: Self) {
+        self.remarks.extend(other.remarks);
+        other.counters.into_iter().for_each(|(name, amount)| self.count(name, amount));
+    }
+
     pub fn count(&mut self, counter: &'static str, amount: u32) {
         match self.counters.iter_mut().find(|(name, _)| *name == counter) {
             Some((_, total)) => *total += amount,

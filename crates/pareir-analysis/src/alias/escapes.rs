@@ -3,6 +3,7 @@
 use pareir_ir::*;
 
 use super::Aliases;
+use crate::{is_memory_routine, is_volatile_call};
 
 /// Position plays no part: a pointer that escapes anywhere counts as escaped everywhere.
 pub(super) struct Escapes {
@@ -65,6 +66,7 @@ fn captures(aliases: &Aliases, user: Inst, index: usize) -> bool {
         Op::Debug(_) | Op::ICmp(_) | Op::Ret => false,
         Op::Load(access) => access.volatile,
         Op::Store(access) => access.volatile || index == 0,
+        Op::Call(_) if is_memory_routine(cx, body, user) => is_volatile_call(cx, body, user),
         Op::Call(_) | Op::Invoke(_) if (1..=body.arguments(cx, user).len()).contains(&index) => {
             let attributes = || aliases.attributes_of_argument(user, index - 1);
             !attributes().any(|set| keeps_no_copy(cx, set))

@@ -57,6 +57,10 @@ impl Origin {
             let choices = match root.as_inst().map(|it| (body.inst(it).op, body.operands(it))) {
                 Some((Op::Phi, operands)) => operands,
                 Some((Op::Select, operands)) => &operands[1..],
+                // No access goes through poison.
+                _ if root.as_const().is_some_and(|it| aliases.cx[it].kind == ConstKind::Poison) => {
+                    continue;
+                }
                 _ => {
                     objects.push(object_at(aliases, root));
                     continue;

@@ -1,5 +1,6 @@
 //! Tests of the analyses, in one binary.
 
+mod aliases;
 mod blocks;
 mod gep_classes;
 mod naive_twins;

@@ -34,8 +34,7 @@ fn run(cx: &Context, passes: &[FunctionPass], body: &Body) -> Outcome {
             assert_ne!(&body, input, "{} claims a change that it did not make", pass.name());
             total.body = Some(body);
         }
-        total.report.remarks.extend(report.remarks);
-        report.counters.into_iter().for_each(|(name, amount)| total.report.count(name, amount));
+        total.report.absorb(report);
     }
     total
 }

@@ -1,0 +1,80 @@
+//! Writes the call that stands for an idiom.
+
+use pareir_analysis::*;
+use pareir_ir::*;
+
+use super::events::Routine;
+use super::idioms::{Idiom, Source, Start};
+use crate::*;
+
+/// Returns the operands of the erased writes. `None` leaves the function as it was.
+pub(super) fn replace(mut expander: Expander, idiom: &Idiom) -> Option<Vec<Value>> {
+    let destination = pointer(&mut expander, idiom.destination, idiom.before)?;
+    let source = match idiom.source {
+        Source::Byte(byte) => (byte, None),
+        Source::Memory(start) => pointer(&mut expander, start, idiom.before)?,
+    };
+    let length = expander.expand(idiom.length, idiom.before)?;
+    let constant = |expr| expander.algebra.unsigned_constant(expr);
+    let (bytes, element) = (constant(idiom.length), constant(idiom.element));
+
+    let (cx, editor) = (expander.editor.cx, &mut *expander.editor);
+    let last = match idiom.routine {
+        Routine::AtomicMemcpy => cx.int(Type::I32, element?.into()),
+        _ => cx.int(Type::I1, 0),
+    };
+    let arguments = [destination.0, source.0, length, Value::Const(last)];
+    let (callee, mut signature) = declare(editor, idiom.routine, &arguments);
+    for (param, align) in signature.params.iter_mut().zip([destination.1, source.1]) {
+        let align = align.map(|it| Attribute::Known(AttrKind::Align, AttrValue::Int(it.bytes())));
+        *param = cx.intern(align.as_slice());
+    }
+    let mut call = InstData::new(Op::Call(cx.intern(&CallData::new(signature))), Type::VOID);
+    call.attachments = cx.intern(merged_tag(editor, &idiom.accesses, bytes).as_slice());
+    call.location = editor.inst(idiom.writes[0]).location;
+    let mut orphans = Vec::new();
+    for &write in &idiom.writes {
+        call.location = editor.merge_locations(call.location, editor.inst(write).location);
+        orphans.extend(editor.operands(write));
+        editor.erase(write);
+    }
+    editor.insert(Position::Before(idiom.before), call, &[&[callee], &arguments[..]].concat());
+    expander.commit();
+    Some(orphans)
+}
+
+fn pointer(expander: &mut Expander, start: Start, before: Inst) -> Option<(Value, Option<Align>)> {
+    let address = expander.expand(start.address, before)?;
+    let editor = &mut *expander.editor;
+    let space = editor.cx.address_space(editor.type_of(editor.cx, address))?;
+    let bytes = editor.pointer_to(Type::I8, space);
+    Some((editor.cast_pointer(Position::Before(before), address, bytes), start.align))
+}
+
+/// The intrinsic for these arguments, and a signature without attributes to call it by.
+fn declare(editor: &mut Editor, routine: Routine, arguments: &[Value]) -> (Value, SignatureData) {
+    let cx = editor.cx;
+    let params: TypeList = arguments.iter().map(|&it| editor.type_of(cx, it)).collect();
+    let mut name = String::from(match routine {
+        Routine::Memset => "llvm.memset",
+        Routine::Memcpy => "llvm.memcpy",
+        Routine::Memmove => "llvm.memmove",
+        Routine::AtomicMemcpy => "llvm.memcpy.element.unordered.atomic",
+    });
+    let pointee = if cx[editor.target].typed_pointers { "i8" } else { "" };
+    for space in params.iter().filter_map(|&ty| cx.address_space(ty)) {
+        name += &format!(".p{space}{pointee}");
+    }
+    name += &format!(".i{}", cx.int_bits(params[2]).expect("a length is an integer"));
+    let plain =
+        SignatureData::plain(cx, FunctionType { result: Type::VOID, params, variadic: false });
+    (editor.declare_function(&name, cx.intern(&plain)), plain)
+}
+
+fn merged_tag(editor: &mut Editor, accesses: &[Inst], bytes: Option<u64>) -> Option<Attachment> {
+    let cx = editor.cx;
+    let tags = accesses.iter().map(|&access| TypeTag::of(cx, editor, access));
+    let tag = tags.reduce(|all, next| all?.merge(next?, cx))??.repeated(cx, bytes)?;
+    let slot = editor.derive_metadata(MdSlotData::Literal(tag));
+    Some(Attachment { kind: cx.name("tbaa"), slot })
+}
