@@ -1,5 +1,6 @@
 //! `cargo xtask bench-large-module`: pareir's time and memory, beside `opt`'s on the same work.
 
+mod frontend;
 mod generator;
 mod measure;
 mod report;
@@ -21,12 +22,33 @@ struct Pipeline {
     ours: &'static str,
     /// The arguments that make `opt` do the same work.
     theirs: &'static [&'static str],
+    /// The generated modules that it runs on.
+    growths: &'static [Growth],
 }
 
 const PIPELINES: &[Pipeline] = &[
-    Pipeline { ours: "verify", theirs: &["-passes=verify"] },
-    Pipeline { ours: "common-gep", theirs: HCOMMGEP },
+    Pipeline { ours: "verify", theirs: &["-passes=verify"], growths: &[FUNCTIONS, GEPS] },
+    Pipeline { ours: "common-gep", theirs: HCOMMGEP, growths: &[FUNCTIONS, GEPS] },
+    Pipeline {
+        ours: "sroa,loop-idiom",
+        theirs: &["-passes=sroa,loop(loop-idiom)"],
+        growths: &[FUNCTIONS, BLOCKS, ALLOCAS],
+    },
 ];
+
+/// A module that is generated at two sizes, to show how time grows.
+struct Growth {
+    unit: &'static str,
+    /// Of the larger one.
+    size: u32,
+    write: generator::Generator,
+}
+
+const FUNCTIONS: Growth =
+    Growth { unit: "functions", size: 100_000, write: generator::many_functions };
+const GEPS: Growth = Growth { unit: "GEPs", size: 200_000, write: generator::one_large_function };
+const BLOCKS: Growth = Growth { unit: "blocks", size: 100_000, write: frontend::many_blocks };
+const ALLOCAS: Growth = Growth { unit: "allocas", size: 50_000, write: frontend::many_allocas };
 
 /// How much larger the larger module of each generated pair is.
 const SCALE: u32 = 10;
@@ -37,12 +59,12 @@ pub(crate) struct Options {
     #[arg(long, value_name = "MODULE", num_args = 0.., value_delimiter = ',')]
     #[arg(default_value = "zstd.Oz,sqlite.Oz,sqlite.fe,sqlite.O2-g,luau.fe,rust.Oz")]
     corpus: Vec<String>,
-    /// Functions in the generated module; one with a tenth as many runs too
-    #[arg(long, default_value_t = 100_000, value_parser = clap::value_parser!(u32).range(10..))]
-    functions: u32,
-    /// GEPs in the generated large function; one with a tenth as many runs too
-    #[arg(long, default_value_t = 200_000, value_parser = clap::value_parser!(u32).range(10..))]
-    geps: u32,
+    /// Only the pipelines whose name contains this
+    #[arg(long, value_name = "TEXT", default_value = "")]
+    pipeline: String,
+    /// The size of the generated modules, in percent of the usual
+    #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    percent: u32,
     /// For the generated modules
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -88,9 +110,8 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     };
     let real = if bench.opt.is_some() { corpus_inputs(&options.corpus)? } else { Vec::new() };
     let scratch = project::scratch_dir()?;
-    let pairs = generated_pairs(options, scratch.path())?;
 
-    for pipeline in PIPELINES {
+    for pipeline in PIPELINES.iter().filter(|it| it.ours.contains(&options.pipeline)) {
         report::heading(pipeline, bench.threads, options.runs);
         let measure = |input: &Input| -> Result<Figures> {
             let figures = (bench.measure(&input.path, pipeline))
@@ -102,7 +123,8 @@ pub(crate) fn run(options: &Options) -> Result<()> {
             measure(input)?;
         }
         let mut growth = Vec::new();
-        for [small, large] in &pairs {
+        for generated in pipeline.growths {
+            let [small, large] = &generated.inputs(options, scratch.path())?;
             growth.push(report::growth(small, &measure(small)?, large, &measure(large)?));
         }
         println!("\n{}", growth.join("\n"));
@@ -116,20 +138,18 @@ fn corpus_inputs(names: &[String]) -> Result<Vec<Input>> {
     modules.iter().map(|module| Ok(Input { name: module.name(), path: module.build()? })).collect()
 }
 
-/// Each generator's module at two sizes, to show how time grows.
-fn generated_pairs(options: &Options, dir: &Path) -> Result<[[Input; 2]; 2]> {
-    let pair = |unit: &str, size: u32, write: generator::Generator| -> Result<[Input; 2]> {
+impl Growth {
+    fn inputs(&self, options: &Options, dir: &Path) -> Result<[Input; 2]> {
         let input = |size: u32| -> Result<Input> {
-            let path = dir.join(format!("{size}-{unit}.ll"));
-            generator::write_file(&path, write, size, options.seed)?;
-            Ok(Input { name: format!("{size} {unit}"), path })
+            let path = dir.join(format!("{size}-{}.ll", self.unit));
+            if !path.exists() {
+                generator::write_file(&path, self.write, size, options.seed)?;
+            }
+            Ok(Input { name: format!("{size} {}", self.unit), path })
         };
+        let size = self.size * options.percent / 100;
         Ok([input(size / SCALE)?, input(size)?])
-    };
-    Ok([
-        pair("functions", options.functions, generator::many_functions)?,
-        pair("GEPs", options.geps, generator::one_large_function)?,
-    ])
+    }
 }
 
 struct Bench<'a> {

@@ -2,6 +2,7 @@
 //!
 //! A check is a file that lists its jobs, and a row of [`CHECKS`].
 
+mod allocas;
 mod cases;
 mod debugger;
 mod external;
@@ -9,6 +10,7 @@ mod gep_indices;
 mod idioms;
 mod round_trip;
 mod sqlite_edit;
+mod stays_valid;
 mod verifier;
 mod workloads;
 
@@ -32,6 +34,8 @@ const CHECKS: &[Check] = &[
     Check { name: "cases", jobs: cases::jobs },
     Check { name: "debugger", jobs: debugger::jobs },
     Check { name: "external", jobs: external::jobs },
+    Check { name: "stays-valid", jobs: stays_valid::jobs },
+    Check { name: "allocas", jobs: allocas::jobs },
     Check { name: "round-trip", jobs: round_trip::jobs },
     Check { name: "verifier", jobs: verifier::jobs },
     Check { name: "workloads", jobs: workloads::jobs },
@@ -52,8 +56,8 @@ pub(crate) struct Options {
     /// Only the jobs whose name contains this
     #[arg(long, value_name = "TEXT")]
     filter: Option<String>,
-    /// Also round-trip every .ll file under this directory
-    #[arg(long, value_name = "DIR", required_if_eq("only", "external"))]
+    /// Also round-trip and optimize every .ll file under this directory
+    #[arg(long, value_name = "DIR", required_if_eq_any([("only", "external"), ("only", "stays-valid")]))]
     external: Option<PathBuf>,
     #[command(flatten)]
     pareir: pareir::Options,

@@ -62,6 +62,10 @@ fn defined_name(definition: &str) -> &str {
     rest.split(end).next().unwrap_or(rest)
 }
 
+pub(crate) fn allocas(module: &str) -> usize {
+    module.lines().filter(|line| line.starts_with("  %") && line.contains(" = alloca ")).count()
+}
+
 /// How many indices of `getelementptr` instructions are not constants.
 pub(crate) fn variable_gep_indices(module: &str) -> usize {
     let is_integer_type = |word: &str| {

@@ -1,13 +1,13 @@
 //! The installed versions of LLVM.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use xshell::{Shell, cmd};
 
-use crate::process;
+use crate::{cache, process, project};
 
 /// Makes `opt` run LLVM's common-GEP pass, which only the legacy pass manager offers.
 pub(crate) const HCOMMGEP: &[&str] = &["-bugpoint-enable-legacy-pm", "-hcommgep"];
@@ -22,6 +22,9 @@ pub(crate) struct Llvm(pub(crate) u8);
 impl Llvm {
     /// The version that pareir is judged by and compared with.
     pub(crate) const CURRENT: Llvm = Llvm(22);
+
+    /// The last version with typed pointers by default, and so the one that checks their types.
+    pub(crate) const TYPED_POINTERS: Llvm = Llvm(14);
 
     /// Finds a tool by its versioned name: a plain `opt` may be any version.
     pub(crate) fn tool(self, name: &str) -> Result<PathBuf> {
@@ -66,6 +69,22 @@ impl Llvm {
     /// Like [`Llvm::print`], but outdated or broken debug information is dropped, not refused.
     pub(crate) fn print_upgraded(self, module: &Path) -> Result<String> {
         self.print_with(&["-passes=verify"], module)
+    }
+
+    /// What `count` finds in `input` after `opt` with `flags`. The answer is kept under `name`.
+    pub(crate) fn count_after(
+        self,
+        name: &str,
+        input: &Path,
+        flags: &[&str],
+        count: fn(&str) -> usize,
+    ) -> Result<usize> {
+        let path = project::reference_dir().join(name);
+        let recipe = format!("{}\n{}\n", self.release_of("opt")?, cache::version_of(input)?);
+        cache::ensure(&path, &recipe, |path| {
+            Ok(fs::write(path, count(&self.print_with(flags, input)?).to_string())?)
+        })?;
+        Ok(fs::read_to_string(path)?.parse()?)
     }
 
     fn print_with(self, flags: &[&str], module: &Path) -> Result<String> {

@@ -14,9 +14,6 @@ use crate::{compare, process, project};
 /// Of the files that the current LLVM accepts.
 const REQUIRED_PERCENT: usize = 99;
 
-/// The last version with typed pointers by default, and so the one that checks their types.
-const TYPED_POINTERS: Llvm = Llvm(14);
-
 pub(super) fn jobs(options: &Options) -> Result<Vec<Job>> {
     let job = |dir: PathBuf| {
         Job::new(dir.display().to_string(), move |pareir| check_directory(pareir, &dir))
@@ -24,13 +21,18 @@ pub(super) fn jobs(options: &Options) -> Result<Vec<Job>> {
     Ok(options.external.clone().map(job).into_iter().collect())
 }
 
-fn check_directory(pareir: &Pareir, dir: &Path) -> Result<String> {
-    // From here on, a failure of `opt` is taken as its verdict on a file.
-    for judge in TYPED_POINTERS.judges() {
+/// From here on, a failure of `opt` is taken as its verdict on a file, so it must be installed.
+pub(super) fn files_to_judge(dir: &Path) -> Result<Vec<PathBuf>> {
+    for judge in Llvm::TYPED_POINTERS.judges() {
         judge.release_of("opt")?;
     }
     let mut files = project::files_under(dir)?;
     files.retain(|file| file.extension().is_some_and(|it| it == "ll"));
+    Ok(files)
+}
+
+fn check_directory(pareir: &Pareir, dir: &Path) -> Result<String> {
+    let files = files_to_judge(dir)?;
     let outcomes: Vec<_> = files
         .par_iter()
         .map(|file| (Llvm::CURRENT.print_upgraded(file).is_ok(), check_file(pareir, file)))
@@ -76,7 +78,7 @@ fn check_file(pareir: &Pareir, input: &Path) -> Result<Outcome> {
         // pareir may catch a panic and exit with 1.
         _ if errors.contains("panicked") => bail!("panicked: {}", process::describe_failure(&run)),
         Some(0) => {
-            for judge in TYPED_POINTERS.judges() {
+            for judge in Llvm::TYPED_POINTERS.judges() {
                 same_if_accepted(judge, input, &output)
                     .with_context(|| format!("changed for LLVM {}", judge.0))?;
             }

@@ -1,16 +1,14 @@
 //! `common-gep` leaves no more variable GEP indices than LLVM's `hcommgep`.
 
 use std::fs;
-use std::path::Path;
 
 use anyhow::{Result, ensure};
-use xshell::{Shell, cmd};
 
 use super::{Job, Modules, Options};
 use crate::corpus::Module;
 use crate::llvm::{HCOMMGEP, Llvm};
 use crate::pareir::Pareir;
-use crate::{cache, ir_text, process, project};
+use crate::{ir_text, project};
 
 const PIPELINE: &str = "common-gep<no-separate-constants>";
 
@@ -31,19 +29,10 @@ fn check(pareir: &Pareir, module: &Module) -> Result<String> {
     pareir.opt(&input, &output, &["-p", PIPELINE])?;
     let before = ir_text::variable_gep_indices(&fs::read_to_string(&input)?);
     let ours = ir_text::variable_gep_indices(&Llvm::CURRENT.print(&output)?);
-    let theirs = left_by_llvm(module, &input)?;
+    let name = format!("{}.hcommgep-indices", module.name());
+    let theirs =
+        Llvm::CURRENT.count_after(&name, &input, HCOMMGEP, ir_text::variable_gep_indices)?;
     let report = format!("of {before} variable indices, pareir leaves {ours} and LLVM {theirs}");
     ensure!(ours <= theirs, report);
     Ok(report)
-}
-
-fn left_by_llvm(module: &Module, input: &Path) -> Result<usize> {
-    let path = project::reference_dir().join(format!("{}.hcommgep-indices", module.name()));
-    let recipe = format!("{}\n{}\n", Llvm::CURRENT.release_of("opt")?, cache::version_of(input)?);
-    cache::ensure(&path, &recipe, |path| {
-        let (sh, opt) = (Shell::new()?, Llvm::CURRENT.tool("opt")?);
-        let optimized = process::run(cmd!(sh, "{opt} {HCOMMGEP...} -S {input}"))?;
-        Ok(fs::write(path, ir_text::variable_gep_indices(&optimized).to_string())?)
-    })?;
-    Ok(fs::read_to_string(path)?.parse()?)
 }

@@ -8,7 +8,7 @@ use super::{Job, Options};
 use crate::pareir::Pareir;
 use crate::{compare, corpus, process, project};
 
-const PIPELINE: &str = "common-gep";
+const PIPELINE: &str = "sroa,loop-idiom,common-gep";
 const EDITED_FUNCTION: &str = "sqlite3_status64";
 
 pub(super) fn jobs(_: &Options) -> Result<Vec<Job>> {

@@ -15,23 +15,18 @@ struct Run {
     modules: Modules,
 }
 
+const EVERY_PROGRAM: &[&str] =
+    &["zlib", "lua", "sqlite", "zstd", "luau", "rust", "lua-clang14", "lua-clang16", "lua-clang19"];
+
+const SCALAR_PASSES: &str = "sroa,loop-idiom,common-gep";
+
 const RUNS: &[Run] = &[
     Run {
         pipeline: "common-gep",
         backend: Backend::Plain,
         modules: Modules {
             quick: &["zlib.O2-g", "lua.fe", "lua.O2", "sqlite.fe", "rust.fe", "lua-clang14.fe"],
-            full: &[
-                "zlib",
-                "lua",
-                "sqlite",
-                "zstd",
-                "luau",
-                "rust",
-                "lua-clang14",
-                "lua-clang16",
-                "lua-clang19",
-            ],
+            full: EVERY_PROGRAM,
         },
     },
     Run {
@@ -40,6 +35,22 @@ const RUNS: &[Run] = &[
         modules: Modules {
             quick: &["zlib.fe"],
             full: &["zlib.fe", "zlib.O2", "lua.fe", "lua.O2", "sqlite.fe", "zstd.O2", "rust.O2"],
+        },
+    },
+    Run {
+        pipeline: SCALAR_PASSES,
+        backend: Backend::Plain,
+        modules: Modules {
+            quick: &["lua.fe", "sqlite.fe", "zstd.fe", "luau.fe", "rust.fe", "lua-clang14.fe"],
+            full: EVERY_PROGRAM,
+        },
+    },
+    Run {
+        pipeline: SCALAR_PASSES,
+        backend: Backend::AfterO2,
+        modules: Modules {
+            quick: &["zlib.fe", "lua.fe"],
+            full: &["zlib.fe", "lua.fe", "sqlite.fe", "zstd.fe", "luau.fe", "rust.fe"],
         },
     },
 ];

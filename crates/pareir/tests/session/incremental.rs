@@ -280,3 +280,35 @@ fn an_earlier_pipeline_is_remembered() {
     session.optimize(&pipeline("common-gep")).unwrap();
     assert_eq!((output(&session), session.take_stats().functions_recomputed()), (first, 0));
 }
+
+#[test]
+fn sroa_keeps_the_shape_and_so_the_dominator_tree() {
+    let module = "
+        define i32 @f(i1 %c, ptr %p) {
+        entry:
+          %pair = alloca { i32, i32 }
+          %second = getelementptr { i32, i32 }, ptr %pair, i32 0, i32 1
+          store i32 1, ptr %pair
+          store i32 2, ptr %second
+          br i1 %c, label %then, label %join
+        then:
+          store i32 3, ptr %second
+          br label %join
+        join:
+          %v = load i32, ptr %second
+          ret i32 %v
+        }";
+    let dominator_trees = |session: &Session| {
+        let stats = session.take_stats();
+        let queries = stats.queries_by_function().into_iter().flat_map(|(_, queries)| queries);
+        queries.filter(|(query, _)| *query == "dominators").map(|(_, count)| count).sum::<u64>()
+    };
+    let mut session = optimized(module, &pipeline("verify"));
+    analyses(&session);
+    assert_eq!(dominator_trees(&session), 1);
+
+    session.optimize(&pipeline("sroa")).unwrap();
+    assert!(output(&session).contains("phi i32") && !output(&session).contains("alloca"));
+    analyses(&session);
+    assert_eq!(dominator_trees(&session), 0);
+}
