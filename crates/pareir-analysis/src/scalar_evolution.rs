@@ -23,6 +23,7 @@ mod ranges;
 mod reuse;
 
 use pareir_ir::*;
+use rustc_hash::FxHashMap;
 
 pub use self::algebra::*;
 use self::evaluate::Evaluator;
@@ -34,6 +35,7 @@ use crate::*;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ScalarEvolution {
     exprs: Table<Expr, ExprData>,
+    ids: FxHashMap<ExprData, Expr>,
     /// Empty for a function without loops.
     values: Table<Inst, Option<Evaluated>>,
     loops: Table<LoopId, LoopEvolution>,
@@ -51,7 +53,7 @@ pub struct LoopEvolution {
     /// The header's phis that are recurrences.
     pub inductions: Vec<Induction>,
     /// The blocks that can leave this loop, apart from those of inner loops and those whose
-    /// condition is a constant that stays.
+    /// condition is a constant that stays. In the order of the text.
     pub exits: Vec<LoopExit>,
     /// How often a back edge is taken, if there is just one way out and it has a count. A call
     /// that throws or never returns can still cut the loop short.
@@ -96,15 +98,22 @@ impl ScalarEvolution {
             return Self::default();
         }
         let empty = Self {
-            exprs: Table::default(),
             values: Table::filled(body.inst_count(), None),
             loops: Table::filled(loops, LoopEvolution::default()),
+            ..Self::default()
         };
-        Evaluator::new(Algebra::starting_from(empty, cx, body, analyses)).run()
+        let (cfg, dominators, loops) = (analyses.cfg(), analyses.dominators(), analyses.loops());
+        Evaluator::new(Algebra::from_parts(empty, cx, body, cfg, dominators, loops)).run()
     }
 
     pub fn of_loop(&self, id: LoopId) -> &LoopEvolution {
         &self.loops[id]
+    }
+
+    /// See [`LoopExit::count`].
+    pub fn exit_count(&self, id: LoopId, exiting: Block) -> Option<Expr> {
+        let exits = &self.loops[id].exits;
+        exits[exits.binary_search_by_key(&exiting, |exit| exit.exiting).ok()?].count
     }
 
     /// The instructions that have been worked out: those in loops, and what they depend on.

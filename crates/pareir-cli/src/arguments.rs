@@ -83,6 +83,8 @@ pub(crate) enum Analysis {
     PostDominators,
     /// Natural loops and how they nest
     Loops,
+    /// How values change from one round of a loop to the next, and trip counts
+    ScalarEvolution,
     /// The addresses that several `getelementptr`s may share
     GepClasses,
 }

@@ -63,6 +63,7 @@ mod code;
 mod control_flow;
 mod gep_classes;
 mod loops;
+mod scalar_evolution;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -76,6 +77,7 @@ pub use self::code::{Block, BlockSummary, Instruction, Value};
 pub use self::control_flow::{Cfg, Dominators, PostDominators};
 pub use self::gep_classes::{GepClass, GepClasses};
 pub use self::loops::{Loop, Loops};
+pub use self::scalar_evolution::{Expression, Induction, ScalarEvolution};
 use crate::Session;
 
 /// A defined function as the session now has it, optimized or not. It displays as its definition.
@@ -144,6 +146,12 @@ impl<'s> Function<'s> {
     /// The natural loops.
     pub fn loops(&self) -> Loops<'_> {
         Loops { function: self, loops: self.query_shape(db::loops) }
+    }
+
+    /// The recurrences and trip counts of the loops.
+    pub fn scalar_evolution(&self) -> ScalarEvolution<'_> {
+        let known = self.session.query(self.id, |db, it| (**db::scalar_evolution(db, it)).clone());
+        ScalarEvolution::new(self, known)
     }
 
     /// The addresses that the function's `getelementptr`s compute, with equal ones grouped.

@@ -3,7 +3,6 @@
 use std::cell::OnceCell;
 use std::ops::{Deref, Index};
 
-use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::*;
@@ -17,7 +16,6 @@ pub struct Algebra<'a> {
     pub dominators: &'a DominatorTree,
     pub loops: &'a Loops,
     pub(super) known: ScalarEvolution,
-    ids: FxHashMap<ExprData, Expr>,
     pub(super) instructions: OnceCell<Lists<Expr, Inst>>,
 }
 
@@ -40,18 +38,24 @@ impl Index<Expr> for Algebra<'_> {
 impl<'a> Algebra<'a> {
     /// Copies the analysis: make one for a function, not one for each loop.
     pub fn new(cx: &'a Context, body: &'a Body, analyses: &'a dyn Analyses) -> Self {
-        Self::starting_from(analyses.scalar_evolution().clone(), cx, body, analyses)
+        let known = analyses.scalar_evolution().clone();
+        Self::from_parts(known, cx, body, analyses.cfg(), analyses.dominators(), analyses.loops())
     }
 
-    pub(super) fn starting_from(
+    pub fn from_parts(
         known: ScalarEvolution,
         cx: &'a Context,
         body: &'a Body,
-        analyses: &'a dyn Analyses,
+        cfg: &'a Cfg,
+        dominators: &'a DominatorTree,
+        loops: &'a Loops,
     ) -> Self {
-        let ids = known.exprs.iter().map(|(expr, data)| (data.clone(), expr)).collect();
-        let (cfg, dominators, loops) = (analyses.cfg(), analyses.dominators(), analyses.loops());
-        Self { cx, body, cfg, dominators, loops, known, ids, instructions: OnceCell::new() }
+        Self { cx, body, cfg, dominators, loops, known, instructions: OnceCell::new() }
+    }
+
+    /// The analysis, with every expression made so far.
+    pub fn into_evolution(self) -> ScalarEvolution {
+        self.known
     }
 
     /// What `value` is where it is defined, unless it is poison. Only integers and plain pointers
@@ -315,7 +319,7 @@ impl<'a> Algebra<'a> {
     pub(super) fn node(&mut self, bits: u32, kind: ExprKind) -> Expr {
         let size = kind.operands().iter().map(|&it| self[it].size).fold(1, u32::saturating_add);
         let exprs = &mut self.known.exprs;
-        let entry = self.ids.entry(ExprData { kind, bits, size });
+        let entry = self.known.ids.entry(ExprData { kind, bits, size });
         *entry.or_insert_with_key(|data| exprs.push(data.clone()))
     }
 }

@@ -99,6 +99,7 @@ impl Evaluator<'_> {
             known.last_round = known.last_round.into_iter().chain(last_round).min();
             tests.extend(test.filter(|_| tests.len() < MOST_TESTS));
         }
+        self.known.loops[id].exits.sort_unstable_by_key(|exit| exit.exiting);
         for index in 0..self.of_loop(id).inductions.len() {
             let phi = self.of_loop(id).inductions[index].phi;
             let [no_unsigned_wrap, no_signed_wrap] =

@@ -4,6 +4,7 @@ mod aliases;
 mod blocks;
 mod gep_classes;
 mod naive_twins;
+mod random_loops;
 
 use pareir_ir::*;
 use pareir_text::{FunctionPrinter, Scope};

@@ -2,7 +2,8 @@
 
 use std::fmt::Display;
 
-use pareir::view::{Block, Function, GepClass};
+use pareir::view::{Block, Function, GepClass, Induction};
+use rustc_hash::FxHashMap;
 
 use super::{Field, FieldValue, Graph, Node, Role};
 use crate::arguments::Analysis;
@@ -13,6 +14,7 @@ pub(super) fn describe(function: &Function, analysis: Analysis) -> Graph {
         Analysis::Dominators => ("blocks", dominators(function)),
         Analysis::PostDominators => ("blocks", post_dominators(function)),
         Analysis::Loops => ("loops", loops(function)),
+        Analysis::ScalarEvolution => ("entries", scalar_evolution(function)),
         Analysis::GepClasses => ("classes", gep_classes(function)),
     };
     Graph { function: function.name().into_owned(), noun, nodes }
@@ -60,6 +62,46 @@ fn loops(function: &Function) -> Vec<Node> {
         ],
     });
     nodes.collect()
+}
+
+/// Each loop's header, then the exits and the values of the blocks that are in no inner loop.
+fn scalar_evolution(function: &Function) -> Vec<Node> {
+    let (loops, evolution) = (function.loops(), function.scalar_evolution());
+    let inductions: FxHashMap<_, _> =
+        loops.iter().flat_map(|it| evolution.inductions(it)).map(|it| (it.phi, it)).collect();
+    let mut nodes = Vec::new();
+    for it in loops.iter() {
+        let blocks = || it.blocks().take_while(|&block| loops.loop_of(block) == Some(it));
+        let counts = blocks()
+            .filter_map(|block| Some(format!("{} at {block}", evolution.exit_count(block)?)));
+        let fields = vec![
+            one("kind", Some("loop"), Role::Implied),
+            one("loop", it.parent(), Role::EdgesIn),
+            one("back_edges", evolution.back_edge_count(it), Role::Label),
+            many("exit_counts", counts, Role::Label),
+        ];
+        nodes.push(Node { name: it.to_string(), fields });
+        for instruction in blocks().flat_map(Block::instructions) {
+            let Some((value, expression)) =
+                instruction.result().zip(evolution.expression(instruction))
+            else {
+                continue;
+            };
+            let flag = |key, is_set: fn(&Induction) -> bool| {
+                let value = FieldValue::Flag(inductions.get(&instruction).is_some_and(is_set));
+                Field { key, value, role: Role::Label }
+            };
+            let fields = vec![
+                one("kind", Some("value"), Role::Implied),
+                one("loop", Some(it), Role::EdgesIn),
+                one("expression", Some(expression), Role::Label),
+                flag("no_unsigned_wrap", |it| it.no_unsigned_wrap),
+                flag("no_signed_wrap", |it| it.no_signed_wrap),
+            ];
+            nodes.push(Node { name: value.to_string(), fields });
+        }
+    }
+    nodes
 }
 
 fn gep_classes(function: &Function) -> Vec<Node> {

@@ -13,7 +13,9 @@ fn sandbox() -> Sandbox {
 #[test]
 fn every_analysis_in_every_format() {
     let sandbox = sandbox();
-    for analysis in ["cfg", "dominators", "post-dominators", "loops", "gep-classes"] {
+    for analysis in
+        ["cfg", "dominators", "post-dominators", "loops", "scalar-evolution", "gep-classes"]
+    {
         for (format, extension) in [("text", "txt"), ("json", "json"), ("dot", "dot")] {
             let output = sandbox.run(&format!("show {analysis} in.ll --format {format}"));
             expect_file![format!("{FOLDER}/{analysis}.{extension}")].assert_eq(&output);
@@ -22,6 +24,13 @@ fn every_analysis_in_every_format() {
             }
         }
     }
+}
+
+#[test]
+fn recurrences_and_trip_counts() {
+    let sandbox = Sandbox::new(fs::read(format!("{FOLDER}/recurrences.ll")).unwrap());
+    let output = sandbox.run("show scalar-evolution in.ll");
+    expect_file![format!("{FOLDER}/recurrences.txt")].assert_eq(&output);
 }
 
 #[test]
