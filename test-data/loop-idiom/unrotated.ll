@@ -163,6 +163,26 @@ done:
   ret void
 }
 
+; When no round runs, %width may be poison.
+define void @rows_of_unknown_width(ptr %p, i64 %width, i64 %n) {
+entry:
+  br label %test
+test:
+  %i = phi i64 [ 0, %entry ], [ %next, %body ]
+  %more = icmp ult i64 %i, %n
+  br i1 %more, label %body, label %done
+body:
+  %k = mul i64 %i, %width
+  %d = getelementptr inbounds i8, ptr %p, i64 %k
+  call void @llvm.memset.p0.i64(ptr %d, i8 0, i64 %width, i1 false)
+  %next = add i64 %i, 1
+  br label %test
+done:
+  ret void
+}
+
+declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
+
 !0 = !{!"root"}
 !1 = !{!"char", !0, i64 0}
 !2 = !{!"int", !1, i64 0}
