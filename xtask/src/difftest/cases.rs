@@ -14,6 +14,7 @@ use crate::{process, project};
 /// The pipelines that each folder's programs must survive.
 const FOLDERS: &[(&str, &[&str])] = &[
     ("common-gep", &["common-gep", "common-gep<no-separate-constants>"]),
+    ("sroa", &["sroa"]),
     ("loop-idiom", &["loop-idiom"]),
     (
         "structured",

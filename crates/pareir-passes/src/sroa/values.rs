@@ -33,8 +33,7 @@ impl Builder<'_, '_> {
 
     pub(super) fn cast(&mut self, op: CastOp, value: Value, ty: Type) -> Value {
         let cx = self.shapes.cx;
-        let bits = value.as_const().and_then(|constant| cx.unsigned_value(constant));
-        match (op, bits.and_then(|bits| i128::try_from(bits).ok())) {
+        match (op, self.known_bits(value)) {
             _ if self.type_of(value) == ty => value,
             (CastOp::ZExt | CastOp::Trunc, Some(bits)) => Value::Const(cx.int(ty, bits)),
             _ => self.emit(Op::Cast(op), ty, &[value]),
@@ -74,10 +73,21 @@ impl Builder<'_, '_> {
     /// Moves the bytes `part` of an integer to its low end, or back.
     fn shift(&mut self, op: BinaryOp, value: Value, part: &Range<u64>) -> Value {
         let (shapes, ty) = (self.shapes, self.type_of(value));
-        match if shapes.layout().big_endian { shapes.bytes(ty) - part.end } else { part.start } {
-            0 => value,
-            bytes => self.emit(Op::Binary(op), ty, &[value, self.number(ty, bytes * 8)]),
+        let below =
+            if shapes.layout().big_endian { shapes.bytes(ty) - part.end } else { part.start };
+        let distance = below * 8;
+        match (op, self.known_bits(value)) {
+            _ if distance == 0 => value,
+            (BinaryOp::LShr, Some(bits)) => {
+                Value::Const(shapes.cx.int(ty, bits >> distance.min(127)))
+            }
+            _ => self.emit(Op::Binary(op), ty, &[value, self.number(ty, distance)]),
         }
+    }
+
+    /// The bits of an integer constant, zero-extended, if they fit.
+    fn known_bits(&self, value: Value) -> Option<i128> {
+        self.shapes.cx.unsigned_value(value.as_const()?)?.try_into().ok()
     }
 
     fn shuffle(&mut self, sources: [Value; 2], lanes: impl Iterator<Item = u64>) -> Value {
@@ -165,7 +175,7 @@ impl Builder<'_, '_> {
     pub(super) fn repeat(&mut self, byte: Value, ty: Type) -> Value {
         let (shapes, cx) = (self.shapes, self.shapes.cx);
         let bytes = shapes.bytes(ty);
-        let repeated = match byte.as_const().and_then(|constant| cx.unsigned_value(constant)) {
+        let repeated = match self.known_bits(byte) {
             Some(0) => Value::Const(cx.zero(ty)),
             Some(bits) if bytes <= 16 => {
                 Value::Const(cx.int(shapes.integer(bytes), i128::from_le_bytes([bits as u8; 16])))
