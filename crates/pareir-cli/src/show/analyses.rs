@@ -67,8 +67,11 @@ fn loops(function: &Function) -> Vec<Node> {
 /// Each loop's header, then the exits and the values of the blocks that are in no inner loop.
 fn scalar_evolution(function: &Function) -> Vec<Node> {
     let (loops, evolution) = (function.loops(), function.scalar_evolution());
-    let inductions: FxHashMap<_, _> =
-        loops.iter().flat_map(|it| evolution.inductions(it)).map(|it| (it.phi, it)).collect();
+    let inductions: FxHashMap<_, _> = loops
+        .iter()
+        .flat_map(|it| evolution.inductions(it))
+        .map(|it| (it.phi.index(), it))
+        .collect();
     let mut nodes = Vec::new();
     for it in loops.iter() {
         let blocks = || it.blocks().take_while(|&block| loops.loop_of(block) == Some(it));
@@ -88,7 +91,8 @@ fn scalar_evolution(function: &Function) -> Vec<Node> {
                 continue;
             };
             let flag = |key, is_set: fn(&Induction) -> bool| {
-                let value = FieldValue::Flag(inductions.get(&instruction).is_some_and(is_set));
+                let value =
+                    FieldValue::Flag(inductions.get(&instruction.index()).is_some_and(is_set));
                 Field { key, value, role: Role::Label }
             };
             let fields = vec![

@@ -95,7 +95,7 @@ pub(super) fn function(random: &mut Rng) -> String {
     let mut end = |is_tested: bool, name, tested: &[&str], to| {
         if is_tested { branch(random, name, tested, to) } else { format!("br label {to}") }
     };
-    let guard = end(shape % 2 == 0, "%guard", &[&start], "%top");
+    let guard = end(shape.is_multiple_of(2), "%guard", &[&start], "%top");
     let top = end(shape <= 2, "%first", &tested, "%bottom");
     let bottom = end(shape >= 2, "%second", &tested, "%top");
     format!(
