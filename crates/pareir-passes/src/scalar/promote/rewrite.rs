@@ -14,6 +14,8 @@ pub(super) struct Rewriter<'a> {
     /// The value of each load, which may be another load. Users move once, at the end of a round.
     values: Table<Inst, Option<Value>>,
     loads: Vec<Inst>,
+    /// These stay until then too: an address that one stores escapes to the users of the loads.
+    writes: Vec<Inst>,
     phis: Vec<Inst>,
     described_phis: Vec<(Inst, Variable)>,
     /// Allocations whose address a promoted one held.
@@ -27,13 +29,14 @@ pub(super) struct Rewriter<'a> {
 impl<'a> Rewriter<'a> {
     pub(super) fn new(cx: &'a Context, body: &'a Body) -> Self {
         let (editor, values) = (Editor::new(cx, body), Table::filled(body.inst_count(), None));
-        let (loads, phis, described_phis, released, operands, promoted, phi_count) =
+        let (loads, writes, phis, described_phis, released, operands, promoted, phi_count) =
             Default::default();
         Self {
             editor,
             body,
             values,
             loads,
+            writes,
             phis,
             described_phis,
             released,
@@ -87,13 +90,15 @@ impl<'a> Rewriter<'a> {
 
         uses.assumptions.iter().for_each(|&at| drop_assumption(editor, at));
         let writes = uses.accesses.iter().filter(|it| it.1 != Effect::Load && it.0 != allocation);
-        for &inst in writes.map(|it| &it.0).chain(&uses.markers).chain(&uses.pointers) {
+        self.writes.extend(writes.map(|it| it.0));
+        for &inst in uses.markers.iter().chain(&uses.pointers) {
             editor.erase(inst);
         }
     }
 
     /// Finishes the replacements so far, and gives the allocations that are worth another look.
     pub(super) fn end_round(&mut self) -> Vec<Inst> {
+        self.writes.drain(..).for_each(|write| self.editor.erase(write));
         for load in std::mem::take(&mut self.loads) {
             let value = self.final_value(load);
             self.editor.replace_all_uses(Value::Inst(load), value);
