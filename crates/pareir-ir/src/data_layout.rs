@@ -12,6 +12,8 @@ pub struct DataLayout {
     pub program_space: u32,
     pub globals_space: u32,
     pub native_ints: Vec<u32>,
+    /// Some pointers have state, such as a validity tag, that lies outside their bytes.
+    pub has_tagged_pointers: bool,
     non_integral_spaces: Vec<u32>,
     pointers: Vec<PointerLayout>,
     /// Each is sorted by width.
@@ -75,6 +77,7 @@ impl Default for DataLayout {
             program_space: 0,
             globals_space: 0,
             native_ints: Vec::new(),
+            has_tagged_pointers: false,
             non_integral_spaces: Vec::new(),
             pointers: vec![PointerLayout { space: 0, bits: 64, index_bits: 64, align: align(64) }],
             ints,
@@ -140,6 +143,7 @@ impl DataLayout {
                 let index_bits = more.get(1).copied().unwrap_or(bits);
                 (1..=bits).contains(&index_bits).then_some(())?;
                 self.pointers.push(PointerLayout { space, bits, index_bits, align: align(abi)? });
+                self.has_tagged_pointers |= kind.contains('e');
                 if kind != "p" {
                     self.non_integral_spaces.push(space);
                 }

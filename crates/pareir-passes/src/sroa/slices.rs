@@ -207,7 +207,11 @@ impl Finder<'_> {
             )),
             (Op::Phi | Op::Select, _) => Ok(Role::Merge),
             (Op::Call(call), _) if cx[call].bundles.is_empty() => {
-                self.intrinsic(user, index).ok_or(Refusal::Escapes)
+                let role = self.intrinsic(user, index).ok_or(Refusal::Escapes)?;
+                // Any copy may carry a pointer's tag, which survives only whole and aligned.
+                let may_move_tags = shapes.layout().has_tagged_pointers
+                    && matches!(role, Role::Access(kind, _) if !matches!(kind, SliceKind::Fill { .. }));
+                if may_move_tags { Err(Refusal::StaysInMemory) } else { Ok(role) }
             }
             _ => Err(Refusal::Escapes),
         }
