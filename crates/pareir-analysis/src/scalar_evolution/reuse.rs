@@ -19,13 +19,13 @@ impl Algebra<'_> {
     /// lose their flags for `inst` to be poison no more often than the values that `wanted` is made
     /// of. `None` if that would not be enough, or would change what it computes.
     pub fn flags_in_the_way(&self, inst: Inst, wanted: Expr) -> Option<Vec<Inst>> {
-        let (mut pending, mut visited) = (vec![Value::Inst(inst)], Vec::new());
-        while let Some(value) = pending.pop() {
-            if self.any_node(wanted, &mut |kind| kind.value() == Some(value)) {
+        let (mut pending, mut visited) = (vec![(Value::Inst(inst), None)], Vec::new());
+        while let Some((value, repeated)) = pending.pop() {
+            if self.depends_on(wanted, value, repeated) {
                 continue;
             }
             let inst = match value {
-                Value::Inst(inst) if visited.contains(&inst) => continue,
+                Value::Inst(inst) if visited.contains(&(inst, repeated)) => continue,
                 Value::Inst(inst) => inst,
                 Value::Block(_) => continue,
                 Value::Const(it) if matches!(self.cx[it].kind, ConstKind::Int(_)) => continue,
@@ -38,10 +38,46 @@ impl Algebra<'_> {
             if relies_on_flags || is_opaque || is_call || visited.len() == MOST_INSTRUCTIONS {
                 return None;
             }
-            visited.push(inst);
-            pending.extend(self.body.operands(inst));
+            visited.push((inst, repeated));
+            let block = self.body.block_of(inst);
+            match self.loops.loop_of(block) {
+                Some(id)
+                    if self.loops[id].header == block && self.body.inst(inst).op == Op::Phi =>
+                {
+                    pending.extend(self.body.incoming(inst).map(|(value, from)| {
+                        (value, if self.loops.contains(id, from) { Some(id) } else { repeated })
+                    }));
+                }
+                _ => pending.extend(self.body.operands(inst).iter().map(|&it| (it, repeated))),
+            }
         }
-        visited.retain(|&inst| !self.body.inst(inst).flags.is_empty());
-        Some(visited)
+        let mut flagged: Vec<_> = visited.into_iter().map(|(inst, _)| inst).collect();
+        flagged.retain(|&inst| !self.body.inst(inst).flags.is_empty());
+        Some(flagged)
+    }
+
+    /// The loop of which `expr` may be an induction's variable step times the round. In the first
+    /// round the step has not been taken, so it may be poison though the induction is not.
+    pub fn stepped_loop(&self, expr: Expr) -> Option<LoopId> {
+        let ExprKind::Product(factors) = &self[expr].kind else { return None };
+        factors.iter().find_map(|&factor| {
+            let ExprKind::Round(id) = self[factor].kind else { return None };
+            let mut is_step = |kind: &ExprKind| {
+                let is_round = |&it: &Expr| self[it].kind == ExprKind::Round(id);
+                matches!(kind, ExprKind::Product(factors) if factors.iter().any(is_round))
+            };
+            let inductions = self.of_loop(id).inductions.iter();
+            let mut known = inductions.filter_map(|it| self.known.values[it.phi]);
+            known.any(|it| self.any_node(it.expr, &mut is_step)).then_some(id)
+        })
+    }
+
+    /// Whether what `expr` stands for is poison if `value` is. A step counts only for the loop that
+    /// is known to have `repeated`.
+    fn depends_on(&self, expr: Expr, value: Value, repeated: Option<LoopId>) -> bool {
+        let kind = &self[expr].kind;
+        kind.value() == Some(value)
+            || self.stepped_loop(expr).is_none_or(|id| Some(id) == repeated)
+                && kind.operands().into_iter().any(|it| self.depends_on(it, value, repeated))
     }
 }

@@ -16,9 +16,10 @@ impl Expander<'_, '_, '_> {
             ExprKind::Round(id) => self.new_counter(id, bits, before)?,
             ExprKind::Sum(constant, terms) => self.sum(bits, constant, terms, before)?,
             ExprKind::Product(factors) => {
-                let mut product = self.value(factors[0], before)?;
+                let is_stepped = self.algebra.stepped_loop(expr).is_some();
+                let mut product = self.factor(factors[0], is_stepped, before)?;
                 for &factor in &factors[1..] {
-                    let factor = self.value(factor, before)?;
+                    let factor = self.factor(factor, is_stepped, before)?;
                     product = self.binary(BinaryOp::Mul, product, factor, before);
                 }
                 product
@@ -49,6 +50,16 @@ impl Expander<'_, '_, '_> {
                 self.offset_pointer(base, offset, before)?
             }
         })
+    }
+
+    /// A step is frozen, since poison times round 0 is still poison.
+    fn factor(&mut self, factor: Expr, is_stepped: bool, before: Inst) -> Option<Value> {
+        let value = self.value(factor, before)?;
+        if !is_stepped || matches!(self.algebra[factor].kind, ExprKind::Round(_)) {
+            return Some(value);
+        }
+        let ty = self.editor.cx.int_type(self.algebra[factor].bits);
+        Some(self.insert(Op::Freeze, ty, &[value], self.hoisted(factor, before)))
     }
 
     fn sum(&mut self, bits: u32, constant: u64, mut terms: Terms, before: Inst) -> Option<Value> {
