@@ -37,6 +37,9 @@ pub(crate) struct Opt {
     /// The passes to run, such as `common-gep<no-hoist>,verify`; `-passes=...` works too
     #[arg(short, long, value_name = "PIPELINE")]
     pub(crate) passes: Option<Pipeline>,
+    /// `-Oz` makes the program as small as pareir can
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = ["z"], conflicts_with = "passes")]
+    pub(crate) level: Option<String>,
     /// Write text, whatever the output is called
     #[arg(short = 'S')]
     pub(crate) text: bool,

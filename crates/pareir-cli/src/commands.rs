@@ -35,7 +35,10 @@ pub(crate) fn opt(arguments: Opt) -> Result<()> {
 }
 
 fn pipeline(arguments: &Opt) -> Result<Pipeline> {
-    let mut pipeline = arguments.passes.clone().unwrap_or_default();
+    let mut pipeline = match arguments.level {
+        Some(_) => Pipeline::smallest(),
+        None => arguments.passes.clone().unwrap_or_default(),
+    };
     pipeline = pipeline.verify_each(arguments.verify_each);
     for pattern in &arguments.skip {
         pipeline = pipeline.skip(pattern)?;

@@ -23,6 +23,8 @@ queries! {
     ScalarEvolution = "scalar_evolution",
     GepClasses = "gep_classes",
     RunPass = "run_pass",
+    Summary = "summary",
+    Rewrite = "rewrite",
     Verify = "verify",
 }
 

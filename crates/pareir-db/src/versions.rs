@@ -8,13 +8,17 @@ use salsa::Setter;
 
 use crate::{Database, Db, QueriedAnalyses, Query};
 
-/// The only input.
+/// A body that queries are asked about.
 #[salsa::input]
 pub struct Function {
     body: Arc<Body>,
 }
 
 impl Function {
+    pub fn holds(self, db: &Database, body: &Arc<Body>) -> bool {
+        self.body(db) == body
+    }
+
     /// Call this only with a body that differs: salsa does not compare them.
     pub fn edit(self, db: &mut Database, body: Arc<Body>) {
         self.set_body(db).to(body);

@@ -92,6 +92,13 @@ impl Nodes {
         Self { entries }
     }
 
+    pub(crate) fn push(&mut self, node: Node) -> NodeId {
+        let next = self.entries.last().map_or(Some(0), |(last, _)| last.0.checked_add(1));
+        let id = NodeId(next.expect("a number is left for a new node"));
+        self.entries.push((id, node));
+        id
+    }
+
     pub fn entries(&self) -> &[(NodeId, Node)] {
         &self.entries
     }

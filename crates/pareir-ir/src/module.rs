@@ -1,5 +1,7 @@
 //! A whole module.
 
+mod symbols;
+
 use std::sync::Arc;
 
 use la_arena::Arena;
@@ -77,7 +79,7 @@ impl Module {
         if wanted.is_empty() {
             return;
         }
-        let mut taken: FxHashSet<Label> = self.globals.values().map(|known| known.label).collect();
+        let mut taken: FxHashSet<Label> = self.symbols().map(|(_, it)| it.label).collect();
         for facts in wanted.iter().map(|&facts| &cx[facts]) {
             if let (Some(name), Some(signature)) = (facts.name, facts.signature())
                 && taken.insert(Label::Name(name))

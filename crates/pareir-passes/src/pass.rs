@@ -28,13 +28,13 @@ pub const FUNCTION_PASSES: &[&PassInfo] = &[
 ];
 
 #[derive(Debug)]
-pub struct PassInfo {
+pub struct PassInfo<Pass = FunctionPass> {
     pub name: &'static str,
     pub aliases: &'static [&'static str],
     pub description: &'static str,
     pub options: &'static [OptionInfo],
     /// Takes whether each option is on.
-    pub(crate) build: fn(&[bool]) -> FunctionPass,
+    pub(crate) build: fn(&[bool]) -> Pass,
 }
 
 /// A switch that is on unless `no-NAME` turns it off.
@@ -47,25 +47,39 @@ pub struct OptionInfo {
 #[derive(Clone, Debug)]
 pub enum ParsePassError {
     UnknownPass(String),
-    UnknownOption { pass: &'static PassInfo, option: String },
+    UnknownOption { pass: &'static str, known: &'static [OptionInfo], option: String },
+}
+
+/// Where options contradict each other, the last one holds.
+pub(crate) fn parse_pass<Pass>(
+    passes: &[&PassInfo<Pass>],
+    name: &str,
+    options: &[&str],
+) -> Result<Pass, ParsePassError> {
+    let pass = (passes.iter())
+        .find(|pass| pass.name == name || pass.aliases.contains(&name))
+        .ok_or_else(|| ParsePassError::UnknownPass(name.to_owned()))?;
+    let mut switches = vec![true; pass.options.len()];
+    for &option in options {
+        let turned_off = option.strip_prefix("no-");
+        let position = pass.options.iter().position(|it| it.name == turned_off.unwrap_or(option));
+        let Some(position) = position else {
+            let (pass, known, option) = (pass.name, pass.options, option.to_owned());
+            return Err(ParsePassError::UnknownOption { pass, known, option });
+        };
+        switches[position] = turned_off.is_none();
+    }
+    Ok((pass.build)(&switches))
+}
+
+/// Whether a function with these attributes must stay as it is.
+pub(crate) fn is_hands_off(cx: &Context, attributes: AttrSet) -> bool {
+    attributes.has(cx, AttrKind::OptNone) || attributes.has(cx, AttrKind::Naked)
 }
 
 impl FunctionPass {
-    /// Where options contradict each other, the last one holds.
     pub fn parse(name: &str, options: &[&str]) -> Result<Self, ParsePassError> {
-        let pass = *FUNCTION_PASSES
-            .iter()
-            .find(|pass| pass.name == name || pass.aliases.contains(&name))
-            .ok_or_else(|| ParsePassError::UnknownPass(name.to_owned()))?;
-        let mut switches = vec![true; pass.options.len()];
-        for &option in options {
-            let turned_off = option.strip_prefix("no-");
-            let position = (pass.options.iter())
-                .position(|known| known.name == turned_off.unwrap_or(option))
-                .ok_or_else(|| ParsePassError::UnknownOption { pass, option: option.to_owned() })?;
-            switches[position] = turned_off.is_none();
-        }
-        Ok((pass.build)(&switches))
+        parse_pass(FUNCTION_PASSES, name, options)
     }
 
     pub fn info(self) -> &'static PassInfo {
@@ -90,11 +104,8 @@ impl FunctionPass {
 
     /// `analyses` must be those of `body`.
     pub fn run(self, cx: &Context, body: &Body, analyses: &dyn Analyses) -> Outcome {
-        let attributes = body.signature(cx).function;
-        let is_hands_off =
-            attributes.has(cx, AttrKind::OptNone) || attributes.has(cx, AttrKind::Naked);
         // Lowering is no optimization: LLVM cannot read a function without it.
-        if is_hands_off && self != Self::LowerStructured {
+        if is_hands_off(cx, body.signature(cx).function) && self != Self::LowerStructured {
             return Outcome::default();
         }
         match self {
@@ -112,9 +123,9 @@ impl fmt::Display for ParsePassError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::UnknownPass(name) => write!(f, "unknown pass `{name}`"),
-            Self::UnknownOption { pass, option } => {
-                let known: Vec<_> = pass.options.iter().map(|known| known.name).collect();
-                write!(f, "`{}` has no option `{option}`", pass.name)?;
+            Self::UnknownOption { pass, known, option } => {
+                let known: Vec<_> = known.iter().map(|known| known.name).collect();
+                write!(f, "`{pass}` has no option `{option}`")?;
                 if !known.is_empty() {
                     write!(f, "; it has {}, which `no-` turns off", known.join(", "))?;
                 }

@@ -34,7 +34,7 @@ impl Scope {
             _ => None,
         };
         let names = Names {
-            symbols: module.globals.iter().map(|(id, global)| (global.label, id)).collect(),
+            symbols: module.symbols().map(|(id, global)| (global.label, id)).collect(),
             types: module.types.iter().filter_map(labelled).collect(),
             comdats: module.comdats.iter().map(|&(name, _)| name).collect(),
             attribute_groups: module.attribute_groups.iter().copied().collect(),

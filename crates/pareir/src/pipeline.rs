@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use globset::{Glob, GlobSet};
 use pareir_ir::{Context, Global};
-use pareir_passes::{FUNCTION_PASSES, FunctionPass};
+use pareir_passes::{FUNCTION_PASSES, FunctionPass, MODULE_PASSES, ModulePass};
 
 use crate::{Error, ErrorKind};
 
@@ -37,6 +37,7 @@ pub struct Pipeline {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Step {
     Pass(FunctionPass),
+    Module(ModulePass),
     Verify,
 }
 
@@ -62,18 +63,22 @@ pub struct PassInfo {
     options: &'static [pareir_passes::OptionInfo],
 }
 
+const SMALLEST: &str = "merge-constants,global-dce";
+
 const VERIFY: PassInfo =
     PassInfo { name: "verify", description: "Check what the passes before it made", options: &[] };
 
 impl Pipeline {
     /// Every pass that there is.
     pub fn known_passes() -> impl Iterator<Item = PassInfo> {
-        let passes = FUNCTION_PASSES.iter().map(|pass| PassInfo {
-            name: pass.name,
-            description: pass.description,
-            options: pass.options,
-        });
-        passes.chain([VERIFY])
+        let function_passes = FUNCTION_PASSES.iter().map(|pass| PassInfo::new(pass));
+        function_passes.chain(MODULE_PASSES.iter().map(|pass| PassInfo::new(pass))).chain([VERIFY])
+    }
+
+    /// What `-Oz` runs: the passes that make the linked program smallest. Every exported symbol
+    /// stays. Which passes those are can change from one release to the next.
+    pub fn smallest() -> Self {
+        SMALLEST.parse().expect("it names known passes")
     }
 
     /// Sets whether `verify` runs after every pass.
@@ -98,16 +103,26 @@ impl Pipeline {
         self
     }
 
-    pub(crate) fn steps(&self) -> impl Iterator<Item = Step> {
+    fn all_steps(&self) -> impl Iterator<Item = Step> {
         let after_each = self.verify_each.then_some(Step::Verify);
         self.steps.iter().flat_map(move |&step| std::iter::once(step).chain(after_each))
     }
 
-    /// The steps that can change code.
+    /// The steps before the first module pass, which each function goes through on its own.
+    pub(crate) fn steps(&self) -> impl Iterator<Item = Step> {
+        self.all_steps().take_while(|step| !matches!(step, Step::Module(_)))
+    }
+
+    /// The steps from the first module pass on.
+    pub(crate) fn staged_steps(&self) -> impl Iterator<Item = Step> {
+        self.all_steps().skip_while(|step| !matches!(step, Step::Module(_)))
+    }
+
+    /// Those of [`Self::steps`] that can change code.
     pub(crate) fn passes(&self) -> impl Iterator<Item = FunctionPass> {
-        self.steps.iter().filter_map(|&step| match step {
+        self.steps().filter_map(|step| match step {
             Step::Pass(pass) => Some(pass),
-            Step::Verify => None,
+            _ => None,
         })
     }
 
@@ -136,6 +151,10 @@ impl fmt::Display for Pipeline {
 }
 
 impl PassInfo {
+    fn new<Pass>(pass: &pareir_passes::PassInfo<Pass>) -> Self {
+        Self { name: pass.name, description: pass.description, options: pass.options }
+    }
+
     /// What a pipeline calls it.
     pub fn name(&self) -> &str {
         self.name

@@ -3,7 +3,6 @@
 use std::fmt::{self, Write};
 
 use pareir_ir::{Context, Location, Metadata, Nodes};
-use pareir_passes::FunctionPass;
 
 /// Something that a pass did or declined to do.
 ///
@@ -40,13 +39,13 @@ impl SourceLocation {
 
 impl Remark {
     pub(crate) fn new(
-        pass: FunctionPass,
+        pass: &'static str,
         function: &str,
         remark: &pareir_passes::Remark,
         location: Option<SourceLocation>,
     ) -> Self {
         let &pareir_passes::Remark { passed, name, reason, .. } = remark;
-        Self { passed, pass: pass.name(), name, reason, function: function.to_owned(), location }
+        Self { passed, pass, name, reason, function: function.to_owned(), location }
     }
 
     /// Whether the pass changed the code.

@@ -3,6 +3,7 @@
 mod driver;
 mod edit;
 mod output;
+mod stages;
 
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -12,6 +13,7 @@ use pareir_ir::{Body, Context, Definition, GlobalId, Label, Module, Table};
 use pareir_text::{FunctionPrinter, Scope};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use self::stages::{StageInputs, Staged};
 use crate::progress::ProgressCallback;
 use crate::stats::Work;
 use crate::view::Function;
@@ -34,7 +36,7 @@ pub struct Session {
     /// Locked only to be cloned: a handle cannot be shared between threads.
     db: Mutex<Database>,
     /// As it was read. Optimized bodies are in `states`.
-    pub(crate) module: Module,
+    module: Module,
     scope: Scope,
     has_use_list_orders: bool,
     definition_count: usize,
@@ -43,6 +45,9 @@ pub struct Session {
     dirty: Vec<GlobalId>,
     pipeline: Pipeline,
     is_optimized: bool,
+    /// Present after a pipeline with module passes, and stale unless `is_optimized`.
+    staged: Option<Staged>,
+    stage_inputs: StageInputs,
     work: Mutex<Work>,
     pub(crate) progress: Option<ProgressCallback>,
 }
@@ -89,6 +94,8 @@ impl Session {
             dirty: Vec::new(),
             pipeline: Pipeline::default(),
             is_optimized: false,
+            staged: None,
+            stage_inputs: StageInputs::default(),
             work: Mutex::default(),
             progress: None,
         })
@@ -107,7 +114,7 @@ impl Session {
 
     /// A view of each function that the module defines, in the module's order.
     pub fn functions(&self) -> impl Iterator<Item = Function<'_>> {
-        self.module.definitions().map(|(id, _)| Function::new(self, id))
+        self.shown().definitions().map(|(id, _)| Function::new(self, id))
     }
 
     /// The work done since the last call, or since the session was made.
@@ -117,17 +124,36 @@ impl Session {
     }
 
     fn find_definition(&self, name: &str) -> Result<GlobalId, Error> {
-        let named = self.scope.symbol(Label::Name(self.cx.name(name)));
-        let problem = match named.or_else(|| self.scope.symbol(Label::Number(name.parse().ok()?))) {
-            Some(id) if self.module.globals[id].definition().is_some() => return Ok(id),
-            Some(id) if self.module.globals[id].function().is_some() => "is only declared",
+        let (module, scope) = (self.shown(), self.shown_scope());
+        let named = scope.symbol(Label::Name(self.cx.name(name)));
+        let problem = match named.or_else(|| scope.symbol(Label::Number(name.parse().ok()?))) {
+            Some(id) if module.globals[id].definition().is_some() => return Ok(id),
+            Some(id) if module.globals[id].function().is_some() => "is only declared",
             Some(_) => "is not a function",
             None => "is not in the module",
         };
         Err(Error::new(ErrorKind::NotFound, format!("`@{name}` {problem}")))
     }
 
-    pub(crate) fn definition(&self, id: GlobalId) -> &Definition {
+    fn staged(&self) -> Option<&Staged> {
+        self.staged.as_ref().filter(|_| self.is_optimized)
+    }
+
+    /// The module whose symbols a reader sees. For their bodies, ask [`Self::current_body`].
+    pub(crate) fn shown(&self) -> &Module {
+        self.staged().map_or(&self.module, |staged| &staged.module)
+    }
+
+    fn shown_scope(&self) -> &Scope {
+        let Some(staged) = self.staged() else { return &self.scope };
+        staged.scope.get_or_init(|| Scope::new(&self.cx, &staged.module))
+    }
+
+    pub(crate) fn shown_definition(&self, id: GlobalId) -> &Definition {
+        self.shown().globals[id].definition().expect("the symbol is a defined function")
+    }
+
+    fn definition(&self, id: GlobalId) -> &Definition {
         self.module.globals[id].definition().expect("the symbol is a defined function")
     }
 
@@ -136,11 +162,12 @@ impl Session {
     }
 
     pub(crate) fn current_body(&self, id: GlobalId) -> &Body {
-        self.optimized_body(id).unwrap_or(&self.definition(id).body)
+        let optimized = self.staged().is_none().then(|| self.optimized_body(id)).flatten();
+        optimized.unwrap_or(&self.shown_definition(id).body)
     }
 
     pub(crate) fn printer<'a>(&'a self, id: GlobalId, body: &'a Body) -> FunctionPrinter<'a> {
-        FunctionPrinter::new(&self.cx, &self.module, &self.scope, id, body)
+        FunctionPrinter::new(&self.cx, self.shown(), self.shown_scope(), id, body)
     }
 
     /// Puts a question about a function's current body to the database.
@@ -150,14 +177,18 @@ impl Session {
         ask: impl for<'db> FnOnce(&'db Database, Version<'db>) -> Answer,
     ) -> Answer {
         let db = self.database();
-        let mut version = self.original(&db, id);
-        if self.optimized_body(id).is_some() {
-            for pass in self.pipeline.passes() {
-                version = db::run_pass(&db, version, pass).version;
+        let version = match self.staged() {
+            Some(staged) => {
+                let input = || db::Function::new(&db, self.shown_definition(id).body.clone());
+                db::original(&db, *staged.inputs[id].get_or_init(input))
             }
-        }
+            None => {
+                let passes = self.pipeline.passes().filter(|_| self.optimized_body(id).is_some());
+                passes.fold(self.original(&db, id), |it, pass| db::run_pass(&db, it, pass).version)
+            }
+        };
         let answer = ask(&db, version);
-        self.work().record(self.module.globals[id].label, db.take_executions());
+        self.work().record(self.shown().globals[id].label, db.take_executions());
         answer
     }
 

@@ -102,7 +102,7 @@ impl<'s> Function<'s> {
 
     /// Without the `@`. Bytes that are not UTF-8 are replaced.
     pub fn name(&self) -> Cow<'s, str> {
-        self.session.module.globals[self.id].label.text(&self.session.cx)
+        self.session.shown().globals[self.id].label.text(&self.session.cx)
     }
 
     /// The parameters, in order.

@@ -1,6 +1,7 @@
 //! Tests of the passes, in one binary.
 
 mod goldens;
+mod module_goldens;
 mod random_geps;
 mod random_slots;
 mod structured;

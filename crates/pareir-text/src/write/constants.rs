@@ -93,6 +93,10 @@ impl Printer<'_> {
     }
 
     pub(super) fn symbol_name(&mut self, id: GlobalId) {
+        if self.module.erased.contains(&id) {
+            assert!(self.in_debug_information, "an erased symbol is still used");
+            return self.put("poison");
+        }
         let label = self.module.globals[id].label;
         self.label("@", label);
     }

@@ -9,7 +9,7 @@ impl Printer<'_> {
     pub(super) fn instruction(&mut self, data: &InstData, operands: &[Value]) {
         match data.op {
             Op::Call(call) | Op::Invoke(call) | Op::CallBr(call) => self.call(data, call, operands),
-            Op::Debug(debug) => self.debug(debug, data.location, operands),
+            Op::Debug(debug) => self.describing(|it| it.debug(debug, data.location, operands)),
             Op::Unreachable => self.put("unreachable"),
             Op::Ret if operands.is_empty() => self.put("ret void"),
             op => {

@@ -54,7 +54,7 @@ impl Printer<'_> {
                 self.put("!");
                 self.string(text);
             }
-            Metadata::Const(constant) => self.typed_constant(constant),
+            Metadata::Const(constant) => self.describing(|it| it.typed_constant(constant)),
             Metadata::Bool(value) => self.put(if value { "true" } else { "false" }),
             Metadata::WideInt(text) | Metadata::Word(text) => self.raw(text),
         }

@@ -20,6 +20,8 @@ pub(super) struct Printer<'a> {
     pub(super) module: &'a Module,
     pub(super) groups: &'a GroupNumbers,
     pub(super) function: Option<&'a CurrentFunction<'a>>,
+    /// Only there may an erased symbol still be mentioned.
+    pub(super) in_debug_information: bool,
     /// How each function's address-taken blocks are spelled, for the functions met so far.
     pub(super) block_labels: FxHashMap<GlobalId, FxHashMap<Label, Vec<u8>>>,
 }
@@ -46,7 +48,14 @@ impl<'a> Printer<'a> {
         bytes: Vec<u8>,
     ) -> Self {
         let block_labels = FxHashMap::default();
-        Self { text: Text { cx, bytes }, module, groups, function: None, block_labels }
+        Self {
+            text: Text { cx, bytes },
+            module,
+            groups,
+            function: None,
+            in_debug_information: false,
+            block_labels,
+        }
     }
 
     pub(super) fn into_bytes(self) -> Vec<u8> {
@@ -58,9 +67,17 @@ impl<'a> Printer<'a> {
         let text = Text { cx: self.cx, bytes: std::mem::take(&mut self.bytes) };
         let block_labels = std::mem::take(&mut self.block_labels);
         let (module, groups, function) = (self.module, self.groups, Some(function));
-        let mut inner = Printer { text, module, groups, function, block_labels };
+        let mut inner =
+            Printer { text, module, groups, function, in_debug_information: false, block_labels };
         print(&mut inner);
         (self.bytes, self.block_labels) = (inner.text.bytes, inner.block_labels);
+    }
+
+    /// Prints something that only describes the program.
+    pub(super) fn describing(&mut self, print: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.in_debug_information, true);
+        print(self);
+        self.in_debug_information = outer;
     }
 
     #[inline]

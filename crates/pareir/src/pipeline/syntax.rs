@@ -1,6 +1,6 @@
 //! Reads the text of a pipeline.
 
-use pareir_passes::{FunctionPass, ParsePassError};
+use pareir_passes::{FunctionPass, ModulePass, ParsePassError};
 
 use super::{Pipeline, Step, VERIFY};
 
@@ -49,10 +49,16 @@ fn step(text: &str) -> Result<(Step, String), String> {
             Some(option) => Err(format!("`{name}` has no option `{option}`")),
         };
     }
-    let pass = FunctionPass::parse(name, &options).map_err(explain)?;
+    let parsed = match FunctionPass::parse(name, &options) {
+        Err(ParsePassError::UnknownPass(_)) => {
+            ModulePass::parse(name, &options).map(|pass| (Step::Module(pass), pass.name()))
+        }
+        other => other.map(|pass| (Step::Pass(pass), pass.name())),
+    };
+    let (step, name) = parsed.map_err(explain)?;
     let options =
         if options.is_empty() { String::new() } else { format!("<{}>", options.join(";")) };
-    Ok((Step::Pass(pass), format!("{}{options}", pass.name())))
+    Ok((step, format!("{name}{options}")))
 }
 
 fn explain(error: ParsePassError) -> String {

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use pareir_db::{self as db, Database, Version};
-use pareir_ir::{Body, GlobalId, Id};
+use pareir_ir::{Body, Context, GlobalId, Id, Label};
 use pareir_passes::FunctionPass;
 use rayon::prelude::*;
 
@@ -31,7 +31,7 @@ impl Session {
     /// Runs `pipeline` on the module as it was loaded, not on the result of an earlier call.
     ///
     /// With the same pipeline as last time, only the functions that changed since then are
-    /// looked at. After an error, which names the first function that failed, the module reads
+    /// looked at; a module pass decides anew, from the summaries that it kept. After an error, which names the first function that failed, the module reads
     /// as it was loaded.
     pub fn optimize(&mut self, pipeline: &Pipeline) -> Result<(), Error> {
         let stopwatch = self.begin(Phase::Optimize);
@@ -39,7 +39,15 @@ impl Session {
             self.pipeline = pipeline.clone();
             self.dirty = self.module.definitions().map(|(id, _)| id).collect();
         }
+        self.staged = None;
         let outcome = self.pool.clone().install(|| self.optimize_dirty());
+        self.is_optimized = outcome.is_ok();
+        let outcome = outcome.and_then(|()| {
+            if pipeline.staged_steps().next().is_some() {
+                self.staged = Some(self.pool.clone().install(|| self.run_stages())?);
+            }
+            Ok(())
+        });
         self.is_optimized = outcome.is_ok();
         self.end(stopwatch);
         outcome
@@ -117,18 +125,18 @@ impl Session {
 
     fn run_pipeline(&self, db: &Database, id: GlobalId) -> Outcome {
         let original = self.original(db, id);
-        let mut version = original;
+        let (mut version, function) = (original, Some((&*self.cx, self.module.globals[id].label)));
         // A body was verified when it was read, and needs it again only once a pass changed it.
         let mut unverified_pass = None;
         for step in self.pipeline.steps() {
             if let Step::Pass(pass) = step {
                 let run = || db::run_pass(db, version, pass).version;
-                let next = self.contain_panic(id, pass.name(), run)?;
+                let next = contain_panic(pass.name(), function, run)?;
                 if next != version {
                     (version, unverified_pass) = (next, Some(pass));
                 }
             } else if let Some(pass) = unverified_pass.take() {
-                self.contain_panic(id, "verify", || self.verify(db, id, version, pass))??;
+                contain_panic("verify", function, || self.verify(db, id, version, pass))??;
             }
         }
         Ok((version != original).then(|| version.body(db).clone()))
@@ -151,22 +159,24 @@ impl Session {
         );
         Err(Error::new(ErrorKind::Pass, message))
     }
+}
 
-    /// Salsa stores nothing for a query that panicked, so the database stays sound.
-    fn contain_panic<T>(
-        &self,
-        id: GlobalId,
-        pass: &str,
-        run: impl FnOnce() -> T,
-    ) -> Result<T, Error> {
-        catch_unwind(AssertUnwindSafe(run)).map_err(|payload| {
-            let formatted = payload.downcast_ref::<String>().map(String::as_str);
-            let cause = formatted.or(payload.downcast_ref::<&str>().copied());
-            let function = self.module.globals[id].label.text(&self.cx);
-            let cause = cause.unwrap_or("an analysis panicked on another thread");
-            Error::new(ErrorKind::Pass, format!("`{pass}` panicked on `@{function}`: {cause}"))
-        })
-    }
+/// Salsa stores nothing for a query that panicked, so the database stays sound.
+pub(super) fn contain_panic<T>(
+    pass: &str,
+    function: Option<(&Context, Label)>,
+    run: impl FnOnce() -> T,
+) -> Result<T, Error> {
+    catch_unwind(AssertUnwindSafe(run)).map_err(|payload| {
+        let formatted = payload.downcast_ref::<String>().map(String::as_str);
+        let cause = formatted.or(payload.downcast_ref::<&str>().copied());
+        let cause = cause.unwrap_or("an analysis panicked on another thread");
+        let place = function.map(|(cx, label)| format!(" on `@{}`", label.text(cx)));
+        Error::new(
+            ErrorKind::Pass,
+            format!("`{pass}` panicked{}: {cause}", place.unwrap_or_default()),
+        )
+    })
 }
 
 /// Cuts `tasks` into jobs: a big function alone, small ones together.

@@ -1,8 +1,10 @@
 //! What a session gives back.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use pareir_db as db;
+use pareir_ir::Module;
 use pareir_passes::FunctionPass;
 
 use super::Session;
@@ -20,29 +22,47 @@ impl Session {
     /// and is flushed.
     pub fn write_text(&self, out: &mut (impl Write + Send)) -> io::Result<()> {
         let stopwatch = self.begin(Phase::Write);
-        let outcome = self.pool.install(|| {
-            let ids = self.states.iter().map(|(id, _)| id);
-            let bodies: Vec<_> =
-                ids.filter_map(|id| Some((id, self.optimized_body(id)?.clone()))).collect();
-            let finishers = self.pipeline.passes().filter_map(FunctionPass::module_step);
-            let finishers: Vec<_> = finishers.filter(|_| self.is_optimized).collect();
-            if bodies.is_empty() && finishers.is_empty() {
-                return pareir_text::write(&self.cx, &self.module, out);
-            }
-            let mut module = self.module.clone();
-            module.install_bodies(&self.cx, bodies);
-            finishers.iter().for_each(|finish| finish(&self.cx, &mut module));
-            pareir_text::write(&self.cx, &module, out)
+        let outcome = self.pool.install(|| match self.staged() {
+            Some(staged) => pareir_text::write(&self.cx, &staged.module, out),
+            None => pareir_text::write(&self.cx, &self.after_function_passes(), out),
         });
         let outcome = outcome.and_then(|()| out.flush());
         self.end(stopwatch);
         outcome
     }
 
+    /// The module as the passes before the first module pass left it.
+    pub(super) fn after_function_passes(&self) -> Cow<'_, Module> {
+        let ids = self.states.iter().map(|(id, _)| id);
+        let bodies: Vec<_> =
+            ids.filter_map(|id| Some((id, self.optimized_body(id)?.clone()))).collect();
+        let mut module = Cow::Borrowed(&self.module);
+        if !bodies.is_empty() {
+            module.to_mut().install_bodies(&self.cx, bodies);
+        }
+        let finishers = self.pipeline.passes().filter_map(FunctionPass::module_step);
+        finishers
+            .filter(|_| self.is_optimized)
+            .for_each(|finish| finish(&self.cx, module.to_mut()));
+        module
+    }
+
     /// What the passes did to the module and what they declined to do, function by function.
     /// Reused results are included, with their present source lines. There are none unless the
     /// module is optimized.
     pub fn remarks(&self) -> Vec<Remark> {
+        let mut remarks = self.function_pass_remarks();
+        if let Some(staged) = self.staged() {
+            remarks.extend(staged.remarks.iter().map(|(pass, it)| {
+                let read =
+                    |location| SourceLocation::read(&self.cx, &staged.module.nodes, location);
+                Remark::new(pass, &it.symbol.text(&self.cx), &it.remark, it.location.and_then(read))
+            }));
+        }
+        remarks
+    }
+
+    fn function_pass_remarks(&self) -> Vec<Remark> {
         if !self.is_optimized || self.pipeline.passes().next().is_none() {
             return Vec::new();
         }
@@ -57,7 +77,7 @@ impl Session {
                 remarks.extend(result.report.remarks.iter().map(|remark| {
                     let location = remark.location.map(|slot| metadata[slot]);
                     let location = location.and_then(|it| SourceLocation::read(cx, nodes, it));
-                    Remark::new(pass, &function, remark, location)
+                    Remark::new(pass.name(), &function, remark, location)
                 }));
                 version = result.version;
             }

@@ -162,8 +162,8 @@ impl<'f> Value<'f> {
         let &Function { session, id, body, .. } = self.function;
         let cx = self.function.cx();
         let slot = body.symbol(cx, self.id)?;
-        Some(match session.definition(id).bindings.global(slot) {
-            Some(symbol) => session.module.globals[symbol].label.text(cx),
+        Some(match session.shown_definition(id).bindings.global(slot) {
+            Some(symbol) => session.shown().globals[symbol].label.text(cx),
             None => cx.text(cx[body.global_slots()[slot]].name?),
         })
     }

@@ -1,0 +1,75 @@
+//! Keeps one of several equal constants whose addresses mean nothing.
+//!
+//! ```text
+//! @a = private unnamed_addr constant i32 7, align 4
+//! @b = private unnamed_addr constant i32 7, align 8   =>   @a = ... constant i32 7, align 8
+//! ```
+
+use pareir_ir::*;
+use rustc_hash::FxHashMap;
+
+use crate::pinned::pinned_symbols;
+use crate::*;
+
+pub(crate) const INFO: PassInfo<ModulePass> = PassInfo {
+    name: "merge-constants",
+    aliases: &["constmerge"],
+    description: "Keep one of several equal constants",
+    options: &[],
+    build: |_| ModulePass::MergeConstants,
+};
+
+/// Merging makes the constants that point to the merged ones equal in turn. Each round takes time
+/// in proportion to the module, so their number is bounded.
+const MAX_ROUNDS: usize = 4;
+
+pub(crate) fn run(cx: &Context, module: &mut Module, driver: &mut dyn Driver) -> ModuleReport {
+    let pinned = pinned_symbols(cx, module);
+    let mut report = ModuleReport::default();
+    for _ in 0..MAX_ROUNDS {
+        let mut first_with = FxHashMap::default();
+        let mut repeats = Vec::new();
+        for (id, global) in module.symbols() {
+            if let Some(key) = content(cx, global)
+                .filter(|_| !pinned.contains(&id) && driver.may_change(module, id))
+            {
+                let first = *first_with.entry(key).or_insert(id);
+                repeats.extend((first != id).then_some((id, first)));
+            }
+        }
+        if repeats.is_empty() {
+            break;
+        }
+        for &(repeat, first) in &repeats {
+            let reason = "an earlier constant has the same content";
+            report.remark(
+                module,
+                repeat,
+                Remark { passed: true, name: "Merged", reason, location: None },
+            );
+            report.count("merged", 1);
+            module.globals[first].align =
+                module.globals[first].align.max(module.globals[repeat].align);
+        }
+        module.replace_symbols(cx, &repeats.iter().copied().collect());
+        module.erase_symbols(cx, &Vec::from_iter(repeats.iter().map(|&(repeat, _)| repeat)));
+    }
+    report
+}
+
+/// What two constants must have in common, or `None` for one that must stay itself.
+fn content(cx: &Context, global: &Global) -> Option<(Const, Type, bool)> {
+    let GlobalKind::Variable(variable) = &global.kind else { return None };
+    let is_plain = variable.constant
+        && !variable.externally_initialized
+        && variable.code_model.is_none()
+        && variable.sanitizers.is_empty()
+        && variable.attributes == AttrSet::EMPTY
+        && global.linkage.is_local()
+        && global.unnamed_addr.is_some()
+        && global.thread_local.is_none()
+        && [global.section, global.partition, global.comdat] == [None; 3]
+        && global.attachments.iter().all(|&(kind, _)| &cx[kind] == b"dbg");
+    // An alignment that is left to the target cannot be compared with a stated one.
+    is_plain.then_some((variable.initializer?, global.pointer_type, global.align.is_some()))
+}

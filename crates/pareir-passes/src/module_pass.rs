@@ -1,0 +1,81 @@
+//! Passes over a whole module. Each works in three steps: a summary of every function, one
+//! decision, and a rewrite of the functions that the decision names.
+
+mod driver;
+mod serial;
+
+use pareir_ir::*;
+
+pub use self::driver::*;
+pub use self::serial::SerialDriver;
+use crate::*;
+
+/// A pass over a module, with its options.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ModulePass {
+    GlobalDce,
+    MergeConstants,
+}
+
+pub const MODULE_PASSES: &[&PassInfo<ModulePass>] = &[&global_dce::INFO, &merge_constants::INFO];
+
+impl ModulePass {
+    pub fn parse(name: &str, options: &[&str]) -> Result<Self, ParsePassError> {
+        parse_pass(MODULE_PASSES, name, options)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::GlobalDce => global_dce::INFO.name,
+            Self::MergeConstants => merge_constants::INFO.name,
+        }
+    }
+
+    /// Every slot of every body must be bound, and is again afterwards.
+    pub fn run(self, cx: &Context, module: &mut Module, driver: &mut dyn Driver) -> ModuleReport {
+        match self {
+            Self::GlobalDce => global_dce::run(cx, module, driver),
+            Self::MergeConstants => merge_constants::run(cx, module, driver),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ModuleReport {
+    pub remarks: Vec<ModuleRemark>,
+    /// Its own remarks are not used.
+    totals: Report,
+}
+
+/// A remark that outlives its symbol's body.
+#[derive(Clone, Copy, Debug)]
+pub struct ModuleRemark {
+    pub symbol: Label,
+    pub remark: Remark,
+    pub location: Option<Metadata>,
+}
+
+impl ModuleRemark {
+    /// The remark's location is a slot of the body that `symbol` has now.
+    pub fn new(module: &Module, symbol: GlobalId, remark: Remark) -> Self {
+        let global = &module.globals[symbol];
+        let slot = remark.location.zip(global.definition());
+        let location = slot.map(|(slot, definition)| definition.bindings.metadata[slot]);
+        Self { symbol: global.label, remark, location }
+    }
+}
+
+impl ModuleReport {
+    pub fn remark(&mut self, module: &Module, symbol: GlobalId, remark: Remark) {
+        self.remarks.push(ModuleRemark::new(module, symbol, remark));
+    }
+
+    pub fn count(&mut self, counter: &'static str, amount: u32) {
+        self.totals.count(counter, amount);
+    }
+
+    /// Those that are not zero.
+    pub fn counters(&self) -> &[(&'static str, u32)] {
+        &self.totals.counters
+    }
+}

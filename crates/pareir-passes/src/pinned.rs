@@ -1,0 +1,53 @@
+//! The symbols that something other than code and data depends on.
+
+use pareir_ir::*;
+use rustc_hash::FxHashSet;
+
+/// Symbols that must stay as they are, under their own name: those that `llvm.used` lists, that
+/// metadata other than debug information mentions, or that the module's assembly may name.
+pub(crate) fn pinned_symbols(cx: &Context, module: &Module) -> FxHashSet<GlobalId> {
+    let mut pinned = Vec::new();
+    let assembly = module.assembly.iter().map(|&line| &cx[line]);
+    let words: FxHashSet<&[u8]> = assembly.flat_map(|line| line.split(ends_word)).collect();
+    for (id, global) in module.symbols() {
+        let name = global.label.name().map_or(&[][..], |name| &cx[name]);
+        if matches!(name, b"llvm.used" | b"llvm.compiler.used") {
+            pinned.extend(module.references(cx, id));
+        } else if !words.is_empty() && may_be_named(name, &words) {
+            pinned.push(id);
+        }
+    }
+
+    let attached = module.symbols().flat_map(|(_, global)| &global.attachments).map(|it| it.1);
+    let bound = module.definitions().flat_map(|(_, it)| it.bindings.metadata.values()).copied();
+    let named = module.named_metadata.iter().flat_map(|(_, nodes)| nodes).copied();
+    let numbered = module.nodes.entries().iter().map(|(_, node)| node);
+    let operands = numbered.filter(|node| node.kind == NodeKind::Tuple).flat_map(Node::operands);
+    for metadata in attached.chain(bound).chain(named).chain(operands) {
+        collect_from_tuples(cx, metadata, &mut pinned);
+    }
+    pinned.into_iter().collect()
+}
+
+fn ends_word(byte: &u8) -> bool {
+    !(byte.is_ascii_alphanumeric() || b"_.".contains(byte))
+}
+
+/// The assembler's name may have a prefix that depends on the target.
+fn may_be_named(name: &[u8], words: &FxHashSet<&[u8]>) -> bool {
+    let spellings =
+        [&b""[..], b"_", b".L", b"L", b"l_", b"L_"].map(|prefix| [prefix, name].concat());
+    spellings.iter().any(|spelling| {
+        spelling.split(ends_word).all(|word| word.is_empty() || words.contains(word))
+    })
+}
+
+fn collect_from_tuples(cx: &Context, metadata: Metadata, found: &mut Vec<GlobalId>) {
+    match metadata {
+        Metadata::Const(constant) => cx.collect_symbols(constant, found),
+        Metadata::Inline(node) if cx[node].kind == NodeKind::Tuple => {
+            cx[node].operands().for_each(|operand| collect_from_tuples(cx, operand, found));
+        }
+        _ => {}
+    }
+}
