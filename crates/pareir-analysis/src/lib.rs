@@ -4,6 +4,7 @@
 mod alias;
 mod analyses;
 mod block;
+mod cost;
 mod effects;
 mod gep_classes;
 mod loops;
@@ -14,6 +15,7 @@ mod sizes;
 pub use alias::*;
 pub use analyses::*;
 pub use block::*;
+pub use cost::*;
 pub use effects::*;
 pub use gep_classes::*;
 pub use loops::*;

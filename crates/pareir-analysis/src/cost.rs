@@ -1,0 +1,189 @@
+//! How many bytes of machine code and unwind tables a piece of IR becomes.
+
+mod instructions;
+mod table;
+
+use pareir_ir::*;
+
+use self::table::CostTable;
+
+/// The sizes of one machine, in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CostModel {
+    table: &'static CostTable,
+}
+
+/// What a call passes, as far as its size depends on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ArgumentKind {
+    /// A value worked out at run time.
+    Register,
+    Undefined,
+    Zero,
+    /// A number that fits 8 bits.
+    Small,
+    /// A number that fits 32 bits.
+    Wide,
+    Huge,
+    /// An address, or a constant that is loaded from one.
+    Symbol,
+}
+
+impl ArgumentKind {
+    pub fn of(cx: &Context, value: Value) -> Self {
+        let Some(constant) = value.as_const() else { return Self::Register };
+        match (&cx[constant].kind, cx.signed_value(constant)) {
+            (ConstKind::Undef | ConstKind::Poison | ConstKind::None, _) => Self::Undefined,
+            (ConstKind::Null | ConstKind::Zero | ConstKind::Float(0), _) | (_, Some(0)) => {
+                Self::Zero
+            }
+            (_, Some(-0x80..0x80)) => Self::Small,
+            (_, Some(-0x8000_0000..0x1_0000_0000)) => Self::Wide,
+            (_, Some(_)) => Self::Huge,
+            _ => Self::Symbol,
+        }
+    }
+}
+
+impl CostModel {
+    pub fn for_target(cx: &Context, target: Target) -> Self {
+        let triple = cx[target].triple.map(|triple| cx.text(triple)).unwrap_or_default();
+        let table = match triple.split('-').next().unwrap_or_default() {
+            "x86_64" | "x86_64h" | "amd64" => &table::X86_64,
+            "aarch64" | "aarch64_be" | "arm64" | "arm64e" => &table::AARCH64,
+            "wasm32" => &table::WASM32,
+            machine if machine.starts_with("thumb") => &table::CORTEX_M,
+            machine if machine.starts_with("riscv") => &table::RISC_V,
+            _ => &table::CAUTIOUS,
+        };
+        Self { table }
+    }
+
+    /// How many integers or pointers a call passes in registers.
+    pub fn argument_registers(self) -> usize {
+        self.table.argument_registers as usize
+    }
+
+    /// How many integer or pointer fields of a returned struct come back in registers.
+    pub fn result_registers(self) -> usize {
+        self.table.result_registers as usize
+    }
+
+    /// Putting one argument in its register.
+    pub fn argument(self, kind: ArgumentKind) -> u32 {
+        match kind {
+            ArgumentKind::Register => self.table.register_argument,
+            ArgumentKind::Undefined => 0,
+            ArgumentKind::Zero => self.table.zero_argument,
+            ArgumentKind::Small => self.table.small_argument,
+            ArgumentKind::Wide => self.table.wide_argument,
+            ArgumentKind::Huge => self.table.huge_argument,
+            ArgumentKind::Symbol => self.table.symbol_argument,
+        }
+    }
+
+    /// A direct call with its arguments.
+    pub fn call(self, arguments: impl IntoIterator<Item = ArgumentKind>) -> u32 {
+        self.table.call + self.arguments_from(0, arguments)
+    }
+
+    /// Keeping `values` across a call that is new, where there was none to keep them across.
+    pub fn live_across_call(self, values: usize) -> u32 {
+        self.table.saved_register * values as u32
+    }
+
+    /// What a function with these `attributes` takes beyond its instructions: the return,
+    /// padding, its unwind entry and, if it `makes_calls`, a frame.
+    pub fn new_function(self, cx: &Context, attributes: AttrSet, makes_calls: bool) -> u32 {
+        let frame = if makes_calls { self.frame(cx, attributes) } else { 0 };
+        self.table.function + self.padding_and_unwind_entry(cx, attributes) + frame
+    }
+
+    /// What a function with these `attributes` grows by with its first call.
+    pub fn frame(self, cx: &Context, attributes: AttrSet) -> u32 {
+        let described = self.has_unwind_entry(cx, attributes);
+        self.table.frame + if described { self.table.unwind_frame } else { 0 }
+    }
+
+    /// A whole function that passes its `parameters` on to another, followed by `extra` ones.
+    pub fn stub(
+        self,
+        cx: &Context,
+        attributes: AttrSet,
+        parameters: usize,
+        extra: impl IntoIterator<Item = ArgumentKind>,
+    ) -> u32 {
+        let extra: Vec<_> = extra.into_iter().collect();
+        // With more on the stack than it was given, a stub cannot jump: it copies and calls.
+        let jumps = extra.is_empty() || parameters + extra.len() <= self.argument_registers();
+        let added = self.arguments_from(parameters, extra);
+        if jumps {
+            let is_stack_machine = *self.table == table::WASM32;
+            let pushed = if is_stack_machine { parameters as u32 } else { 0 };
+            let forwarding = self.table.stub + pushed * self.table.register_argument;
+            return forwarding + added + self.padding_and_unwind_entry(cx, attributes);
+        }
+        let copied = parameters.saturating_sub(self.argument_registers()) as u32;
+        let copies = copied * (self.table.load + self.table.stack_argument);
+        self.new_function(cx, attributes, true) + self.table.call + copies + added
+    }
+
+    /// What each call pays to receive `outputs` values. Those beyond the registers go through
+    /// stack slots.
+    pub fn receiving_outputs(self, outputs: usize) -> u32 {
+        let in_registers = outputs.min(self.result_registers());
+        let through_memory = self.table.address + self.table.load;
+        in_registers as u32 * self.table.register_argument
+            + (outputs - in_registers) as u32 * through_memory
+    }
+
+    /// What the callee pays, once, to hand back `outputs` values.
+    pub fn returning_outputs(self, outputs: usize) -> u32 {
+        let in_registers = outputs.min(self.result_registers());
+        in_registers.saturating_sub(1) as u32 * self.table.register_argument
+            + (outputs - in_registers) as u32 * self.table.store
+    }
+
+    /// What each call pays to go on at the right one of `exits` places.
+    pub fn choosing_exit(self, exits: usize) -> u32 {
+        exits.saturating_sub(1) as u32 * (self.table.compare + self.table.branch)
+    }
+
+    /// What the callee pays, once, to say which of `exits` it took.
+    pub fn reporting_exit(self, exits: usize) -> u32 {
+        if exits < 2 { 0 } else { exits as u32 * (self.table.small_argument + self.table.branch) }
+    }
+
+    /// The bytes that a rewrite must save to be worth the model's error.
+    pub fn margin(self) -> u32 {
+        self.table.margin
+    }
+
+    /// What outlining gains beyond the margin, if anything: `removed` is the size of all repeats
+    /// but one, and `added` that of the calls and the function around the one that is kept.
+    pub fn outlining_gain(self, removed: u64, added: u64) -> Option<u64> {
+        let credited = removed * u64::from(self.table.outlining_percent) / 100;
+        credited.checked_sub(added + u64::from(self.margin()))
+    }
+
+    fn arguments_from(self, first: usize, kinds: impl IntoIterator<Item = ArgumentKind>) -> u32 {
+        let sizes = (first..).zip(kinds).map(|(position, kind)| {
+            let is_on_stack = position >= self.argument_registers();
+            self.argument(kind) + if is_on_stack { self.table.stack_argument } else { 0 }
+        });
+        sizes.sum()
+    }
+
+    fn has_unwind_entry(self, cx: &Context, attributes: AttrSet) -> bool {
+        self.table.always_unwinds != 0
+            || attributes.has(cx, AttrKind::UwTable)
+            || !attributes.has(cx, AttrKind::NoUnwind)
+    }
+
+    fn padding_and_unwind_entry(self, cx: &Context, attributes: AttrSet) -> u32 {
+        let is_packed =
+            attributes.has(cx, AttrKind::OptSize) || attributes.has(cx, AttrKind::MinSize);
+        let padding = if is_packed { 0 } else { self.table.padding };
+        padding + if self.has_unwind_entry(cx, attributes) { self.table.unwind_entry } else { 0 }
+    }
+}

@@ -1,0 +1,217 @@
+//! The size of each instruction, given what the back end folds into its neighbours.
+
+use pareir_ir::*;
+
+use super::table::CostTable;
+use crate::{ArgumentKind, CostModel, Sizes};
+
+/// The offsets that fit the short form of a load or store.
+const NEAR_OFFSETS: std::ops::Range<i128> = -0x80..0x80;
+
+/// Intrinsics that only inform the optimizer, by the start of their names.
+const HINTS: &[&str] = &[
+    "llvm.assume",
+    "llvm.donothing",
+    "llvm.expect.",
+    "llvm.experimental.noalias.",
+    "llvm.invariant.",
+    "llvm.lifetime.",
+    "llvm.sideeffect",
+];
+
+impl CostModel {
+    /// The size of each instruction where it stands. Debug information changes none of them.
+    pub fn instructions(self, cx: &Context, body: &Body) -> Table<Inst, u32> {
+        let sizer = Sizer {
+            cx,
+            body,
+            model: self,
+            table: self.table,
+            sizes: Sizes::new(cx, body.target),
+            in_register: needed_in_registers(body),
+        };
+        body.all_insts().map(|inst| sizer.instruction(inst)).collect()
+    }
+
+    /// The size of a whole function, with its unwind entry.
+    pub fn function(self, cx: &Context, body: &Body) -> u32 {
+        let makes_calls = body.all_insts().any(|inst| {
+            body.inst(inst).op.call().is_some() && !is_inline_intrinsic(cx, body, inst)
+        });
+        let code: u32 = self.instructions(cx, body).values().iter().sum();
+        code + self.new_function(cx, body.signature(cx).function, makes_calls)
+    }
+}
+
+/// Which results have a use that cannot absorb them, as a load does its address and a branch its
+/// comparison.
+fn needed_in_registers(body: &Body) -> Table<Inst, bool> {
+    let mut needed = Table::filled(body.inst_count(), false);
+    for user in body.all_insts() {
+        for (position, operand) in body.operands(user).iter().enumerate() {
+            let Some(used) = operand.as_inst() else { continue };
+            needed[used] |= !matches!(
+                (body.inst(used).op, body.inst(user).op, position),
+                (_, Op::Debug(_), _)
+                    | (Op::Gep(_), Op::Load(_) | Op::Gep(_), 0)
+                    | (Op::Gep(_), Op::Store(_), 1)
+                    | (Op::ICmp(_) | Op::FCmp(_), Op::Br | Op::Select, 0)
+            );
+        }
+    }
+    needed
+}
+
+fn is_inline_intrinsic(cx: &Context, body: &Body, call: Inst) -> bool {
+    use Intrinsic::*;
+    !matches!(body.intrinsic(cx, call), None | Some(Memcpy | Memmove | Memset))
+}
+
+struct Sizer<'a> {
+    cx: &'a Context,
+    body: &'a Body,
+    model: CostModel,
+    table: &'a CostTable,
+    sizes: Sizes<'a>,
+    in_register: Table<Inst, bool>,
+}
+
+impl Sizer<'_> {
+    fn instruction(&self, inst: Inst) -> u32 {
+        use BinaryOp::*;
+        let (table, operands) = (self.table, self.body.operands(inst));
+        match self.body.inst(inst).op {
+            Op::Debug(_) | Op::Unreachable | Op::Freeze | Op::Alloca(_) => 0,
+            Op::ExtractValue(_) | Op::InsertValue(_) => 0,
+            Op::Ret => self.constants(operands),
+            Op::Br => self.branch(inst),
+            Op::Switch => table.branch + (operands.len() as u32 / 2 - 1) * table.switch_case,
+            Op::Phi => self.phi(inst),
+            Op::Call(_) | Op::CallBr(_) => self.call(inst),
+            Op::Invoke(_) => self.call(inst) + table.call_site,
+            Op::Resume => self.model.call([ArgumentKind::Register]),
+            Op::Binary(UDiv | SDiv | URem | SRem) => table.divide + self.constants(operands),
+            Op::Binary(FAdd | FSub | FMul | FDiv | FRem) | Op::FNeg => {
+                table.float_arithmetic + self.constants(operands)
+            }
+            Op::Binary(_) => table.arithmetic + self.immediates(operands),
+            Op::ICmp(_) | Op::FCmp(_) => {
+                let kept = if self.in_register[inst] { table.select } else { 0 };
+                table.compare + self.immediates(operands) + kept
+            }
+            Op::Select => table.select + self.constants(operands),
+            Op::Cast(cast) => self.cast(cast, operands[0]),
+            Op::Gep(_) => self.address(inst),
+            Op::Load(_) => table.load + self.addressing(operands[0]),
+            Op::Store(_) => {
+                table.store + self.constants(&operands[..1]) + self.addressing(operands[1])
+            }
+            Op::CmpXchg { .. } | Op::AtomicRmw(..) | Op::VaArg => table.load + table.store,
+            Op::ExtractElement | Op::InsertElement | Op::ShuffleVector => table.float_arithmetic,
+            Op::IndirectBr | Op::CleanupRet | Op::CatchRet | Op::CatchSwitch { .. } => table.branch,
+            Op::Fence(_) | Op::LandingPad { .. } | Op::CatchPad | Op::CleanupPad => {
+                table.arithmetic
+            }
+        }
+    }
+
+    fn branch(&self, inst: Inst) -> u32 {
+        let next = self.body.block_of(inst).index() + 1;
+        match self.body.operands(inst) {
+            [Value::Block(destination)] if destination.index() == next => 0,
+            _ => self.table.branch,
+        }
+    }
+
+    /// One incoming value can share the phi's register; each other distinct one is put there.
+    fn phi(&self, inst: Inst) -> u32 {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let distinct = self.body.incoming(inst).filter(|&(value, _)| seen.insert(value));
+        let kinds: Vec<_> = distinct.map(|(value, _)| ArgumentKind::of(self.cx, value)).collect();
+        let shares = kinds.contains(&ArgumentKind::Register);
+        let copies: u32 = kinds.into_iter().map(|kind| self.model.argument(kind)).sum();
+        copies - if shares { self.table.register_argument } else { 0 }
+    }
+
+    fn call(&self, inst: Inst) -> u32 {
+        let (cx, body) = (self.cx, self.body);
+        let arguments = body.arguments(cx, inst);
+        if !is_inline_intrinsic(cx, body, inst) {
+            return self.model.call(arguments.iter().map(|&value| ArgumentKind::of(cx, value)));
+        }
+        let name = body.callee(cx, inst).and_then(|callee| callee.name);
+        let is_hint =
+            name.is_some_and(|name| HINTS.iter().any(|hint| cx[name].starts_with(hint.as_bytes())));
+        if is_hint { 0 } else { self.table.arithmetic + self.table.select }
+    }
+
+    fn cast(&self, cast: CastOp, source: Value) -> u32 {
+        use CastOp::*;
+        let is_loaded =
+            source.as_inst().is_some_and(|inst| matches!(self.body.inst(inst).op, Op::Load(_)));
+        match cast {
+            Trunc | PtrToInt | PtrToAddr | IntToPtr | BitCast | AddrSpaceCast => 0,
+            ZExt | SExt if is_loaded => 0,
+            ZExt | SExt => self.table.extend,
+            FPToUI | FPToSI | UIToFP | SIToFP | FPTrunc | FPExt => self.table.float_arithmetic,
+        }
+    }
+
+    fn address(&self, gep: Inst) -> u32 {
+        let operands = self.body.operands(gep);
+        let variables = operands[1..].iter().filter(|index| index.as_const().is_none()).count();
+        let scaling = variables as u32 * self.table.arithmetic;
+        let is_sum = self.in_register[gep] && (variables > 0 || self.offset(gep) != Some(0));
+        let sum = if is_sum { self.table.address + self.displacement(gep) } else { 0 };
+        self.constants(&operands[..1]) + scaling.max(sum)
+    }
+
+    /// What `address` adds to the load or store that uses it.
+    fn addressing(&self, address: Value) -> u32 {
+        match address {
+            Value::Inst(inst) => self.displacement(inst),
+            _ => self.immediates(&[address]),
+        }
+    }
+
+    fn displacement(&self, address: Inst) -> u32 {
+        let is_far = self.offset(address).is_some_and(|offset| !NEAR_OFFSETS.contains(&offset));
+        if is_far { self.table.far_offset } else { 0 }
+    }
+
+    /// The constant part of a GEP's offset.
+    fn offset(&self, inst: Inst) -> Option<i128> {
+        let Op::Gep(mut reached) = self.body.inst(inst).op else { return None };
+        let mut offset = 0i128;
+        for (position, index) in self.body.operands(inst)[1..].iter().enumerate() {
+            let number = index.as_const().and_then(|it| self.cx.signed_value(it)).unwrap_or(0);
+            let (outer, field) = (reached, u64::try_from(number).ok());
+            if position > 0 {
+                reached = self.cx.indexed_type(outer, field)?;
+            }
+            let step = if position > 0 && self.cx.struct_fields(outer).is_some() {
+                self.sizes.offset_of(outer, field?)?.into()
+            } else {
+                number.checked_mul(self.sizes.size_of(reached)?.into())?
+            };
+            offset = offset.checked_add(step)?;
+        }
+        Some(offset)
+    }
+
+    /// Putting the constants among `operands` in registers.
+    fn constants(&self, operands: &[Value]) -> u32 {
+        let kinds = operands.iter().map(|&operand| ArgumentKind::of(self.cx, operand));
+        kinds.filter(|&kind| kind != ArgumentKind::Register).map(|it| self.model.argument(it)).sum()
+    }
+
+    /// What the constants among `operands` add to an instruction that can hold short ones.
+    fn immediates(&self, operands: &[Value]) -> u32 {
+        let sizes = operands.iter().map(|&operand| match ArgumentKind::of(self.cx, operand) {
+            ArgumentKind::Wide => self.table.wide_immediate,
+            kind @ (ArgumentKind::Huge | ArgumentKind::Symbol) => self.model.argument(kind),
+            _ => 0,
+        });
+        sizes.sum()
+    }
+}
