@@ -40,6 +40,9 @@ pub(crate) struct Opt {
     /// `-Oz` makes the program as small as pareir can
     #[arg(short = 'O', value_name = "LEVEL", value_parser = ["z"], conflicts_with = "passes")]
     pub(crate) level: Option<String>,
+    /// With `-Oz`, drop the unwind tables that only profilers and debuggers need
+    #[arg(long, requires = "level")]
+    pub(crate) no_unwind_tables: bool,
     /// Write text, whatever the output is called
     #[arg(short = 'S')]
     pub(crate) text: bool,

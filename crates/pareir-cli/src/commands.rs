@@ -36,6 +36,9 @@ pub(crate) fn opt(arguments: Opt) -> Result<()> {
 
 fn pipeline(arguments: &Opt) -> Result<Pipeline> {
     let mut pipeline = match arguments.level {
+        Some(_) if arguments.no_unwind_tables => {
+            format!("drop-unwind-tables,{}", Pipeline::smallest()).parse()?
+        }
         Some(_) => Pipeline::smallest(),
         None => arguments.passes.clone().unwrap_or_default(),
     };

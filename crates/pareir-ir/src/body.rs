@@ -125,6 +125,13 @@ impl Body {
         self.code.target = target;
     }
 
+    /// A copy for a function whose attributes changed.
+    pub fn with_own_facts(&self, facts: Facts) -> Self {
+        let mut copy = self.clone();
+        copy.code.facts = facts;
+        copy
+    }
+
     /// Updates what the body knows about a symbol whose declaration changed.
     pub fn set_facts(&mut self, slot: GlobalSlot, facts: Facts) {
         self.code.globals[slot] = facts;

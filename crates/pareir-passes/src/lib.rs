@@ -2,6 +2,7 @@
 
 mod common_gep;
 mod dead_code;
+mod drop_unwind_tables;
 mod expander;
 mod global_dce;
 mod logical_sroa;

@@ -13,11 +13,13 @@ use crate::*;
 /// A pass over a module, with its options.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ModulePass {
+    DropUnwindTables,
     GlobalDce,
     MergeConstants,
 }
 
-pub const MODULE_PASSES: &[&PassInfo<ModulePass>] = &[&global_dce::INFO, &merge_constants::INFO];
+pub const MODULE_PASSES: &[&PassInfo<ModulePass>] =
+    &[&drop_unwind_tables::INFO, &global_dce::INFO, &merge_constants::INFO];
 
 impl ModulePass {
     pub fn parse(name: &str, options: &[&str]) -> Result<Self, ParsePassError> {
@@ -26,6 +28,7 @@ impl ModulePass {
 
     pub fn name(self) -> &'static str {
         match self {
+            Self::DropUnwindTables => drop_unwind_tables::INFO.name,
             Self::GlobalDce => global_dce::INFO.name,
             Self::MergeConstants => merge_constants::INFO.name,
         }
@@ -34,6 +37,7 @@ impl ModulePass {
     /// Every slot of every body must be bound, and is again afterwards.
     pub fn run(self, cx: &Context, module: &mut Module, driver: &mut dyn Driver) -> ModuleReport {
         match self {
+            Self::DropUnwindTables => drop_unwind_tables::run(cx, module, driver),
             Self::GlobalDce => global_dce::run(cx, module, driver),
             Self::MergeConstants => merge_constants::run(cx, module, driver),
         }

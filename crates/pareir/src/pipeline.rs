@@ -14,7 +14,8 @@ use crate::{Error, ErrorKind};
 /// A list of passes, with options for running it. The default runs nothing.
 ///
 /// Its text is `name,name<option;no-option>`. LLVM's wrappers `module(...)`, `function(...)`,
-/// `loop(...)` and `loop-mssa(...)` are accepted and change nothing. It displays as its passes.
+/// `loop(...)` and `loop-mssa(...)` are accepted and change nothing, and `default<Oz>` stands for
+/// [`Pipeline::smallest`]. It displays as its passes.
 ///
 /// ```
 /// use pareir::Pipeline;

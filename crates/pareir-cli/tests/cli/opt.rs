@@ -72,8 +72,10 @@ fn stats_and_remarks() {
             "gep_classes": 1,
             "loops": 0,
             "post_dominators": 0,
+            "rewrite": 0,
             "run_pass": 1,
             "scalar_evolution": 0,
+            "summary": 0,
             "verify": 1
           },
           "seconds": {

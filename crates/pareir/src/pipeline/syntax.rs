@@ -2,7 +2,7 @@
 
 use pareir_passes::{FunctionPass, ModulePass, ParsePassError};
 
-use super::{Pipeline, Step, VERIFY};
+use super::{Pipeline, SMALLEST, Step, VERIFY};
 
 const WRAPPERS: &[&str] = &["module", "function", "loop", "loop-mssa"];
 
@@ -25,7 +25,10 @@ pub(super) fn parse(text: &str) -> Result<Vec<(Step, String)>, String> {
             open_wrappers = open_wrappers.checked_sub(1).ok_or("a `)` closes nothing")?;
             item = inner;
         }
-        steps.push(step(item.trim())?);
+        match item.trim() {
+            "default<Oz>" => steps.extend(parse(SMALLEST)?),
+            item => steps.push(step(item)?),
+        }
     }
     if open_wrappers > 0 { Err("a `(` is never closed".into()) } else { Ok(steps) }
 }

@@ -308,7 +308,8 @@ fn sroa_keeps_the_shape_and_so_the_dominator_tree() {
     assert_eq!(dominator_trees(&session), 1);
 
     session.optimize(&pipeline("sroa")).unwrap();
-    assert!(output(&session).contains("phi i32") && !output(&session).contains("alloca"));
+    let text = session.function_text("f").unwrap();
+    assert!(text.contains("phi i32") && !text.contains("alloca"), "{text}");
     analyses(&session);
     assert_eq!(dominator_trees(&session), 0);
 }

@@ -3,6 +3,7 @@
 mod incremental;
 mod random_edits;
 mod requests;
+mod stages;
 mod views;
 
 use pareir::{Pipeline, Session};

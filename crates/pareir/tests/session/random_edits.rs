@@ -12,6 +12,7 @@ const PIPELINES: &[&str] = &[
     "common-gep",
     "common-gep<no-hoist>,verify,common-gep",
     "common-gep<no-separate-constants>",
+    "sroa,loop-idiom,default<Oz>,verify,common-gep",
     "",
 ];
 /// The functions `@f0` and up. Each is defined or declared, so any can be called.
