@@ -9,6 +9,7 @@ mod effects;
 mod gep_classes;
 mod loops;
 mod post_dominators;
+mod region;
 mod scalar_evolution;
 mod sizes;
 
@@ -20,5 +21,6 @@ pub use effects::*;
 pub use gep_classes::*;
 pub use loops::*;
 pub use post_dominators::*;
+pub use region::*;
 pub use scalar_evolution::*;
 pub use sizes::*;

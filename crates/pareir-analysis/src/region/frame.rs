@@ -1,0 +1,244 @@
+//! What a region means for the stack frame: allocations and their lifetime markers.
+
+use pareir_ir::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::refusal::intrinsic_name;
+use super::*;
+
+pub fn is_lifetime_marker(cx: &Context, code: &Code, inst: Inst) -> bool {
+    matches!(code.inst(inst).op, Op::Call(_))
+        && matches!(
+            code.intrinsic(cx, inst),
+            Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)
+        )
+}
+
+/// What becomes of lifetime markers. None moves into the new function.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct MarkerPlan {
+    pub before_call: Vec<Inst>,
+    pub after_call: Vec<Inst>,
+    /// Without any markers an allocation is always alive, so these may lie outside the region.
+    pub dropped: Vec<Inst>,
+    /// Markers whose pointer is a cast made in the region, each with its allocation.
+    pub recast: Vec<(Inst, Inst)>,
+}
+
+pub(super) struct Markers {
+    slot_of: FxHashMap<Inst, Inst>,
+    of_slot: FxHashMap<Inst, Vec<Inst>>,
+    all_are_known: bool,
+}
+
+impl Markers {
+    pub(super) fn new(cx: &Context, body: &Body) -> Self {
+        let (slot_of, of_slot) = Default::default();
+        let mut this = Self { slot_of, of_slot, all_are_known: true };
+        for marker in body.all_insts().filter(|&inst| is_lifetime_marker(cx, body, inst)) {
+            match body.arguments(cx, marker).last().and_then(|&it| allocation_at(cx, body, it)) {
+                Some(slot) => {
+                    this.slot_of.insert(marker, slot);
+                    this.of_slot.entry(slot).or_default().push(marker);
+                }
+                None => this.all_are_known = false,
+            }
+        }
+        this
+    }
+
+    pub(super) fn slot(&self, marker: Inst) -> Option<Inst> {
+        self.slot_of.get(&marker).copied()
+    }
+
+    fn of(&self, slot: Inst) -> &[Inst] {
+        self.of_slot.get(&slot).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// The `alloca` that `pointer` is, or is a cast of.
+fn allocation_at(cx: &Context, body: &Body, mut pointer: Value) -> Option<Inst> {
+    const MAX_CASTS: usize = 8;
+    let is_zero = |index: &Value| index.as_const().and_then(|it| cx.unsigned_value(it)) == Some(0);
+    for _ in 0..MAX_CASTS {
+        let inst = pointer.as_inst()?;
+        match (body.inst(inst).op, body.operands(inst)) {
+            (Op::Alloca(_), _) => return Some(inst),
+            (Op::Cast(CastOp::BitCast) | Op::Gep(_), [base, rest @ ..])
+                if rest.iter().all(is_zero) =>
+            {
+                pointer = *base;
+            }
+            _ => return None,
+        }
+    }
+    None
+}
+
+/// Whether no callee can have a use for the frame of `body`.
+pub(super) fn is_private(cx: &Context, body: &Body) -> bool {
+    let signature = body.signature(cx);
+    !signature.function_type(cx).variadic
+        && !signature.params.iter().any(|set| set.has(cx, AttrKind::ByVal))
+        && body.all_insts().all(|inst| {
+            !matches!(body.inst(inst).op, Op::Alloca(_))
+                && !call_has_attribute(cx, body, inst, AttrKind::ReturnsTwice)
+                && (intrinsic_name(cx, body, inst).is_none()
+                    || instruction_refusal(cx, body, inst).is_none())
+        })
+}
+
+impl RegionInterface {
+    pub(super) fn check_frame(
+        &self,
+        cx: &Context,
+        body: &Body,
+        tables: &RegionTables,
+    ) -> Result<(), Refusal> {
+        let is_inner = |inst: Inst, stem: &[u8]| {
+            intrinsic_name(cx, body, inst).is_some_and(|name| name.starts_with(stem))
+                && self.code.contains(&inst)
+        };
+        for &inst in &self.code {
+            if matches!(body.inst(inst).op, Op::Alloca(_)) {
+                self.private_accesses(cx, body, tables, inst).ok_or(Refusal::AllocaOutlives)?;
+            } else if is_inner(inst, b"stacksave") {
+                let mut users = tables.uses[inst].iter().map(|at| at.user);
+                if !users.all(|it| body.inst(it).op.is_debug() || is_inner(it, b"stackrestore")) {
+                    return Err(Refusal::StackRestore);
+                }
+            } else if is_inner(inst, b"stackrestore") {
+                let saved = body.arguments(cx, inst).first().and_then(|saved| saved.as_inst());
+                saved.filter(|&it| is_inner(it, b"stacksave")).ok_or(Refusal::StackRestore)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The accesses to `slot`, if all are in the region and its address goes nowhere else.
+    fn private_accesses(
+        &self,
+        cx: &Context,
+        body: &Body,
+        tables: &RegionTables,
+        slot: Inst,
+    ) -> Option<Vec<Inst>> {
+        use Intrinsic::*;
+        let (mut accesses, mut pending) = (Vec::new(), vec![slot]);
+        while let Some(pointer) = pending.pop() {
+            for &Use { user, index } in &tables.uses[pointer] {
+                match (body.inst(user).op, body.intrinsic(cx, user)) {
+                    (Op::Debug(_), _) => {}
+                    (_, Some(LifetimeStart | LifetimeEnd)) if tables.markers.all_are_known => {}
+                    _ if !self.code.contains(&user) => return None,
+                    (Op::Gep(_) | Op::Cast(CastOp::BitCast), _) => pending.push(user),
+                    (Op::Load(_), _) | (_, Some(Memcpy | Memmove | Memset)) => accesses.push(user),
+                    (Op::Store(_), _) if index == 1 => accesses.push(user),
+                    _ => return None,
+                }
+            }
+        }
+        Some(accesses)
+    }
+
+    pub(super) fn plan_markers(
+        &self,
+        cx: &Context,
+        body: &Body,
+        tables: &RegionTables,
+    ) -> Result<MarkerPlan, Refusal> {
+        let (mut plan, markers) = (MarkerPlan::default(), &tables.markers);
+        let is_alloca = |inst: &Inst| matches!(body.inst(*inst).op, Op::Alloca(_));
+        let mut unmarked: IndexSet<Inst, FxBuildHasher> =
+            self.code.iter().copied().filter(is_alloca).collect();
+        let mut ended = FxHashSet::default();
+        let mut is_first_effect = true;
+        for inst in self.pieces.iter().flat_map(insts_of) {
+            let op = body.inst(inst).op;
+            if !is_lifetime_marker(cx, body, inst) {
+                is_first_effect &= op.is_debug()
+                    || matches!(op, Op::Cast(_) | Op::Gep(_) | Op::Binary(_) | Op::ICmp(_))
+                    || matches!(op, Op::Phi | Op::Select);
+                is_first_effect &= self.pieces[0].contains(&inst);
+                continue;
+            }
+            let slot = markers.slot(inst).filter(|_| markers.all_are_known);
+            let slot = slot.ok_or(Refusal::UnknownLifetime)?;
+            if body.intrinsic(cx, inst) == Some(Intrinsic::LifetimeEnd) {
+                ended.insert(slot);
+                // An end that only some paths reach cannot follow the call. Living on does no harm.
+                match self.pieces.len() {
+                    1 => plan.after_call.push(inst),
+                    _ => plan.dropped.push(inst),
+                }
+            } else if is_first_effect && self.pieces[0].contains(&inst) && !ended.contains(&slot) {
+                plan.before_call.push(inst);
+            } else {
+                // A start wipes the contents, which the code before it may still want.
+                unmarked.insert(slot);
+            }
+        }
+        plan.dropped.extend(unmarked.iter().flat_map(|&slot| markers.of(slot)));
+        if !markers.slot_of.is_empty() {
+            let is_cast = |inst: &&Inst| matches!(body.inst(**inst).op, Op::Cast(_) | Op::Gep(_));
+            let uses = self.code.iter().filter(is_cast).flat_map(|&cast| &tables.uses[cast]);
+            plan.recast = uses.filter_map(|at| Some((at.user, markers.slot(at.user)?))).collect();
+        }
+        Ok(plan)
+    }
+
+    /// Takes along each fixed `alloca` that only the region uses, and that carries nothing from one
+    /// visit to the next. Takes time in proportion to the body.
+    pub fn sink_allocas(&mut self, cx: &Context, body: &Body, tables: &RegionTables) {
+        let is_visited_once = !self.is_entered_again(cx, body, tables.cfg);
+        let can_sink = |&slot: &Inst| {
+            let Op::Alloca(allocation) = body.inst(slot).op else { return false };
+            let is_fixed = body.block_of(slot) == body.entry()
+                && body.operands(slot).iter().all(|count| count.as_const().is_some());
+            let Some(accesses) = self.private_accesses(cx, body, tables, slot) else {
+                return false;
+            };
+            let is_first = |inst: Inst| {
+                self.pieces[0].contains(&inst)
+                    && accesses.iter().all(|it| *it >= inst || !self.pieces[0].contains(it))
+            };
+            let starts = |marker: &Inst| {
+                body.intrinsic(cx, *marker) == Some(Intrinsic::LifetimeStart) && is_first(*marker)
+            };
+            let overwrites = |&access: &Inst| {
+                matches!((body.inst(access).op, body.operands(access)), (Op::Store(_), &[value, to])
+                    if to == Value::Inst(slot) && body.type_of(cx, value) == allocation.ty)
+                    && body.operands(slot).is_empty()
+            };
+            let first_access = accesses.iter().filter(|it| self.pieces[0].contains(it)).min();
+            is_fixed
+                && !self.holds(body, slot)
+                && (is_visited_once
+                    || tables.markers.of(slot).iter().any(starts)
+                    || first_access.is_some_and(overwrites))
+        };
+        let slots = self.inputs.iter().filter_map(|input| input.as_inst());
+        self.sunk = slots.filter(can_sink).collect();
+        self.markers.dropped.extend(self.sunk.iter().flat_map(|&slot| tables.markers.of(slot)));
+        self.inputs = self.find_inputs(body);
+    }
+
+    fn is_entered_again(&self, cx: &Context, body: &Body, cfg: &Cfg) -> bool {
+        let mut seen = Table::filled(body.block_count(), false);
+        let mut pending = Vec::new();
+        for exit in &self.exits {
+            match exit.destination {
+                Destination::Block(block) => pending.push(block),
+                Destination::RestOf(block) => pending.extend(cfg.successors(block)),
+                Destination::Return => {}
+            }
+        }
+        while let Some(block) = pending.pop() {
+            if !std::mem::replace(&mut seen[block], true) {
+                pending.extend(cfg.successors(block));
+            }
+        }
+        let returns_twice = |inst| call_has_attribute(cx, body, inst, AttrKind::ReturnsTwice);
+        seen[self.entry(body)] || body.all_insts().any(returns_twice)
+    }
+}
