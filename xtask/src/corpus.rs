@@ -3,6 +3,7 @@
 mod catalog;
 mod clang;
 mod rustc;
+mod target;
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -11,6 +12,7 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
 pub(crate) use self::catalog::{Library, Module, Source, Variant, modules};
+pub(crate) use self::target::Target;
 use crate::{cache, project};
 
 #[derive(clap::Args)]

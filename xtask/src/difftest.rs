@@ -4,6 +4,7 @@
 
 mod allocas;
 mod cases;
+mod debug_neutral;
 mod debugger;
 mod external;
 mod gep_indices;
@@ -33,6 +34,7 @@ struct Check {
 const CHECKS: &[Check] = &[
     Check { name: "cases", jobs: cases::jobs },
     Check { name: "debugger", jobs: debugger::jobs },
+    Check { name: "debug-neutral", jobs: debug_neutral::jobs },
     Check { name: "external", jobs: external::jobs },
     Check { name: "stays-valid", jobs: stays_valid::jobs },
     Check { name: "allocas", jobs: allocas::jobs },

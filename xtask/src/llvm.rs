@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
 use crate::{cache, process, project};
@@ -29,15 +29,14 @@ impl Llvm {
     /// Finds a tool by its versioned name: a plain `opt` may be any version.
     pub(crate) fn tool(self, name: &str) -> Result<PathBuf> {
         let version = self.0;
-        which::which(format!("{name}-{version}")).map_err(|_| {
-            let package = match name {
-                "clang" | "clang++" => format!("clang-{version}"),
-                "FileCheck" => format!("llvm-{version}-tools"),
-                "lli" => format!("llvm-{version}-runtime"),
-                _ => format!("llvm-{version}"),
-            };
-            anyhow!("{name}-{version} is missing; install it with `apt-get install {package}`")
-        })
+        let package = match name {
+            "clang" | "clang++" => format!("clang-{version}"),
+            "FileCheck" => format!("llvm-{version}-tools"),
+            "lli" => format!("llvm-{version}-runtime"),
+            "ld.lld" | "wasm-ld" => format!("lld-{version}"),
+            _ => format!("llvm-{version}"),
+        };
+        process::tool(&format!("{name}-{version}"), &package)
     }
 
     /// The line of a tool's `--version` that names its exact release.
@@ -69,6 +68,12 @@ impl Llvm {
     /// Like [`Llvm::print`], but outdated or broken debug information is dropped, not refused.
     pub(crate) fn print_upgraded(self, module: &Path) -> Result<String> {
         self.print_with(&["-passes=verify"], module)
+    }
+
+    /// Like [`Llvm::print`], without the debug information, which must be valid too.
+    pub(crate) fn print_stripped(self, module: &Path) -> Result<String> {
+        self.verify(module)?;
+        self.print_with(&["-strip-debug"], module)
     }
 
     /// What `count` finds in `input` after `opt` with `flags`. The answer is kept under `name`.

@@ -1,6 +1,7 @@
 //! The project's chores, run as `cargo xtask COMMAND`. docs/testing.md describes them.
 
 mod bench;
+mod bench_size;
 mod cache;
 mod compare;
 mod corpus;
@@ -25,6 +26,8 @@ enum Command {
     Difftest(difftest::Options),
     /// Measure time and memory on large modules, beside LLVM
     BenchLargeModule(bench::Options),
+    /// Measure how small the programs get on each target, beside LLVM
+    BenchSize(bench_size::Options),
 }
 
 fn main() -> ExitCode {
@@ -32,6 +35,7 @@ fn main() -> ExitCode {
         Command::Corpus(options) => corpus::run(&options).map(|()| ExitCode::SUCCESS),
         Command::Difftest(options) => difftest::run(&options),
         Command::BenchLargeModule(options) => bench::run(&options).map(|()| ExitCode::SUCCESS),
+        Command::BenchSize(options) => bench_size::run(&options).map(|()| ExitCode::SUCCESS),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

@@ -1,10 +1,17 @@
 //! Running other programs.
 
 use std::ffi::OsStr;
+use std::path::PathBuf;
 use std::process::Output;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use xshell::{Cmd, Shell};
+
+/// Finds a program of the Debian package `package`.
+pub(crate) fn tool(name: &str, package: &str) -> Result<PathBuf> {
+    which::which(name)
+        .map_err(|_| anyhow!("{name} is missing; install it with `apt-get install {package}`"))
+}
 
 /// Runs `command` to its end and captures what it printed, whatever its exit status.
 pub(crate) fn capture(command: Cmd<'_>) -> Result<Output> {

@@ -5,7 +5,10 @@
 
 mod coverage;
 mod executable;
+mod instructions;
+mod platform;
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -14,10 +17,14 @@ use xshell::Shell;
 
 pub(crate) use self::coverage::Coverage;
 pub(crate) use self::executable::Backend;
+pub(crate) use self::instructions::executed_instructions;
 use crate::corpus::Module;
 use crate::{cache, compare, ir_text, process, project};
 
 const TIME_LIMIT_SECONDS: u32 = 120;
+
+/// The file beside a program in which it lists the functions that ran.
+const COVERAGE_REPORT: &str = "executed";
 
 /// Checks that `changed`, a valid version of `module`, prints what `module` does.
 pub(crate) fn behaves_as_before(
@@ -30,11 +37,11 @@ pub(crate) fn behaves_as_before(
     let functions = ir_text::functions(&after);
 
     let scratch = project::scratch_dir()?;
-    let executed = scratch.path().join("executed");
+    let executed = scratch.path().join(COVERAGE_REPORT);
     let instrumented = coverage::instrument(&after, &functions);
-    let recorder = coverage::recorder_arguments(&functions);
+    let recorder = coverage::recorder_arguments(&functions, module.target, &executed);
     let program = executable::build(module, &instrumented, backend, &recorder, scratch.path())?;
-    let actual = run(module, &program, &executed)?;
+    let actual = run(module, &program)?;
     compare::same_lines(expected.split('\n'), actual.split('\n'))
         .context("the workload prints something else")?;
     Coverage::read(&executed, &ir_text::functions(&before), &functions)
@@ -49,7 +56,7 @@ fn baseline(module: &Module) -> Result<String> {
         let scratch = project::scratch_dir()?;
         let ir = fs::read_to_string(&input)?;
         let program = executable::build(module, &ir, Backend::Plain, &[], scratch.path())?;
-        let run = || run(module, &program, &scratch.path().join("executed"));
+        let run = || run(module, &program);
         let printed = run()?;
         compare::same_lines(printed.lines(), run()?.lines()).context("two runs differ")?;
         ensure!(!printed.is_empty(), "the workload prints nothing");
@@ -58,18 +65,28 @@ fn baseline(module: &Module) -> Result<String> {
     Ok(fs::read_to_string(path)?)
 }
 
-fn run(module: &Module, program: &Path, executed: &Path) -> Result<String> {
+fn run(module: &Module, program: &Path) -> Result<String> {
+    run_under(&platform::launcher(module.target)?, TIME_LIMIT_SECONDS, module, program)
+}
+
+fn run_under(
+    launcher: &[OsString],
+    seconds: u32,
+    module: &Module,
+    program: &Path,
+) -> Result<String> {
     let (sh, scratch) = (Shell::new()?, project::scratch_dir()?);
     sh.change_dir(dir(module));
     // Nothing else from the environment, where a locale or RUST_BACKTRACE would change the output.
-    let command = process::with_time_limit(&sh, TIME_LIMIT_SECONDS, "bash")
+    let command = process::with_time_limit(&sh, seconds, "bash")
         .args(["-e", "-o", "pipefail", "run.sh"])
+        .args(launcher)
         .arg(program)
         .env_clear()
         .env("PATH", sh.var("PATH")?)
         .env("TZ", "UTC")
         .env("SCRATCH", scratch.path())
-        .env("EXECUTED_FUNCTIONS", executed);
+        .env("EXECUTED_FUNCTIONS", program.with_file_name(COVERAGE_REPORT));
     process::run(command)
 }
 
@@ -81,6 +98,10 @@ fn support_dir() -> PathBuf {
     project::workloads_dir().join("support")
 }
 
-fn hash_sources(module: &Module) -> Result<String> {
+fn targets_dir() -> PathBuf {
+    project::workloads_dir().join("targets")
+}
+
+pub(crate) fn hash_sources(module: &Module) -> Result<String> {
     cache::hash_files(&project::workloads_dir(), &[module.program.name, "support"])
 }

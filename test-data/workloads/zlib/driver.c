@@ -107,10 +107,10 @@ static void inflate_by_callback(size_t size) {
 static void damaged_input(void) {
   uLongf size = ROOM;
   REQUIRE(compress(packed, &size, sample, 5000) == Z_OK);
-  for (size_t at = 0; at < 40; at++) {
+  for (int at = 0; at < 40; at++) {
     uLongf restored_size = ROOM;
     packed[at] ^= 0x55;
-    printf("byte %zu: %s\n", at, zError(uncompress(restored, &restored_size, packed, size)));
+    printf("byte %d: %s\n", at, zError(uncompress(restored, &restored_size, packed, size)));
     packed[at] ^= 0x55;
   }
 }

@@ -1,5 +1,6 @@
 //! What the corpus holds.
 
+use super::Target;
 use crate::llvm::Llvm;
 
 /// One file of the corpus.
@@ -9,7 +10,7 @@ pub(crate) struct Module {
     pub(crate) variant: Variant,
     /// The version whose dialect the module is in.
     pub(crate) llvm: Llvm,
-    pub(crate) target: &'static Target,
+    pub(crate) target: Target,
 }
 
 impl Module {
@@ -19,7 +20,11 @@ impl Module {
             Llvm::CURRENT => String::new(),
             Llvm(version) => format!("-clang{version}"),
         };
-        format!("{}{compiler}{}", self.program.name, self.target.suffix)
+        let target = match self.target {
+            Target::X86_64 => String::new(),
+            target => format!("-{}", target.name()),
+        };
+        format!("{}{compiler}{target}", self.program.name)
     }
 
     /// The file name without `.ll`, such as `lua-clang14.fe`.
@@ -36,13 +41,22 @@ pub(crate) fn modules() -> Vec<Module> {
         modules.extend(variants.iter().map(|&variant| Module { program, variant, llvm, target }));
     };
     for program in [&ZLIB, &LUA, &SQLITE, &ZSTD, &LUAU, &RUST] {
-        add(program, Llvm::CURRENT, &HOST, &[Fe, Oz, O2, O2G]);
+        add(program, Llvm::CURRENT, Target::X86_64, &[Fe, Oz, O2, O2G]);
     }
     for version in [14, 16, 19] {
-        add(&LUA, Llvm(version), &HOST, &[Fe, O2G]);
+        add(&LUA, Llvm(version), Target::X86_64, &[Fe, O2G]);
     }
     for program in [&SQLITE, &SQLITE_EDITED] {
-        add(program, Llvm::CURRENT, &HOST, &[FeG]);
+        add(program, Llvm::CURRENT, Target::X86_64, &[FeG]);
+    }
+    // Lua needs `longjmp`, which WASI lacks.
+    for program in [&ZLIB, &SQLITE, &ZSTD] {
+        add(program, Llvm::CURRENT, Target::Wasm32, &[Oz]);
+    }
+    for target in [Target::Aarch64, Target::Riscv64, Target::CortexM] {
+        for program in [&ZLIB, &LUA, &SQLITE, &ZSTD] {
+            add(program, Llvm::CURRENT, target, &[Oz]);
+        }
     }
     modules
 }
@@ -72,17 +86,6 @@ impl Variant {
         }
     }
 }
-
-/// A machine to compile for.
-pub(crate) struct Target {
-    /// Ends the program's part of a module's name.
-    suffix: &'static str,
-    /// For compiling and for linking.
-    pub(crate) clang_flags: &'static [&'static str],
-    pub(crate) rustc_triple: &'static str,
-}
-
-static HOST: Target = Target { suffix: "", clang_flags: &[], rustc_triple: "host-tuple" };
 
 pub(crate) struct Program {
     pub(crate) name: &'static str,

@@ -10,13 +10,13 @@ use crate::{cache, process, project};
 
 pub(super) fn recipe(module: &Module, library: &Library) -> Result<String> {
     let compiler = module.llvm.release_of(library.language.compiler())?;
-    Ok(format!("{compiler}\n{:?}\n{library:?}\n{}\n", flags(module, library), pinned_crates()?))
+    Ok(format!("{compiler}\n{:?}\n{library:?}\n{}\n", flags(module, library)?, pinned_crates()?))
 }
 
 pub(super) fn compile(module: &Module, library: &Library, output: &Path) -> Result<()> {
     let clang = module.llvm.tool(library.language.compiler())?;
     let llvm_link = module.llvm.tool("llvm-link")?;
-    let flags = &flags(module, library);
+    let flags = &flags(module, library)?;
     let scratch = project::scratch_dir()?;
     let sh = Shell::new()?;
     // Relative paths keep the checkout's location out of the module.
@@ -37,7 +37,7 @@ pub(super) fn compile(module: &Module, library: &Library, output: &Path) -> Resu
     Ok(())
 }
 
-fn flags(module: &Module, library: &Library) -> Vec<&'static str> {
+fn flags(module: &Module, library: &Library) -> Result<Vec<&'static str>> {
     let variant: &[&str] = match module.variant {
         Variant::Fe => &["-O2", "-Xclang", "-disable-llvm-passes"],
         Variant::FeG => &["-O2", "-Xclang", "-disable-llvm-passes", "-g", "-D__LINE__=0"],
@@ -46,7 +46,7 @@ fn flags(module: &Module, library: &Library) -> Vec<&'static str> {
         Variant::O2G => &["-O2", "-g"],
     };
     let always = &["-DNDEBUG", "-w", "-fdebug-compilation-dir=."];
-    [always, variant, library.flags, module.target.clang_flags].concat()
+    Ok([always, variant, library.flags, module.target.clang_flags()?].concat())
 }
 
 impl Library {

@@ -12,24 +12,26 @@ use crate::{cache, process, project};
 /// Leaves the IR as rustc's frontend made it. The standard library comes already optimized.
 const NO_PASSES: &str = "-Cno-prepopulate-passes";
 
+const TRIPLE: &str = "host-tuple";
+
 pub(super) fn recipe(module: &Module) -> Result<String> {
     let sh = Shell::new()?;
     let compiler = process::run(cmd!(sh, "rustc --version"))?;
     let sources = cache::hash_files(&package_dir(module), &["Cargo.toml", "Cargo.lock", "src"])?;
-    let (flags, triple) = (flags(module.variant), module.target.rustc_triple);
-    Ok(format!("{compiler}{flags:?}\n{triple}\n{sources}\n"))
+    let flags = flags(module.variant);
+    Ok(format!("{compiler}{flags:?}\n{TRIPLE}\n{sources}\n"))
 }
 
 pub(super) fn compile(module: &Module, output: &Path) -> Result<()> {
     let scratch = project::scratch_dir()?;
-    let (build_dir, triple) = (scratch.path(), module.target.rustc_triple);
+    let build_dir = scratch.path();
     let (flags, emitted) = (flags(module.variant), build_dir.join("module.ll"));
     let sh = Shell::new()?;
     sh.change_dir(package_dir(module));
     sh.set_var("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
     process::run(cmd!(
         sh,
-        "cargo rustc --quiet --release --locked --target {triple} --target-dir {build_dir}
+        "cargo rustc --quiet --release --locked --target {TRIPLE} --target-dir {build_dir}
          -- --emit=llvm-ir={emitted}"
     ))?;
     if !flags.contains(&NO_PASSES) {

@@ -18,6 +18,8 @@ struct Run {
 const EVERY_PROGRAM: &[&str] =
     &["zlib", "lua", "sqlite", "zstd", "luau", "rust", "lua-clang14", "lua-clang16", "lua-clang19"];
 
+const OTHER_TARGETS: &[&str] = &["zlib-wasm32", "zlib-aarch64", "zlib-riscv64", "zlib-cortex-m"];
+
 const SCALAR_PASSES: &str = "sroa,loop-idiom,common-gep";
 
 const RUNS: &[Run] = &[
@@ -36,6 +38,11 @@ const RUNS: &[Run] = &[
             quick: &["zlib.fe"],
             full: &["zlib.fe", "zlib.O2", "lua.fe", "lua.O2", "sqlite.fe", "zstd.O2", "rust.O2"],
         },
+    },
+    Run {
+        pipeline: "common-gep",
+        backend: Backend::Plain,
+        modules: Modules { quick: OTHER_TARGETS, full: OTHER_TARGETS },
     },
     Run {
         pipeline: SCALAR_PASSES,

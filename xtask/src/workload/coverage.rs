@@ -7,6 +7,7 @@ use std::{fmt, fs};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::corpus::Target;
 use crate::ir_text::Function;
 
 /// Makes each function set its own byte on entry. The store defines no value, so nothing is
@@ -25,9 +26,19 @@ pub(super) fn instrument(module: &str, functions: &[Function<'_>]) -> String {
 }
 
 /// What to link an instrumented module with.
-pub(super) fn recorder_arguments(functions: &[Function<'_>]) -> [OsString; 3] {
+pub(super) fn recorder_arguments(
+    functions: &[Function<'_>],
+    target: Target,
+    report: &Path,
+) -> Vec<OsString> {
     let count = format!("-DFUNCTION_COUNT={}", functions.len());
-    [count.into(), "-xc".into(), super::support_dir().join("coverage.c").into()]
+    let mut arguments =
+        vec![count.into(), "-xc".into(), super::support_dir().join("coverage.c").into()];
+    if target == Target::CortexM {
+        arguments.push(format!("-DCOVERAGE_REPORT={report:?}").into());
+        arguments.push(super::targets_dir().join("bare-metal.c").into());
+    }
+    arguments
 }
 
 #[derive(Default)]

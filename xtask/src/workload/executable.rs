@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
+use super::platform;
 use crate::corpus::{Library, Module, Source};
 use crate::{cache, process, project};
 
@@ -26,8 +27,7 @@ pub(super) fn build(
     dir: &Path,
 ) -> Result<PathBuf> {
     let sh = Shell::new()?;
-    let [text, optimized, object, program] =
-        ["module.ll", "O2.bc", "module.o", "program"].map(|name| dir.join(name));
+    let [text, optimized, object] = ["module.ll", "O2.bc", "module.o"].map(|name| dir.join(name));
     // Some of these are in no library, since they count on being inlined. Emitting them also means
     // that it is the module's version that runs.
     sh.write_file(&text, ir.replace("\ndefine available_externally ", "\ndefine linkonce_odr "))?;
@@ -39,25 +39,32 @@ pub(super) fn build(
             &optimized
         }
     };
-    let llc = module.llvm.tool("llc")?;
-    process::run(cmd!(sh, "{llc} -O0 -relocation-model=pic -filetype=obj {ir} -o {object}"))?;
+    let (llc, flags) = (module.llvm.tool("llc")?, module.target.llc_flags());
+    process::run(cmd!(sh, "{llc} -O0 {flags...} {ir} -o {object}"))?;
+    link(module, &object, link_arguments, dir)
+}
 
+/// Links the `object` of a version of `module` with its driver into a file in `dir`.
+pub(super) fn link(
+    module: &Module,
+    object: &Path,
+    arguments: &[OsString],
+    dir: &Path,
+) -> Result<PathBuf> {
+    let (sh, program) = (Shell::new()?, dir.join("program"));
     let driver = match &module.program.source {
         Source::Clang(library) => Some(compile_driver(module, library)?),
         Source::Rustc => None,
     };
-    let (clang, target) = (module.llvm.tool("clang++")?, module.target.clang_flags);
+    let linker = platform::linker(&sh, module)?;
     // The module goes first, so that its copy of an inline function wins over the driver's.
-    process::run(cmd!(
-        sh,
-        "{clang} {target...} {object} {driver...} {link_arguments...} -o {program}"
-    ))?;
+    process::run(linker.arg(object).args(driver).args(arguments).arg("-o").arg(&program))?;
     Ok(program)
 }
 
 fn compile_driver(module: &Module, library: &Library) -> Result<PathBuf> {
     let (compiler, root) = (library.language.compiler(), library.fetch()?);
-    let flags = [&["-DNDEBUG", "-I."], library.flags, module.target.clang_flags].concat();
+    let flags = [&["-DNDEBUG", "-I."], library.flags, module.target.clang_flags()?].concat();
     let recipe = format!(
         "{}\n{flags:?}\n{}\n{}\n",
         module.llvm.release_of(compiler)?,
