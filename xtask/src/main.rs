@@ -3,6 +3,7 @@
 mod bench;
 mod bench_size;
 mod cache;
+mod calibrate;
 mod compare;
 mod corpus;
 mod difftest;
@@ -22,6 +23,8 @@ use clap::Parser;
 enum Command {
     /// Build the real programs that the checks run on, into target/corpus
     Corpus(corpus::Options),
+    /// Compare the cost model with the sizes that llc emits
+    Calibrate(calibrate::Options),
     /// Check pareir against LLVM
     Difftest(difftest::Options),
     /// Measure time and memory on large modules, beside LLVM
@@ -33,6 +36,7 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Corpus(options) => corpus::run(&options).map(|()| ExitCode::SUCCESS),
+        Command::Calibrate(options) => calibrate::run(&options).map(|()| ExitCode::SUCCESS),
         Command::Difftest(options) => difftest::run(&options),
         Command::BenchLargeModule(options) => bench::run(&options).map(|()| ExitCode::SUCCESS),
         Command::BenchSize(options) => bench_size::run(&options).map(|()| ExitCode::SUCCESS),

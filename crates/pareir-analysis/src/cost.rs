@@ -87,9 +87,20 @@ impl CostModel {
         self.table.call + self.arguments_from(0, arguments)
     }
 
+    pub fn jump(self) -> u32 {
+        self.table.branch
+    }
+
     /// Keeping `values` across a call that is new, where there was none to keep them across.
     pub fn live_across_call(self, values: usize) -> u32 {
         self.table.saved_register * values as u32
+    }
+
+    /// What a function with these `attributes` pays for keeping `values` across its own calls.
+    pub fn saved_registers(self, cx: &Context, attributes: AttrSet, values: usize) -> u32 {
+        let pushed = self.table.callee_saved_registers.min(values as u32);
+        let described = if self.has_unwind_entry(cx, attributes) { pushed } else { 0 };
+        self.live_across_call(values) + described * self.table.unwind_saved_register
     }
 
     /// What a function with these `attributes` takes beyond its instructions: the return,

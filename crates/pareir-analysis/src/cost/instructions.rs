@@ -29,18 +29,47 @@ impl CostModel {
             table: self.table,
             sizes: Sizes::new(cx, body.target),
             in_register: needed_in_registers(body),
+            use_counts: use_counts(body),
         };
         body.all_insts().map(|inst| sizer.instruction(inst)).collect()
     }
 
     /// The size of a whole function, with its unwind entry.
     pub fn function(self, cx: &Context, body: &Body) -> u32 {
-        let makes_calls = body.all_insts().any(|inst| {
-            body.inst(inst).op.call().is_some() && !is_inline_intrinsic(cx, body, inst)
-        });
+        let attributes = body.signature(cx).function;
+        let held = most_values_across_a_call(cx, body);
         let code: u32 = self.instructions(cx, body).values().iter().sum();
-        code + self.new_function(cx, body.signature(cx).function, makes_calls)
+        code + self.new_function(cx, attributes, held.is_some())
+            + self.saved_registers(cx, attributes, held.unwrap_or(0))
     }
+}
+
+/// `None` if there is no call. A value counts as live from its definition to its last use in the
+/// text, and an `alloca` is only an offset from the stack pointer.
+fn most_values_across_a_call(cx: &Context, body: &Body) -> Option<usize> {
+    let mut last_uses = rustc_hash::FxHashMap::default();
+    for user in body.all_insts().filter(|&user| !body.inst(user).op.is_debug()) {
+        last_uses.extend(body.operands(user).iter().map(|&value| (value, user)));
+    }
+    let mut changes = vec![0isize; body.inst_count()];
+    for (value, last_use) in last_uses {
+        let start = match value {
+            Value::Param(_) => 0,
+            Value::Inst(inst) if !matches!(body.inst(inst).op, Op::Alloca(_)) => inst.index() + 1,
+            _ => continue,
+        };
+        if start < last_use.index() {
+            changes[start] += 1;
+            changes[last_use.index()] -= 1;
+        }
+    }
+    let mut live = 0;
+    let at_calls = body.all_insts().filter_map(|inst| {
+        live += changes[inst.index()];
+        let is_call = body.inst(inst).op.call().is_some() && !is_inline_intrinsic(cx, body, inst);
+        is_call.then_some(live as usize)
+    });
+    at_calls.max()
 }
 
 /// Which results have a use that cannot absorb them, as a load does its address and a branch its
@@ -62,6 +91,14 @@ fn needed_in_registers(body: &Body) -> Table<Inst, bool> {
     needed
 }
 
+fn use_counts(body: &Body) -> Table<Inst, u32> {
+    let mut counts = Table::filled(body.inst_count(), 0);
+    for user in body.all_insts().filter(|&user| !body.inst(user).op.is_debug()) {
+        body.operands(user).iter().filter_map(|it| it.as_inst()).for_each(|it| counts[it] += 1);
+    }
+    counts
+}
+
 fn is_inline_intrinsic(cx: &Context, body: &Body, call: Inst) -> bool {
     use Intrinsic::*;
     !matches!(body.intrinsic(cx, call), None | Some(Memcpy | Memmove | Memset))
@@ -74,6 +111,7 @@ struct Sizer<'a> {
     table: &'a CostTable,
     sizes: Sizes<'a>,
     in_register: Table<Inst, bool>,
+    use_counts: Table<Inst, u32>,
 }
 
 impl Sizer<'_> {
@@ -95,6 +133,12 @@ impl Sizer<'_> {
                 table.float_arithmetic + self.constants(operands)
             }
             Op::Binary(_) => table.arithmetic + self.immediates(operands),
+            Op::ICmp(IntPredicate::Eq | IntPredicate::Ne)
+                if !self.in_register[inst]
+                    && ArgumentKind::of(self.cx, operands[1]) == ArgumentKind::Zero =>
+            {
+                table.zero_test
+            }
             Op::ICmp(_) | Op::FCmp(_) => {
                 let kept = if self.in_register[inst] { table.select } else { 0 };
                 table.compare + self.immediates(operands) + kept
@@ -123,10 +167,13 @@ impl Sizer<'_> {
         }
     }
 
-    /// One incoming value can share the phi's register; each other distinct one is put there.
+    /// Other phis and one more incoming value can share the phi's register; each other distinct
+    /// value is put there.
     fn phi(&self, inst: Inst) -> u32 {
         let mut seen = rustc_hash::FxHashSet::default();
-        let distinct = self.body.incoming(inst).filter(|&(value, _)| seen.insert(value));
+        let is_phi =
+            |value: Value| value.as_inst().is_some_and(|it| self.body.inst(it).op == Op::Phi);
+        let distinct = self.body.incoming(inst).filter(|&(it, _)| !is_phi(it) && seen.insert(it));
         let kinds: Vec<_> = distinct.map(|(value, _)| ArgumentKind::of(self.cx, value)).collect();
         let shares = kinds.contains(&ArgumentKind::Register);
         let copies: u32 = kinds.into_iter().map(|kind| self.model.argument(kind)).sum();
@@ -137,12 +184,22 @@ impl Sizer<'_> {
         let (cx, body) = (self.cx, self.body);
         let arguments = body.arguments(cx, inst);
         if !is_inline_intrinsic(cx, body, inst) {
-            return self.model.call(arguments.iter().map(|&value| ArgumentKind::of(cx, value)));
+            return self.model.call(arguments.iter().map(|&value| self.argument(value, inst)));
         }
         let name = body.callee(cx, inst).and_then(|callee| callee.name);
         let is_hint =
             name.is_some_and(|name| HINTS.iter().any(|hint| cx[name].starts_with(hint.as_bytes())));
         if is_hint { 0 } else { self.table.arithmetic + self.table.select }
+    }
+
+    /// What is worked out for this call alone is put straight into its register.
+    fn argument(&self, value: Value, call: Inst) -> ArgumentKind {
+        let is_in_place = value.as_inst().is_some_and(|inst| {
+            self.use_counts[inst] == 1
+                && self.body.block_of(inst) == self.body.block_of(call)
+                && matches!(self.body.inst(inst).op, Op::Load(_) | Op::Gep(_) | Op::Binary(_))
+        });
+        if is_in_place { ArgumentKind::Undefined } else { ArgumentKind::of(self.cx, value) }
     }
 
     fn cast(&self, cast: CastOp, source: Value) -> u32 {
@@ -160,7 +217,8 @@ impl Sizer<'_> {
     fn address(&self, gep: Inst) -> u32 {
         let operands = self.body.operands(gep);
         let variables = operands[1..].iter().filter(|index| index.as_const().is_none()).count();
-        let scaling = variables as u32 * self.table.arithmetic;
+        let further = variables.saturating_sub(1) as u32 * self.table.arithmetic;
+        let scaling = if variables > 0 { self.table.index + further } else { 0 };
         let is_sum = self.in_register[gep] && (variables > 0 || self.offset(gep) != Some(0));
         let sum = if is_sum { self.table.address + self.displacement(gep) } else { 0 };
         self.constants(&operands[..1]) + scaling.max(sum)

@@ -2,6 +2,7 @@
 
 mod aliases;
 mod blocks;
+mod costs;
 mod gep_classes;
 mod naive_twins;
 mod random_loops;

@@ -1,0 +1,116 @@
+//! Compiling samples for a machine, and reading their sizes back.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use xshell::{Shell, cmd};
+
+use super::probes::{self, Formula, Sample};
+use crate::corpus::Target;
+use crate::llvm::Llvm;
+use crate::{process, project};
+
+pub(super) struct Machine {
+    pub(super) target: Target,
+    triple: &'static str,
+    /// The integer type as wide as a pointer.
+    word: &'static str,
+}
+
+/// In the order of the table's columns.
+pub(super) const MACHINES: &[Machine] = &[
+    Machine { target: Target::X86_64, triple: "x86_64-unknown-linux-gnu", word: "i64" },
+    Machine { target: Target::Aarch64, triple: "aarch64-unknown-linux-gnu", word: "i64" },
+    Machine { target: Target::CortexM, triple: "thumbv7em-none-eabi", word: "i32" },
+    Machine { target: Target::Riscv64, triple: "riscv64-unknown-linux-gnu", word: "i64" },
+    Machine { target: Target::Wasm32, triple: "wasm32-unknown-wasi", word: "i32" },
+];
+
+/// Enough copies of a function that what an object file has only once is lost in rounding.
+const COPIES: usize = 128;
+
+/// The sizes in an object file.
+pub(super) struct Object {
+    pub(super) functions: HashMap<String, u64>,
+    pub(super) code_and_unwind_tables: u64,
+}
+
+impl Machine {
+    /// The bytes that each formula comes to. All code samples share one run of `llc`.
+    pub(super) fn measure(&self, probes: &[(&str, Formula)]) -> Result<Vec<f64>> {
+        let samples: BTreeSet<&Sample> = probes.iter().flat_map(|(_, it)| it.samples()).collect();
+        let (mut code, mut bytes) = (Vec::new(), HashMap::new());
+        for sample in samples {
+            match sample {
+                Sample::Code(function) => code.push((sample, function.clone())),
+                Sample::Surroundings(functions) => {
+                    let object = self.compile(functions.iter().cycle().take(COPIES))?;
+                    let inside: u64 = object.functions.values().sum();
+                    let outside = object.code_and_unwind_tables.saturating_sub(inside);
+                    bytes.insert(sample, outside as f64 / COPIES as f64);
+                }
+            }
+        }
+        let object = self.compile(code.iter().map(|(_, function)| function))?;
+        for (index, (sample, _)) in code.iter().enumerate() {
+            let size = object.functions.get(&format!("probe{index}"));
+            bytes.insert(sample, *size.context("llc left a probe out")? as f64);
+        }
+        Ok(probes.iter().map(|(_, formula)| formula.evaluate(&bytes)).collect())
+    }
+
+    fn compile<'a>(&self, functions: impl Iterator<Item = &'a String>) -> Result<Object> {
+        let mut text = format!("target triple = \"{}\"\n{}", self.triple, probes::declarations());
+        for (index, function) in functions.enumerate() {
+            text += &function.replace("@probe", &format!("@probe{index}"));
+        }
+        let scratch = project::scratch_dir()?;
+        let module = scratch.path().join("probes.ll");
+        fs::write(&module, text.replace("WORD", self.word))?;
+        Object::compile(&module, self.target)
+    }
+}
+
+impl Object {
+    /// Without the machine outliner, which would share the code that is to be measured.
+    pub(super) fn compile(module: &Path, target: Target) -> Result<Self> {
+        let (sh, scratch) = (Shell::new()?, project::scratch_dir()?);
+        let (llc, flags) = (Llvm::CURRENT.tool("llc")?, target.llc_flags());
+        let (object, linked) = (scratch.path().join("module.o"), scratch.path().join("module"));
+        let compile = cmd!(sh, "{llc} -O2 -enable-machine-outliner=never {flags...}");
+        process::run(compile.arg(module).arg("-o").arg(&object))?;
+        if target != Target::Riscv64 {
+            return Self::read(&object);
+        }
+        // The linker shortens calls and addresses, so only linked sizes are true.
+        let linker = Llvm::CURRENT.tool("ld.lld")?;
+        process::run(cmd!(
+            sh,
+            "{linker} -e 0 --unresolved-symbols=ignore-all {object} -o {linked}"
+        ))?;
+        Self::read(&linked)
+    }
+
+    fn read(object: &Path) -> Result<Self> {
+        const SECTIONS: &[&str] = &[".text", "CODE", ".eh_frame", ".gcc_except_table", ".ARM.ex"];
+        let sh = Shell::new()?;
+        let (nm, size) = (Llvm::CURRENT.tool("llvm-nm")?, Llvm::CURRENT.tool("llvm-size")?);
+        let mut functions = HashMap::new();
+        for line in process::run(cmd!(sh, "{nm} --print-size --radix=d {object}"))?.lines() {
+            if let [_, size, "T" | "t" | "W", name] = line.split(' ').collect::<Vec<_>>()[..] {
+                functions.insert(name.to_owned(), size.parse()?);
+            }
+        }
+        let mut code_and_unwind_tables = 0;
+        for line in process::run(cmd!(sh, "{size} --format=sysv {object}"))?.lines() {
+            if let [name, size, _] = line.split_whitespace().collect::<Vec<_>>()[..]
+                && SECTIONS.iter().any(|section| name.starts_with(section))
+            {
+                code_and_unwind_tables += size.parse::<u64>()?;
+            }
+        }
+        Ok(Self { functions, code_and_unwind_tables })
+    }
+}
