@@ -14,7 +14,7 @@ use xshell::{Shell, cmd};
 
 use self::measure::Cost;
 use self::session::{SessionBench, SessionTimes};
-use crate::llvm::{HCOMMGEP, Llvm};
+use crate::llvm::{HCOMMGEP, Llvm, SMALLEST};
 use crate::pareir::{self, Pareir};
 use crate::{compare, corpus, process, project};
 
@@ -22,17 +22,43 @@ struct Pipeline {
     ours: &'static str,
     /// The arguments that make `opt` do the same work.
     theirs: &'static [&'static str],
+    /// What `opt` reads and writes.
+    their_format: Format,
     /// The generated modules that it runs on.
     growths: &'static [Growth],
+    /// Whether an edit to one function can change what is done to the others.
+    sees_whole_module: bool,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Text,
+    Bitcode,
+}
+
+const VERIFY: Pipeline = Pipeline {
+    ours: "verify",
+    theirs: &["-passes=verify"],
+    their_format: Format::Text,
+    growths: &[FUNCTIONS, GEPS],
+    sees_whole_module: false,
+};
+
 const PIPELINES: &[Pipeline] = &[
-    Pipeline { ours: "verify", theirs: &["-passes=verify"], growths: &[FUNCTIONS, GEPS] },
-    Pipeline { ours: "common-gep", theirs: HCOMMGEP, growths: &[FUNCTIONS, GEPS] },
+    VERIFY,
+    Pipeline { ours: "common-gep", theirs: HCOMMGEP, ..VERIFY },
     Pipeline {
         ours: "sroa,loop-idiom",
         theirs: &["-passes=sroa,loop(loop-idiom)"],
         growths: &[FUNCTIONS, BLOCKS, ALLOCAS],
+        ..VERIFY
+    },
+    Pipeline {
+        ours: "default<Oz>",
+        theirs: SMALLEST,
+        their_format: Format::Bitcode,
+        growths: &[FUNCTIONS, TWINS, REPEATS],
+        sees_whole_module: true,
     },
 ];
 
@@ -49,6 +75,9 @@ const FUNCTIONS: Growth =
 const GEPS: Growth = Growth { unit: "GEPs", size: 200_000, write: generator::one_large_function };
 const BLOCKS: Growth = Growth { unit: "blocks", size: 100_000, write: frontend::many_blocks };
 const ALLOCAS: Growth = Growth { unit: "allocas", size: 50_000, write: frontend::many_allocas };
+const TWINS: Growth = Growth { unit: "twins", size: 10_000, write: generator::identical_functions };
+const REPEATS: Growth =
+    Growth { unit: "repeats", size: 100_000, write: generator::identical_instructions };
 
 /// How much larger the larger module of each generated pair is.
 const SCALE: u32 = 10;
@@ -169,8 +198,7 @@ impl Bench<'_> {
         let all_threads = self.measure_pareir(input, &parallel, pipeline, self.threads)?;
         compare::same_bytes(&serial, &parallel).context("the output depends on the threads")?;
         self.verify(&parallel)?;
-        let session =
-            self.session.measure(&self.pareir, input, pipeline.ours, self.options.runs)?;
+        let session = self.session.measure(&self.pareir, input, pipeline, self.options.runs)?;
         let opt = self.measure_opt(input, &theirs, pipeline)?;
         Ok(Figures { one_thread, all_threads, session, opt })
     }
@@ -192,7 +220,15 @@ impl Bench<'_> {
         let Some(opt) = &self.opt else { return Ok(Peer::NotInstalled) };
         let (sh, seconds) = (Shell::new()?, self.options.time_limit);
         let command = process::with_time_limit(&sh, seconds, opt).args(pipeline.theirs);
-        let command = command.arg("-S").arg(input).arg("-o").arg(output);
+        let command = match pipeline.their_format {
+            Format::Text => command.arg("-S").arg(input),
+            Format::Bitcode => {
+                let bitcode = output.with_extension("input.bc");
+                process::run(cmd!(sh, "{opt} {input} -o {bitcode}"))?;
+                command.arg(bitcode)
+            }
+        };
+        let command = command.arg("-o").arg(output);
         let cost = measure::best_of(self.options.runs, command)?;
         Ok(cost.map_or(Peer::OutOfTime { seconds }, Peer::Finished))
     }

@@ -12,6 +12,13 @@ use crate::{cache, process, project};
 /// Makes `opt` run LLVM's common-GEP pass, which only the legacy pass manager offers.
 pub(crate) const HCOMMGEP: &[&str] = &["-bugpoint-enable-legacy-pm", "-hcommgep"];
 
+/// LLVM's counterpart of `-Oz`. Its output can be invalid, which would stop `opt`.
+pub(crate) const SMALLEST: &[&str] = &[
+    "-passes=constmerge,mergefunc,iroutliner",
+    "-enable-linkonceodr-ir-outlining",
+    "-disable-verify",
+];
+
 /// Without the second flag, `opt` strips broken debug information and succeeds.
 pub(crate) const VERIFY: &[&str] = &["-passes=verify", "-disable-upgrade-debug-info"];
 

@@ -1,6 +1,7 @@
 //! How a pass asks for analyses.
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 use pareir_ir::*;
 
@@ -14,6 +15,7 @@ pub trait Analyses {
     fn loops(&self) -> &Loops;
     fn gep_classes(&self) -> &GepClasses;
     fn scalar_evolution(&self) -> &ScalarEvolution;
+    fn region_candidates(&self) -> &Arc<RegionCandidates>;
 }
 
 /// Analyses with no database behind them, for tests and for a pass's intermediate bodies.
@@ -26,6 +28,7 @@ pub struct FreshAnalyses<'a> {
     loops: OnceCell<Loops>,
     gep_classes: OnceCell<GepClasses>,
     scalar_evolution: OnceCell<ScalarEvolution>,
+    region_candidates: OnceCell<Arc<RegionCandidates>>,
 }
 
 impl<'a> FreshAnalyses<'a> {
@@ -39,6 +42,7 @@ impl<'a> FreshAnalyses<'a> {
             loops: OnceCell::new(),
             gep_classes: OnceCell::new(),
             scalar_evolution: OnceCell::new(),
+            region_candidates: OnceCell::new(),
         }
     }
 }
@@ -66,5 +70,13 @@ impl Analyses for FreshAnalyses<'_> {
 
     fn scalar_evolution(&self) -> &ScalarEvolution {
         self.scalar_evolution.get_or_init(|| ScalarEvolution::new(self.cx, self.body, self))
+    }
+
+    fn region_candidates(&self) -> &Arc<RegionCandidates> {
+        let Self { cx, body, .. } = *self;
+        let tokens = |block| block_tokens(cx, &BlockContent::new(cx, body, block));
+        self.region_candidates.get_or_init(|| {
+            Arc::new(RegionCandidates::new(cx, body, body.blocks().flat_map(tokens)))
+        })
     }
 }

@@ -82,7 +82,7 @@ impl BlockContent {
         }
     }
 
-    fn callee(&self, cx: &Context, call: &BlockInst) -> Option<Signature> {
+    pub(crate) fn callee(&self, cx: &Context, call: &BlockInst) -> Option<Signature> {
         let &BlockOperand::Const(callee) = call.operands.first()? else { return None };
         let ConstKind::Slot(slot) = cx[callee].kind else { return None };
         cx[self.symbols[slot]].signature()

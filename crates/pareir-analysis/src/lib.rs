@@ -10,6 +10,7 @@ mod gep_classes;
 mod loops;
 mod post_dominators;
 mod region;
+mod region_candidates;
 mod scalar_evolution;
 mod sizes;
 
@@ -22,5 +23,6 @@ pub use gep_classes::*;
 pub use loops::*;
 pub use post_dominators::*;
 pub use region::*;
+pub use region_candidates::*;
 pub use scalar_evolution::*;
 pub use sizes::*;

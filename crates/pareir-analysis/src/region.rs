@@ -1,6 +1,7 @@
 //! Parts of a body that can become functions of their own, and what crosses their boundary.
 
 mod frame;
+mod paths;
 mod refusal;
 
 use std::ops::RangeInclusive;
@@ -9,13 +10,13 @@ use indexmap::{IndexMap, IndexSet};
 use pareir_ir::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-pub use self::frame::{MarkerPlan, is_lifetime_marker};
+pub use self::frame::{MarkerPlan, is_lifetime_marker, stays_with_caller};
 pub use self::refusal::*;
 use crate::Analyses;
 
 /// Runs of instructions, each in a block of its own. Control enters at the first one, which may
 /// start anywhere in its block. The others start where their blocks do. Any may stop short of its
-/// terminator. Debug records and lifetime markers inside are not code: they stay with the caller.
+/// terminator. Debug records and markers inside are not code: see [`stays_with_caller`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Region {
     pub pieces: Vec<RangeInclusive<Inst>>,
@@ -30,6 +31,7 @@ pub struct RegionTables<'a> {
     refusal: Option<Refusal>,
     any_location: Option<MdSlot>,
     frame_is_private: bool,
+    needs_a_pad: Table<Block, bool>,
 }
 
 impl<'a> RegionTables<'a> {
@@ -42,6 +44,7 @@ impl<'a> RegionTables<'a> {
             refusal: function_refusal(cx, body),
             any_location: body.all_insts().find_map(|inst| body.inst(inst).location),
             frame_is_private: frame::is_private(cx, body),
+            needs_a_pad: paths::blocks_that_need_a_pad(cx, body, analyses.cfg()),
         }
     }
 }
@@ -119,8 +122,7 @@ impl RegionInterface {
         tables.refusal.map_or(Ok(()), Err)?;
         let pieces = region.pieces.iter().map(|piece| with_debug_records(body, piece));
         let pieces: Vec<_> = pieces.collect::<Option<_>>().ok_or(Refusal::Empty)?;
-        let is_code =
-            |&inst: &Inst| !body.inst(inst).op.is_debug() && !is_lifetime_marker(cx, body, inst);
+        let is_code = |&inst: &Inst| !stays_with_caller(cx, body, inst);
         let code: IndexSet<_, _> = pieces.iter().flat_map(insts_of).filter(is_code).collect();
         let location = code.iter().find_map(|&inst| body.inst(inst).location);
         let mut this = Self {
@@ -142,6 +144,8 @@ impl RegionInterface {
         this.check_frame(cx, body, tables)?;
         this.exits = this.find_exits(body)?;
         this.inputs = this.find_inputs(body);
+        this.check_unwinding(body, tables)?;
+        this.check_dead_pieces(body, tables)?;
         this.markers = this.plan_markers(cx, body, tables)?;
         this.outputs = this.find_outputs(cx, body, tables);
 
@@ -192,7 +196,8 @@ impl RegionInterface {
         if self.piece_of.len() < self.pieces.len() {
             return Err(Refusal::SeveralEntries);
         }
-        if !tables.dominators.is_reachable(self.entry(body)) {
+        let goes_on = self.pieces.len() == 1 || self.piece_ending(body, self.entry(body)).is_some();
+        if !goes_on || !tables.dominators.is_reachable(self.entry(body)) {
             return Err(Refusal::Unreachable);
         }
         for (index, piece) in self.pieces.iter().enumerate() {

@@ -18,6 +18,8 @@ pub(crate) enum Command {
     Verify(Source),
     /// Print an analysis of each function
     Show(Show),
+    /// Move blocks of a function into a new function
+    Extract(Extract),
 }
 
 #[derive(Args)]
@@ -30,10 +32,19 @@ pub(crate) struct Source {
 }
 
 #[derive(Args)]
-pub(crate) struct Opt {
+pub(crate) struct Destination {
     /// Where to write the module; `-` is standard output
     #[arg(short, long, default_value = "-")]
     pub(crate) output: PathBuf,
+    /// Write text, whatever the output is called
+    #[arg(short = 'S')]
+    pub(crate) text: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Opt {
+    #[command(flatten)]
+    pub(crate) destination: Destination,
     /// The passes to run, such as `common-gep<no-hoist>,verify`; `-passes=...` works too
     #[arg(short, long, value_name = "PIPELINE")]
     pub(crate) passes: Option<Pipeline>,
@@ -43,9 +54,6 @@ pub(crate) struct Opt {
     /// With `-Oz`, drop the unwind tables that only profilers and debuggers need
     #[arg(long, requires = "level")]
     pub(crate) no_unwind_tables: bool,
-    /// Write text, whatever the output is called
-    #[arg(short = 'S')]
-    pub(crate) text: bool,
     /// Verify each function after every pass that changes it
     #[arg(long)]
     pub(crate) verify_each: bool,
@@ -63,6 +71,23 @@ pub(crate) struct Opt {
     pub(crate) remarks: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) source: Source,
+}
+
+#[derive(Args)]
+pub(crate) struct Extract {
+    /// The blocks to move, which must have one entry; names have no `@` or `%` (repeatable)
+    #[arg(long, value_name = "FUNCTION:BLOCK;BLOCK", required = true, value_parser = split_region)]
+    pub(crate) region: Vec<(String, String)>,
+    #[command(flatten)]
+    pub(crate) destination: Destination,
+    #[command(flatten)]
+    pub(crate) source: Source,
+}
+
+/// At the last colon, since the names of Objective-C methods have some.
+fn split_region(text: &str) -> Result<(String, String), &'static str> {
+    let (function, blocks) = text.rsplit_once(':').ok_or("expected FUNCTION:BLOCK;BLOCK")?;
+    Ok((function.to_owned(), blocks.to_owned()))
 }
 
 #[derive(Args)]
@@ -93,6 +118,8 @@ pub(crate) enum Analysis {
     ScalarEvolution,
     /// The addresses that several `getelementptr`s may share
     GepClasses,
+    /// The longest single-entry stretches of code that may be outlined
+    Regions,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

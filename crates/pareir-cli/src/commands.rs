@@ -7,23 +7,20 @@ use std::path::Path;
 use anyhow::Result;
 use pareir::{Pipeline, Session};
 
-use crate::arguments::{Opt, Show, Source};
+use crate::arguments::{Destination, Extract, Opt, Show, Source};
 use crate::diagnostic::BadUsage;
 use crate::input::Input;
 use crate::output::Outputs;
 use crate::progress::ProgressLine;
 
 pub(crate) fn opt(arguments: Opt) -> Result<()> {
-    if !arguments.text && arguments.output.extension().is_some_and(|it| it == "bc") {
-        let message = "pareir does not write bitcode; name the output `.ll`, or add -S for text";
-        return Err(BadUsage(message).into());
-    }
+    refuse_bitcode(&arguments.destination)?;
     let pipeline = pipeline(&arguments)?;
     let (mut session, progress) = load(&arguments.source)?;
     session.optimize(&pipeline)?;
 
     let mut outputs = Outputs::new(progress);
-    outputs.write(&arguments.output, |out| session.write_text(out))?;
+    outputs.write(&arguments.destination.output, |out| session.write_text(out))?;
     if let Some(path) = &arguments.remarks {
         let remarks = session.remarks();
         outputs.write(path, |out| remarks.iter().try_for_each(|it| write!(out, "{it}")))?;
@@ -32,6 +29,14 @@ pub(crate) fn opt(arguments: Opt) -> Result<()> {
         outputs.write(path, |out| out.write_all(session.take_stats().to_json().as_bytes()))?;
     }
     outputs.publish()
+}
+
+fn refuse_bitcode(destination: &Destination) -> Result<()> {
+    if !destination.text && destination.output.extension().is_some_and(|it| it == "bc") {
+        let message = "pareir does not write bitcode; name the output `.ll`, or add -S for text";
+        return Err(BadUsage(message).into());
+    }
+    Ok(())
 }
 
 fn pipeline(arguments: &Opt) -> Result<Pipeline> {
@@ -47,6 +52,19 @@ fn pipeline(arguments: &Opt) -> Result<Pipeline> {
         pipeline = pipeline.skip(pattern)?;
     }
     Ok(arguments.skip_section.iter().fold(pipeline, |it, section| it.skip_section(section)))
+}
+
+pub(crate) fn extract(arguments: &Extract) -> Result<()> {
+    refuse_bitcode(&arguments.destination)?;
+    let (mut session, progress) = load(&arguments.source)?;
+    let regions = arguments.region.iter();
+    let blocks: Vec<Vec<&str>> = regions.clone().map(|it| it.1.split(';').collect()).collect();
+    let regions = regions.zip(&blocks).map(|((function, _), blocks)| (&**function, &**blocks));
+    session.extract(&Vec::from_iter(regions))?;
+
+    let mut outputs = Outputs::new(progress);
+    outputs.write(&arguments.destination.output, |out| session.write_text(out))?;
+    outputs.publish()
 }
 
 pub(crate) fn verify(source: &Source) -> Result<()> {

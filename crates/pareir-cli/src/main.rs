@@ -19,6 +19,7 @@ fn main() -> ExitCode {
     let outcome = match arguments::parse() {
         Command::Opt(arguments) => commands::opt(arguments),
         Command::Verify(source) => commands::verify(&source),
+        Command::Extract(arguments) => commands::extract(&arguments),
         Command::Show(arguments) => commands::show(&arguments),
     };
     outcome.map_or_else(|error| diagnostic::report(&error), |()| ExitCode::SUCCESS)

@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
-use pareir_analysis::{Analyses, GepClasses, Loops, PostDominatorTree, ScalarEvolution};
+use pareir_analysis::{
+    Analyses, GepClasses, Loops, PostDominatorTree, RegionCandidates, ScalarEvolution,
+};
 use pareir_ir::{Cfg, DominatorTree};
 
+use crate::per_block::{block_tokens, blocks};
 use crate::{Db, Query, Version};
 
 /// A control-flow graph, shared by every version of every function that has this shape. What is
@@ -50,6 +53,13 @@ pub fn scalar_evolution<'db>(db: &'db dyn Db, version: Version<'db>) -> Arc<Scal
     Arc::new(ScalarEvolution::new(db.context(), version.body(db), &QueriedAnalyses { db, version }))
 }
 
+#[salsa::tracked]
+pub fn region_candidates<'db>(db: &'db dyn Db, version: Version<'db>) -> Arc<RegionCandidates> {
+    db.record(Query::RegionCandidates);
+    let tokens = blocks(db, version).iter().flat_map(|&block| block_tokens(db, block)).copied();
+    Arc::new(RegionCandidates::new(db.context(), version.body(db), tokens))
+}
+
 /// Answers a pass's questions with queries, so that salsa sees what it depends on.
 pub struct QueriedAnalyses<'db> {
     pub db: &'db dyn Db,
@@ -79,5 +89,9 @@ impl Analyses for QueriedAnalyses<'_> {
 
     fn scalar_evolution(&self) -> &ScalarEvolution {
         scalar_evolution(self.db, self.version)
+    }
+
+    fn region_candidates(&self) -> &Arc<RegionCandidates> {
+        region_candidates(self.db, self.version)
     }
 }

@@ -16,6 +16,8 @@ macro_rules! queries {
 queries! {
     Blocks = "blocks",
     BlockSummary = "block_summary",
+    BlockTokens = "block_tokens",
+    RegionCandidates = "region_candidates",
     Cfg = "cfg",
     Dominators = "dominators",
     PostDominators = "post_dominators",

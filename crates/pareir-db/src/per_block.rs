@@ -1,6 +1,6 @@
 //! Queries about one block.
 
-use pareir_analysis::{BlockContent, BlockSummary};
+use pareir_analysis::{BlockContent, BlockSummary, Token};
 
 use crate::{Db, Query, Version};
 
@@ -26,4 +26,10 @@ pub fn blocks<'db>(db: &'db dyn Db, version: Version<'db>) -> Vec<Block<'db>> {
 pub fn block_summary<'db>(db: &'db dyn Db, block: Block<'db>) -> BlockSummary {
     db.record(Query::BlockSummary);
     BlockSummary::new(db.context(), block.content(db))
+}
+
+#[salsa::tracked(returns(deref))]
+pub fn block_tokens<'db>(db: &'db dyn Db, block: Block<'db>) -> Vec<Option<Token>> {
+    db.record(Query::BlockTokens);
+    pareir_analysis::block_tokens(db.context(), block.content(db))
 }

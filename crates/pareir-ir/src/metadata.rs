@@ -92,9 +92,14 @@ impl Nodes {
         Self { entries }
     }
 
-    pub(crate) fn push(&mut self, node: Node) -> NodeId {
+    /// The number that the next new node gets.
+    pub fn next_id(&self) -> NodeId {
         let next = self.entries.last().map_or(Some(0), |(last, _)| last.0.checked_add(1));
-        let id = NodeId(next.expect("a number is left for a new node"));
+        NodeId(next.expect("a number is left for a new node"))
+    }
+
+    pub(crate) fn push(&mut self, node: Node) -> NodeId {
+        let id = self.next_id();
         self.entries.push((id, node));
         id
     }

@@ -23,3 +23,21 @@ fn only_yields_a_value(op: Op) -> bool {
         _ => false,
     }
 }
+
+/// Moves a debug statement out of code that goes. Its variable must not go on showing the value
+/// that it had before.
+pub(crate) fn forget_variable(editor: &mut Editor, user: Inst, kind: DebugKind, before: Inst) {
+    if kind == DebugKind::Label {
+        return;
+    }
+    editor.move_to(user, Position::Before(before));
+    if matches!(kind, DebugKind::Value | DebugKind::Assign) {
+        for index in kind.first_value()..editor.operands(user).len() {
+            let value = editor.operands(user)[index];
+            if value.as_metadata().is_none() {
+                let lost = Value::Const(editor.cx.poison(editor.type_of(editor.cx, value)));
+                editor.set_operand(Use { user, index: index as u32 }, lost);
+            }
+        }
+    }
+}

@@ -16,10 +16,17 @@ pub enum ModulePass {
     DropUnwindTables,
     GlobalDce,
     MergeConstants,
+    MergeFunctions { cost: bool },
+    Outline(Outline),
 }
 
-pub const MODULE_PASSES: &[&PassInfo<ModulePass>] =
-    &[&drop_unwind_tables::INFO, &global_dce::INFO, &merge_constants::INFO];
+pub const MODULE_PASSES: &[&PassInfo<ModulePass>] = &[
+    &drop_unwind_tables::INFO,
+    &global_dce::INFO,
+    &merge_constants::INFO,
+    &merge_functions::INFO,
+    &outline::INFO,
+];
 
 impl ModulePass {
     pub fn parse(name: &str, options: &[&str]) -> Result<Self, ParsePassError> {
@@ -31,6 +38,8 @@ impl ModulePass {
             Self::DropUnwindTables => drop_unwind_tables::INFO.name,
             Self::GlobalDce => global_dce::INFO.name,
             Self::MergeConstants => merge_constants::INFO.name,
+            Self::MergeFunctions { .. } => merge_functions::INFO.name,
+            Self::Outline(_) => outline::INFO.name,
         }
     }
 
@@ -40,6 +49,8 @@ impl ModulePass {
             Self::DropUnwindTables => drop_unwind_tables::run(cx, module, driver),
             Self::GlobalDce => global_dce::run(cx, module, driver),
             Self::MergeConstants => merge_constants::run(cx, module, driver),
+            Self::MergeFunctions { cost } => merge_functions::run(cost, cx, module, driver),
+            Self::Outline(options) => outline::run(options, cx, module, driver),
         }
     }
 }

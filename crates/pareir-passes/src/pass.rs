@@ -16,15 +16,19 @@ pub enum FunctionPass {
     Sroa,
     Mem2Reg,
     LoopIdiom,
+    Localize,
+    Tidy,
 }
 
 pub const FUNCTION_PASSES: &[&PassInfo] = &[
     &common_gep::INFO,
+    &localize::INFO,
     &logical_sroa::INFO,
     &loop_idiom::INFO,
     &lower_structured::INFO,
     &mem2reg::INFO,
     &sroa::INFO,
+    &tidy::INFO,
 ];
 
 #[derive(Debug)]
@@ -90,6 +94,8 @@ impl FunctionPass {
             Self::LoopIdiom => &loop_idiom::INFO,
             Self::Mem2Reg => &mem2reg::INFO,
             Self::Sroa => &sroa::INFO,
+            Self::Localize => &localize::INFO,
+            Self::Tidy => &tidy::INFO,
         }
     }
 
@@ -115,6 +121,8 @@ impl FunctionPass {
             Self::LoopIdiom => loop_idiom::run(cx, body, analyses),
             Self::Mem2Reg => mem2reg::run(cx, body, analyses),
             Self::Sroa => sroa::run(cx, body, analyses),
+            Self::Localize => localize::run(cx, body),
+            Self::Tidy => tidy::run(cx, body),
         }
     }
 }

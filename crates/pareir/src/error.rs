@@ -28,8 +28,10 @@ pub enum ErrorKind {
     Input,
     /// A pipeline or one of its options cannot be understood.
     Pipeline,
-    /// The module defines no function of that name.
+    /// The module defines no function, or the function no block, of that name.
     NotFound,
+    /// A region cannot become a function of its own.
+    Refused,
     /// A pass panicked or made invalid code, which is a bug in the pass.
     Pass,
     /// The operating system refused something.

@@ -64,7 +64,8 @@ pub struct PassInfo {
     options: &'static [pareir_passes::OptionInfo],
 }
 
-const SMALLEST: &str = "merge-constants,global-dce";
+const SMALLEST: &str =
+    "merge-constants,global-dce,tidy,merge-functions,localize,outline,global-dce";
 
 const VERIFY: PassInfo =
     PassInfo { name: "verify", description: "Check what the passes before it made", options: &[] };

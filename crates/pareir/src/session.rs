@@ -2,6 +2,7 @@
 
 mod driver;
 mod edit;
+mod extract;
 mod output;
 mod stages;
 

@@ -63,6 +63,7 @@ mod code;
 mod control_flow;
 mod gep_classes;
 mod loops;
+mod regions;
 mod scalar_evolution;
 
 use std::borrow::Cow;
@@ -77,6 +78,7 @@ pub use self::code::{Block, BlockSummary, Instruction, Value};
 pub use self::control_flow::{Cfg, Dominators, PostDominators};
 pub use self::gep_classes::{GepClass, GepClasses};
 pub use self::loops::{Loop, Loops};
+pub use self::regions::Region;
 pub use self::scalar_evolution::{Expression, Induction, ScalarEvolution};
 use crate::Session;
 
@@ -158,6 +160,14 @@ impl<'s> Function<'s> {
     pub fn gep_classes(&self) -> GepClasses<'_> {
         let classes = self.session.query(self.id, |db, it| db::gep_classes(db, it).clone());
         GepClasses { function: self, classes }
+    }
+
+    /// The stretches of code that `outline` may take regions from, in the order of the text.
+    pub fn regions(&self) -> impl ExactSizeIterator<Item = Region<'_>> {
+        let candidates =
+            self.session.query(self.id, |db, it| db::region_candidates(db, it).clone());
+        let regions = candidates.longest_regions().map(|it| Region::new(self, &candidates, it));
+        Vec::from_iter(regions).into_iter()
     }
 
     fn query_shape<Answer: Clone>(

@@ -62,6 +62,34 @@ pub(super) fn many_functions(out: &mut dyn Write, count: u32, rng: &mut Rng) -> 
     Ok(())
 }
 
+pub(super) fn identical_functions(
+    out: &mut dyn Write,
+    count: u32,
+    rng: &mut Rng,
+) -> io::Result<()> {
+    for index in 0..count {
+        let rng = &mut rng.clone();
+        let mut body = Body::begin(out, rng, index)?;
+        body.update_field()?;
+        body.sum_in_loop()?;
+        body.branch()?;
+        body.end()?;
+    }
+    Ok(())
+}
+
+pub(super) fn identical_instructions(
+    out: &mut dyn Write,
+    count: u32,
+    _: &mut Rng,
+) -> io::Result<()> {
+    writeln!(out, "define void @repeats(ptr %p) #0 {{\n  %q = getelementptr i8, ptr %p, i64 8")?;
+    for _ in 0..count {
+        writeln!(out, "  store volatile i64 1, ptr %q")?;
+    }
+    writeln!(out, "  ret void\n}}")
+}
+
 pub(super) fn one_large_function(out: &mut dyn Write, geps: u32, rng: &mut Rng) -> io::Result<()> {
     let mut body = Body::begin(out, rng, 0)?;
     while body.geps < geps {

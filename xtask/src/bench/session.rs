@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use xshell::{Shell, cmd};
 
+use super::Pipeline;
 use crate::pareir::Pareir;
 use crate::{compare, process, project};
 
@@ -35,29 +36,32 @@ impl SessionBench {
         &self,
         pareir: &Pareir,
         input: &Path,
-        pipeline: &str,
+        pipeline: &Pipeline,
         runs: u32,
     ) -> Result<SessionTimes> {
         let (sh, scratch) = (Shell::new()?, project::scratch_dir()?);
         let [edited, incremental, cold] =
             ["edited.ll", "incremental.ll", "cold.ll"].map(|name| scratch.path().join(name));
-        let (binary, runs) = (&self.binary, runs.to_string());
-        let command = cmd!(sh, "{binary} {input} {pipeline} {runs} {edited} {incremental}");
+        let (binary, passes, runs) = (&self.binary, pipeline.ours, runs.to_string());
+        let command = cmd!(sh, "{binary} {input} {passes} {runs} {edited} {incremental}");
         let report: Value = serde_json::from_str(&process::run(command)?)?;
 
-        pareir.opt(&edited, &cold, &["-p", pipeline])?;
+        pareir.opt(&edited, &cold, &["-p", passes])?;
         compare::same_bytes(&cold, &incremental)
             .context("incremental output is not the cold one")?;
         Ok(SessionTimes {
-            no_edit: seconds(&report, "no_edit", 0)?,
-            one_edit: seconds(&report, "one_edit", 1)?,
+            no_edit: seconds(&report, "no_edit", Some(0))?,
+            one_edit: seconds(&report, "one_edit", (!pipeline.sees_whole_module).then_some(1))?,
         })
     }
 }
 
-fn seconds(report: &Value, step: &str, edited_functions: u64) -> Result<f64> {
+fn seconds(report: &Value, step: &str, most_recomputed: Option<u64>) -> Result<f64> {
     let malformed = || format!("session-bench reported no {step}: {report}");
     let recomputed = report[step]["functions_recomputed"].as_u64().with_context(malformed)?;
-    ensure!(recomputed <= edited_functions, "{step} recomputed {recomputed} functions");
+    ensure!(
+        most_recomputed.is_none_or(|most| recomputed <= most),
+        "{step} recomputed {recomputed} functions"
+    );
     report[step]["seconds"].as_f64().with_context(malformed)
 }

@@ -9,11 +9,9 @@ use xshell::{Shell, cmd};
 
 use super::Measure;
 use crate::corpus::{Module, Target};
+use crate::llvm::SMALLEST;
 use crate::pareir::Pareir;
 use crate::{cache, process, project, workload};
-
-const LLVM_PIPELINE: &[&str] =
-    &["-passes=constmerge,mergefunc,iroutliner", "-enable-linkonceodr-ir-outlining"];
 
 /// The C library is left out, and the exported symbols are the only roots.
 const ELF_LINK: &[&str] =
@@ -52,12 +50,9 @@ impl<'a> Version<'a> {
         let (input, dir) = (module.build()?, reference_dir(module, "llvm"));
         let ir = dir.join("module.ll");
         let (release, source) = (module.llvm.release_of("opt")?, cache::version_of(&input)?);
-        cache::ensure(&ir, &format!("{release}\n{LLVM_PIPELINE:?}\n{source}\n"), |output| {
+        cache::ensure(&ir, &format!("{release}\n{SMALLEST:?}\n{source}\n"), |output| {
             let (sh, opt) = (Shell::new()?, module.llvm.tool("opt")?);
-            process::run(cmd!(
-                sh,
-                "{opt} {LLVM_PIPELINE...} -disable-verify -S {input} -o {output}"
-            ))?;
+            process::run(cmd!(sh, "{opt} {SMALLEST...} -S {input} -o {output}"))?;
             Ok(())
         })?;
         if let Err(error) = module.llvm.verify(&ir) {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use xshell::{Shell, cmd};
 
 use super::{Job, Options};
@@ -14,6 +14,9 @@ use crate::{process, project};
 /// The pipelines that each folder's programs must survive.
 const FOLDERS: &[(&str, &[&str])] = &[
     ("common-gep", &["common-gep", "common-gep<no-separate-constants>"]),
+    ("extract", &[EXTRACT, "default<Oz>"]),
+    ("merge", &["merge-functions", "merge-functions<no-cost>", "default<Oz>"]),
+    ("outline", &["outline", "outline<no-cost>", "default<Oz>"]),
     ("sroa", &["sroa"]),
     ("loop-idiom", &["loop-idiom"]),
     (
@@ -25,6 +28,9 @@ const FOLDERS: &[(&str, &[&str])] = &[
         ],
     ),
 ];
+
+/// In place of a pipeline: `pareir extract`, on the regions that the file names.
+const EXTRACT: &str = "extract";
 
 const TIME_LIMIT_SECONDS: u32 = 60;
 
@@ -48,7 +54,11 @@ pub(super) fn jobs(_: &Options) -> Result<Vec<Job>> {
 fn check(pareir: &Pareir, case: &Path, pipeline: &str) -> Result<String> {
     let (sh, scratch) = (Shell::new()?, project::scratch_dir()?);
     let [output, optimized] = ["output.ll", "O2.bc"].map(|name| scratch.path().join(name));
-    pareir.opt(case, &output, &["-p", pipeline])?;
+    if pipeline != EXTRACT {
+        pareir.opt(case, &output, &["-p", pipeline])?;
+    } else if let Some(refusal) = extract(&sh, pareir, case, &output)? {
+        return Ok(refusal);
+    }
     Llvm::CURRENT.verify(&output)?;
     returns_zero(&sh, &output)?;
 
@@ -62,6 +72,20 @@ fn check(pareir: &Pareir, case: &Path, pipeline: &str) -> Result<String> {
     let file_check = Llvm::CURRENT.tool("FileCheck")?;
     process::run(cmd!(sh, "{file_check} {case} --input-file {output}"))?;
     Ok("valid, returns 0, matches its CHECK lines".to_owned())
+}
+
+/// Gives the message if pareir refuses. The goldens say which regions it must refuse.
+fn extract(sh: &Shell, pareir: &Pareir, case: &Path, output: &Path) -> Result<Option<String>> {
+    let text = fs::read_to_string(case)?;
+    let regions = text.lines().filter_map(|line| line.strip_prefix("; extract: "));
+    let command = pareir.command(sh).arg(EXTRACT).arg(case).arg("-o").arg(output);
+    let run = process::capture(command.args(regions.flat_map(|it| ["--region", it])))?;
+    let message = String::from_utf8_lossy(&run.stderr).trim().to_owned();
+    match run.status.code() {
+        Some(0) => Ok(None),
+        Some(1) if message.contains("cannot extract") && !output.exists() => Ok(Some(message)),
+        _ => bail!(process::describe_failure(&run)),
+    }
 }
 
 fn returns_zero(sh: &Shell, program: &Path) -> Result<()> {

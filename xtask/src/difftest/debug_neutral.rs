@@ -11,7 +11,7 @@ use crate::pareir::Pareir;
 use crate::{compare, ir_text, project};
 
 /// The arguments of `pareir opt`.
-const PIPELINES: &[&[&str]] = &[&["-p", "common-gep"]];
+const PIPELINES: &[&[&str]] = &[&["-p", "common-gep"], &["-Oz"], &["-p", "outline<no-cost>"]];
 
 const MODULES: Modules = Modules {
     quick: &["zlib.O2-g"],

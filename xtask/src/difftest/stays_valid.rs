@@ -10,7 +10,15 @@ use crate::llvm::Llvm;
 use crate::pareir::Pareir;
 use crate::project;
 
-const PIPELINES: &[&str] = &["common-gep", "mem2reg", "loop-idiom", "sroa,loop-idiom,common-gep"];
+const PIPELINES: &[&str] = &[
+    "common-gep",
+    "mem2reg",
+    "loop-idiom",
+    "sroa,loop-idiom,common-gep",
+    "default<Oz>",
+    "outline<no-cost>",
+    "merge-functions<no-cost>",
+];
 
 pub(super) fn jobs(options: &Options) -> Result<Vec<Job>> {
     let job = |dir: &PathBuf, pipeline: &'static str| {

@@ -20,6 +20,10 @@ const EVERY_PROGRAM: &[&str] =
 
 const OTHER_TARGETS: &[&str] = &["zlib-wasm32", "zlib-aarch64", "zlib-riscv64", "zlib-cortex-m"];
 
+const SMALL_BUILDS: &[&str] = &["zlib.Oz", "lua.Oz", "sqlite.Oz", "zstd.Oz", "luau.Oz", "rust.Oz"];
+
+const SHARE_EVERYTHING: &str = "tidy,merge-functions<no-cost>,localize,outline<no-cost>";
+
 const SCALAR_PASSES: &str = "sroa,loop-idiom,common-gep";
 
 const RUNS: &[Run] = &[
@@ -59,6 +63,39 @@ const RUNS: &[Run] = &[
             quick: &["zlib.fe", "lua.fe"],
             full: &["zlib.fe", "lua.fe", "sqlite.fe", "zstd.fe", "luau.fe", "rust.fe"],
         },
+    },
+    Run {
+        pipeline: "default<Oz>",
+        backend: Backend::Plain,
+        modules: Modules {
+            quick: &["lua.Oz", "zstd.Oz", "luau.Oz", "rust.Oz", "zlib.O2-g", "lua-clang14.fe"],
+            full: EVERY_PROGRAM,
+        },
+    },
+    Run {
+        pipeline: "default<Oz>",
+        backend: Backend::Plain,
+        modules: Modules { quick: OTHER_TARGETS, full: OTHER_TARGETS },
+    },
+    Run {
+        pipeline: SHARE_EVERYTHING,
+        backend: Backend::Plain,
+        modules: Modules { quick: &["zlib.Oz", "lua.Oz"], full: SMALL_BUILDS },
+    },
+    Run {
+        pipeline: "outline<no-cost>",
+        backend: Backend::Plain,
+        modules: Modules { quick: &["zlib.O2-g"], full: SMALL_BUILDS },
+    },
+    Run {
+        pipeline: "outline<no-cost>",
+        backend: Backend::Plain,
+        modules: Modules { quick: OTHER_TARGETS, full: OTHER_TARGETS },
+    },
+    Run {
+        pipeline: SHARE_EVERYTHING,
+        backend: Backend::AfterO2,
+        modules: Modules { quick: &["zlib.Oz"], full: &["zlib.Oz", "lua.Oz", "zlib.fe"] },
     },
 ];
 

@@ -14,7 +14,19 @@ pub fn is_lifetime_marker(cx: &Context, code: &Code, inst: Inst) -> bool {
         )
 }
 
-/// What becomes of lifetime markers. None moves into the new function.
+fn declares_scope(cx: &Context, body: &Body, inst: Inst) -> bool {
+    matches!(body.inst(inst).op, Op::Call(_))
+        && intrinsic_name(cx, body, inst) == Some(b"experimental.noalias.scope.decl")
+}
+
+/// Whether `inst` is a debug record, a lifetime marker or the declaration of an alias scope.
+pub fn stays_with_caller(cx: &Context, body: &Body, inst: Inst) -> bool {
+    body.inst(inst).op.is_debug()
+        || is_lifetime_marker(cx, body, inst)
+        || declares_scope(cx, body, inst)
+}
+
+/// What becomes of lifetime markers and declarations of alias scopes. None moves into the new function.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct MarkerPlan {
     pub before_call: Vec<Inst>,
@@ -23,6 +35,7 @@ pub struct MarkerPlan {
     pub dropped: Vec<Inst>,
     /// Markers whose pointer is a cast made in the region, each with its allocation.
     pub recast: Vec<(Inst, Inst)>,
+    pub declares_scopes: bool,
 }
 
 pub(super) struct Markers {
@@ -155,7 +168,11 @@ impl RegionInterface {
         let mut is_first_effect = true;
         for inst in self.pieces.iter().flat_map(insts_of) {
             let op = body.inst(inst).op;
-            if !is_lifetime_marker(cx, body, inst) {
+            if declares_scope(cx, body, inst) {
+                plan.declares_scopes = true;
+                plan.before_call.push(inst);
+                continue;
+            } else if !is_lifetime_marker(cx, body, inst) {
                 is_first_effect &= op.is_debug()
                     || matches!(op, Op::Cast(_) | Op::Gep(_) | Op::Binary(_) | Op::ICmp(_))
                     || matches!(op, Op::Phi | Op::Select);

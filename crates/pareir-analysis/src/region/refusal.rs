@@ -11,6 +11,7 @@ pub enum Refusal {
     SomePhis,
     PadAsEntry,
     UnwindEdge,
+    PartedHandler,
     Funclets,
     AddressTaken,
     AllocaOutlives,
@@ -33,11 +34,12 @@ impl Refusal {
     pub fn reason(self) -> &'static str {
         match self {
             Self::Empty => "the region holds no code",
-            Self::Unreachable => "the region is never entered",
+            Self::Unreachable => "the region, or a part that it depends on, is never entered",
             Self::SeveralEntries => "the region has several entries",
             Self::SomePhis => "the region holds only some of a block's phis",
             Self::PadAsEntry => "the region starts at an exception pad",
             Self::UnwindEdge => "an unwind edge crosses the boundary",
+            Self::PartedHandler => "a landing pad would be parted from its resume or eh.typeid.for",
             Self::Funclets => "the function uses funclets",
             Self::AddressTaken => "the region holds or uses a block whose address is taken",
             Self::AllocaOutlives => "an alloca may outlive the region",
@@ -237,6 +239,7 @@ fn states_its_abi(cx: &Context, body: &Body, inst: Inst, call: &SignatureData) -
     };
     let declared = &cx[declared];
     declared.ty == call.ty
+        && !declared.function.has(cx, NoCfCheck)
         && is_stated(declared.result, call.result)
         && declared.params.iter().zip(&call.params).all(|(&a, &b)| is_stated(a, b))
 }

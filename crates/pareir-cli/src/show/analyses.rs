@@ -16,6 +16,7 @@ pub(super) fn describe(function: &Function, analysis: Analysis) -> Graph {
         Analysis::Loops => ("loops", loops(function)),
         Analysis::ScalarEvolution => ("entries", scalar_evolution(function)),
         Analysis::GepClasses => ("classes", gep_classes(function)),
+        Analysis::Regions => ("regions", regions(function)),
     };
     Graph { function: function.name().into_owned(), noun, nodes }
 }
@@ -118,6 +119,21 @@ fn gep_classes(function: &Function) -> Vec<Node> {
             one("parent", class.parent().map(name), Role::EdgesIn),
             one("step", Some(class), Role::Label),
             many("geps", class.instructions().filter_map(|gep| gep.result()), Role::Label),
+        ],
+    });
+    nodes.collect()
+}
+
+fn regions(function: &Function) -> Vec<Node> {
+    let count = |key, count| Field { key, value: FieldValue::Number(count), role: Role::Label };
+    let nodes = function.regions().enumerate().map(|(index, region)| Node {
+        name: format!("#{index}"),
+        fields: vec![
+            one("first", region.instructions().next(), Role::Label),
+            one("last", region.instructions().next_back(), Role::Label),
+            count("instructions", region.instructions().len()),
+            count("outputs", region.output_count()),
+            many("blocks", region.blocks(), Role::Label),
         ],
     });
     nodes.collect()

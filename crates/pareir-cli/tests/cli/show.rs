@@ -13,9 +13,15 @@ fn sandbox() -> Sandbox {
 #[test]
 fn every_analysis_in_every_format() {
     let sandbox = sandbox();
-    for analysis in
-        ["cfg", "dominators", "post-dominators", "loops", "scalar-evolution", "gep-classes"]
-    {
+    for analysis in [
+        "cfg",
+        "dominators",
+        "post-dominators",
+        "loops",
+        "scalar-evolution",
+        "gep-classes",
+        "regions",
+    ] {
         for (format, extension) in [("text", "txt"), ("json", "json"), ("dot", "dot")] {
             let output = sandbox.run(&format!("show {analysis} in.ll --format {format}"));
             expect_file![format!("{FOLDER}/{analysis}.{extension}")].assert_eq(&output);

@@ -100,27 +100,10 @@ fn bypass(editor: &mut Editor, input: Input, id: LoopId, orphans: &mut Vec<Value
     for &block in loops.blocks(id) {
         for inst in body.insts(block) {
             match body.inst(inst).op {
-                Op::Debug(debug) => keep_variable(editor, inst, debug.kind, entering),
+                Op::Debug(debug) => dead_code::forget_variable(editor, inst, debug.kind, entering),
                 _ => orphans.extend(editor.operands(inst)),
             }
         }
         editor.erase_block(block);
-    }
-}
-
-/// A variable that the loop changed must not go on showing the value it had before.
-fn keep_variable(editor: &mut Editor, user: Inst, kind: DebugKind, before: Inst) {
-    if kind == DebugKind::Label {
-        return;
-    }
-    editor.move_to(user, Position::Before(before));
-    if matches!(kind, DebugKind::Value | DebugKind::Assign) {
-        for index in kind.first_value()..editor.operands(user).len() {
-            let value = editor.operands(user)[index];
-            if value.as_metadata().is_none() {
-                let lost = Value::Const(editor.cx.poison(editor.type_of(editor.cx, value)));
-                editor.set_operand(Use { user, index: index as u32 }, lost);
-            }
-        }
     }
 }

@@ -120,10 +120,10 @@ impl dyn Driver + '_ {
     }
 
     /// For pure work in the decision. Nothing is cached.
-    pub fn parallel_map<Item: Sync, Output: Send + Sync>(
+    pub fn parallel_map<'items, Item: Sync, Output: Send + Sync>(
         &self,
-        items: &[Item],
-        work: impl Fn(&Item) -> Output + Sync,
+        items: &'items [Item],
+        work: impl Fn(&'items Item) -> Output + Sync,
     ) -> Vec<Output> {
         let outputs: Vec<OnceLock<Output>> = items.iter().map(|_| OnceLock::new()).collect();
         self.for_each(items.len(), &|index| _ = outputs[index].set(work(&items[index])));

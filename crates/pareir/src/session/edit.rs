@@ -44,7 +44,7 @@ impl Session {
         outcome.map_err(|error| Error::reading(name, error))
     }
 
-    fn adopt(&mut self, mut module: Module) {
+    pub(super) fn adopt(&mut self, mut module: Module) {
         let kinships = self.match_functions(&mut module);
         let (scope, has_use_list_orders) =
             rayon::join(|| Scope::new(&self.cx, &module), || has_use_list_orders(&module));

@@ -1,8 +1,10 @@
 //! Tests of the library, through its public interface.
 
+mod extract;
 mod incremental;
 mod random_edits;
 mod requests;
+mod smallest;
 mod stages;
 mod views;
 

@@ -1,0 +1,114 @@
+//! A function in the form in which repeated regions are searched for.
+//!
+//! Its instructions are a string of tokens in the order of the text. Each mention of a value or a
+//! block says how far back the previous mention is. Two stretches map onto each other one to one,
+//! branches and phi edges included, exactly when their tokens are equal and so are the distances
+//! that stay inside them.
+
+mod mentions;
+mod stretch;
+mod tokens;
+
+use pareir_ir::*;
+
+pub use self::mentions::Role;
+use self::mentions::{Mention, Mentions};
+pub use self::stretch::Stretch;
+pub use self::tokens::*;
+use crate::*;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RegionCandidates {
+    /// The code, without debug information and markers. An index into this is a
+    /// *position*. It is empty if nothing may be taken out of the function.
+    pub letters: Vec<Letter>,
+    mentions: Vec<Mention>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Letter {
+    pub inst: Inst,
+    /// `None` if no shared region may hold the instruction.
+    pub token: Option<Token>,
+    /// The positions from the first use of the result to the last.
+    pub users: Option<Extent>,
+    /// Likewise for the branches to the block that this starts.
+    branches: Option<Extent>,
+    mentions: std::ops::Range<u32>,
+    pub starts_block: bool,
+    pub is_phi: bool,
+    pub is_terminator: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Extent {
+    pub first: u32,
+    pub last: u32,
+}
+
+impl RegionCandidates {
+    /// `tokens` are those of all blocks, in order.
+    pub fn new(cx: &Context, body: &Body, tokens: impl IntoIterator<Item = Option<Token>>) -> Self {
+        if function_refusal(cx, body).is_some()
+            || forbids_outlining(cx, body.signature(cx).function)
+        {
+            return Self::default();
+        }
+        let code = body.all_insts().filter(|&inst| !body.inst(inst).op.is_debug()).zip(tokens);
+        let code = code.filter(|&(inst, _)| !stays_with_caller(cx, body, inst));
+        let mut letters = Vec::with_capacity(body.inst_count());
+        let mut mentions = Mentions::new(body);
+        let mut users = Table::filled(body.inst_count(), None);
+        let mut branches = Table::filled(body.block_count(), None);
+        let mut previous_block = None;
+        for (position, (inst, token)) in (0..).zip(code) {
+            let (op, block) = (body.inst(inst).op, body.block_of(inst));
+            let starts_block = previous_block.replace(block) != Some(block);
+            for &operand in body.operands(inst) {
+                match operand {
+                    Value::Block(to) if op != Op::Phi => extend(&mut branches[to], position),
+                    Value::Inst(used) => extend(&mut users[used], position),
+                    _ => {}
+                }
+            }
+            letters.push(Letter {
+                inst,
+                token: token.filter(|_| instruction_refusal(cx, body, inst).is_none()),
+                users: None,
+                branches: None,
+                mentions: mentions.add_instruction(inst, starts_block),
+                starts_block,
+                is_phi: op == Op::Phi,
+                is_terminator: op.is_terminator(),
+            });
+        }
+        for (position, letter) in (0..).zip(&mut letters) {
+            letter.users = users[letter.inst];
+            letter.branches = branches[body.block_of(letter.inst)].filter(|_| letter.starts_block);
+            if let Some(users) = letter.users {
+                mentions.mark_last(letter.inst, users.first.min(position));
+            }
+        }
+        Self { letters, mentions: mentions.into_list() }
+    }
+
+    /// What the instruction at `position` mentions, each with its distance as seen from a region
+    /// that begins at `start`: zero where it is the region's first mention.
+    #[inline]
+    pub fn wiring(&self, start: usize, position: usize) -> impl Iterator<Item = (Role, u32)> {
+        let (horizon, range) =
+            (self.letters[start].mentions.start, &self.letters[position].mentions);
+        let mentions = self.mentions_at(position).iter().zip(range.start - horizon..);
+        mentions.map(|(it, seen)| (it.role, if it.distance <= seen { it.distance } else { 0 }))
+    }
+
+    #[inline]
+    fn mentions_at(&self, position: usize) -> &[Mention] {
+        let range = &self.letters[position].mentions;
+        &self.mentions[range.start as usize..range.end as usize]
+    }
+}
+
+fn extend(extent: &mut Option<Extent>, position: u32) {
+    extent.get_or_insert(Extent { first: position, last: position }).last = position;
+}

@@ -1,0 +1,59 @@
+//! One block as a string in which instructions that one body could serve are equal letters.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::num::NonZeroU64;
+
+use pareir_ir::*;
+use rustc_hash::FxBuildHasher;
+
+use crate::{BlockContent, BlockInst, BlockOperand};
+
+/// A hash of an operation and its types. It differs from run to run, and only proposes matches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Token(NonZeroU64);
+
+/// One for each instruction of the block; `None` where copies must not be shared.
+pub fn block_tokens(cx: &Context, content: &BlockContent) -> Vec<Option<Token>> {
+    content.insts.iter().map(|inst| token(cx, content, inst)).collect()
+}
+
+pub(super) fn forbids_outlining(cx: &Context, attributes: AttrSet) -> bool {
+    attributes.string(cx, "nooutline").is_some()
+}
+
+fn token(cx: &Context, content: &BlockContent, inst: &BlockInst) -> Option<Token> {
+    if !may_be_shared(cx, content, inst) {
+        return None;
+    }
+    let mut hasher = FxBuildHasher.build_hasher();
+    match inst.op {
+        // Copies may differ in what their calls promise.
+        Op::Call(call) => (cx[call].signature.ty, cx[call].signature.convention).hash(&mut hasher),
+        op => (op, inst.ty).hash(&mut hasher),
+    }
+    for &operand in &inst.operands {
+        let ty = match operand {
+            BlockOperand::Result(position) => content.insts[position as usize].ty,
+            BlockOperand::Input(position) => content.inputs[position as usize],
+            BlockOperand::Block(_) => Type::LABEL,
+            BlockOperand::Metadata(_) => return None,
+            BlockOperand::Const(constant) => cx[constant].ty,
+        };
+        (ty, matches!(operand, BlockOperand::Const(_))).hash(&mut hasher);
+    }
+    Some(Token(NonZeroU64::MIN | hasher.finish()))
+}
+
+fn may_be_shared(cx: &Context, content: &BlockContent, inst: &BlockInst) -> bool {
+    match inst.op {
+        Op::Call(call) => {
+            let declared = content.callee(cx, inst).map(|it| cx[it].function);
+            let forbids = |it: AttrSet| it.has(cx, AttrKind::NoMerge) || forbids_outlining(cx, it);
+            cx[call].bundles.is_empty()
+                && !declared.into_iter().chain([cx[call].signature.function]).any(forbids)
+        }
+        Op::Br | Op::Switch | Op::Ret | Op::Unreachable => true,
+        Op::Alloca(_) | Op::VaArg => false,
+        op => !op.is_terminator() && !op.is_pad(),
+    }
+}

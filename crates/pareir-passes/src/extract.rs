@@ -1,0 +1,64 @@
+//! Moves a region, or several copies of one, into a new function.
+//!
+//! ```text
+//! work:                             work:
+//!   %sum = add i32 %a, %b             %r = call { i32, i1 } @f.extract(i32 %a, i32 %b)
+//!   %big = icmp ugt i32 %sum, 9  =>   %sum = extractvalue { i32, i1 } %r, 0
+//!   br i1 %big, label %x, label %y    %exit = extractvalue { i32, i1 } %r, 1
+//!                                     br i1 %exit, label %x, label %y
+//! ```
+//!
+//! A [`SharedRegion`] settles the parameters and results. From it come the [`NewFunction`] and one
+//! [`CallPlan`] for each copy, which [`ReplaceRegions`] carries out.
+
+mod agreement;
+mod build;
+mod call;
+mod content_hash;
+mod function;
+mod heritage;
+mod layout;
+mod metadata;
+mod replace;
+mod results;
+mod shared;
+
+use pareir_analysis::RegionInterface;
+use pareir_ir::*;
+
+pub use self::call::CallPlan;
+pub use self::function::{Callee, NewFunction};
+pub use self::heritage::Heritage;
+pub use self::replace::ReplaceRegions;
+pub use self::shared::SharedRegion;
+
+/// One place where a region occurs. Every slot of the definition must be bound.
+#[derive(Clone, Copy)]
+pub struct RegionCopy<'a> {
+    pub function: GlobalId,
+    pub definition: &'a Definition,
+    pub interface: &'a RegionInterface,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// Values and blocks keep their names.
+    Extract,
+    /// The new function is there to save bytes.
+    Outline { convention: CallingConvention },
+}
+
+impl<'a> RegionCopy<'a> {
+    fn body(&self) -> &'a Body {
+        &self.definition.body
+    }
+
+    /// The instruction at `position` of the region's code.
+    fn inst(&self, position: usize) -> &'a InstData {
+        self.body().inst(self.interface.code[position])
+    }
+
+    fn position_of(&self, value: Value) -> Option<usize> {
+        self.interface.code.get_index_of(&value.as_inst()?)
+    }
+}

@@ -1,0 +1,124 @@
+//! The blocks of the new function: an entry if the region loops to its start, the pieces, and one
+//! block that returns, unless the last piece can do that itself.
+
+use std::ops::Range;
+
+use pareir_ir::*;
+
+use super::shared::Operand;
+use super::*;
+
+/// One edge out of the region.
+#[derive(Clone, Copy)]
+pub(super) struct Edge {
+    pub(super) exit: usize,
+    /// Its place among the edges of that exit.
+    pub(super) index: usize,
+}
+
+pub(super) struct Piece {
+    /// The positions of the code that is copied.
+    pub(super) code: Range<usize>,
+    /// In the order of the exits.
+    pub(super) edges: Vec<Edge>,
+    /// Whether every way on leads out. A terminator is then not copied.
+    pub(super) leaves: bool,
+    /// The condition and the exits of a branch that is not copied, if they differ.
+    pub(super) choice: Option<(Operand, usize, usize)>,
+    pub(super) block: Block,
+}
+
+pub(super) struct Layout {
+    pub(super) pieces: Vec<Piece>,
+    pub(super) order: Vec<usize>,
+    pub(super) loops_to_start: bool,
+    pub(super) returns_in_place: bool,
+    /// Over the pieces, with one more node for the normal edge of each `invoke`.
+    dominators: DominatorTree,
+    /// For each position of the code, the node from which its result exists.
+    homes: Vec<Block>,
+    /// For each piece, the node that its edges out of the region leave.
+    ends: Vec<Block>,
+}
+
+impl Layout {
+    pub(super) fn new(shared: &SharedRegion, first: &RegionCopy) -> Self {
+        let starts = [0].into_iter().chain(shared.piece_ends.iter().copied());
+        let ranges = || starts.clone().zip(&shared.piece_ends).map(|(start, &end)| start..end);
+        let mut pieces: Vec<_> = ranges().map(|code| Piece::new(shared, code)).collect();
+        for (exit, data) in first.interface.exits.iter().enumerate() {
+            for (index, &piece) in data.edges.iter().enumerate() {
+                pieces[piece].edges.push(Edge { exit, index });
+            }
+        }
+
+        let node = Block::from_index;
+        let (mut edges, mut homes, mut ends) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, code) in ranges().enumerate() {
+            let (block, mut end) = (node(index), node(index));
+            homes.resize(code.end, block);
+            if let Some((op, operands)) = shared.code[code].last().filter(|it| it.0.is_terminator())
+            {
+                if matches!(op, Op::Invoke(_)) {
+                    end = node(pieces.len() + index);
+                    edges.push((block, end));
+                    homes.pop();
+                    homes.push(end);
+                }
+                for (nth, operand) in operands.iter().rev().enumerate() {
+                    if let Operand::Piece(next) = *operand {
+                        edges.push((if nth == 0 { block } else { end }, node(next)));
+                    }
+                }
+            }
+            ends.push(end);
+        }
+        let loops_to_start = edges.iter().any(|&(_, to)| to == node(0));
+        let dominators = DominatorTree::new(&Cfg::from_edges(pieces.len() * 2, edges));
+
+        let mut order: Vec<usize> = (0..pieces.len()).collect();
+        let leaving: Vec<_> = order.iter().filter(|&&it| !pieces[it].edges.is_empty()).collect();
+        let last = match leaving[..] {
+            [&only] if pieces[only].leaves && (only > 0 || pieces.len() == 1) => Some(only),
+            _ => None,
+        };
+        last.into_iter().for_each(|last| order[last..].rotate_left(1));
+        for (place, &piece) in order.iter().enumerate() {
+            pieces[piece].block = node(place + usize::from(loops_to_start));
+        }
+        let returns_in_place = last.is_some();
+        Self { pieces, order, loops_to_start, returns_in_place, dominators, homes, ends }
+    }
+
+    pub(super) fn return_block(&self) -> Block {
+        Block::from_index(self.pieces.len() + usize::from(self.loops_to_start))
+    }
+
+    /// Whether the result at `position` exists whenever the region is left from `piece`.
+    pub(super) fn is_available(&self, position: usize, piece: usize) -> bool {
+        let (home, end) = (self.homes[position], self.ends[piece]);
+        [home, end].into_iter().all(|node| self.dominators.is_reachable(node))
+            && self.dominators.dominates(home, end)
+    }
+}
+
+impl Piece {
+    fn new(shared: &SharedRegion, mut code: Range<usize>) -> Self {
+        use Operand::Exit;
+        let terminator = shared.code[code.clone()].last().filter(|(op, _)| op.is_terminator());
+        let (leaves, choice) = match terminator.map(|(op, operands)| (op, &operands[..])) {
+            None | Some((Op::Ret, _) | (Op::Br, [Exit(_)])) => (true, None),
+            Some((Op::Br, &[condition, Exit(a), Exit(b)])) => {
+                (true, (a != b).then_some((condition, a, b)))
+            }
+            Some(_) => (false, None),
+        };
+        code.end -= usize::from(leaves && terminator.is_some());
+        Self { code, edges: Vec::new(), leaves, choice, block: Block::from_index(0) }
+    }
+
+    /// Whether a `select` must turn the condition into the exit selector.
+    pub(super) fn selects(&self, exit_count: usize) -> bool {
+        self.choice.is_some_and(|(_, then, _)| exit_count > 2 || then != 0)
+    }
+}

@@ -1,0 +1,105 @@
+//! Keeps one body for functions that are equal, or equal but for constants and callees.
+//!
+//! ```text
+//! define internal i32 @a(i32 %x) {           define internal i32 @a.shared(i32 %x, i32 %0) {
+//!   %r = mul i32 %x, 5  ...                    %r = mul i32 %x, %0  ...
+//! define i32 @b(i32 %x) {               =>   define i32 @b(i32 %x) {
+//!   %r = mul i32 %x, 7  ...                    %1 = tail call i32 @a.shared(i32 %x, i32 7)  ...
+//! call i32 @a(i32 1)                         call i32 @a.shared(i32 1, i32 5)
+//! ```
+
+mod callers;
+mod census;
+mod equal;
+mod events;
+mod form;
+mod host;
+mod partition;
+mod patch;
+mod promises;
+mod rewrite;
+mod savings;
+mod similar;
+
+use pareir_ir::*;
+
+use self::census::{Census, Policy};
+use crate::*;
+
+pub(crate) const INFO: PassInfo<ModulePass> = PassInfo {
+    name: "merge-functions",
+    aliases: &["mergefunc"],
+    description: "Keep one body for functions that differ at most in constants and callees",
+    options: &[OptionInfo { name: "cost", description: "Merge only where that saves bytes" }],
+    build: |switches| ModulePass::MergeFunctions { cost: switches[0] },
+};
+
+/// Merging makes other functions alike in turn. Each round takes time in proportion to the
+/// module, so their number is bounded.
+const MAX_ROUNDS: usize = 3;
+
+/// Functions that are to run one body, the host. It is made from the first member's.
+struct Merge {
+    members: Vec<Member>,
+    /// The operands of the first member that become extra parameters, each with its number.
+    parameters: Vec<(Use, u32)>,
+    /// Its calls of itself, which pass the extra parameters on.
+    own_calls: Vec<Inst>,
+}
+
+struct Member {
+    id: GlobalId,
+    fate: Fate,
+    redirect: Redirect,
+    /// What it passes for the extra parameters.
+    arguments: Vec<Const>,
+}
+
+/// What becomes of a member's symbol.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fate {
+    /// Only the first member can be the host. If it is not, the host is a new local function.
+    Host,
+    Erased,
+    Alias,
+    Stub,
+    /// It keeps its own body.
+    Kept,
+}
+
+/// Which uses of a member go straight to the host.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Redirect {
+    Nothing,
+    Calls,
+    Everything,
+}
+
+pub(crate) fn run(
+    weighs_cost: bool,
+    cx: &Context,
+    module: &mut Module,
+    driver: &mut dyn Driver,
+) -> ModuleReport {
+    let mut report = ModuleReport::default();
+    let mut policy = Policy::new(cx, module, weighs_cost);
+    let mut census = Census::take(cx, module, driver, &policy);
+    for _ in 0..MAX_ROUNDS {
+        let mut has_changed = false;
+        for find in [equal::find, similar::find] {
+            let merges = find(cx, driver, &census, &policy);
+            if !merges.is_empty() {
+                events::note_merges(&mut report, module, &merges);
+                policy.remember_stubs(&merges);
+                rewrite::apply(cx, module, driver, &merges);
+                census = Census::take(cx, module, driver, &policy);
+                has_changed = true;
+            }
+        }
+        if !has_changed {
+            break;
+        }
+    }
+    events::note_misses(&mut report, module, &census);
+    report
+}

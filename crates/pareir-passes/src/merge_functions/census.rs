@@ -1,0 +1,254 @@
+//! Which functions have one skeleton, and what the module and the linker need of each.
+
+use std::hash::Hash;
+use std::sync::Arc;
+
+use pareir_analysis::CostModel;
+use pareir_ir::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::events::Refusal;
+use super::form::{Form, Hole};
+use super::{Fate, Merge};
+use crate::Driver;
+use crate::pinned::pinned_symbols;
+
+/// Parts of the triples whose object formats let a symbol stand for a local function.
+const SYSTEMS_WITH_ALIASES: &[&str] = &["linux", "bsd", "-none-eabi", "-elf", "wasm", "fuchsia"];
+
+/// What holds through all rounds.
+pub(super) struct Policy {
+    pub(super) model: CostModel,
+    pub(super) weighs_cost: bool,
+    pub(super) has_aliases: bool,
+    may_be_shared_library: bool,
+    pinned: FxHashSet<GlobalId>,
+    stubs: FxHashSet<GlobalId>,
+}
+
+pub(super) struct Census {
+    /// Each has several functions of one skeleton. All is in the order of the module.
+    pub(super) families: Vec<Vec<Candidate>>,
+    /// Those that would have been in a family.
+    pub(super) refused: Vec<(GlobalId, Refusal)>,
+}
+
+pub(super) struct Candidate {
+    pub(super) id: GlobalId,
+    pub(super) form: Arc<Form>,
+    pub(super) signature: Signature,
+    /// What is in each hole of the form.
+    pub(super) cells: Vec<Cell>,
+    pub(super) usage: Usage,
+    pub(super) linkage: Linkage,
+    pub(super) binding: Binding,
+    pub(super) is_unnamed_addr: bool,
+    pub(super) can_be_alias: bool,
+}
+
+/// A constant in terms of the module.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Cell {
+    Symbol(GlobalId, Type),
+    Intrinsic(Option<Name>),
+    Other(Const),
+}
+
+/// Which definition a call of a symbol reaches.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Binding {
+    Exact,
+    /// One of the same source, which may rely on more than this one shows. It cannot be a host.
+    Equivalent,
+    Unknown,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Usage {
+    /// From other functions.
+    pub(super) calls: u32,
+    pub(super) is_address_taken: bool,
+    /// Something that must not change mentions it.
+    pub(super) is_frozen: bool,
+    pub(super) is_aliased: bool,
+}
+
+impl Policy {
+    pub(super) fn new(cx: &Context, module: &Module, weighs_cost: bool) -> Self {
+        let triple = cx[module.target].triple.map(|it| cx.text(it)).unwrap_or_default();
+        let lists = module.named_metadata.iter().filter(|it| &cx[it.0] == b"llvm.module.flags");
+        let mut flags = (lists.flat_map(|it| &it.1))
+            .filter_map(|&flag| module.nodes.get(cx, flag)?.operands().nth(1)?.as_bytes(cx));
+        Self {
+            model: CostModel::for_target(cx, module.target),
+            weighs_cost,
+            has_aliases: SYSTEMS_WITH_ALIASES.iter().any(|system| triple.contains(system)),
+            may_be_shared_library: flags
+                .any(|flag| matches!(flag, b"PIC Level" | b"SemanticInterposition")),
+            pinned: pinned_symbols(cx, module),
+            stubs: FxHashSet::default(),
+        }
+    }
+
+    /// They all look alike, and have nothing left to share.
+    pub(super) fn remember_stubs(&mut self, merges: &[Merge]) {
+        let members = merges.iter().flat_map(|merge| &merge.members);
+        self.stubs.extend(members.filter(|it| it.fate == Fate::Stub).map(|it| it.id));
+    }
+
+    fn binding(&self, global: &Global) -> Binding {
+        let is_preemptible = self.may_be_shared_library
+            && !global.dso_local
+            && global.visibility == Visibility::Default;
+        match global.linkage {
+            Linkage::Private | Linkage::Internal => Binding::Exact,
+            Linkage::External if !is_preemptible && global.comdat.is_none() => Binding::Exact,
+            Linkage::LinkOnceOdr | Linkage::WeakOdr => Binding::Equivalent,
+            _ => Binding::Unknown,
+        }
+    }
+
+    fn refusal(&self, cx: &Context, id: GlobalId, global: &Global) -> Option<Refusal> {
+        let function = global.function()?;
+        let is_known = |kind: Name| matches!(&cx[kind], b"dbg" | b"prof" | b"kcfi_type");
+        if self.pinned.contains(&id) {
+            Some(Refusal::Pinned)
+        } else if global.linkage.is_local() && global.comdat.is_some() {
+            Some(Refusal::LocalInComdat)
+        } else {
+            let is_plain = function.gc.is_none()
+                && function.prefix.or(function.prologue).is_none()
+                && global.attachments.iter().all(|it| is_known(it.0));
+            (!is_plain).then_some(Refusal::Marked)
+        }
+    }
+}
+
+impl Census {
+    pub(super) fn take(
+        cx: &Context,
+        module: &Module,
+        driver: &mut dyn Driver,
+        policy: &Policy,
+    ) -> Self {
+        let ids: Vec<GlobalId> = module.definitions().map(|(id, _)| id).collect();
+        let forms = driver.summaries::<Form>(module, &ids);
+        let usage = usage(cx, module, driver, &forms);
+        let emitted = ids.into_iter().zip(&forms).filter(|(id, _)| {
+            module.globals[*id].linkage != Linkage::AvailableExternally
+                && !policy.stubs.contains(id)
+        });
+        let mut families = groups_by(emitted, |&(id, form)| {
+            let global = &module.globals[id];
+            let type_id = global.attachments.iter().find(|it| &cx[it.0] == b"kcfi_type");
+            let personality = global.function().and_then(|it| it.personality);
+            let place = (global.section, global.partition, global.pointer_type);
+            (&form.skeleton, place, personality, type_id)
+        });
+
+        let mut refused = Vec::new();
+        for family in &mut families {
+            family.retain(|&(id, form)| {
+                let refusal = (!driver.may_change(module, id)).then_some(Refusal::Excluded);
+                let refusal = refusal.or(form.refusal);
+                let refusal = refusal.or_else(|| policy.refusal(cx, id, &module.globals[id]));
+                refused.extend(refusal.map(|refusal| (id, refusal)));
+                refusal.is_none()
+            });
+        }
+        families.retain(|family| family.len() > 1);
+        let candidate = |&(id, form): &(GlobalId, &Arc<Form>)| {
+            let global = &module.globals[id];
+            let definition = global.definition().expect("it has a form");
+            Candidate {
+                id,
+                form: form.clone(),
+                signature: global.function().expect("it has a body").signature,
+                cells: form.holes.iter().map(|hole| Cell::of(cx, definition, hole)).collect(),
+                usage: usage[id],
+                linkage: global.linkage,
+                binding: policy.binding(global),
+                is_unnamed_addr: global.unnamed_addr == Some(UnnamedAddr::Global),
+                // An alias is in no comdat, so only a weak one can stand for a member of one.
+                can_be_alias: policy.has_aliases
+                    && global.label.name().is_some()
+                    && (global.comdat.is_none() || global.linkage != Linkage::External),
+            }
+        };
+        let families = driver.parallel_map(&families, |it| it.iter().map(candidate).collect());
+        Self { families, refused }
+    }
+}
+
+impl Candidate {
+    /// Whether the symbol is needed even once the direct calls go elsewhere.
+    pub(super) fn is_needed(&self) -> bool {
+        !self.linkage.is_local() || self.usage.is_address_taken || self.usage.is_frozen
+    }
+}
+
+impl Cell {
+    fn of(cx: &Context, Definition { body, bindings }: &Definition, hole: &Hole) -> Self {
+        if let ConstData { ty, kind: ConstKind::Slot(slot) } = cx[hole.value] {
+            let undeclared = || Self::Intrinsic(cx[body.global_slots()[slot]].name);
+            return bindings.global(slot).map_or_else(undeclared, |id| Self::Symbol(id, ty));
+        }
+        Self::Other(cx.map_constant(hole.value, &mut |part| match part.kind {
+            ConstKind::Slot(slot) => {
+                Some(cx.constant(part.ty, ConstKind::Global(bindings.global(slot)?)))
+            }
+            _ => None,
+        }))
+    }
+
+    pub(super) fn constant(self, cx: &Context) -> Const {
+        match self {
+            Self::Symbol(id, ty) => cx.constant(ty, ConstKind::Global(id)),
+            Self::Other(constant) => constant,
+            Self::Intrinsic(_) => unreachable!("an intrinsic is never a parameter"),
+        }
+    }
+}
+
+/// `forms` are those of all definitions.
+fn usage(
+    cx: &Context,
+    module: &Module,
+    driver: &dyn Driver,
+    forms: &[Arc<Form>],
+) -> Table<GlobalId, Usage> {
+    let mut usage = Table::filled(module.globals.len(), Usage::default());
+    for (user, global) in module.symbols() {
+        for id in module.references(cx, user) {
+            usage[id].is_address_taken = true;
+            usage[id].is_frozen |= driver.is_skipped(global);
+            usage[id].is_aliased |=
+                matches!(global.kind, GlobalKind::Alias(_) | GlobalKind::IFunc(_));
+        }
+    }
+    for ((user, definition), form) in module.definitions().zip(forms) {
+        let is_frozen = !driver.may_change(module, user);
+        for (slot, mentions) in form.mentions.iter() {
+            let Some(id) = definition.bindings.global(slot) else { continue };
+            usage[id].calls += if id == user { 0 } else { mentions.calls };
+            usage[id].is_address_taken |= mentions.takes_address;
+            usage[id].is_frozen |= is_frozen && (mentions.takes_address || mentions.calls > 0);
+        }
+    }
+    usage
+}
+
+/// The sets of several items with equal keys, in the order of their first items.
+pub(super) fn groups_by<Item, Key: Hash + Eq>(
+    items: impl IntoIterator<Item = Item>,
+    mut key: impl FnMut(&Item) -> Key,
+) -> Vec<Vec<Item>> {
+    let (mut numbers, mut groups) = (FxHashMap::default(), Vec::<Vec<Item>>::new());
+    for item in items {
+        let number = *numbers.entry(key(&item)).or_insert(groups.len());
+        groups.resize_with(numbers.len(), Vec::new);
+        groups[number].push(item);
+    }
+    groups.retain(|group| group.len() > 1);
+    groups
+}

@@ -1,0 +1,67 @@
+//! What the pass reports.
+
+use pareir_ir::*;
+
+use super::census::Census;
+use super::{Fate, Merge};
+use crate::*;
+
+/// Why a function takes part in no merge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Refusal {
+    Excluded,
+    NoMerge,
+    Pinned,
+    Marked,
+    LocalInComdat,
+    SpecialEntry,
+    Tied(pareir_analysis::Refusal),
+}
+
+impl Refusal {
+    fn reason(self) -> &'static str {
+        match self {
+            Self::Excluded => "it is skipped, optnone or naked",
+            Self::NoMerge => "it or one of its calls is nomerge",
+            Self::Pinned => "llvm.used, metadata or assembly names it",
+            Self::Marked => "it has metadata, a prefix, a prologue or a collector of its own",
+            Self::LocalInComdat => "it is local, and the linker may drop its comdat",
+            Self::SpecialEntry => "it is not entered by an ordinary call",
+            Self::Tied(refusal) => refusal.reason(),
+        }
+    }
+}
+
+pub(super) fn note_merges(report: &mut ModuleReport, module: &Module, merges: &[Merge]) {
+    for merge in merges {
+        let (counter, name, reason) = match merge.parameters[..] {
+            [] => ("folded", "Folded", "another function is equal to it"),
+            _ => ("shared", "Shared", "another function differs only in constants and callees"),
+        };
+        report.count("parameters", merge.members[0].arguments.len() as u32);
+        for member in merge.members.iter().filter(|it| !matches!(it.fate, Fate::Host | Fate::Kept))
+        {
+            report.remark(module, member.id, Remark { passed: true, name, reason, location: None });
+            report.count(counter, 1);
+            report.count("stubs", (member.fate == Fate::Stub).into());
+            report.count("aliases", (member.fate == Fate::Alias).into());
+        }
+    }
+}
+
+/// For the functions that are left with the same operations as another.
+pub(super) fn note_misses(report: &mut ModuleReport, module: &Module, census: &Census) {
+    let refused = census.refused.iter().map(|&(id, refusal)| (id, "NotMerged", refusal.reason()));
+    let left = census.families.iter().flatten().map(|it| {
+        let reason = match it.form.can_forward {
+            true => "sharing would save no bytes, or what differs cannot be a parameter",
+            false => "its arguments cannot be passed on",
+        };
+        (it.id, "NotShared", reason)
+    });
+    let mut misses: Vec<_> = refused.chain(left).collect();
+    misses.sort_by_key(|&(id, ..)| id);
+    for (id, name, reason) in misses {
+        report.remark(module, id, Remark { passed: false, name, reason, location: None });
+    }
+}

@@ -1,0 +1,170 @@
+//! A body as a skeleton of operations, and the constants that fill its holes.
+
+mod skeleton;
+
+use pareir_analysis::{self as analysis, Analyses, ArgumentKind, CostModel};
+use pareir_ir::*;
+
+pub(super) use self::skeleton::Skeleton;
+use super::events::Refusal;
+use crate::Summary;
+
+/// The conventions of functions that may be called through a stub, with more arguments.
+const ORDINARY_CONVENTIONS: &[&str] =
+    &["ccc", "fastcc", "coldcc", "arm_aapcscc", "arm_aapcs_vfpcc", "win64cc", "x86_64_sysvcc"];
+/// String attributes of functions that hardware or a host enters.
+const SPECIAL_ENTRIES: &[&str] = &["interrupt", "signal", "cmse_nonsecure_entry", "kernel"];
+
+pub(super) struct Form {
+    pub(super) skeleton: Skeleton,
+    pub(super) holes: Vec<Hole>,
+    pub(super) mentions: Table<GlobalSlot, Mentions>,
+    pub(super) refusal: Option<Refusal>,
+    /// Whether a stub can pass the arguments on, and the body can take more.
+    pub(super) can_forward: bool,
+    pub(super) makes_calls: bool,
+    pub(super) bytes: u32,
+}
+
+/// An operand that is a constant.
+pub(super) struct Hole {
+    pub(super) at: Use,
+    pub(super) value: Const,
+    pub(super) is_callee: bool,
+    /// The bytes that the code grows by with a parameter here, if there can be one.
+    pub(super) growth: Option<i16>,
+}
+
+/// How code uses a symbol.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Mentions {
+    pub(super) calls: u32,
+    pub(super) takes_address: bool,
+}
+
+/// The instructions that are compared. Scope declarations are not, since a host has no scopes.
+pub(super) fn code<'a>(cx: &'a Context, body: &'a Body) -> impl Iterator<Item = Inst> + 'a {
+    let declares_scope = |callee: &FactsData| {
+        callee.intrinsic() == Some(Intrinsic::Other)
+            && callee.name.is_some_and(|it| &cx[it] == b"llvm.experimental.noalias.scope.decl")
+    };
+    body.all_insts().filter(move |&inst| {
+        !body.inst(inst).op.is_debug() && !body.callee(cx, inst).is_some_and(declares_scope)
+    })
+}
+
+/// The function that `inst` calls, if the call could as well go to another with more arguments.
+pub(super) fn direct_callee(cx: &Context, body: &Body, inst: Inst) -> Option<GlobalSlot> {
+    let (Op::Call(call) | Op::Invoke(call)) = body.inst(inst).op else { return None };
+    let (call, slot) = (&cx[call], body.symbol(cx, body.operands(inst)[0])?);
+    let is_plain = call.tail != Some(TailKind::MustTail) && call.bundles.is_empty();
+    (is_plain && cx[body.global_slots()[slot]].value_type == call.signature.ty).then_some(slot)
+}
+
+impl Summary for Form {
+    fn of(cx: &Context, body: &Body, _: &dyn Analyses) -> Self {
+        let (model, signature) = (CostModel::for_target(cx, body.target), body.signature(cx));
+        let code: Vec<Inst> = code(cx, body).collect();
+        let mut form = Self {
+            skeleton: Skeleton::of(cx, body, &code),
+            holes: Vec::new(),
+            mentions: Table::filled(body.global_slots().len(), Mentions::default()),
+            refusal: function_refusal(cx, body),
+            can_forward: !signature.function_type(cx).variadic
+                && !signature.params.iter().any(|it| it.has(cx, AttrKind::ByVal))
+                && signature
+                    .convention
+                    .keyword()
+                    .is_some_and(|it| ORDINARY_CONVENTIONS.contains(&it)),
+            makes_calls: false,
+            bytes: model.function(cx, body),
+        };
+        code.into_iter().for_each(|inst| form.add(cx, body, model, inst));
+        form.holes.shrink_to_fit();
+        form
+    }
+}
+
+impl Form {
+    fn add(&mut self, cx: &Context, body: &Body, model: CostModel, inst: Inst) {
+        let tie = analysis::instruction_refusal(cx, body, inst);
+        self.refusal = self.refusal.or_else(|| instruction_refusal(cx, body, inst, tie));
+        self.can_forward &= tie != Some(analysis::Refusal::MustTail);
+        let is_call = body.inst(inst).op.call().is_some();
+        self.makes_calls |= is_call && body.intrinsic(cx, inst).is_none();
+        let callee = direct_callee(cx, body, inst);
+        for (index, operand) in (0..).zip(body.operands(inst)) {
+            let Some(value) = operand.as_const() else { continue };
+            let (at, callee) = (Use { user: inst, index }, callee.filter(|_| index == 0));
+            match callee {
+                Some(slot) => self.mentions[slot].calls += 1,
+                None => cx.walk_constant(value, &mut |part| {
+                    if let ConstKind::Slot(slot) = part.kind {
+                        self.mentions[slot].takes_address = true;
+                    }
+                }),
+            }
+            let can_vary = tie.is_none() && analysis::can_be_parameter(cx, body, at);
+            let growth = can_vary.then(|| growth(cx, body, model, at) as i16);
+            self.holes.push(Hole { at, value, is_callee: callee.is_some(), growth });
+        }
+    }
+}
+
+/// A constant that was put in a register anyway gives way to a move. Any other was folded.
+fn growth(cx: &Context, body: &Body, model: CostModel, at: Use) -> i32 {
+    use ArgumentKind::Register;
+    use BinaryOp::*;
+    let value = body.operands(at.user)[at.index as usize];
+    let moved = model.argument(Register) as i32;
+    let replaced = moved - model.argument(ArgumentKind::of(cx, value)) as i32;
+    match (body.inst(at.user).op, body.intrinsic(cx, at.user)) {
+        (_, Some(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset)) if at.index == 3 => {
+            model.call([Register; 3]) as i32
+        }
+        (_, Some(_)) => moved,
+        (Op::Call(_) | Op::Invoke(_), _) if at.index == 0 => 0,
+        (Op::Call(_) | Op::Invoke(_) | Op::Phi | Op::Ret, _) => replaced,
+        (Op::Store(_) | Op::ICmp(_), _) => 0,
+        (Op::Binary(Shl | LShr | AShr | UDiv | SDiv | URem | SRem), _) => 2 * moved,
+        _ => moved,
+    }
+}
+
+fn function_refusal(cx: &Context, body: &Body) -> Option<Refusal> {
+    let attributes = body.signature(cx).function;
+    if attributes.has(cx, AttrKind::NoMerge) {
+        Some(Refusal::NoMerge)
+    } else if [AttrKind::ReturnsTwice, AttrKind::JumpTable].iter().any(|&it| attributes.has(cx, it))
+        || SPECIAL_ENTRIES.iter().any(|key| attributes.string(cx, key).is_some())
+        || body.signature(cx).convention.keyword().is_some_and(is_entry_convention)
+    {
+        Some(Refusal::SpecialEntry)
+    } else if body.address_taken_blocks().next().is_some() {
+        Some(Refusal::Tied(analysis::Refusal::AddressTaken))
+    } else {
+        analysis::function_refusal(cx, body).map(Refusal::Tied)
+    }
+}
+
+fn is_entry_convention(keyword: &str) -> bool {
+    ["kernel", "intr", "signal", "amdgpu"].iter().any(|part| keyword.contains(part))
+}
+
+/// Most of what ties an instruction to its function is no obstacle, since all of that moves.
+fn instruction_refusal(
+    cx: &Context,
+    body: &Body,
+    inst: Inst,
+    tie: Option<analysis::Refusal>,
+) -> Option<Refusal> {
+    use analysis::Refusal::*;
+    let mut metadata = body.operands(inst).iter().filter_map(|it| it.as_metadata());
+    if analysis::call_has_attribute(cx, body, inst, AttrKind::NoMerge) {
+        Some(Refusal::NoMerge)
+    } else if metadata.any(|slot| !matches!(body.shape(slot), Shape::Content(_))) {
+        Some(Refusal::Tied(BoundCall))
+    } else {
+        tie.filter(|it| matches!(it, AddressTaken | FrameQuery | Convergent)).map(Refusal::Tied)
+    }
+}

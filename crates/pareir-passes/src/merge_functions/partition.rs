@@ -1,0 +1,73 @@
+//! Splits classes of nodes until the members of each have their successors in the same classes.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Gives each node's final class. A class's number means nothing. The largest part of a split
+/// keeps its number, so a node changes class a logarithmic number of times.
+pub(super) fn refine(mut class_of: Vec<usize>, successors: &[Vec<usize>]) -> Vec<usize> {
+    let mut members = vec![FxHashSet::default(); class_of.len()];
+    let mut predecessors = vec![Vec::new(); class_of.len()];
+    for (node, &class) in class_of.iter().enumerate() {
+        members[class].insert(node);
+        successors[node].iter().for_each(|&next| predecessors[next].push(node));
+    }
+
+    let mut stale: Vec<usize> = (0..class_of.len()).collect();
+    while !stale.is_empty() {
+        let mut splits: FxHashMap<usize, FxHashMap<Vec<usize>, FxHashSet<usize>>> =
+            FxHashMap::default();
+        for node in stale.drain(..).filter(|&node| members[class_of[node]].len() > 1) {
+            let reached = successors[node].iter().map(|&next| class_of[next]).collect();
+            splits.entry(class_of[node]).or_default().entry(reached).or_default().insert(node);
+        }
+        for (class, parts) in splits {
+            let mut rest = std::mem::take(&mut members[class]);
+            parts.values().flatten().for_each(|node| _ = rest.remove(node));
+            let mut parts: Vec<_> = parts.into_values().chain([rest]).collect();
+            parts.sort_by_key(FxHashSet::len);
+            members[class] = parts.pop().expect("the rest is a part");
+            for part in parts.into_iter().filter(|part| !part.is_empty()) {
+                for &node in &part {
+                    class_of[node] = members.len();
+                    stale.extend(&predecessors[node]);
+                }
+                members.push(part);
+            }
+        }
+        stale.sort_unstable();
+        stale.dedup();
+    }
+    class_of
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn agrees_with_comparing_all_pairs() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..500 {
+            let count = random.usize(3..14);
+            let classes: Vec<_> = (0..count).map(|_| random.usize(..3)).collect();
+            let successors: Vec<Vec<_>> = classes
+                .iter()
+                .map(|&it| (0..it).map(|_| random.usize(..count)).collect())
+                .collect();
+            let pairs = || (0..count).flat_map(|a| (0..count).map(move |b| (a, b)));
+            let mut equal: FxHashSet<_> =
+                pairs().filter(|&(a, b)| classes[a] == classes[b]).collect();
+            for _ in 0..count {
+                let before = equal.clone();
+                equal.retain(|&(a, b)| {
+                    successors[a]
+                        .iter()
+                        .zip(&successors[b])
+                        .all(|(&a, &b)| before.contains(&(a, b)))
+                });
+            }
+            let refined = refine(classes, &successors);
+            assert!(pairs().all(|(a, b)| (refined[a] == refined[b]) == equal.contains(&(a, b))));
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Replaces regions that repeat with calls to one function.
+//!
+//! ```llvm
+//! %a = load i32, ptr %p           ; in @f
+//! %b = mul i32 %a, 10                  =>  %b = call i32 @outlined.1f0c(ptr %p, i32 10)
+//! %x = load i32, ptr %q           ; in @g
+//! %y = mul i32 %x, 60                  =>  %y = call i32 @outlined.1f0c(ptr %q, i32 60)
+//! ```
+
+mod constants;
+mod draft;
+mod emit;
+mod group;
+mod measures;
+mod price;
+mod search;
+mod select;
+mod text;
+
+use pareir_analysis::CostModel;
+use pareir_ir::*;
+
+use self::group::Matcher;
+use self::price::Prices;
+use self::text::Texts;
+use crate::*;
+
+/// Calls to outlined functions repeat in their turn, but each round finds far less.
+const ROUNDS: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Outline {
+    counts_bytes: bool,
+    takes_linkonce: bool,
+}
+
+pub(crate) const INFO: PassInfo<ModulePass> = PassInfo {
+    name: "outline",
+    aliases: &["iroutliner"],
+    description: "Replace regions that repeat with calls to one function",
+    options: &[
+        OptionInfo { name: "cost", description: "Outline only what saves bytes" },
+        OptionInfo {
+            name: "linkonce",
+            description: "Also outline from functions that the linker may drop as duplicates",
+        },
+    ],
+    build: |on| ModulePass::Outline(Outline { counts_bytes: on[0], takes_linkonce: on[1] }),
+};
+
+pub(crate) fn run(
+    options: Outline,
+    cx: &Context,
+    module: &mut Module,
+    driver: &mut dyn Driver,
+) -> ModuleReport {
+    let mut report = ModuleReport::default();
+    let model = CostModel::for_target(cx, module.target);
+    let prices = Prices::new(cx, model, module.target, options.counts_bytes);
+    let mut texts = Texts::default();
+    // Without costs the first round takes everything, and later ones would only wrap its calls.
+    for round in 0..if options.counts_bytes { ROUNDS } else { 1 } {
+        let functions = module.definitions().map(|(id, _)| id);
+        let functions: Vec<_> = functions.filter(|&id| options.takes(module, driver, id)).collect();
+        texts.read(cx, module, driver, &functions);
+        let repeats = search::find_repeats(&texts, &prices, driver);
+        let analyses = group::analyses(&texts);
+        let mut matcher = Matcher::new(cx, &texts, &analyses, &prices);
+        let groups = select::select(&mut matcher, &repeats);
+        if round == 0 {
+            matcher.report_refusals(module, &mut report);
+        }
+        if groups.is_empty() {
+            break;
+        }
+        emit::emit(cx, module, driver, &texts, &groups, &mut report);
+    }
+    report
+}
+
+impl Outline {
+    fn takes(self, module: &Module, driver: &dyn Driver, id: GlobalId) -> bool {
+        driver.may_change(module, id)
+            && match module.globals[id].linkage {
+                Linkage::AvailableExternally => false,
+                Linkage::LinkOnce | Linkage::LinkOnceOdr => self.takes_linkonce,
+                _ => true,
+            }
+    }
+}

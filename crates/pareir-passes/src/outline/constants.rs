@@ -1,0 +1,64 @@
+//! The constant operands of a function's candidates, and how much it costs if copies differ in one.
+
+use std::ops::Range;
+
+use pareir_analysis::*;
+use pareir_ir::BinaryOp::{SDiv, SRem, UDiv, URem};
+use pareir_ir::*;
+
+/// Which constants the copies of a repeat must agree on.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Strictness {
+    /// Those that cannot be parameters.
+    Loose,
+    /// Also callees and offsets, which cost the most as parameters.
+    Structural,
+    Exact,
+}
+
+impl Strictness {
+    pub(super) const ALL: [Self; 3] = [Self::Loose, Self::Structural, Self::Exact];
+}
+
+pub(super) struct Constant {
+    pub(super) value: Const,
+    pub(super) kind: ArgumentKind,
+    /// The least strictness at which it has to agree.
+    pub(super) matters_from: Strictness,
+}
+
+pub(super) struct Constants {
+    pub(super) list: Vec<Constant>,
+    /// Where those of each position start in the list.
+    starts: Vec<u32>,
+}
+
+impl Constants {
+    pub(super) fn new(cx: &Context, body: &Body, candidates: &RegionCandidates) -> Self {
+        let (mut list, mut starts) = (Vec::new(), vec![0]);
+        for &Letter { inst, token, .. } in &candidates.letters {
+            for (index, &operand) in (0..).zip(body.operands(inst)) {
+                let (Some(_), Value::Const(value)) = (token, operand) else { continue };
+                let matters_from = match (body.inst(inst).op, index) {
+                    // Division by a constant is many times faster.
+                    (Op::Binary(UDiv | SDiv | URem | SRem), 1) => Strictness::Loose,
+                    _ if !can_be_parameter(cx, body, Use { user: inst, index }) => {
+                        Strictness::Loose
+                    }
+                    // A short copy or fill is done in line.
+                    (Op::Call(_), 3) if body.intrinsic(cx, inst).is_some() => Strictness::Loose,
+                    (Op::Call(_), 0) | (Op::Gep(_), 1..) => Strictness::Structural,
+                    _ => Strictness::Exact,
+                };
+                list.push(Constant { value, kind: ArgumentKind::of(cx, operand), matters_from });
+            }
+            starts.push(list.len() as u32);
+        }
+        Self { list, starts }
+    }
+
+    /// The part of the list for the instructions at these positions.
+    pub(super) fn at(&self, positions: Range<usize>) -> Range<usize> {
+        self.starts[positions.start] as usize..self.starts[positions.end] as usize
+    }
+}

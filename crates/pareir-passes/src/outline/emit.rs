@@ -1,0 +1,58 @@
+//! Adds the chosen functions to the module, and replaces their copies with calls.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use pareir_ir::*;
+use rustc_hash::FxHashSet;
+
+use super::group::Group;
+use super::text::Text;
+use crate::extract::{Purpose, ReplaceRegions};
+use crate::*;
+
+pub(super) fn emit(
+    cx: &Context,
+    module: &mut Module,
+    driver: &mut dyn Driver,
+    texts: &[Text],
+    groups: &[Group],
+    report: &mut ModuleReport,
+) {
+    let built = driver.parallel_map(groups, |group| {
+        let purpose = Purpose::Outline { convention: group.convention };
+        let function = group.shared.build(cx, module, &group.copies(texts), purpose);
+        (function.content_hash() as u32, function)
+    });
+    let mut built: Vec<_> = built.into_iter().zip(groups).collect();
+    // An edit that changes what one group gains then moves no other function.
+    built.sort_by_key(|((hash, _), _)| *hash);
+
+    let mut names: FxHashSet<Name> =
+        module.symbols().filter_map(|(_, it)| it.label.name()).collect();
+    let mut calls = BTreeMap::new();
+    for ((hash, function), group) in built {
+        let spell = |attempt: u32| cx.name(format!("outlined.{:08x}", hash.wrapping_add(attempt)));
+        let name = (0..).map(spell).find(|&name| names.insert(name)).expect("some name is free");
+        let (callee, copies) = (function.add_to(cx, module, name), group.copies(texts));
+        for (index, (&site, copy)) in group.sites.iter().zip(&copies).enumerate() {
+            let (reason, location) = ("the region repeats", copy.interface.location);
+            report.remark(
+                module,
+                copy.function,
+                Remark { passed: true, name: "Outlined", reason, location },
+            );
+            calls.insert(site, group.shared.call(cx, &copies, index, &callee));
+        }
+        report.count("functions", 1);
+        report.count("calls", copies.len() as u32);
+        report.count("estimated_bytes", group.gain as u32);
+    }
+
+    let mut plans = BTreeMap::<_, Vec<_>>::new();
+    calls.into_iter().for_each(|(site, call)| plans.entry(site.function).or_default().push(call));
+    let plans = plans.into_iter().map(|(function, calls)| {
+        (texts[function as usize].id, Arc::new(ReplaceRegions(calls)) as Arc<dyn Plan>)
+    });
+    driver.rewrite(module, plans.collect());
+}

@@ -1,0 +1,171 @@
+//! What sharing a region is worth, in bytes.
+
+use std::iter;
+use std::ops::Range;
+
+use pareir_analysis::*;
+use pareir_ir::*;
+
+use super::text::Text;
+
+/// A longer function uses so many registers that saving them costs more than its callers gain.
+const MAX_PRESERVING_BYTES: u32 = 60;
+/// How many a shorter one typically saves.
+const PRESERVED_REGISTERS: usize = 2;
+
+/// What crosses the boundary of a region.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Boundary {
+    pub(super) parameters: usize,
+    /// The size of the call with its arguments.
+    pub(super) call: u32,
+    pub(super) results: usize,
+    /// None if the region returns, or never ends.
+    pub(super) exits: usize,
+}
+
+/// The sums over the copies that pay.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tally {
+    pub(super) copies: usize,
+    bodies: u64,
+    calls: u64,
+}
+
+pub(super) struct Prices<'a> {
+    cx: &'a Context,
+    model: CostModel,
+    counts_bytes: bool,
+    /// A convention in which the callee saves the registers that it uses, if there is one.
+    preserving: Option<CallingConvention>,
+}
+
+impl<'a> Prices<'a> {
+    pub(super) fn new(
+        cx: &'a Context,
+        model: CostModel,
+        target: Target,
+        counts_bytes: bool,
+    ) -> Self {
+        Self { cx, model, counts_bytes, preserving: preserving_convention(cx, target) }
+    }
+
+    pub(super) fn counts_bytes(&self) -> bool {
+        self.counts_bytes
+    }
+
+    pub(super) fn boundary(
+        &self,
+        inputs: usize,
+        constants: &[ArgumentKind],
+        results: usize,
+        exits: usize,
+    ) -> Boundary {
+        let arguments =
+            iter::repeat_n(ArgumentKind::Register, inputs).chain(constants.iter().copied());
+        Boundary {
+            parameters: inputs + constants.len(),
+            call: self.model.call(arguments),
+            results,
+            exits,
+        }
+    }
+
+    pub(super) fn call(&self, arguments: impl IntoIterator<Item = ArgumentKind>) -> u32 {
+        self.model.call(arguments)
+    }
+
+    pub(super) fn convention(
+        &self,
+        text: &Text,
+        positions: &Range<usize>,
+        boundary: Boundary,
+    ) -> CallingConvention {
+        let is_leaf = text.measures.calls(positions) == 0;
+        let is_short = text.measures.bytes(positions) <= MAX_PRESERVING_BYTES;
+        self.preserving
+            .filter(|_| is_leaf && is_short && boundary.exits > 0)
+            .unwrap_or(CallingConvention::C)
+    }
+
+    /// Counts the copy at `positions`, if its call would be smaller.
+    pub(super) fn add_copy(
+        &self,
+        tally: &mut Tally,
+        text: &Text,
+        positions: &Range<usize>,
+        boundary: Boundary,
+    ) -> bool {
+        let (body, call) = match self.counts_bytes {
+            true => (text.measures.bytes(positions), self.replacement(text, positions, boundary)),
+            false => (positions.len() as u32, 1),
+        };
+        if body > call {
+            tally.copies += 1;
+            tally.bodies += u64::from(body);
+            tally.calls += u64::from(call);
+        }
+        body > call
+    }
+
+    /// The bytes that sharing saves, if it is worth it. `positions` are those of any one copy.
+    pub(super) fn gain(
+        &self,
+        tally: Tally,
+        text: &Text,
+        positions: &Range<usize>,
+        boundary: Boundary,
+    ) -> Option<u64> {
+        let copies = u64::try_from(tally.copies).ok().filter(|&copies| copies > 1)?;
+        let removed = tally.bodies - tally.bodies / copies;
+        if !self.counts_bytes {
+            return Some(removed);
+        }
+        let added = tally.calls + u64::from(self.function(text, positions, boundary));
+        self.model.outlining_gain(removed, added)
+    }
+
+    /// The call, and what it does to the code around it.
+    fn replacement(&self, text: &Text, positions: &Range<usize>, boundary: Boundary) -> u32 {
+        let (model, measures) = (self.model, &text.measures);
+        if boundary.exits == 0 {
+            return boundary.call;
+        }
+        let call = boundary.call
+            + model.receiving_outputs(boundary.results)
+            + model.choosing_exit(boundary.exits);
+        if measures.calls(positions) > 0 {
+            return call;
+        }
+        let is_preserving = self.convention(text, positions, boundary) != CallingConvention::C;
+        let saved =
+            if is_preserving { 0 } else { measures.unsaved_across(positions, boundary.results) };
+        call + measures.missing_frame + model.live_across_call(saved)
+    }
+
+    /// The new function, beyond the copy in it.
+    fn function(&self, text: &Text, positions: &Range<usize>, boundary: Boundary) -> u32 {
+        let model = self.model;
+        // A call at the end becomes a jump.
+        let makes_calls = text.measures.calls(&(positions.start..positions.end - 1)) > 0;
+        let is_preserving = self.convention(text, positions, boundary) != CallingConvention::C;
+        let saved = match (makes_calls, is_preserving) {
+            (true, _) => (boundary.parameters + boundary.results).min(model.argument_registers()),
+            (false, true) => PRESERVED_REGISTERS,
+            (false, false) => 0,
+        };
+        model.new_function(self.cx, text.attributes(self.cx), makes_calls)
+            + model.returning_outputs(boundary.results)
+            + model.reporting_exit(boundary.exits)
+            + model.live_across_call(saved)
+    }
+}
+
+/// `preserve_most` on x86-64. Before LLVM 17 it overwrote results, so it needs a layout that only
+/// LLVM 18 and later write.
+fn preserving_convention(cx: &Context, target: Target) -> Option<CallingConvention> {
+    let (triple, layout) = (cx.text(cx[target].triple?), cx.text(cx[target].layout_text?));
+    let is_fit =
+        triple.starts_with("x86_64-") && layout.contains("-m:e-") && layout.contains("-i128:128");
+    CallingConvention::from_keyword(b"preserve_mostcc").filter(|_| is_fit)
+}

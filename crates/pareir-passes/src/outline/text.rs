@@ -1,0 +1,139 @@
+//! The functions' candidates, with their symbols resolved so that they compare across the module.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+
+use pareir_analysis::*;
+use pareir_ir::*;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::constants::Strictness;
+use super::measures::Measures;
+use crate::Driver;
+use crate::extract::Heritage;
+
+/// Where a stretch begins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Site {
+    pub(super) function: u32,
+    pub(super) start: u32,
+}
+
+impl Site {
+    pub(super) fn text(self, texts: &[Text]) -> &Text {
+        &texts[self.function as usize]
+    }
+
+    pub(super) fn positions(self, length: usize) -> Range<usize> {
+        self.start as usize..self.start as usize + length
+    }
+
+    pub(super) fn overlaps(self, other: Self, length: usize) -> bool {
+        self.function == other.function && (self.start.abs_diff(other.start) as usize) < length
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Identity {
+    Symbol(GlobalId),
+    /// An intrinsic that the module calls without declaring it.
+    Undeclared(Facts),
+    /// With symbols of the module in place of slots.
+    Other(Const),
+}
+
+pub(super) struct Text {
+    pub(super) id: GlobalId,
+    pub(super) definition: Definition,
+    pub(super) measures: Arc<Measures>,
+    /// Functions share code only within a class.
+    class: usize,
+    /// One for each of the constants.
+    identities: Vec<Identity>,
+}
+
+/// One for each function that may give up code, in the order of the module.
+#[derive(Default)]
+pub(super) struct Texts {
+    list: Vec<Text>,
+    classes: FxHashMap<Heritage, usize>,
+}
+
+impl Deref for Texts {
+    type Target = [Text];
+
+    fn deref(&self) -> &[Text] {
+        &self.list
+    }
+}
+
+impl Texts {
+    pub(super) fn read(
+        &mut self,
+        cx: &Context,
+        module: &Module,
+        driver: &mut dyn Driver,
+        functions: &[GlobalId],
+    ) {
+        let measures = driver.summaries::<Measures>(module, functions);
+        let with_class = |(&id, measures): (&GlobalId, _)| {
+            let next = self.classes.len();
+            (
+                id,
+                *self.classes.entry(Heritage::of(cx, &module.globals[id])).or_insert(next),
+                measures,
+            )
+        };
+        let parts: Vec<(_, _, Arc<Measures>)> =
+            functions.iter().zip(measures).map(with_class).collect();
+        self.list = driver.parallel_map(&parts, |&(id, class, ref measures)| {
+            let definition = module.globals[id].definition().expect("it has a summary").clone();
+            let constants = measures.constants.list.iter();
+            let identities = constants.map(|it| identity(cx, &definition, it.value)).collect();
+            Text { id, definition, measures: measures.clone(), class, identities }
+        });
+    }
+}
+
+impl Text {
+    pub(super) fn candidates(&self) -> &RegionCandidates {
+        &self.measures.candidates
+    }
+
+    pub(super) fn attributes(&self, cx: &Context) -> AttrSet {
+        self.definition.body.signature(cx).function
+    }
+
+    /// The constant operands of the instructions at these positions.
+    pub(super) fn identities(&self, positions: Range<usize>) -> &[Identity] {
+        &self.identities[self.measures.constants.at(positions)]
+    }
+
+    /// A hash of each position's token and of the constants that matter.
+    pub(super) fn spelling(&self, strictness: Strictness) -> Vec<u64> {
+        let constants = &self.measures.constants;
+        let spell = |(position, letter): (usize, &Letter)| {
+            let mut hasher = FxBuildHasher.build_hasher();
+            (letter.token, self.class).hash(&mut hasher);
+            for index in constants.at(position..position + 1) {
+                if constants.list[index].matters_from <= strictness {
+                    self.identities[index].hash(&mut hasher);
+                }
+            }
+            hasher.finish()
+        };
+        self.candidates().letters.iter().enumerate().map(spell).collect()
+    }
+}
+
+fn identity(cx: &Context, Definition { body, bindings }: &Definition, constant: Const) -> Identity {
+    if let ConstKind::Slot(slot) = cx[constant].kind {
+        let undeclared = Identity::Undeclared(body.global_slots()[slot]);
+        return bindings.global(slot).map_or(undeclared, Identity::Symbol);
+    }
+    Identity::Other(cx.map_constant(constant, &mut |part| {
+        let ConstKind::Slot(slot) = part.kind else { return None };
+        Some(cx.constant(part.ty, ConstKind::Global(bindings.global(slot)?)))
+    }))
+}

@@ -1,0 +1,93 @@
+//! Keeps one of the blocks that do the same and go on to the same places. The back end does that
+//! too, but never for landing pads, and only where the registers happen to agree.
+
+use std::collections::hash_map::Entry;
+
+use pareir_ir::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Input, LazyEditor, code_of, edges, likeness};
+use crate::Report;
+
+/// Two blocks are twins if their words are equal.
+#[derive(PartialEq, Eq, Hash)]
+enum Word {
+    Operation(Op, Type),
+    /// The result at this position in the block.
+    Own(usize),
+    Other(Value),
+    /// A successor's phi, which the next word is handed to.
+    Phi(Inst),
+}
+
+pub(super) fn merge(input: Input, report: &mut Report) -> Option<Body> {
+    let Input { cx, body, order, .. } = input;
+    if order.len() < 3 || !likeness::allows_merging(cx, body) {
+        return None;
+    }
+    let (handed_over, is_candidate) = (edges::handed_over(body), self_contained_blocks(body));
+    let mut positions = Table::filled(body.inst_count(), 0);
+    let (mut editor, mut known, mut gone) =
+        (LazyEditor::new(input), FxHashMap::default(), FxHashSet::default());
+    // Later blocks first: once they are merged, those that lead to them may be twins too.
+    for &block in order[1..].iter().rev().filter(|&&block| is_candidate[block]) {
+        let (code, mut words) = (editor.code(), Vec::new());
+        code_of(body, block).enumerate().for_each(|(position, inst)| positions[inst] = position);
+        let word = |value| match value {
+            Value::Inst(inst) if body.block_of(inst) == block => Word::Own(positions[inst]),
+            other => Word::Other(other),
+        };
+        for inst in code_of(body, block) {
+            words.push(Word::Operation(code.inst(inst).op, code.inst(inst).ty));
+            words.extend(code.operands(inst).iter().map(|&operand| word(operand)));
+        }
+        for &Use { user, index } in &handed_over[block] {
+            words.extend([Word::Phi(user), word(body.operands(user)[index as usize])]);
+        }
+        match known.entry(words) {
+            Entry::Vacant(place) => _ = place.insert((block, false)),
+            Entry::Occupied(mut twin) => {
+                if code_of(body, block).all(|inst| likeness::can_merge(cx, body, inst)) {
+                    let (kept, is_shared) = twin.get_mut();
+                    if !std::mem::replace(is_shared, true) {
+                        edges::forget_variables(editor.get(), body, *kept, *kept);
+                    }
+                    replace(editor.get(), body, block, *kept);
+                    gone.insert(block);
+                    report.count("blocks-merged", 1);
+                }
+            }
+        }
+    }
+    let mut editor = editor.editor?;
+    edges::retain_entries(&mut editor, body, |_, from| !gone.contains(&from));
+    editor.finish()
+}
+
+/// The blocks that another could stand in for: only their own edges take their results out.
+fn self_contained_blocks(body: &Body) -> Table<Block, bool> {
+    let is_plain = |block| body.block(block).address.is_none() && body.phis(block).next().is_none();
+    let mut contained: Table<Block, bool> = body.blocks().map(is_plain).collect();
+    for user in body.all_insts().filter(|&user| !body.inst(user).op.is_debug()) {
+        let is_bound = matches!(body.inst(user).op, Op::CallBr(_) | Op::IndirectBr);
+        for (index, &operand) in (0..).zip(body.operands(user)) {
+            match operand {
+                Value::Inst(used)
+                    if body.block_of(used) != body.block_of_use(Use { user, index }) =>
+                {
+                    contained[body.block_of(used)] = false;
+                }
+                Value::Block(destination) if is_bound => contained[destination] = false,
+                _ => {}
+            }
+        }
+    }
+    contained
+}
+
+fn replace(editor: &mut Editor, body: &Body, old: Block, kept: Block) {
+    for (kept, other) in code_of(body, kept).zip(code_of(body, old)) {
+        likeness::absorb(editor, kept, body.inst(other));
+    }
+    edges::replace_block(editor, body, old, kept);
+}

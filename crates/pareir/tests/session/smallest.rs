@@ -1,0 +1,55 @@
+//! What `-Oz` redoes after an edit.
+
+use crate::*;
+
+/// Pairs of functions that repeat a long run of stores, and pairs that are equal but for a callee.
+fn module(edited: u32) -> String {
+    let mut text = String::from("target triple = \"x86_64-unknown-linux-gnu\"\n");
+    for pair in 0..3 {
+        let store = |it| format!("store volatile i{} {it}, ptr %p\n", 16 << pair);
+        let stores: String = (1000..1040).map(store).collect();
+        let loads = format!("load volatile <{} x i32>, ptr %p\n", 2 << pair).repeat(40);
+        let own = if pair == 0 { edited } else { pair };
+        text += &format!(
+            "define i32 @long{pair}(ptr %p, i32 %x) {{ {stores} %r = mul i32 %x, {own}\n ret i32 %r }}
+             define void @short{pair}(ptr %p) {{ {stores} fence acquire\n ret void }}
+             declare void @left{pair}()
+             declare void @right{pair}()
+             define void @a{pair}(ptr %p) {{ {loads} call void @left{pair}()\n ret void }}
+             define void @b{pair}(ptr %p) {{ {loads} call void @right{pair}()\n ret void }}\n"
+        );
+    }
+    text
+}
+
+#[test]
+fn an_edit_finds_candidates_in_one_function_and_rewrites_no_other() {
+    let pipeline = Pipeline::smallest();
+    let mut session = optimized(&module(5), &pipeline);
+    for pass in ["outline", "merge-functions"] {
+        assert!(session.remarks().iter().any(|it| it.pass() == pass && it.is_passed()), "{pass}");
+    }
+    session.take_stats();
+    session.optimize(&pipeline).unwrap();
+    assert_eq!(session.take_stats().functions_recomputed(), 0);
+
+    session.load("test.ll", module(6).as_bytes()).unwrap();
+    session.optimize(&pipeline).unwrap();
+    let stats = session.take_stats();
+let queries = stats.queries_by_function();
+    assert_eq!(Vec::from_iter(queries.keys()), ["long0"]);
+    assert!(queries["long0"].contains_key("region_candidates"));
+    assert_eq!(output(&session), output(&optimized(&module(6), &pipeline)));
+}
+
+#[test]
+fn skipped_functions_keep_their_code() {
+    let pipeline = Pipeline::smallest().skip("{long,a}1").unwrap();
+    let (before, after) = (loaded(&module(5)), optimized(&module(5), &pipeline));
+    for (name, stays) in [("long1", true), ("a1", true), ("long2", false), ("a2", false)] {
+        assert_eq!(
+            before.function_text(name).unwrap() == after.function_text(name).unwrap(),
+            stays
+        );
+    }
+}
