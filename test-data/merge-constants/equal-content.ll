@@ -1,6 +1,6 @@
 ; @b joins @a and raises its alignment, and then @to.b equals @to.a. The rest must stay apart.
 @a = private unnamed_addr constant i32 7, align 4
-@b = internal local_unnamed_addr constant i32 7, align 8
+@b = internal unnamed_addr constant i32 7, align 8
 @to.a = private unnamed_addr constant ptr @a
 @to.b = private unnamed_addr constant ptr @b
 @address.matters = private constant i32 7, align 4

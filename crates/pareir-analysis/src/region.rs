@@ -10,7 +10,7 @@ use indexmap::{IndexMap, IndexSet};
 use pareir_ir::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-pub use self::frame::{MarkerPlan, is_lifetime_marker, stays_with_caller};
+pub use self::frame::{MarkerPlan, is_lifetime_marker, marked_allocation, stays_with_caller};
 pub use self::refusal::*;
 use crate::Analyses;
 
@@ -27,6 +27,8 @@ pub struct RegionTables<'a> {
     cfg: &'a Cfg,
     dominators: &'a DominatorTree,
     uses: Lists<Inst, Use>,
+    /// The value of each phi for each block that it comes from.
+    incoming: FxHashMap<(Inst, Block), Value>,
     markers: frame::Markers,
     refusal: Option<Refusal>,
     any_location: Option<MdSlot>,
@@ -36,7 +38,10 @@ pub struct RegionTables<'a> {
 
 impl<'a> RegionTables<'a> {
     pub fn new(cx: &Context, body: &Body, analyses: &'a dyn Analyses) -> Self {
+        let phis = body.blocks().flat_map(|block| body.phis(block));
+        let edges = |phi| body.incoming(phi).map(move |(value, from)| ((phi, from), value));
         Self {
+            incoming: phis.flat_map(edges).collect(),
             cfg: analyses.cfg(),
             dominators: analyses.dominators(),
             uses: uses_of_results(body),
@@ -142,7 +147,7 @@ impl RegionInterface {
             instruction_refusal(cx, body, inst).map_or(Ok(()), Err)?;
         }
         this.check_frame(cx, body, tables)?;
-        this.exits = this.find_exits(body)?;
+        this.exits = this.find_exits(body, tables)?;
         this.inputs = this.find_inputs(body);
         this.check_unwinding(body, tables)?;
         this.check_dead_pieces(body, tables)?;
@@ -229,7 +234,7 @@ impl RegionInterface {
         Ok(())
     }
 
-    fn find_exits(&self, body: &Body) -> Result<Vec<RegionExit>, Refusal> {
+    fn find_exits(&self, body: &Body, tables: &RegionTables) -> Result<Vec<RegionExit>, Refusal> {
         let mut exits = IndexMap::<Destination, Vec<usize>, FxBuildHasher>::default();
         for (index, piece) in self.pieces.iter().enumerate() {
             let (last, op) = (*piece.end(), body.inst(*piece.end()).op);
@@ -249,18 +254,22 @@ impl RegionInterface {
             }
         }
         let exits = exits.into_iter().map(|(destination, edges)| {
-            let values = self.exit_values(body, destination, &edges);
+            let values = self.exit_values(body, tables, destination, &edges);
             RegionExit { destination, edges, values }
         });
         Ok(exits.collect())
     }
 
-    fn exit_values(&self, body: &Body, to: Destination, edges: &[usize]) -> Vec<ExitValue> {
+    fn exit_values(
+        &self,
+        body: &Body,
+        tables: &RegionTables,
+        to: Destination,
+        edges: &[usize],
+    ) -> Vec<ExitValue> {
         let ends = || edges.iter().map(|&piece| *self.pieces[piece].end());
         let of_phi = |phi| {
-            let inside = body.incoming(phi).filter(|(_, from)| self.piece_of.contains_key(from));
-            let incoming: FxHashMap<_, _> = inside.map(|(value, from)| (from, value)).collect();
-            let by_edge = ends().map(|end| incoming[&body.block_of(end)]).collect();
+            let by_edge = ends().map(|end| tables.incoming[&(phi, body.block_of(end))]).collect();
             ExitValue { phi: Some(phi), by_edge }
         };
         match to {

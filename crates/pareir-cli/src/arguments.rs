@@ -13,7 +13,7 @@ use pareir::Pipeline;
 pub(crate) enum Command {
     /// Run a pipeline of passes on a module
     #[command(after_help = list_of_passes())]
-    Opt(Opt),
+    Opt(Box<Opt>),
     /// Check that a module is well formed
     Verify(Source),
     /// Print an analysis of each function

@@ -13,9 +13,9 @@ use crate::input::Input;
 use crate::output::Outputs;
 use crate::progress::ProgressLine;
 
-pub(crate) fn opt(arguments: Opt) -> Result<()> {
+pub(crate) fn opt(arguments: &Opt) -> Result<()> {
     refuse_bitcode(&arguments.destination)?;
-    let pipeline = pipeline(&arguments)?;
+    let pipeline = pipeline(arguments)?;
     let (mut session, progress) = load(&arguments.source)?;
     session.optimize(&pipeline)?;
 

@@ -17,7 +17,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let outcome = match arguments::parse() {
-        Command::Opt(arguments) => commands::opt(arguments),
+        Command::Opt(arguments) => commands::opt(&arguments),
         Command::Verify(source) => commands::verify(&source),
         Command::Extract(arguments) => commands::extract(&arguments),
         Command::Show(arguments) => commands::show(&arguments),

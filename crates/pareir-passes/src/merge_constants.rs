@@ -66,7 +66,7 @@ fn content(cx: &Context, global: &Global) -> Option<(Const, Type, bool)> {
         && variable.sanitizers.is_empty()
         && variable.attributes == AttrSet::EMPTY
         && global.linkage.is_local()
-        && global.unnamed_addr.is_some()
+        && global.unnamed_addr == Some(UnnamedAddr::Global)
         && global.thread_local.is_none()
         && [global.section, global.partition, global.comdat] == [None; 3]
         && global.attachments.iter().all(|&(kind, _)| &cx[kind] == b"dbg");

@@ -2,9 +2,9 @@
 
 use pareir_ir::*;
 
-/// Whether leaving the attribute out is always correct. The alignment of an argument that is
-/// passed by value is part of how it is passed.
-pub(crate) fn is_promise(attribute: &Attribute, is_by_value: bool) -> bool {
+/// Whether leaving the attribute out is always correct. `keeps_alignment` is the answer of
+/// [`needs_its_alignment`].
+pub(crate) fn is_promise(attribute: &Attribute, keeps_alignment: bool) -> bool {
     use AttrKind::*;
     attribute.kind().is_some_and(|kind| {
         matches!(kind, Captures | DeadOnReturn | DeadOnUnwind | Dereferenceable | Initializes)
@@ -13,8 +13,13 @@ pub(crate) fn is_promise(attribute: &Attribute, is_by_value: bool) -> bool {
             || matches!(kind, MustProgress | NoCallback | NoFree | NoRecurse | NoReturn | NoSync)
             || matches!(kind, NoUnwind | WillReturn)
             || is_about_effects(kind)
-            || (kind == Align && !is_by_value)
+            || (kind == Align && !keeps_alignment)
     })
+}
+
+/// Whether an argument with these attributes would take its type's alignment without `align`.
+pub(crate) fn needs_its_alignment(cx: &Context, set: AttrSet) -> bool {
+    [AttrKind::ByVal, AttrKind::ByRef, AttrKind::SRet].iter().any(|&kind| set.has(cx, kind))
 }
 
 pub(crate) fn is_about_effects(kind: AttrKind) -> bool {

@@ -31,8 +31,10 @@ pub fn stays_with_caller(cx: &Context, body: &Body, inst: Inst) -> bool {
 pub struct MarkerPlan {
     pub before_call: Vec<Inst>,
     pub after_call: Vec<Inst>,
-    /// Without any markers an allocation is always alive, so these may lie outside the region.
     pub dropped: Vec<Inst>,
+    /// Allocations that lose all their markers, also those outside the region. They are then
+    /// always alive.
+    pub unmarked: Vec<Inst>,
     /// Markers whose pointer is a cast made in the region, each with its allocation.
     pub recast: Vec<(Inst, Inst)>,
     pub declares_scopes: bool,
@@ -49,7 +51,7 @@ impl Markers {
         let (slot_of, of_slot) = Default::default();
         let mut this = Self { slot_of, of_slot, all_are_known: true };
         for marker in body.all_insts().filter(|&inst| is_lifetime_marker(cx, body, inst)) {
-            match body.arguments(cx, marker).last().and_then(|&it| allocation_at(cx, body, it)) {
+            match marked_allocation(cx, body, marker) {
                 Some(slot) => {
                     this.slot_of.insert(marker, slot);
                     this.of_slot.entry(slot).or_default().push(marker);
@@ -69,9 +71,11 @@ impl Markers {
     }
 }
 
-/// The `alloca` that `pointer` is, or is a cast of.
-fn allocation_at(cx: &Context, body: &Body, mut pointer: Value) -> Option<Inst> {
+/// If `marker` is a lifetime marker, the `alloca` that its pointer is, or is a cast of.
+pub fn marked_allocation(cx: &Context, body: &Body, marker: Inst) -> Option<Inst> {
     const MAX_CASTS: usize = 8;
+    let mut pointer =
+        *body.arguments(cx, marker).last().filter(|_| is_lifetime_marker(cx, body, marker))?;
     let is_zero = |index: &Value| index.as_const().and_then(|it| cx.unsigned_value(it)) == Some(0);
     for _ in 0..MAX_CASTS {
         let inst = pointer.as_inst()?;
@@ -195,7 +199,7 @@ impl RegionInterface {
                 unmarked.insert(slot);
             }
         }
-        plan.dropped.extend(unmarked.iter().flat_map(|&slot| markers.of(slot)));
+        plan.unmarked.extend(unmarked.into_iter().filter(|&slot| !markers.of(slot).is_empty()));
         if !markers.slot_of.is_empty() {
             let is_cast = |inst: &&Inst| matches!(body.inst(**inst).op, Op::Cast(_) | Op::Gep(_));
             let uses = self.code.iter().filter(is_cast).flat_map(|&cast| &tables.uses[cast]);
@@ -226,6 +230,10 @@ impl RegionInterface {
                 matches!((body.inst(access).op, body.operands(access)), (Op::Store(_), &[value, to])
                     if to == Value::Inst(slot) && body.type_of(cx, value) == allocation.ty)
                     && body.operands(slot).is_empty()
+                    && body
+                        .target
+                        .layout_of(cx, allocation.ty)
+                        .is_some_and(|it| it.store_size() == it.size)
             };
             let first_access = accesses.iter().filter(|it| self.pieces[0].contains(it)).min();
             is_fixed
@@ -236,7 +244,7 @@ impl RegionInterface {
         };
         let slots = self.inputs.iter().filter_map(|input| input.as_inst());
         self.sunk = slots.filter(can_sink).collect();
-        self.markers.dropped.extend(self.sunk.iter().flat_map(|&slot| tables.markers.of(slot)));
+        self.markers.unmarked.extend(&self.sunk);
         self.inputs = self.find_inputs(body);
     }
 

@@ -46,7 +46,7 @@ impl Refusal {
             Self::UnknownLifetime => "a lifetime marker is not plainly about one alloca",
             Self::StackRestore => "a stacksave would be parted from its stackrestore",
             Self::VaStart => "va_start reads the arguments of its own function",
-            Self::MustTail => "a musttail call must stay in its function",
+            Self::MustTail => "a guaranteed tail call must stay in its function",
             Self::ReturnsTwice => "a call returns twice",
             Self::TypeId => "eh.typeid.for is numbered within its function",
             Self::Token => "a token or a value like one crosses the boundary",
@@ -93,8 +93,29 @@ pub fn instruction_refusal(cx: &Context, body: &Body, inst: Inst) -> Option<Refu
         _ if takes_address => Some(Refusal::AddressTaken),
         Op::IndirectBr => Some(Refusal::AddressTaken),
         Op::CallBr(_) => Some(Refusal::InlineAssembly),
+        Op::Ret | Op::Cast(CastOp::BitCast) => {
+            let earlier = body.insts(body.block_of(inst)).start().index()..inst.index();
+            let code =
+                earlier.rev().map(Inst::from_index).filter(|&it| !body.inst(it).op.is_debug());
+            code.take(2).any(|it| must_end_its_function(cx, body, it)).then_some(Refusal::MustTail)
+        }
         Op::Call(call) | Op::Invoke(call) => call_refusal(cx, body, inst, &cx[call]),
         _ => None,
+    }
+}
+
+fn must_end_its_function(cx: &Context, body: &Body, inst: Inst) -> bool {
+    let Op::Call(call) = body.inst(inst).op else { return false };
+    let convention = || cx[call].signature.convention.keyword();
+    match cx[call].tail {
+        Some(TailKind::MustTail) => true,
+        Some(TailKind::Tail)
+            if matches!(convention(), Some("tailcc" | "swifttailcc" | "ghccc")) =>
+        {
+            true
+        }
+        _ => intrinsic_name(cx, body, inst)
+            .is_some_and(|it| it.starts_with(b"experimental.deoptimize")),
     }
 }
 
@@ -116,7 +137,7 @@ fn call_refusal(cx: &Context, body: &Body, inst: Inst, call: &CallData) -> Optio
     let is_arithmetic = ["experimental.constrained.", "experimental.vector."].iter().any(is_named);
     let is_opaque = |slot| !matches!(body.shape(slot), Shape::Content(_));
     let is_asm = |callee: Const| matches!(cx[callee].kind, ConstKind::InlineAsm(_));
-    if call.tail == Some(TailKind::MustTail) {
+    if must_end_its_function(cx, body, inst) {
         Some(Refusal::MustTail)
     } else if call_has_attribute(cx, body, inst, AttrKind::ReturnsTwice) {
         Some(Refusal::ReturnsTwice)
@@ -162,17 +183,24 @@ pub fn function_refusal(cx: &Context, body: &Body) -> Option<Refusal> {
 
 /// Whether a value of this type can be a parameter, and a member of a result.
 pub fn can_be_passed(cx: &Context, ty: Type) -> bool {
-    match cx[ty] {
-        TypeData::Int(_) | TypeData::Float(_) | TypeData::Pointer { .. } => true,
-        TypeData::Vector { scalable, .. } => !scalable,
-        TypeData::Array { element, .. } => can_be_passed(cx, element),
-        _ => cx
-            .struct_fields(ty)
-            .is_some_and(|(fields, _)| fields.iter().all(|&field| can_be_passed(cx, field))),
+    /// A struct can hold another twice, and so have exponentially many fields.
+    const MAX_PARTS: u32 = 256;
+    fn is_plain(cx: &Context, ty: Type, parts: &mut u32) -> bool {
+        *parts += 1;
+        *parts <= MAX_PARTS
+            && match cx[ty] {
+                TypeData::Int(_) | TypeData::Float(_) | TypeData::Pointer { .. } => true,
+                TypeData::Vector { scalable, .. } => !scalable,
+                TypeData::Array { element, .. } => is_plain(cx, element, parts),
+                _ => cx
+                    .struct_fields(ty)
+                    .is_some_and(|(all, _)| all.iter().all(|&it| is_plain(cx, it, parts))),
+            }
     }
+    is_plain(cx, ty, &mut 0)
 }
 
-/// Intrinsics whose first three arguments need not be constants, or are marked if they must.
+/// Intrinsics whose first three arguments need not be constants.
 const ORDINARY_INTRINSICS: &[&str] = &[
     "memcpy.p",
     "memmove.p",
@@ -185,7 +213,7 @@ const ORDINARY_INTRINSICS: &[&str] = &[
     "fshr.",
     "uadd.",
     "usub.",
-    "umul.",
+    "umul.with.",
     "sadd.",
     "ssub.",
     "smul.with.",
@@ -240,6 +268,7 @@ fn states_its_abi(cx: &Context, body: &Body, inst: Inst, call: &SignatureData) -
     let declared = &cx[declared];
     declared.ty == call.ty
         && !declared.function.has(cx, NoCfCheck)
+        && declared.function.string(cx, "no_callee_saved_registers").is_none()
         && is_stated(declared.result, call.result)
         && declared.params.iter().zip(&call.params).all(|(&a, &b)| is_stated(a, b))
 }

@@ -2,7 +2,7 @@
 
 use pareir_ir::*;
 
-use crate::promises::is_promise;
+use crate::promises::{is_promise, needs_its_alignment};
 
 /// `None` if the instructions differ in more than promises.
 pub(super) fn common_op<'a>(
@@ -44,9 +44,9 @@ fn common_attributes(cx: &Context, a: AttrSet, b: AttrSet) -> Option<AttrSet> {
     if a == b {
         return Some(a);
     }
-    let is_in_memory = a.has(cx, ByVal) || a.has(cx, ByRef);
+    let keeps_alignment = needs_its_alignment(cx, a);
     let may_go = |it: &Attribute| {
-        is_promise(it, is_in_memory) || matches!(it.kind(), Some(MinSize | OptSize | AllocSize))
+        is_promise(it, keeps_alignment) || matches!(it.kind(), Some(MinSize | OptSize | AllocSize))
     };
     let is_kept =
         |from: AttrSet, to: AttrSet| cx[from].iter().all(|it| may_go(it) || cx[to].contains(it));

@@ -48,7 +48,7 @@ impl SharedRegion {
         };
         let target = &cx[module.target];
         let pointer = target.pointer_to(cx, signature.ty, target.layout.program_space);
-        let global = Global {
+        let mut global = Global {
             linkage: Linkage::Internal,
             unnamed_addr: (purpose != Purpose::Extract).then_some(UnnamedAddr::Global),
             section: heritage.section,
@@ -59,6 +59,13 @@ impl SharedRegion {
         let builder = BodyBuilder::new(module.target, global.facts(cx));
         let (body, symbols) =
             build_body(cx, &module.nodes, self, copies, purpose, builder, &mut metadata);
+        // Only the members of a comdat may use its local symbols.
+        let used = symbols.values().iter().flatten().map(|&id| &module.globals[id]);
+        let holds_all = |&comdat: &Name| {
+            copies.iter().all(|it| module.globals[it.function].comdat == Some(comdat))
+        };
+        global.comdat =
+            used.filter(|it| it.linkage.is_local()).filter_map(|it| it.comdat).find(holds_all);
         let content_hash = content_hash::of(cx, &body);
         NewFunction { global, body, symbols, metadata, purpose, content_hash }
     }

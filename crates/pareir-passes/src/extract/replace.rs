@@ -4,6 +4,7 @@
 mod site;
 
 use indexmap::IndexMap;
+use pareir_analysis::marked_allocation;
 use pareir_ir::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
@@ -43,6 +44,7 @@ impl Plan for ReplaceRegions {
         };
         let calls: Vec<Inst> = plans.iter().map(|plan| rewrite.place_call(plan)).collect();
         rewrite.redirect_phis();
+        rewrite.unmark(plans.iter().flat_map(|plan| &plan.markers.unmarked).copied().collect());
         plans.iter().for_each(|plan| rewrite.settle_markers(plan));
         for (&old, &new) in &rewrite.replacements {
             rewrite.editor.replace_all_uses(Value::Inst(old), new);
@@ -63,6 +65,16 @@ impl Rewrite<'_> {
             let kept = self.body.incoming(phi).filter(|(_, from)| !self.vacated.contains(from));
             let kept = kept.flat_map(|(value, from)| [value, Value::Block(from)]);
             self.editor.set_operands(phi, &kept.chain(gained.iter().copied()).collect::<Vec<_>>());
+        }
+    }
+
+    fn unmark(&mut self, slots: FxHashSet<Inst>) {
+        for marker in self.body.all_insts() {
+            if marked_allocation(self.editor.cx, self.body, marker)
+                .is_some_and(|it| slots.contains(&it))
+            {
+                self.editor.erase(marker);
+            }
         }
     }
 

@@ -21,12 +21,16 @@ pub(super) fn draft(
     bindings.globals.values().iter().flatten().find(|id| moves.contains_key(id))?;
     let mut draft = None;
     for inst in body.all_insts() {
-        let callee = direct_callee(cx, body, inst).and_then(|slot| bindings.global(slot));
+        let slot = body.inst(inst).op.call().and_then(|_| body.symbol(cx, body.operands(inst)[0]));
+        let callee = slot.and_then(|slot| bindings.global(slot));
         let Some(&(member, host)) = callee.and_then(|id| moves.get(&id)) else { continue };
         let draft = draft.get_or_insert_with(|| Draft::new(module, caller));
-        let extra: Vec<_> =
-            member.arguments.iter().map(|&it| draft.import(cx, module, it)).collect();
-        draft.redirect(cx, module, (inst, host), (&extra, &member.arguments));
+        // Any other call counts as a use of the address, which may be replaced too.
+        if direct_callee(cx, body, inst).is_some() {
+            let extra: Vec<_> =
+                member.arguments.iter().map(|&it| draft.import(cx, module, it)).collect();
+            draft.redirect(cx, module, (inst, host), (&extra, &member.arguments));
+        }
 
         // Between two functions with debug information, a call must have a location.
         if body.inst(inst).location.is_none()

@@ -108,12 +108,19 @@ impl Policy {
         }
     }
 
-    fn refusal(&self, cx: &Context, id: GlobalId, global: &Global) -> Option<Refusal> {
+    fn refusal(&self, cx: &Context, module: &Module, id: GlobalId, form: &Form) -> Option<Refusal> {
+        let global = &module.globals[id];
+        let bindings = &global.definition()?.bindings;
+        let used = form.mentions.iter().filter(|(_, it)| it.calls > 0 || it.takes_address);
+        let mut involved = used
+            .filter_map(|(slot, _)| bindings.global(slot))
+            .chain([id])
+            .map(|it| &module.globals[it]);
         let function = global.function()?;
         let is_known = |kind: Name| matches!(&cx[kind], b"dbg" | b"prof" | b"kcfi_type");
         if self.pinned.contains(&id) {
             Some(Refusal::Pinned)
-        } else if global.linkage.is_local() && global.comdat.is_some() {
+        } else if involved.any(|it| it.linkage.is_local() && it.comdat.is_some()) {
             Some(Refusal::LocalInComdat)
         } else {
             let is_plain = function.gc.is_none()
@@ -151,12 +158,15 @@ impl Census {
             family.retain(|&(id, form)| {
                 let refusal = (!driver.may_change(module, id)).then_some(Refusal::Excluded);
                 let refusal = refusal.or(form.refusal);
-                let refusal = refusal.or_else(|| policy.refusal(cx, id, &module.globals[id]));
+                let refusal = refusal.or_else(|| policy.refusal(cx, module, id, form));
                 refused.extend(refusal.map(|refusal| (id, refusal)));
                 refusal.is_none()
             });
         }
         families.retain(|family| family.len() > 1);
+        let grouped = module.symbols().filter_map(|(_, global)| global.comdat);
+        let shared_comdats: FxHashSet<Name> =
+            groups_by(grouped, |&it| it).iter().map(|it| it[0]).collect();
         let candidate = |&(id, form): &(GlobalId, &Arc<Form>)| {
             let global = &module.globals[id];
             let definition = global.definition().expect("it has a form");
@@ -169,10 +179,12 @@ impl Census {
                 linkage: global.linkage,
                 binding: policy.binding(global),
                 is_unnamed_addr: global.unnamed_addr == Some(UnnamedAddr::Global),
-                // An alias is in no comdat, so only a weak one can stand for a member of one.
+                // An alias is in no comdat, so only a weak one can stand for the one member of one.
                 can_be_alias: policy.has_aliases
                     && global.label.name().is_some()
-                    && (global.comdat.is_none() || global.linkage != Linkage::External),
+                    && global.comdat.is_none_or(|it| {
+                        global.linkage != Linkage::External && !shared_comdats.contains(&it)
+                    }),
             }
         };
         let families = driver.parallel_map(&families, |it| it.iter().map(candidate).collect());

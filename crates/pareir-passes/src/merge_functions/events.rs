@@ -25,7 +25,9 @@ impl Refusal {
             Self::NoMerge => "it or one of its calls is nomerge",
             Self::Pinned => "llvm.used, metadata or assembly names it",
             Self::Marked => "it has metadata, a prefix, a prologue or a collector of its own",
-            Self::LocalInComdat => "it is local, and the linker may drop its comdat",
+            Self::LocalInComdat => {
+                "it is or uses a local symbol that the linker may drop with its comdat"
+            }
             Self::SpecialEntry => "it is not entered by an ordinary call",
             Self::Tied(refusal) => refusal.reason(),
         }

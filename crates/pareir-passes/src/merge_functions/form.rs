@@ -104,7 +104,9 @@ impl Form {
                     }
                 }),
             }
-            let can_vary = tie.is_none() && analysis::can_be_parameter(cx, body, at);
+            // How other values are passed depends on the caller's target features.
+            let is_word = matches!(cx[cx[value].ty], TypeData::Int(_) | TypeData::Pointer { .. });
+            let can_vary = is_word && tie.is_none() && analysis::can_be_parameter(cx, body, at);
             let growth = can_vary.then(|| growth(cx, body, model, at) as i16);
             self.holes.push(Hole { at, value, is_callee: callee.is_some(), growth });
         }

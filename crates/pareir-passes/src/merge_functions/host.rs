@@ -50,7 +50,8 @@ pub(super) fn declare(
 
 fn local_copy(cx: &Context, leader: &Global, labels: &mut FxHashSet<Label>) -> Global {
     let stem = leader.label.name().map_or(&[][..], |name| &cx[name]);
-    let mut spellings = (0..).map(|repeat| {
+    let first = if let Label::Number(number) = leader.label { number } else { 0 };
+    let mut spellings = (first..).map(|repeat| {
         let suffix = if repeat == 0 { String::new() } else { format!(".{repeat}") };
         Label::Name(cx.name([stem, b".shared", suffix.as_bytes()].concat()))
     });

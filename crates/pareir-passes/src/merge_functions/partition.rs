@@ -9,15 +9,21 @@ pub(super) fn refine(mut class_of: Vec<usize>, successors: &[Vec<usize>]) -> Vec
     let mut predecessors = vec![Vec::new(); class_of.len()];
     for (node, &class) in class_of.iter().enumerate() {
         members[class].insert(node);
-        successors[node].iter().for_each(|&next| predecessors[next].push(node));
+        successors[node]
+            .iter()
+            .enumerate()
+            .for_each(|(edge, &next)| predecessors[next].push((node, edge)));
     }
 
-    let mut stale: Vec<usize> = (0..class_of.len()).collect();
-    while !stale.is_empty() {
-        let mut splits: FxHashMap<usize, FxHashMap<Vec<usize>, FxHashSet<usize>>> =
-            FxHashMap::default();
-        for node in stale.drain(..).filter(|&node| members[class_of[node]].len() > 1) {
-            let reached = successors[node].iter().map(|&next| class_of[next]).collect();
+    // The members of a class agree on all other edges, so only these are compared.
+    let mut changed: Vec<(usize, usize)> = predecessors.concat();
+    while !changed.is_empty() {
+        changed.sort_unstable();
+        let mut splits = FxHashMap::<usize, FxHashMap<Vec<_>, FxHashSet<usize>>>::default();
+        for edges in std::mem::take(&mut changed).chunk_by(|a, b| a.0 == b.0) {
+            let node = edges[0].0;
+            let reached =
+                edges.iter().map(|&(_, it)| (it, class_of[successors[node][it]])).collect();
             splits.entry(class_of[node]).or_default().entry(reached).or_default().insert(node);
         }
         for (class, parts) in splits {
@@ -29,13 +35,11 @@ pub(super) fn refine(mut class_of: Vec<usize>, successors: &[Vec<usize>]) -> Vec
             for part in parts.into_iter().filter(|part| !part.is_empty()) {
                 for &node in &part {
                     class_of[node] = members.len();
-                    stale.extend(&predecessors[node]);
+                    changed.extend(&predecessors[node]);
                 }
                 members.push(part);
             }
         }
-        stale.sort_unstable();
-        stale.dedup();
     }
     class_of
 }

@@ -150,7 +150,8 @@ impl<'a, 'b> Matcher<'a, 'b> {
             Some(Op::Alloca(_)) => ArgumentKind::Wide,
             _ => ArgumentKind::of(self.cx, argument),
         };
-        let lost_markers = interface.markers.dropped.len() as u32 * BYTES_PER_LOST_MARKER;
+        let MarkerPlan { dropped, unmarked, .. } = &interface.markers;
+        let lost_markers = (dropped.len() + 2 * unmarked.len()) as u32 * BYTES_PER_LOST_MARKER;
         let is_tail = matches!(&*interface.exits, [it] if it.destination == Destination::Return);
         Boundary {
             parameters: arguments.len(),

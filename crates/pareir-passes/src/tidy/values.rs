@@ -13,8 +13,14 @@ pub(super) fn remove_trivial_phis(input: Input, report: &mut Report) -> Option<B
     for phi in order.iter().flat_map(|&block| body.phis(block)) {
         let value = only_value(editor.code(), phi);
         if let Some(value) = value.filter(|it| !it.as_const().is_some_and(|it| cx.may_trap(it))) {
-            editor.get().replace_all_uses(Value::Inst(phi), value);
-            editor.get().erase(phi);
+            // A call that became direct could need a location that it does not have.
+            let editor = editor.get();
+            let is_called = |at: Use| at.index == 0 && editor.inst(at.user).op.call().is_some();
+            if value.as_const().is_some() && editor.uses(Value::Inst(phi)).any(is_called) {
+                continue;
+            }
+            editor.replace_all_uses(Value::Inst(phi), value);
+            editor.erase(phi);
             report.count("trivial-phis", 1);
         }
     }

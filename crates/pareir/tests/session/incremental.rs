@@ -300,7 +300,7 @@ fn sroa_keeps_the_shape_and_so_the_dominator_tree() {
         }";
     let dominator_trees = |session: &Session| {
         let stats = session.take_stats();
-        let queries = stats.queries_by_function().into_iter().flat_map(|(_, queries)| queries);
+        let queries = stats.queries_by_function().into_values().flatten();
         queries.filter(|(query, _)| *query == "dominators").map(|(_, count)| count).sum::<u64>()
     };
     let mut session = optimized(module, &pipeline("verify"));

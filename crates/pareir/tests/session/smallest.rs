@@ -36,7 +36,7 @@ fn an_edit_finds_candidates_in_one_function_and_rewrites_no_other() {
     session.load("test.ll", module(6).as_bytes()).unwrap();
     session.optimize(&pipeline).unwrap();
     let stats = session.take_stats();
-let queries = stats.queries_by_function();
+    let queries = stats.queries_by_function();
     assert_eq!(Vec::from_iter(queries.keys()), ["long0"]);
     assert!(queries["long0"].contains_key("region_candidates"));
     assert_eq!(output(&session), output(&optimized(&module(6), &pipeline)));

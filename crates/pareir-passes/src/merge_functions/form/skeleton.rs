@@ -6,7 +6,7 @@ use pareir_analysis::Sizes;
 use pareir_ir::*;
 use rustc_hash::FxBuildHasher;
 
-use crate::promises::is_promise;
+use crate::promises::{is_promise, needs_its_alignment};
 
 /// A complete record, so equality is exact. It holds interned ids, and so has no order.
 #[derive(PartialEq, Eq)]
@@ -94,9 +94,11 @@ impl Writer<'_> {
         let cx = self.cx;
         self.put((signature.ty, signature.convention, signature.params.len()));
         for &set in [signature.function, signature.result].iter().chain(&signature.params) {
-            let is_by_value = set.has(cx, AttrKind::ByVal) || set.has(cx, AttrKind::ByRef);
-            for attribute in cx[set].iter().filter(|it| !is_promise(it, is_by_value)) {
-                if let Attribute::Known(AttrKind::SRet, AttrValue::Type(ty)) = *attribute {
+            let keeps_alignment = needs_its_alignment(cx, set);
+            for attribute in cx[set].iter().filter(|it| !is_promise(it, keeps_alignment)) {
+                if let Attribute::Known(AttrKind::SRet, AttrValue::Type(ty)) = *attribute
+                    && set.has(cx, AttrKind::Align)
+                {
                     self.put(2u8);
                     self.size(ty);
                 } else {
