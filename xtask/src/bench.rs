@@ -22,8 +22,8 @@ struct Pipeline {
     ours: &'static str,
     /// The arguments that make `opt` do the same work.
     theirs: &'static [&'static str],
-    /// What `opt` reads and writes.
-    their_format: Format,
+    /// What both read and write.
+    format: Format,
     /// The generated modules that it runs on.
     growths: &'static [Growth],
     /// Whether an edit to one function can change what is done to the others.
@@ -36,16 +36,23 @@ enum Format {
     Bitcode,
 }
 
+impl Pipeline {
+    fn title(&self) -> String {
+        format!("{} as {}", self.ours, if self.format == Format::Text { "text" } else { "bitcode" })
+    }
+}
+
 const VERIFY: Pipeline = Pipeline {
     ours: "verify",
     theirs: &["-passes=verify"],
-    their_format: Format::Text,
+    format: Format::Text,
     growths: &[FUNCTIONS, GEPS],
     sees_whole_module: false,
 };
 
 const PIPELINES: &[Pipeline] = &[
     VERIFY,
+    Pipeline { format: Format::Bitcode, ..VERIFY },
     Pipeline { ours: "common-gep", theirs: HCOMMGEP, ..VERIFY },
     Pipeline {
         ours: "sroa,loop-idiom",
@@ -56,7 +63,7 @@ const PIPELINES: &[Pipeline] = &[
     Pipeline {
         ours: "default<Oz>",
         theirs: SMALLEST,
-        their_format: Format::Bitcode,
+        format: Format::Bitcode,
         growths: &[FUNCTIONS, TWINS, REPEATS],
         sees_whole_module: true,
     },
@@ -88,7 +95,7 @@ pub(crate) struct Options {
     #[arg(long, value_name = "MODULE", num_args = 0.., value_delimiter = ',')]
     #[arg(default_value = "zstd.Oz,sqlite.Oz,sqlite.fe,sqlite.O2-g,luau.fe,rust.Oz")]
     corpus: Vec<String>,
-    /// Only the pipelines whose name contains this
+    /// Only the pipelines whose name, followed by `as text` or `as bitcode`, contains this
     #[arg(long, value_name = "TEXT", default_value = "")]
     pipeline: String,
     /// The size of the generated modules, in percent of the usual
@@ -140,7 +147,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     let real = if bench.opt.is_some() { corpus_inputs(&options.corpus)? } else { Vec::new() };
     let scratch = project::scratch_dir()?;
 
-    for pipeline in PIPELINES.iter().filter(|it| it.ours.contains(&options.pipeline)) {
+    for pipeline in PIPELINES.iter().filter(|it| it.title().contains(&options.pipeline)) {
         report::heading(pipeline, bench.threads, options.runs);
         let measure = |input: &Input| -> Result<Figures> {
             let figures = (bench.measure(&input.path, pipeline))
@@ -190,15 +197,23 @@ struct Bench<'a> {
 }
 
 impl Bench<'_> {
-    fn measure(&self, input: &Path, pipeline: &Pipeline) -> Result<Figures> {
+    fn measure(&self, text: &Path, pipeline: &Pipeline) -> Result<Figures> {
         let scratch = project::scratch_dir()?;
-        let [serial, parallel, theirs] =
-            ["serial.ll", "parallel.ll", "opt.ll"].map(|name| scratch.path().join(name));
+        let extension = if pipeline.format == Format::Text { "ll" } else { "bc" };
+        let [bitcode, serial, parallel, theirs] = ["input", "serial", "parallel", "opt"]
+            .map(|name| scratch.path().join(name).with_extension(extension));
+        let input = match (pipeline.format, &self.opt) {
+            (Format::Text, _) => text,
+            (Format::Bitcode, Some(_)) => {
+                Llvm::CURRENT.assemble(text, &bitcode).map(|()| &bitcode)?
+            }
+            (Format::Bitcode, None) => self.pareir.opt(text, &bitcode, &[]).map(|()| &bitcode)?,
+        };
         let one_thread = self.measure_pareir(input, &serial, pipeline, 1)?;
         let all_threads = self.measure_pareir(input, &parallel, pipeline, self.threads)?;
         compare::same_bytes(&serial, &parallel).context("the output depends on the threads")?;
         self.verify(&parallel)?;
-        let session = self.session.measure(&self.pareir, input, pipeline, self.options.runs)?;
+        let session = self.session.measure(&self.pareir, text, pipeline, self.options.runs)?;
         let opt = self.measure_opt(input, &theirs, pipeline)?;
         Ok(Figures { one_thread, all_threads, session, opt })
     }
@@ -220,15 +235,11 @@ impl Bench<'_> {
         let Some(opt) = &self.opt else { return Ok(Peer::NotInstalled) };
         let (sh, seconds) = (Shell::new()?, self.options.time_limit);
         let command = process::with_time_limit(&sh, seconds, opt).args(pipeline.theirs);
-        let command = match pipeline.their_format {
-            Format::Text => command.arg("-S").arg(input),
-            Format::Bitcode => {
-                let bitcode = output.with_extension("input.bc");
-                process::run(cmd!(sh, "{opt} {input} -o {bitcode}"))?;
-                command.arg(bitcode)
-            }
-        };
-        let command = command.arg("-o").arg(output);
+        let command = command
+            .args((pipeline.format == Format::Text).then_some("-S"))
+            .arg(input)
+            .arg("-o")
+            .arg(output);
         let cost = measure::best_of(self.options.runs, command)?;
         Ok(cost.map_or(Peer::OutOfTime { seconds }, Peer::Finished))
     }

@@ -3,6 +3,7 @@
 //! A check is a file that lists its jobs, and a row of [`CHECKS`].
 
 mod allocas;
+mod bitcode;
 mod cases;
 mod debug_neutral;
 mod debugger;
@@ -39,6 +40,7 @@ const CHECKS: &[Check] = &[
     Check { name: "stays-valid", jobs: stays_valid::jobs },
     Check { name: "allocas", jobs: allocas::jobs },
     Check { name: "round-trip", jobs: round_trip::jobs },
+    Check { name: "bitcode", jobs: bitcode::jobs },
     Check { name: "verifier", jobs: verifier::jobs },
     Check { name: "workloads", jobs: workloads::jobs },
     Check { name: "gep-indices", jobs: gep_indices::jobs },

@@ -67,6 +67,11 @@ impl Llvm {
         Ok(())
     }
 
+    pub(crate) fn assemble(self, text: &Path, bitcode: &Path) -> Result<()> {
+        let (sh, assembler) = (Shell::new()?, self.tool("llvm-as")?);
+        process::run(cmd!(sh, "{assembler} {text} -o {bitcode}")).map(drop)
+    }
+
     /// The module as `opt` prints it. Fails unless it is valid.
     pub(crate) fn print(self, module: &Path) -> Result<String> {
         self.print_with(VERIFY, module)

@@ -24,7 +24,7 @@ pub(crate) enum Command {
 
 #[derive(Args)]
 pub(crate) struct Source {
-    /// A module as text, or `-` for standard input
+    /// A module as text or bitcode, or `-` for standard input
     pub(crate) input: PathBuf,
     /// How many threads to use [default: one for each core]
     #[arg(short = 'j', long, value_parser = clap::value_parser!(u16).range(1..=1024))]
@@ -39,6 +39,9 @@ pub(crate) struct Destination {
     /// Write text, whatever the output is called
     #[arg(short = 'S')]
     pub(crate) text: bool,
+    /// Write bitcode, as for an output whose name ends in `.bc`
+    #[arg(long, conflicts_with = "text")]
+    pub(crate) bitcode: bool,
 }
 
 #[derive(Args)]

@@ -8,19 +8,17 @@ use anyhow::Result;
 use pareir::{Pipeline, Session};
 
 use crate::arguments::{Destination, Extract, Opt, Show, Source};
-use crate::diagnostic::BadUsage;
 use crate::input::Input;
 use crate::output::Outputs;
 use crate::progress::ProgressLine;
 
 pub(crate) fn opt(arguments: &Opt) -> Result<()> {
-    refuse_bitcode(&arguments.destination)?;
     let pipeline = pipeline(arguments)?;
     let (mut session, progress) = load(&arguments.source)?;
     session.optimize(&pipeline)?;
 
     let mut outputs = Outputs::new(progress);
-    outputs.write(&arguments.destination.output, |out| session.write_text(out))?;
+    write_module(&mut outputs, &session, &arguments.destination)?;
     if let Some(path) = &arguments.remarks {
         let remarks = session.remarks();
         outputs.write(path, |out| remarks.iter().try_for_each(|it| write!(out, "{it}")))?;
@@ -31,12 +29,12 @@ pub(crate) fn opt(arguments: &Opt) -> Result<()> {
     outputs.publish()
 }
 
-fn refuse_bitcode(destination: &Destination) -> Result<()> {
-    if !destination.text && destination.output.extension().is_some_and(|it| it == "bc") {
-        let message = "pareir does not write bitcode; name the output `.ll`, or add -S for text";
-        return Err(BadUsage(message).into());
+fn write_module(outputs: &mut Outputs, session: &Session, to: &Destination) -> Result<()> {
+    if to.bitcode || (!to.text && to.output.extension().is_some_and(|it| it == "bc")) {
+        outputs.write(&to.output, |out| session.write_bitcode(out))
+    } else {
+        outputs.write(&to.output, |out| session.write_text(out))
     }
-    Ok(())
 }
 
 fn pipeline(arguments: &Opt) -> Result<Pipeline> {
@@ -55,7 +53,6 @@ fn pipeline(arguments: &Opt) -> Result<Pipeline> {
 }
 
 pub(crate) fn extract(arguments: &Extract) -> Result<()> {
-    refuse_bitcode(&arguments.destination)?;
     let (mut session, progress) = load(&arguments.source)?;
     let regions = arguments.region.iter();
     let blocks: Vec<Vec<&str>> = regions.clone().map(|it| it.1.split(';').collect()).collect();
@@ -63,7 +60,7 @@ pub(crate) fn extract(arguments: &Extract) -> Result<()> {
     session.extract(&Vec::from_iter(regions))?;
 
     let mut outputs = Outputs::new(progress);
-    outputs.write(&arguments.destination.output, |out| session.write_text(out))?;
+    write_module(&mut outputs, &session, &arguments.destination)?;
     outputs.publish()
 }
 

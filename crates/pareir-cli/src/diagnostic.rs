@@ -1,23 +1,10 @@
 //! Shows an error, and chooses the exit status.
 
-use std::fmt;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use pareir::{ErrorKind, Position};
-
-/// A request that makes no sense, whatever the input.
-#[derive(Debug)]
-pub(crate) struct BadUsage(pub(crate) &'static str);
-
-impl fmt::Display for BadUsage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.0)
-    }
-}
-
-impl std::error::Error for BadUsage {}
 
 pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
     // A reader such as `head` has seen enough, and wants no message.
@@ -34,7 +21,7 @@ pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
     _ = writeln!(io::stderr(), "{}", renderer.render(&[group]));
 
     let bad_pipeline = ours.is_some_and(|it| it.kind() == ErrorKind::Pipeline);
-    if bad_pipeline || error.is::<BadUsage>() { ExitCode::from(2) } else { ExitCode::FAILURE }
+    if bad_pipeline { ExitCode::from(2) } else { ExitCode::FAILURE }
 }
 
 /// The renderer cuts a long line around the column.

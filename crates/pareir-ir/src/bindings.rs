@@ -29,6 +29,14 @@ impl Bindings {
         *self.globals.get(slot)?
     }
 
+    /// `constant` with the module's symbols in place of the slots that are bound.
+    pub fn in_module(&self, cx: &Context, constant: Const) -> Const {
+        cx.map_constant(constant, &mut |part| {
+            let ConstKind::Slot(slot) = part.kind else { return None };
+            Some(cx.constant(part.ty, ConstKind::Global(self.global(slot)?)))
+        })
+    }
+
     /// The metadata of every slot of `body`, the derived ones included.
     pub fn resolve_metadata(
         &self,

@@ -1,4 +1,12 @@
-//! The fields of each kind of debug node, in all supported versions of LLVM.
+//! The fields of each kind of debug node, as text and bitcode have them in all supported versions
+//! of LLVM.
+
+mod storage;
+mod words;
+
+use self::storage::{APART, at, record};
+pub use self::storage::{Form, RecordLayout, Storage};
+pub use self::words::*;
 
 /// What a field can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,13 +28,23 @@ pub struct FieldSchema {
     pub key: FieldKey,
     pub class: FieldClass,
     pub required: bool,
+    pub storage: Storage,
 }
 
 macro_rules! node_kinds {
-    ($($kind:ident = $text:literal { $($key:ident: $class:ident $($required:ident)?),* $(,)? })*) => {
+    ($($kind:ident = $text:literal => $record:expr, {
+        $($key:ident: $class:ident $($required:ident)? = $storage:expr,)*
+    })*) => {
         keywords! { pub enum NodeKind { $($kind = $text,)* } }
 
         impl NodeKind {
+            #[inline]
+            pub fn record(self) -> RecordLayout {
+                match self {
+                    $(Self::$kind => $record,)*
+                }
+            }
+
             /// Empty for the kinds whose operands have no names.
             pub fn fields(self) -> &'static [FieldSchema] {
                 match self {
@@ -34,6 +52,7 @@ macro_rules! node_kinds {
                         key: FieldKey::$key,
                         class: FieldClass::$class,
                         required: !stringify!($($required)?).is_empty(),
+                        storage: $storage,
                     }),*] },)*
                 }
             }
@@ -41,113 +60,173 @@ macro_rules! node_kinds {
     };
 }
 
+impl NodeKind {
+    pub fn from_code(code: u64) -> Option<Self> {
+        Self::ALL.iter().copied().find(|kind| kind.record().code == code)
+    }
+
+    pub fn field(self, key: FieldKey) -> Option<&'static FieldSchema> {
+        self.fields().iter().find(|field| field.key == key)
+    }
+}
+
 node_kinds! {
-    Tuple = b"" {}
-    Expression = b"DIExpression" {}
-    AssignId = b"DIAssignID" {}
-    Location = b"DILocation" {
-        Line: Int, Column: Int, Scope: Ref required, InlinedAt: Ref, IsImplicitCode: Bool,
-        AtomGroup: Int, AtomRank: Int,
+    Tuple = b"" => record(3, 0, 0), {}
+    Expression = b"DIExpression" => record(29, 1, 1).header(6), {}
+    AssignId = b"DIAssignID" => record(47, 1, 1), {}
+    Location = b"DILocation" => record(7, 6, 8), {
+        Line: Int = at(1), Column: Int = at(2), Scope: Ref required = at(3).form(Form::Direct),
+        InlinedAt: Ref = at(4), IsImplicitCode: Bool = at(5), AtomGroup: Int = at(6),
+        AtomRank: Int = at(7),
     }
-    Generic = b"GenericDINode" { Tag: Word required, Header: Text, Operands: List }
-    Subrange = b"DISubrange" {
-        Count: IntOrRef, LowerBound: IntOrRef, UpperBound: IntOrRef, Stride: IntOrRef,
+    Generic = b"GenericDINode" => record(12, 0, 0), {
+        Tag: Word required = APART, Header: Text = APART, Operands: List = APART,
     }
-    GenericSubrange = b"DIGenericSubrange" {
-        Count: IntOrRef, LowerBound: IntOrRef, UpperBound: IntOrRef, Stride: IntOrRef,
+    Subrange = b"DISubrange" => record(13, 5, 5).header(4), {
+        Count: IntOrRef = at(1), LowerBound: IntOrRef = at(2), UpperBound: IntOrRef = at(3),
+        Stride: IntOrRef = at(4),
     }
-    SubrangeType = b"DISubrangeType" {
-        Name: Text, File: Ref, Line: Int, Scope: Ref, BaseType: Ref, Size: IntOrRef, Align: Int,
-        Flags: Word, LowerBound: IntOrRef, UpperBound: IntOrRef, Stride: IntOrRef, Bias: IntOrRef,
+    GenericSubrange = b"DIGenericSubrange" => record(45, 5, 5), {
+        Count: IntOrRef = at(1), LowerBound: IntOrRef = at(2), UpperBound: IntOrRef = at(3),
+        Stride: IntOrRef = at(4),
     }
-    Enumerator = b"DIEnumerator" { Name: Text required, Value: Int required, IsUnsigned: Bool }
-    BasicType = b"DIBasicType" {
-        Tag: Word, Name: Text, Size: IntOrRef, Align: Int, DataSize: Int, Encoding: Word,
-        NumExtraInhabitants: Int, Flags: Word,
+    SubrangeType = b"DISubrangeType" => record(48, 13, 13).sizes(2), {
+        Name: Text = at(1), File: Ref = at(2), Line: Int = at(3), Scope: Ref = at(4),
+        BaseType: Ref = at(8), Size: IntOrRef = at(5).size(), Align: Int = at(6),
+        Flags: Word = at(7).of(&FLAGS), LowerBound: IntOrRef = at(9), UpperBound: IntOrRef = at(10),
+        Stride: IntOrRef = at(11), Bias: IntOrRef = at(12),
     }
-    FixedPointType = b"DIFixedPointType" {
-        Tag: Word, Name: Text, Size: IntOrRef, Align: Int, Encoding: Word, Flags: Word, Kind: Word,
-        Factor: Int, Numerator: Int, Denominator: Int,
+    Enumerator = b"DIEnumerator" => record(14, 3, 3).header(4), {
+        Name: Text required = at(2), Value: Int required = APART,
+        IsUnsigned: Bool = at(0).bits(1, 1), BitWidth: Int = APART,
     }
-    StringType = b"DIStringType" {
-        Tag: Word, Name: Text, StringLength: Ref, StringLengthExpression: Ref,
-        StringLocationExpression: Ref, Size: IntOrRef, Align: Int, Encoding: Word,
+    BasicType = b"DIBasicType" => record(15, 7, 9).sizes(2), {
+        Tag: Word = at(1).of(&TAGS).or(0x24), Name: Text = at(2), Size: IntOrRef = at(3).size(),
+        Align: Int = at(4), DataSize: Int = at(8), Encoding: Word = at(5).of(&ENCODINGS),
+        NumExtraInhabitants: Int = at(7), Flags: Word = at(6).of(&FLAGS),
     }
-    DerivedType = b"DIDerivedType" {
-        Tag: Word required, Name: Text, Scope: Ref, File: Ref, Line: Int, BaseType: Ref required,
-        Size: IntOrRef, Align: Int, Offset: IntOrRef, Flags: Word, ExtraData: Ref,
-        DwarfAddressSpace: Int, Annotations: Ref, PtrAuthKey: Int,
-        PtrAuthIsAddressDiscriminated: Bool, PtrAuthExtraDiscriminator: Int,
-        PtrAuthIsaPointer: Bool, PtrAuthAuthenticatesNullValues: Bool,
+    FixedPointType = b"DIFixedPointType" => record(49, 0, 0), {
+        Tag: Word = APART, Name: Text = APART, Size: IntOrRef = APART, Align: Int = APART,
+        Encoding: Word = APART, Flags: Word = APART, Kind: Word = APART, Factor: Int = APART,
+        Numerator: Int = APART, Denominator: Int = APART,
     }
-    CompositeType = b"DICompositeType" {
-        Tag: Word required, Name: Text, Scope: Ref, File: Ref, Line: Int, BaseType: Ref,
-        Size: IntOrRef, Align: Int, Offset: IntOrRef, NumExtraInhabitants: Int, Flags: Word,
-        Elements: Ref, RuntimeLang: Word, VtableHolder: Ref, TemplateParams: Ref, Identifier: Text,
-        Discriminator: Ref, DataLocation: Ref, Associated: Ref, Allocated: Ref, Rank: IntOrRef,
-        Annotations: Ref, Specification: Ref, EnumKind: Word, BitStride: Ref,
+    StringType = b"DIStringType" => record(41, 9, 9).sizes(2), {
+        Tag: Word = at(1).of(&TAGS).or(0x12), Name: Text = at(2), StringLength: Ref = at(3),
+        StringLengthExpression: Ref = at(4), StringLocationExpression: Ref = at(5),
+        Size: IntOrRef = at(6).size(), Align: Int = at(7), Encoding: Word = at(8).of(&ENCODINGS),
     }
-    SubroutineType = b"DISubroutineType" { Flags: Word, Cc: Word, Types: Ref required }
-    File = b"DIFile" {
-        Filename: Text required, Directory: Text required, ChecksumKind: Word, Checksum: Text,
-        Source: Text,
+    DerivedType = b"DIDerivedType" => record(17, 14, 15).sizes(2), {
+        Tag: Word required = at(1).of(&TAGS), Name: Text = at(2), Scope: Ref = at(5),
+        File: Ref = at(3), Line: Int = at(4), BaseType: Ref required = at(6),
+        Size: IntOrRef = at(7).size(), Align: Int = at(8), Offset: IntOrRef = at(9).size(),
+        Flags: Word = at(10).of(&FLAGS), ExtraData: Ref = at(11),
+        DwarfAddressSpace: Int = at(12).form(Form::PlusOne), Annotations: Ref = at(13),
+        PtrAuthKey: Int = at(14).bits(0, 4),
+        PtrAuthIsAddressDiscriminated: Bool = at(14).bits(4, 1),
+        PtrAuthExtraDiscriminator: Int = at(14).bits(5, 16),
+        PtrAuthIsaPointer: Bool = at(14).bits(21, 1),
+        PtrAuthAuthenticatesNullValues: Bool = at(14).bits(22, 1),
     }
-    CompileUnit = b"DICompileUnit" {
-        Language: Word, SourceLanguageName: Word, SourceLanguageVersion: Int, File: Ref required,
-        Producer: Text, IsOptimized: Bool, Flags: Text, RuntimeVersion: Int,
-        SplitDebugFilename: Text, EmissionKind: Word, Enums: Ref, RetainedTypes: Ref, Globals: Ref,
-        Imports: Ref, Macros: Ref, DwoId: Int, SplitDebugInlining: Bool,
-        DebugInfoForProfiling: Bool, NameTableKind: Word, RangesBaseAddress: Bool, Sysroot: Text,
-        Sdk: Text,
+    CompositeType = b"DICompositeType" => record(18, 22, 26).header(2).sizes(4), {
+        Tag: Word required = at(1).of(&TAGS), Name: Text = at(2), Scope: Ref = at(5),
+        File: Ref = at(3), Line: Int = at(4), BaseType: Ref = at(6), Size: IntOrRef = at(7).size(),
+        Align: Int = at(8), Offset: IntOrRef = at(9).size(), NumExtraInhabitants: Int = at(22),
+        Flags: Word = at(10).of(&FLAGS), Elements: Ref = at(11),
+        RuntimeLang: Word = at(12).of(&LANGUAGES), VtableHolder: Ref = at(13),
+        TemplateParams: Ref = at(14), Identifier: Text = at(15), Discriminator: Ref = at(16),
+        DataLocation: Ref = at(17), Associated: Ref = at(18), Allocated: Ref = at(19),
+        Rank: IntOrRef = at(20), Annotations: Ref = at(21), Specification: Ref = at(23),
+        EnumKind: Word = at(24).of(&ENUM_KINDS).or(0xffff_ffff), BitStride: Ref = at(25),
     }
-    Subprogram = b"DISubprogram" {
-        Name: Text, LinkageName: Text, Scope: Ref, File: Ref, Line: Int, Type: Ref, ScopeLine: Int,
-        ContainingType: Ref, VirtualIndex: Int, ThisAdjustment: Int, Flags: Word, SpFlags: Word,
-        Unit: Ref, TemplateParams: Ref, Declaration: Ref, RetainedNodes: Ref, ThrownTypes: Ref,
-        Annotations: Ref, TargetFuncName: Text, KeyInstructions: Bool, IsLocal: Bool,
-        IsDefinition: Bool, IsOptimized: Bool, Virtuality: Word,
+    SubroutineType = b"DISubroutineType" => record(19, 4, 4).header(2), {
+        Flags: Word = at(1).of(&FLAGS), Cc: Word = at(3).of(&CONVENTIONS),
+        Types: Ref required = at(2),
     }
-    LexicalBlock = b"DILexicalBlock" { Scope: Ref required, File: Ref, Line: Int, Column: Int }
-    LexicalBlockFile = b"DILexicalBlockFile" {
-        Scope: Ref required, File: Ref, Discriminator: Int required,
+    File = b"DIFile" => record(16, 5, 6), {
+        Filename: Text required = at(1), Directory: Text required = at(2),
+        ChecksumKind: Word = at(3).of(&CHECKSUMS), Checksum: Text = at(4), Source: Text = at(5),
     }
-    CommonBlock = b"DICommonBlock" {
-        Scope: Ref required, Declaration: Ref, Name: Text, File: Ref, Line: Int,
+    CompileUnit = b"DICompileUnit" => record(20, 22, 23), {
+        Language: Word = at(1).of(&LANGUAGES),
+        SourceLanguageName: Word = at(1).bits(0, 63).of(&LANGUAGE_NAMES),
+        SourceLanguageVersion: Int = at(22), File: Ref required = at(2), Producer: Text = at(3),
+        IsOptimized: Bool = at(4), Flags: Text = at(5), RuntimeVersion: Int = at(6),
+        SplitDebugFilename: Text = at(7), EmissionKind: Word = at(8).of(&EMISSION_KINDS),
+        Enums: Ref = at(9), RetainedTypes: Ref = at(10), Globals: Ref = at(12),
+        Imports: Ref = at(13), Macros: Ref = at(15), DwoId: Int = at(14),
+        SplitDebugInlining: Bool = at(16).or(1), DebugInfoForProfiling: Bool = at(17),
+        NameTableKind: Word = at(18).of(&NAME_TABLES), RangesBaseAddress: Bool = at(19),
+        Sysroot: Text = at(20), Sdk: Text = at(21),
     }
-    Namespace = b"DINamespace" { Name: Text, Scope: Ref required, ExportSymbols: Bool }
-    Macro = b"DIMacro" { Type: Word required, Line: Int, Name: Text required, Value: Text }
-    MacroFile = b"DIMacroFile" { Type: Word, Line: Int, File: Ref required, Nodes: Ref }
-    Module = b"DIModule" {
-        Scope: Ref required, Name: Text required, ConfigMacros: Text, IncludePath: Text,
-        ApiNotes: Text, File: Ref, Line: Int, IsDecl: Bool,
+    Subprogram = b"DISubprogram" => record(21, 19, 21).header(6), {
+        Name: Text = at(2), LinkageName: Text = at(3), Scope: Ref = at(1), File: Ref = at(4),
+        Line: Int = at(5), Type: Ref = at(6), ScopeLine: Int = at(7), ContainingType: Ref = at(8),
+        VirtualIndex: Int = at(10), ThisAdjustment: Int = at(16).form(Form::Signed),
+        Flags: Word = at(11).of(&FLAGS), SpFlags: Word = at(9).of(&SUBPROGRAM_FLAGS),
+        Unit: Ref = at(12), TemplateParams: Ref = at(13), Declaration: Ref = at(14),
+        RetainedNodes: Ref = at(15), ThrownTypes: Ref = at(17), Annotations: Ref = at(18),
+        TargetFuncName: Text = at(19), KeyInstructions: Bool = at(20), IsLocal: Bool = APART,
+        IsDefinition: Bool = APART, IsOptimized: Bool = APART, Virtuality: Word = APART,
     }
-    TemplateTypeParameter = b"DITemplateTypeParameter" {
-        Name: Text, Type: Ref required, Defaulted: Bool,
+    LexicalBlock = b"DILexicalBlock" => record(22, 5, 5), {
+        Scope: Ref required = at(1), File: Ref = at(2), Line: Int = at(3), Column: Int = at(4),
     }
-    TemplateValueParameter = b"DITemplateValueParameter" {
-        Tag: Word, Name: Text, Type: Ref, Defaulted: Bool, Value: Ref required,
+    LexicalBlockFile = b"DILexicalBlockFile" => record(23, 4, 4), {
+        Scope: Ref required = at(1), File: Ref = at(2), Discriminator: Int required = at(3),
     }
-    GlobalVariable = b"DIGlobalVariable" {
-        Name: Text, LinkageName: Text, Scope: Ref, File: Ref, Line: Int, Type: Ref, IsLocal: Bool,
-        IsDefinition: Bool, Declaration: Ref, TemplateParams: Ref, Align: Int, Annotations: Ref,
+    CommonBlock = b"DICommonBlock" => record(44, 6, 6), {
+        Scope: Ref required = at(1), Declaration: Ref = at(2), Name: Text = at(3),
+        File: Ref = at(4), Line: Int = at(5),
     }
-    GlobalVariableExpression = b"DIGlobalVariableExpression" {
-        Var: Ref required, Expr: Ref required,
+    Namespace = b"DINamespace" => record(24, 3, 3), {
+        Name: Text = at(2), Scope: Ref required = at(1), ExportSymbols: Bool = at(0).bits(1, 1),
     }
-    LocalVariable = b"DILocalVariable" {
-        Name: Text, Arg: Int, Scope: Ref required, File: Ref, Line: Int, Type: Ref, Flags: Word,
-        Align: Int, Annotations: Ref,
+    Macro = b"DIMacro" => record(33, 5, 5), {
+        Type: Word required = at(1).of(&MACRO_KINDS), Line: Int = at(2),
+        Name: Text required = at(3), Value: Text = at(4),
     }
-    Label = b"DILabel" {
-        Scope: Ref required, Name: Text required, File: Ref required, Line: Int required,
-        Column: Int, IsArtificial: Bool, CoroSuspendIdx: Int,
+    MacroFile = b"DIMacroFile" => record(34, 5, 5), {
+        Type: Word = at(1).of(&MACRO_KINDS).or(3), Line: Int = at(2), File: Ref required = at(3),
+        Nodes: Ref = at(4),
     }
-    ObjCProperty = b"DIObjCProperty" {
-        Name: Text, File: Ref, Line: Int, Setter: Text, Getter: Text, Attributes: Int, Type: Ref,
+    Module = b"DIModule" => record(32, 9, 9), {
+        Scope: Ref required = at(2), Name: Text required = at(3), ConfigMacros: Text = at(4),
+        IncludePath: Text = at(5), ApiNotes: Text = at(6), File: Ref = at(1), Line: Int = at(7),
+        IsDecl: Bool = at(8),
     }
-    ImportedEntity = b"DIImportedEntity" {
-        Tag: Word required, Name: Text, Scope: Ref required, Entity: Ref, File: Ref, Line: Int,
-        Elements: Ref,
+    TemplateTypeParameter = b"DITemplateTypeParameter" => record(25, 4, 4), {
+        Name: Text = at(1), Type: Ref required = at(2), Defaulted: Bool = at(3),
+    }
+    TemplateValueParameter = b"DITemplateValueParameter" => record(26, 6, 6), {
+        Tag: Word = at(1).of(&TAGS).or(0x30), Name: Text = at(2), Type: Ref = at(3),
+        Defaulted: Bool = at(4), Value: Ref required = at(5),
+    }
+    GlobalVariable = b"DIGlobalVariable" => record(27, 13, 13).header(4), {
+        Name: Text = at(2), LinkageName: Text = at(3), Scope: Ref = at(1), File: Ref = at(4),
+        Line: Int = at(5), Type: Ref = at(6), IsLocal: Bool = at(7),
+        IsDefinition: Bool = at(8).or(1), Declaration: Ref = at(9), TemplateParams: Ref = at(10),
+        Align: Int = at(11), Annotations: Ref = at(12),
+    }
+    GlobalVariableExpression = b"DIGlobalVariableExpression" => record(37, 3, 3), {
+        Var: Ref required = at(1), Expr: Ref required = at(2),
+    }
+    LocalVariable = b"DILocalVariable" => record(28, 10, 10).header(2), {
+        Name: Text = at(2), Arg: Int = at(6), Scope: Ref required = at(1), File: Ref = at(3),
+        Line: Int = at(4), Type: Ref = at(5), Flags: Word = at(7).of(&FLAGS), Align: Int = at(8),
+        Annotations: Ref = at(9),
+    }
+    Label = b"DILabel" => record(40, 5, 7), {
+        Scope: Ref required = at(1), Name: Text required = at(2), File: Ref required = at(3),
+        Line: Int required = at(4), Column: Int = at(5), IsArtificial: Bool = at(0).bits(1, 1),
+        CoroSuspendIdx: Int = at(6).or(u64::MAX),
+    }
+    ObjCProperty = b"DIObjCProperty" => record(30, 8, 8), {
+        Name: Text = at(1), File: Ref = at(2), Line: Int = at(3), Setter: Text = at(4),
+        Getter: Text = at(5), Attributes: Int = at(6), Type: Ref = at(7),
+    }
+    ImportedEntity = b"DIImportedEntity" => record(31, 8, 8), {
+        Tag: Word required = at(1).of(&TAGS), Name: Text = at(5), Scope: Ref required = at(2),
+        Entity: Ref = at(3), File: Ref = at(6), Line: Int = at(4), Elements: Ref = at(7),
     }
 }
 
@@ -166,6 +245,7 @@ keywords! {
         BaseType = b"baseType",
         Bias = b"bias",
         BitStride = b"bitStride",
+        BitWidth = b"(only in bitcode)",
         Cc = b"cc",
         Checksum = b"checksum",
         ChecksumKind = b"checksumkind",

@@ -133,17 +133,17 @@ impl Global {
 
 keywords! {
     pub enum Linkage {
-        External = b"external",
-        Private = b"private",
-        Internal = b"internal",
-        AvailableExternally = b"available_externally",
-        LinkOnce = b"linkonce",
-        LinkOnceOdr = b"linkonce_odr",
-        Weak = b"weak",
-        WeakOdr = b"weak_odr",
-        Common = b"common",
-        Appending = b"appending",
-        ExternWeak = b"extern_weak",
+        External = b"external" => 0,
+        Private = b"private" => 9,
+        Internal = b"internal" => 3,
+        AvailableExternally = b"available_externally" => 12,
+        LinkOnce = b"linkonce" => 18,
+        LinkOnceOdr = b"linkonce_odr" => 19,
+        Weak = b"weak" => 16,
+        WeakOdr = b"weak_odr" => 17,
+        Common = b"common" => 8,
+        Appending = b"appending" => 2,
+        ExternWeak = b"extern_weak" => 7,
     }
 }
 
@@ -155,50 +155,50 @@ impl Linkage {
 
 keywords! {
     pub enum Visibility {
-        Default = b"default",
-        Hidden = b"hidden",
-        Protected = b"protected",
+        Default = b"default" => 0,
+        Hidden = b"hidden" => 1,
+        Protected = b"protected" => 2,
     }
 }
 
 keywords! {
     pub enum DllStorage {
-        Import = b"dllimport",
-        Export = b"dllexport",
+        Import = b"dllimport" => 1,
+        Export = b"dllexport" => 2,
     }
 }
 
 keywords! {
     pub enum ThreadLocal {
-        GeneralDynamic = b"generaldynamic",
-        LocalDynamic = b"localdynamic",
-        InitialExec = b"initialexec",
-        LocalExec = b"localexec",
+        GeneralDynamic = b"generaldynamic" => 1,
+        LocalDynamic = b"localdynamic" => 2,
+        InitialExec = b"initialexec" => 3,
+        LocalExec = b"localexec" => 4,
     }
 }
 
 keywords! {
     pub enum UnnamedAddr {
-        Global = b"unnamed_addr",
-        Local = b"local_unnamed_addr",
+        Global = b"unnamed_addr" => 1,
+        Local = b"local_unnamed_addr" => 2,
     }
 }
 
 keywords! {
     pub enum SanitizerMark {
-        NoAddress = b"no_sanitize_address",
-        NoHwAddress = b"no_sanitize_hwaddress",
-        MemTag = b"sanitize_memtag",
-        AddressDynInit = b"sanitize_address_dyninit",
+        NoAddress = b"no_sanitize_address" => 1,
+        NoHwAddress = b"no_sanitize_hwaddress" => 2,
+        MemTag = b"sanitize_memtag" => 4,
+        AddressDynInit = b"sanitize_address_dyninit" => 8,
     }
 }
 
 keywords! {
     pub enum ComdatKind {
-        Any = b"any",
-        ExactMatch = b"exactmatch",
-        Largest = b"largest",
-        NoDeduplicate = b"nodeduplicate",
-        SameSize = b"samesize",
+        Any = b"any" => 1,
+        ExactMatch = b"exactmatch" => 2,
+        Largest = b"largest" => 3,
+        NoDeduplicate = b"nodeduplicate" => 4,
+        SameSize = b"samesize" => 5,
     }
 }

@@ -325,6 +325,20 @@ impl DebugKind {
         }
     }
 
+    /// How many operands the text has.
+    pub fn written_operands(self) -> usize {
+        self.first_value() + usize::from(self != Self::Label)
+    }
+
+    /// The forms of much older versions stay ordinary functions.
+    pub fn of_intrinsic(name: &[u8], function: &FunctionType) -> Option<Self> {
+        let kind = *Self::ALL.iter().find(|it| it.intrinsic_name().as_bytes() == name)?;
+        let is_current = function.params.len() == kind.written_operands()
+            && function.params.iter().all(|&ty| ty == Type::METADATA)
+            && (function.result, function.variadic) == (Type::VOID, false);
+        is_current.then_some(kind)
+    }
+
     pub fn intrinsic_name(self) -> &'static str {
         match self {
             Self::Value => "llvm.dbg.value",
@@ -339,115 +353,115 @@ impl DebugKind {
 
 keywords! {
     pub enum BinaryOp {
-        Add = b"add",
-        Sub = b"sub",
-        Mul = b"mul",
-        UDiv = b"udiv",
-        SDiv = b"sdiv",
-        URem = b"urem",
-        SRem = b"srem",
-        Shl = b"shl",
-        LShr = b"lshr",
-        AShr = b"ashr",
-        And = b"and",
-        Or = b"or",
-        Xor = b"xor",
-        FAdd = b"fadd",
-        FSub = b"fsub",
-        FMul = b"fmul",
-        FDiv = b"fdiv",
-        FRem = b"frem",
+        Add = b"add" => 0,
+        Sub = b"sub" => 1,
+        Mul = b"mul" => 2,
+        UDiv = b"udiv" => 3,
+        SDiv = b"sdiv" => 4,
+        URem = b"urem" => 5,
+        SRem = b"srem" => 6,
+        Shl = b"shl" => 7,
+        LShr = b"lshr" => 8,
+        AShr = b"ashr" => 9,
+        And = b"and" => 10,
+        Or = b"or" => 11,
+        Xor = b"xor" => 12,
+        FAdd = b"fadd" => 0,
+        FSub = b"fsub" => 1,
+        FMul = b"fmul" => 2,
+        FDiv = b"fdiv" => 4,
+        FRem = b"frem" => 6,
     }
 }
 
 keywords! {
     pub enum CastOp {
-        Trunc = b"trunc",
-        ZExt = b"zext",
-        SExt = b"sext",
-        FPToUI = b"fptoui",
-        FPToSI = b"fptosi",
-        UIToFP = b"uitofp",
-        SIToFP = b"sitofp",
-        FPTrunc = b"fptrunc",
-        FPExt = b"fpext",
-        PtrToInt = b"ptrtoint",
-        IntToPtr = b"inttoptr",
-        BitCast = b"bitcast",
-        AddrSpaceCast = b"addrspacecast",
-        PtrToAddr = b"ptrtoaddr",
+        Trunc = b"trunc" => 0,
+        ZExt = b"zext" => 1,
+        SExt = b"sext" => 2,
+        FPToUI = b"fptoui" => 3,
+        FPToSI = b"fptosi" => 4,
+        UIToFP = b"uitofp" => 5,
+        SIToFP = b"sitofp" => 6,
+        FPTrunc = b"fptrunc" => 7,
+        FPExt = b"fpext" => 8,
+        PtrToInt = b"ptrtoint" => 9,
+        IntToPtr = b"inttoptr" => 10,
+        BitCast = b"bitcast" => 11,
+        AddrSpaceCast = b"addrspacecast" => 12,
+        PtrToAddr = b"ptrtoaddr" => 13,
     }
 }
 
 keywords! {
     pub enum IntPredicate {
-        Eq = b"eq",
-        Ne = b"ne",
-        Ugt = b"ugt",
-        Uge = b"uge",
-        Ult = b"ult",
-        Ule = b"ule",
-        Sgt = b"sgt",
-        Sge = b"sge",
-        Slt = b"slt",
-        Sle = b"sle",
+        Eq = b"eq" => 32,
+        Ne = b"ne" => 33,
+        Ugt = b"ugt" => 34,
+        Uge = b"uge" => 35,
+        Ult = b"ult" => 36,
+        Ule = b"ule" => 37,
+        Sgt = b"sgt" => 38,
+        Sge = b"sge" => 39,
+        Slt = b"slt" => 40,
+        Sle = b"sle" => 41,
     }
 }
 
 keywords! {
     pub enum FloatPredicate {
-        False = b"false",
-        Oeq = b"oeq",
-        Ogt = b"ogt",
-        Oge = b"oge",
-        Olt = b"olt",
-        Ole = b"ole",
-        One = b"one",
-        Ord = b"ord",
-        Uno = b"uno",
-        Ueq = b"ueq",
-        Ugt = b"ugt",
-        Uge = b"uge",
-        Ult = b"ult",
-        Ule = b"ule",
-        Une = b"une",
-        True = b"true",
+        False = b"false" => 0,
+        Oeq = b"oeq" => 1,
+        Ogt = b"ogt" => 2,
+        Oge = b"oge" => 3,
+        Olt = b"olt" => 4,
+        Ole = b"ole" => 5,
+        One = b"one" => 6,
+        Ord = b"ord" => 7,
+        Uno = b"uno" => 8,
+        Ueq = b"ueq" => 9,
+        Ugt = b"ugt" => 10,
+        Uge = b"uge" => 11,
+        Ult = b"ult" => 12,
+        Ule = b"ule" => 13,
+        Une = b"une" => 14,
+        True = b"true" => 15,
     }
 }
 
 keywords! {
     pub enum AtomicOrdering {
-        Unordered = b"unordered",
-        Monotonic = b"monotonic",
-        Acquire = b"acquire",
-        Release = b"release",
-        AcqRel = b"acq_rel",
-        SeqCst = b"seq_cst",
+        Unordered = b"unordered" => 1,
+        Monotonic = b"monotonic" => 2,
+        Acquire = b"acquire" => 3,
+        Release = b"release" => 4,
+        AcqRel = b"acq_rel" => 5,
+        SeqCst = b"seq_cst" => 6,
     }
 }
 
 keywords! {
     pub enum RmwOp {
-        Xchg = b"xchg",
-        Add = b"add",
-        Sub = b"sub",
-        And = b"and",
-        Nand = b"nand",
-        Or = b"or",
-        Xor = b"xor",
-        Max = b"max",
-        Min = b"min",
-        UMax = b"umax",
-        UMin = b"umin",
-        FAdd = b"fadd",
-        FSub = b"fsub",
-        FMax = b"fmax",
-        FMin = b"fmin",
-        UIncWrap = b"uinc_wrap",
-        UDecWrap = b"udec_wrap",
-        USubCond = b"usub_cond",
-        USubSat = b"usub_sat",
-        FMaximum = b"fmaximum",
-        FMinimum = b"fminimum",
+        Xchg = b"xchg" => 0,
+        Add = b"add" => 1,
+        Sub = b"sub" => 2,
+        And = b"and" => 3,
+        Nand = b"nand" => 4,
+        Or = b"or" => 5,
+        Xor = b"xor" => 6,
+        Max = b"max" => 7,
+        Min = b"min" => 8,
+        UMax = b"umax" => 9,
+        UMin = b"umin" => 10,
+        FAdd = b"fadd" => 11,
+        FSub = b"fsub" => 12,
+        FMax = b"fmax" => 13,
+        FMin = b"fmin" => 14,
+        UIncWrap = b"uinc_wrap" => 15,
+        UDecWrap = b"udec_wrap" => 16,
+        USubCond = b"usub_cond" => 17,
+        USubSat = b"usub_sat" => 18,
+        FMaximum = b"fmaximum" => 19,
+        FMinimum = b"fminimum" => 20,
     }
 }

@@ -27,6 +27,10 @@ impl Metadata {
         u32::try_from(value).map_or_else(|_| Self::WideInt(cx.name(value.to_string())), Self::Int)
     }
 
+    pub fn from_signed(cx: &Context, value: i64) -> Self {
+        u32::try_from(value).map_or_else(|_| Self::WideInt(cx.name(value.to_string())), Self::Int)
+    }
+
     /// The value of a non-negative integer, written bare or as a constant.
     pub fn as_int(self, cx: &Context) -> Option<u64> {
         match self {

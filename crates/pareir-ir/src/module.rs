@@ -12,6 +12,8 @@ use crate::*;
 /// Cloning one shares its bodies and metadata.
 #[derive(Clone, Debug)]
 pub struct Module {
+    /// What wrote the bitcode that the module was read from; `None` if it was text.
+    pub producer: Option<Name>,
     pub source_filename: Option<Name>,
     pub target: Target,
     pub assembly: Vec<Name>,
@@ -40,9 +42,16 @@ pub struct ModuleUseListOrder {
     pub directive: UseListOrder<Const>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Text,
+    Bitcode,
+}
+
 impl Module {
     pub fn new(target: Target) -> Self {
         Self {
+            producer: None,
             source_filename: None,
             target,
             assembly: Vec::new(),
@@ -60,6 +69,43 @@ impl Module {
 
     pub fn definitions(&self) -> impl Iterator<Item = (GlobalId, &Definition)> {
         self.globals.iter().filter_map(|(id, global)| Some((id, global.definition()?)))
+    }
+
+    pub fn format(&self) -> Format {
+        if self.producer.is_some() { Format::Bitcode } else { Format::Text }
+    }
+
+    /// Each key with its value.
+    pub fn flags<'a>(&'a self, cx: &'a Context) -> impl Iterator<Item = (&'a [u8], Metadata)> {
+        let lists = self.named_metadata.iter().filter(|it| &cx[it.0] == b"llvm.module.flags");
+        lists.flat_map(|it| &it.1).filter_map(|&flag| match *self.nodes.get(cx, flag)?.fields {
+            [_, key, value] => Some((key.value.as_bytes(cx)?, value.value)),
+            _ => None,
+        })
+    }
+
+    /// Brings the target in line with the module's flags, before bodies are read.
+    pub fn note_logical_pointers(&mut self, cx: &Context) {
+        let requires = |(key, value): (&[u8], Metadata)| {
+            key == b"require-logical-pointer" && value.as_int(cx) != Some(0)
+        };
+        let logical_pointers = self.flags(cx).any(requires);
+        self.target = cx.intern(&TargetData { logical_pointers, ..cx[self.target].clone() });
+    }
+
+    /// The orders of a function that hold if it is written in `format`. LLVM's two readers build
+    /// the same lists only for values whose uses are all in one function.
+    pub fn use_list_orders_for<'a>(
+        &self,
+        Definition { body, bindings }: &'a Definition,
+        format: Format,
+    ) -> impl Iterator<Item = &'a UseListOrder<Value>> + use<'a> {
+        let is_same_format = format == self.format();
+        bindings.use_list_orders.iter().filter(move |order| match order.subject {
+            Value::Inst(_) | Value::Param(_) => true,
+            Value::Block(block) if body.block(block).address.is_none() => true,
+            _ => is_same_format,
+        })
     }
 
     /// Installs bodies that passes made from the present ones, with the declarations they need.

@@ -57,13 +57,13 @@ pub struct FunctionType {
 
 keywords! {
     pub enum FloatKind {
-        Half = b"half",
-        BFloat = b"bfloat",
-        Float = b"float",
-        Double = b"double",
-        X86Fp80 = b"x86_fp80",
-        Fp128 = b"fp128",
-        PpcFp128 = b"ppc_fp128",
+        Half = b"half" => 10,
+        BFloat = b"bfloat" => 23,
+        Float = b"float" => 3,
+        Double = b"double" => 4,
+        X86Fp80 = b"x86_fp80" => 13,
+        Fp128 = b"fp128" => 14,
+        PpcFp128 = b"ppc_fp128" => 15,
     }
 }
 
@@ -203,6 +203,24 @@ impl Context {
 }
 
 impl TypeData {
+    pub fn can_be_parameter(&self) -> bool {
+        !matches!(self, Self::Void | Self::Label | Self::Function(_))
+    }
+
+    pub fn can_be_result(&self) -> bool {
+        !matches!(self, Self::Function(_) | Self::Label | Self::Metadata)
+    }
+
+    /// Of a struct or an array.
+    pub fn can_be_member(&self) -> bool {
+        self.can_be_parameter() && !matches!(self, Self::Metadata | Self::Token)
+    }
+
+    /// Of a vector.
+    pub fn can_be_lane(&self) -> bool {
+        matches!(self, Self::Int(_) | Self::Float(_) | Self::Pointer { .. } | Self::Target { .. })
+    }
+
     /// A copy with every directly contained type replaced. Named structs contain none.
     pub fn map_parts(&self, mut replace: impl FnMut(Type) -> Type) -> Self {
         let mut copy = self.clone();

@@ -29,7 +29,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use pareir_ir::*;
 use rayon::prelude::*;
 
-use self::body::{BodyParser, Surroundings};
+use self::body::BodyParser;
 use self::entities::{Entities, PendingBody};
 use self::parser::{Environment, Mention};
 pub use self::replacement::read_function;
@@ -88,8 +88,7 @@ fn read_module(
     let batches =
         in_batches(items, |item| item.end - item.start, |items| Entities::read(env, items))?;
     let (bodies, mut mentions) = Entities::install(batches, &mut module);
-    let logical_pointers = requires_logical_pointers(cx, &module);
-    module.target = cx.intern(&TargetData { logical_pointers, ..cx[target].clone() });
+    module.note_logical_pointers(cx);
 
     let env = Environment { target: module.target, ..env };
     let shapes = Shapes::new(&module.nodes);
@@ -147,16 +146,4 @@ fn in_batches<Item: Sync, Output: Send>(
     let results: Vec<_> =
         batches.into_par_iter().with_max_len(1).map(|batch| read(&items[batch])).collect();
     results.into_iter().collect()
-}
-
-fn requires_logical_pointers(cx: &Context, module: &Module) -> bool {
-    let lists = module.named_metadata.iter().filter(|(name, _)| &cx[*name] == b"llvm.module.flags");
-    let flags = lists.flat_map(|(_, flags)| flags).filter_map(|&flag| module.nodes.get(cx, flag));
-    flags.into_iter().any(|flag| match *flag.fields {
-        [_, key, value] => {
-            key.value.as_bytes(cx) == Some(b"require-logical-pointer")
-                && value.value.as_int(cx) != Some(0)
-        }
-        _ => false,
-    })
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::measure::Cost;
-use super::{Figures, Format, Input, Peer, Pipeline};
+use super::{Figures, Input, Peer, Pipeline};
 
 const COLUMNS: [&str; 13] = [
     "Module          ",
@@ -27,11 +27,8 @@ pub(super) fn without_llvm(why: &anyhow::Error) {
 }
 
 pub(super) fn heading(pipeline: &Pipeline, threads: usize, runs: u32) {
-    let (ours, theirs) = (pipeline.ours, pipeline.theirs.join(" "));
-    let format = if pipeline.their_format == Format::Text { " -S" } else { "" };
-    println!(
-        "\n`{ours}` against `opt {theirs}{format}`: wall time, {threads} threads, best of {runs}\n"
-    );
+    let (ours, theirs) = (pipeline.title(), pipeline.theirs.join(" "));
+    println!("\n{ours}, against `opt {theirs}`: wall time, {threads} threads, best of {runs}\n");
     print_cells(COLUMNS.map(str::to_owned));
     print_cells(COLUMNS.map(|title| "-".repeat(title.len())));
 }

@@ -98,8 +98,8 @@ fn bitcode() {
         "verify in.ll",
         1,
         expect![[r#"
-        error: in.ll is bitcode, and pareir reads text; llvm-dis converts it
-    "#]],
+            error: in.ll: at byte 4: a block is longer than what is left: the file is cut off or damaged (its producer is not known)
+        "#]],
     );
 }
 
@@ -160,13 +160,6 @@ fn bad_usage() {
         error: invalid value '0' for '--threads <THREADS>': 0 is not in 1..=1024
 
         For more information, try '--help'.
-    "#]],
-    );
-    sandbox.check_failure(
-        "opt in.ll -o out.bc",
-        2,
-        expect![[r#"
-        error: pareir does not write bitcode; name the output `.ll`, or add -S for text
     "#]],
     );
 }

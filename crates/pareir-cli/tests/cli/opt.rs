@@ -38,6 +38,17 @@ fn every_spelling_gives_the_same_output() {
 }
 
 #[test]
+fn bitcode_goes_out_by_name_or_flag_and_comes_in_by_content() {
+    let sandbox = Sandbox::new(REDUNDANT);
+    let expected = sandbox.run("opt in.ll -p common-gep");
+    for (output, flag) in [("out.bc", ""), ("out.o", "--bitcode")] {
+        sandbox.run(&format!("opt in.ll -o {output} {flag}"));
+        assert!(std::fs::read(sandbox.path(output)).unwrap().starts_with(b"BC\xC0\xDE"));
+        assert_eq!(sandbox.run(&format!("opt {output} -p common-gep")), expected);
+    }
+}
+
+#[test]
 fn skipping() {
     let sandbox = Sandbox::new(REDUNDANT.replace(" {", r#" section ".boot" {"#));
     for skip in ["--skip x --skip [e-g]", "--skip-section .boot"] {

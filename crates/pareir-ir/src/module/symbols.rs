@@ -151,7 +151,8 @@ impl Definition {
 }
 
 impl Global {
-    fn constants(&self) -> impl Iterator<Item = Const> {
+    /// Those outside its body.
+    pub fn constants(&self) -> impl Iterator<Item = Const> {
         let constants = match &self.kind {
             GlobalKind::Function(it) => [it.prefix, it.prologue, it.personality],
             GlobalKind::Variable(it) => [it.initializer, None, None],

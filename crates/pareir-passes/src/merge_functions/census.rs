@@ -76,15 +76,13 @@ pub(super) struct Usage {
 impl Policy {
     pub(super) fn new(cx: &Context, module: &Module, weighs_cost: bool) -> Self {
         let triple = cx[module.target].triple.map(|it| cx.text(it)).unwrap_or_default();
-        let lists = module.named_metadata.iter().filter(|it| &cx[it.0] == b"llvm.module.flags");
-        let mut flags = (lists.flat_map(|it| &it.1))
-            .filter_map(|&flag| module.nodes.get(cx, flag)?.operands().nth(1)?.as_bytes(cx));
         Self {
             model: CostModel::for_target(cx, module.target),
             weighs_cost,
             has_aliases: SYSTEMS_WITH_ALIASES.iter().any(|system| triple.contains(system)),
-            may_be_shared_library: flags
-                .any(|flag| matches!(flag, b"PIC Level" | b"SemanticInterposition")),
+            may_be_shared_library: module
+                .flags(cx)
+                .any(|(flag, _)| matches!(flag, b"PIC Level" | b"SemanticInterposition")),
             pinned: pinned_symbols(cx, module),
             stubs: FxHashSet::default(),
         }
@@ -205,12 +203,7 @@ impl Cell {
             let undeclared = || Self::Intrinsic(cx[body.global_slots()[slot]].name);
             return bindings.global(slot).map_or_else(undeclared, |id| Self::Symbol(id, ty));
         }
-        Self::Other(cx.map_constant(hole.value, &mut |part| match part.kind {
-            ConstKind::Slot(slot) => {
-                Some(cx.constant(part.ty, ConstKind::Global(bindings.global(slot)?)))
-            }
-            _ => None,
-        }))
+        Self::Other(bindings.in_module(cx, hole.value))
     }
 
     pub(super) fn constant(self, cx: &Context) -> Const {

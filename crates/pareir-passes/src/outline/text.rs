@@ -132,8 +132,5 @@ fn identity(cx: &Context, Definition { body, bindings }: &Definition, constant: 
         let undeclared = Identity::Undeclared(body.global_slots()[slot]);
         return bindings.global(slot).map_or(undeclared, Identity::Symbol);
     }
-    Identity::Other(cx.map_constant(constant, &mut |part| {
-        let ConstKind::Slot(slot) = part.kind else { return None };
-        Some(cx.constant(part.ty, ConstKind::Global(bindings.global(slot)?)))
-    }))
+    Identity::Other(bindings.in_module(cx, constant))
 }

@@ -3,7 +3,7 @@
 use pareir_ir::*;
 use rayon::prelude::*;
 
-use super::body::{BodyParser, Surroundings};
+use super::body::BodyParser;
 use super::entities::PendingBody;
 use super::parser::{Claim, Environment, Mention};
 use crate::error::{Parsed, fail};

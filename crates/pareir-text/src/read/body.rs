@@ -7,20 +7,13 @@ use pareir_ir::*;
 use smallvec::SmallVec;
 
 use super::entities::PendingBody;
-use super::locals::{Locals, Slots};
+use super::locals::Locals;
 use super::parser::{Environment, Mention, Parser};
 use crate::error::{Parsed, fail};
 use crate::lexer::{Kind, Token};
 
 /// A low guess, for reserving memory.
 const BYTES_PER_INSTRUCTION: usize = 32;
-
-/// The module around a body: all of its symbols and metadata have been read.
-#[derive(Clone, Copy)]
-pub(super) struct Surroundings<'a> {
-    pub(super) module: &'a Module,
-    pub(super) shapes: &'a Shapes,
-}
 
 /// Reads one body after another, reusing its tables.
 pub(super) struct BodyParser<'a> {

@@ -207,17 +207,14 @@ impl BodyParser<'_> {
         Ok(Some(self.operands.len() - before))
     }
 
-    /// Calls in the forms of much older versions stay ordinary calls.
     fn debug_intrinsic(&self, site: &CallSite) -> Option<DebugKind> {
-        let name = site.callee.text(self.env.text).strip_prefix(b"@llvm.dbg.")?;
-        let kind =
-            *DebugKind::ALL.iter().find(|it| &it.keyword().as_bytes()["dbg_".len()..] == name)?;
-        let function = site.data.signature.function_type(self.cx);
-        let is_current = function.params.len() == written_operands(kind)
-            && function.params.iter().all(|&ty| ty == Type::METADATA)
-            && (function.result, function.variadic) == (Type::VOID, false)
-            && site.data.bundles.is_empty();
-        is_current.then_some(kind)
+        let name = site
+            .callee
+            .text(self.env.text)
+            .strip_prefix(b"@")
+            .filter(|it| it.starts_with(b"llvm.dbg."))?;
+        DebugKind::of_intrinsic(name, site.data.signature.function_type(self.cx))
+            .filter(|_| site.data.bundles.is_empty())
     }
 
     /// `#dbg_value(i32 %x, !12, !DIExpression(), !13)`
@@ -229,7 +226,7 @@ impl BodyParser<'_> {
         self.advance();
         self.expect(Kind::OpenParen)?;
         let arg_list = self.debug_values()?;
-        for _ in 1..written_operands(kind) {
+        for _ in 1..kind.written_operands() {
             self.comma()?;
             self.metadata_operand()?;
         }
@@ -250,8 +247,4 @@ impl BodyParser<'_> {
         self.operands.rotate_left(arg_list.unwrap_or(1));
         InstData::new(Op::Debug(DebugOp { kind, arg_list: arg_list.is_some(), call }), Type::VOID)
     }
-}
-
-fn written_operands(kind: DebugKind) -> usize {
-    kind.first_value() + usize::from(kind != DebugKind::Label)
 }

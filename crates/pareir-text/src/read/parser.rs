@@ -6,7 +6,6 @@ use std::sync::atomic::AtomicBool;
 
 use pareir_ir::*;
 
-use super::locals::Slots;
 use crate::error::{Parsed, fail};
 use crate::lexer::{Kind, TOO_LARGE, Token, lex, skip_bracketed};
 use crate::scope::Names;

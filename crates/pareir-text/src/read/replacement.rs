@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 
 use pareir_ir::*;
 
-use super::body::{BodyParser, Surroundings};
+use super::body::BodyParser;
 use super::checked_text;
 use super::parser::{Claim, Environment, Parser};
 use crate::error::{Parsed, fail};

@@ -110,9 +110,7 @@ impl Parser<'_> {
     }
 
     fn member(&mut self, depth: &mut u32) -> Parsed<Type> {
-        self.part(depth, "be part of an aggregate", |data| {
-            is_value(data) && !matches!(data, TypeData::Metadata | TypeData::Token)
-        })
+        self.part(depth, "be part of an aggregate", TypeData::can_be_member)
     }
 
     #[cold]
@@ -121,15 +119,18 @@ impl Parser<'_> {
     }
 
     pub(super) fn check_parameter(&self, at: u32, ty: Type) -> Parsed<()> {
-        if is_value(&self.cx[ty]) { Ok(()) } else { self.misplaced(at, ty, "be a parameter") }
+        if self.cx[ty].can_be_parameter() {
+            Ok(())
+        } else {
+            self.misplaced(at, ty, "be a parameter")
+        }
     }
 
     pub(super) fn check_result(&self, at: u32, ty: Type) -> Parsed<()> {
-        match self.cx[ty] {
-            TypeData::Function(_) | TypeData::Label | TypeData::Metadata => {
-                self.misplaced(at, ty, "be a function's result")
-            }
-            _ => Ok(()),
+        if self.cx[ty].can_be_result() {
+            Ok(())
+        } else {
+            self.misplaced(at, ty, "be a function's result")
         }
     }
 
@@ -156,10 +157,7 @@ impl Parser<'_> {
         }
         let len = self.int::<std::num::NonZeroU32>()?.get();
         self.expect_word("x")?;
-        let element = self.part(depth, "be a vector's element", |data| {
-            use TypeData::*;
-            matches!(data, Int(_) | Float(_) | Pointer { .. } | Target { .. })
-        })?;
+        let element = self.part(depth, "be a vector's element", TypeData::can_be_lane)?;
         Ok(TypeData::Vector { element, len, scalable })
     }
 
@@ -183,7 +181,9 @@ impl Parser<'_> {
         self.check_result(open.start, result)?;
         let mut params = TypeList::new();
         let variadic = self.parameter_list(|parser| {
-            parser.part(depth, "be a parameter", is_value).map(|ty| params.push(ty))
+            parser
+                .part(depth, "be a parameter", TypeData::can_be_parameter)
+                .map(|ty| params.push(ty))
         })?;
         Ok(self.cx.intern(&TypeData::Function(FunctionType { result, params, variadic })))
     }
@@ -221,10 +221,6 @@ impl Parser<'_> {
             Ok(Some(space))
         })
     }
-}
-
-fn is_value(data: &TypeData) -> bool {
-    !matches!(data, TypeData::Void | TypeData::Label | TypeData::Function(_))
 }
 
 fn primitive(word: &[u8]) -> Option<TypeData> {

@@ -44,7 +44,7 @@ impl<'a> Printer<'a> {
     }
 
     pub(super) fn definition(&mut self) {
-        let CurrentFunction { id, body, bindings, ref numbering, .. } = *self.current();
+        let CurrentFunction { id, body, ref numbering, .. } = *self.current();
         let global = &self.module.globals[id];
         self.function_header(global, global.function().expect("a body belongs to a function"));
         self.put(" {\n");
@@ -66,8 +66,8 @@ impl<'a> Printer<'a> {
             }
         }
         // A body that passes made is not the one that the directives describe.
-        if global.definition().is_some_and(|read| std::ptr::eq(&*read.body, body)) {
-            for directive in &bindings.use_list_orders {
+        if let Some(read) = global.definition().filter(|read| std::ptr::eq(&*read.body, body)) {
+            for directive in self.module.use_list_orders_for(read, Format::Text) {
                 self.put("  uselistorder ");
                 self.typed_value(directive.subject);
                 self.use_list_order(&directive.order);

@@ -66,6 +66,9 @@ impl Printer<'_> {
     }
 
     fn module_use_list_orders(&mut self, position: usize) {
+        if self.module.format() != Format::Text {
+            return;
+        }
         let orders = &self.module.use_list_orders;
         let orders = &orders[orders.partition_point(|order| order.position < position)..];
         for ModuleUseListOrder { block, directive, .. } in

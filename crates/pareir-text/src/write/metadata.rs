@@ -67,7 +67,8 @@ impl Printer<'_> {
         }
         self.put(node.kind.keyword());
         self.put("(");
-        self.list(&node.fields, |printer, &field| printer.field(node.kind, field));
+        let fields = node.fields.iter().filter(|field| field.key != FieldKey::BitWidth);
+        self.list(fields, |printer, &field| printer.field(node.kind, field));
         self.put(")");
     }
 

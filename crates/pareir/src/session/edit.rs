@@ -9,9 +9,6 @@ use rayon::prelude::*;
 use super::{FunctionState, Session};
 use crate::{Error, ErrorKind, Phase};
 
-/// Bare, and in Apple's wrapper.
-const BITCODE_MAGICS: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
-
 /// How a function relates to the one that had its label in the last version of the module.
 #[derive(Clone, Copy)]
 enum Kinship {
@@ -23,25 +20,26 @@ enum Kinship {
 }
 
 impl Session {
-    /// Reads and verifies textual IR as the first or the next version of the module. `name` is
+    /// Reads and verifies text or bitcode as the first or the next version of the module. `name` is
     /// for error messages.
     ///
     /// Functions are matched by name with those of the last version. One whose code is the same
     /// keeps its results, even if its source lines, its metadata numbers or the names of its
     /// string constants moved. After an error the session is as it was.
     pub fn load(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
-        if BITCODE_MAGICS.iter().any(|magic| bytes.starts_with(magic)) {
-            let message = format!("{name} is bitcode, and pareir reads text; llvm-dis converts it");
-            return Err(Error::new(ErrorKind::Input, message));
-        }
         let stopwatch = self.begin(Phase::Read);
         let outcome = self.pool.clone().install(|| {
-            let module = pareir_text::read(&self.cx, bytes)?;
+            let module = if pareir_bitcode::is_bitcode(bytes) {
+                let damaged = |error| Error::new(ErrorKind::Input, format!("{name}: {error}"));
+                pareir_bitcode::read(&self.cx, bytes).map_err(damaged)?
+            } else {
+                pareir_text::read(&self.cx, bytes).map_err(|error| Error::reading(name, error))?
+            };
             self.adopt(module);
             Ok(())
         });
         self.end(stopwatch);
-        outcome.map_err(|error| Error::reading(name, error))
+        outcome
     }
 
     pub(super) fn adopt(&mut self, mut module: Module) {

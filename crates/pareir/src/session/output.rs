@@ -21,10 +21,30 @@ impl Session {
     /// Writes the whole module as text, in the dialect that it was read in. `out` needs no buffer,
     /// and is flushed.
     pub fn write_text(&self, out: &mut (impl Write + Send)) -> io::Result<()> {
+        self.write(out, |module, out| pareir_text::write(&self.cx, module, out))
+    }
+
+    /// Writes the whole module as bitcode, which the LLVM that made the module can read. It has no
+    /// ThinLTO summary. `out` needs no buffer, and is flushed.
+    ///
+    /// If the module holds something that bitcode cannot, such as an unknown attribute, the error
+    /// is of the kind [`io::ErrorKind::InvalidData`] and nothing is written.
+    pub fn write_bitcode(&self, out: &mut (impl Write + Send)) -> io::Result<()> {
+        self.write(out, |module, out| {
+            let invalid = |error| io::Error::new(io::ErrorKind::InvalidData, error);
+            pareir_bitcode::encode(&self.cx, module).map_err(invalid)?.write_to(out)
+        })
+    }
+
+    fn write<Out: Write + Send>(
+        &self,
+        out: &mut Out,
+        write: impl FnOnce(&Module, &mut Out) -> io::Result<()> + Send,
+    ) -> io::Result<()> {
         let stopwatch = self.begin(Phase::Write);
         let outcome = self.pool.install(|| match self.staged() {
-            Some(staged) => pareir_text::write(&self.cx, &staged.module, out),
-            None => pareir_text::write(&self.cx, &self.after_function_passes(), out),
+            Some(staged) => write(&staged.module, out),
+            None => write(&self.after_function_passes(), out),
         });
         let outcome = outcome.and_then(|()| out.flush());
         self.end(stopwatch);

@@ -1,0 +1,155 @@
+//! Reads a module in stages, each of which needs only the ones before it:
+//!
+//! 1. find the blocks, without entering them;
+//! 2. read the types, attributes, symbols, constants and metadata of the module;
+//! 3. read the metadata that each function brings along, in parallel;
+//! 4. read and verify bodies, in parallel.
+
+mod attributes;
+mod constants;
+mod expressions;
+mod file;
+mod function;
+mod metadata;
+mod nodes;
+mod symbols;
+mod tables;
+mod types;
+
+use std::sync::Arc;
+
+use pareir_ir::*;
+use rayon::prelude::*;
+
+use self::constants::{Pool, TakenBlock};
+use self::file::{File, Outline};
+use self::function::{BodyReader, FunctionBlock, Outside};
+use self::metadata::MetadataBlock;
+use self::tables::Tables;
+use crate::ReadError;
+use crate::bitstream::Span;
+use crate::codes::block;
+use crate::error::{Decoded, Fault, entry, require};
+
+/// Roughly how much bitcode one parallel job reads.
+const BATCH_BYTES: usize = 16 << 10;
+
+/// Reads a module and verifies its bodies. A ThinLTO summary is left out.
+pub fn read(cx: &Context, bytes: &[u8]) -> Result<Module, ReadError> {
+    let mut producer = None;
+    let module = File::open(bytes, &mut producer).and_then(|mut file| {
+        let outline = Outline::read(&mut file)?;
+        let producer = cx.name(producer.as_deref().unwrap_or_default());
+        read_module(cx, &file, &outline, producer).map_err(|it| it.at(file.module.offset()))
+    });
+    module.map_err(|fault| fault.into_error(producer.as_deref()))
+}
+
+fn read_module(cx: &Context, file: &File, outline: &Outline, producer: Name) -> Decoded<Module> {
+    let (tables, mut module) = Tables::read(cx, &file.stream, outline, producer)?;
+    let links = symbols::read(&tables, outline, &file.strings, &mut module)?;
+    let mut values = Pool::of_symbols(cx, &module);
+    for span in outline.blocks(block::CONSTANTS) {
+        values.read(&tables, &[], 0, span)?;
+    }
+    links.into_iter().try_for_each(|link| link.resolve(cx, &values.known, &mut module))?;
+
+    let mut shared = MetadataBlock::default();
+    for span in outline.blocks(block::METADATA) {
+        shared.read(&tables, &values.known, &[], span)?;
+    }
+    let mut nodes = shared.link(0, 0)?;
+    shared.attach(&tables, &mut module)?;
+    for span in outline.blocks(block::USE_LISTS) {
+        function::each_use_list(&tables, span, |_, value, order| {
+            let subject = entry(&values.known, value, "constant")?.constant;
+            let (position, directive) = (module.globals.len(), UseListOrder { subject, order });
+            module.use_list_orders.push(ModuleUseListOrder { position, block: None, directive });
+            Ok(())
+        })?;
+    }
+
+    let functions = function_blocks(&tables, outline, &module, &values, &shared, &mut nodes)?;
+    module.nodes = Arc::new(Nodes::new((0..).map(NodeId).zip(nodes).collect()));
+    module.note_logical_pointers(cx);
+    let shapes = Shapes::new(&module.nodes);
+    let surroundings = Surroundings { module: &module, shapes: &shapes };
+    let outside = Outside::new(&tables, surroundings, &values.known, &shared.entries);
+    let read_batch = |batch: &[FunctionBlock]| {
+        let mut reader = BodyReader::new(&outside, batch[0].id);
+        batch.iter().map(|function| reader.read(function)).collect::<Decoded<Vec<_>>>()
+    };
+    let batches: Vec<_> =
+        batches(&functions).into_par_iter().with_max_len(1).map(read_batch).collect();
+
+    let mut taken = values.taken_blocks;
+    let read = batches.into_iter().collect::<Decoded<Vec<_>>>()?.into_iter().flatten();
+    for (function, mut read) in functions.iter().zip(read) {
+        let global = &mut module.globals[function.id];
+        global.attachments = read.attachments.into();
+        global.function_mut().expect("it has a block").definition = Some(read.definition);
+        taken.append(&mut read.taken_blocks);
+    }
+    taken.into_iter().try_for_each(|block| mark_taken(&mut module, block))?;
+    Ok(module)
+}
+
+/// Adds the nodes that only one function uses to `nodes`.
+fn function_blocks(
+    tables: &Tables,
+    outline: &Outline,
+    module: &Module,
+    values: &Pool,
+    shared: &MetadataBlock,
+    nodes: &mut Vec<Node>,
+) -> Decoded<Vec<FunctionBlock>> {
+    let defined =
+        module.globals.iter().filter(|(_, it)| it.function().is_some() && it.is_definition());
+    let ids: Vec<GlobalId> = defined.map(|(id, _)| id).collect();
+    let spans: Vec<Span> = outline.blocks(block::FUNCTION).collect();
+    require(ids.len() == spans.len(), "there is not one body for each defined function")?;
+
+    let read = |&span: &Span| {
+        let mut own = MetadataBlock::default();
+        if let Some(span) = function::metadata_block(tables, span)? {
+            own.read(tables, &values.known, &shared.entries, span)?;
+        }
+        Ok(own)
+    };
+    let blocks: Vec<Decoded<_>> = spans.par_iter().map(read).collect();
+    let mut first_node = nodes.len();
+    let numbered = blocks.into_iter().map(|own| {
+        let (own, first) = (own?, first_node);
+        first_node += own.node_count();
+        Ok((own, first))
+    });
+    let mut numbered = numbered.collect::<Decoded<Vec<_>>>()?;
+    let link = |(own, first): &mut (MetadataBlock, usize)| own.link(shared.entries.len(), *first);
+    let linked: Vec<_> = numbered.par_iter_mut().map(link).collect();
+    nodes.reserve(first_node - nodes.len());
+    for (own, span) in linked.into_iter().zip(&spans) {
+        nodes.extend(own.map_err(|it| it.at(span.offset()))?);
+    }
+    let parts = ids.into_iter().zip(spans).zip(numbered);
+    Ok(parts
+        .map(|((id, span), (own, _))| FunctionBlock { id, span, metadata: own.entries })
+        .collect())
+}
+
+fn batches(functions: &[FunctionBlock]) -> Vec<&[FunctionBlock]> {
+    let mut bytes = 0;
+    let ends_batch = |function: &FunctionBlock| {
+        bytes += function.span.bytes();
+        bytes >= BATCH_BYTES && std::mem::take(&mut bytes) > 0
+    };
+    functions.split_inclusive(ends_batch).collect()
+}
+
+fn mark_taken(module: &mut Module, TakenBlock { function, index, offset }: TakenBlock) -> Decoded {
+    let definition = module.globals[function].definition_mut();
+    let definition = definition.filter(|it| (index as usize) < it.body.block_count());
+    let missing = || Fault::from("the address is that of no block").at(offset);
+    let body = Arc::make_mut(&mut definition.ok_or_else(missing)?.body);
+    body.mark_address_taken(Block::from_index(index as usize), Label::Number(index));
+    Ok(())
+}

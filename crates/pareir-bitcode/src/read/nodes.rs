@@ -1,0 +1,151 @@
+//! The record of one node, by the schema that text uses too.
+
+use num_bigint::BigInt;
+use pareir_ir::*;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::codes::{VERSIONED_LANGUAGE, metadata};
+use crate::error::{Decoded, require, unknown};
+use crate::packing::unpack_wide;
+
+pub(super) struct NodeReader<'a> {
+    cx: &'a Context,
+    words: FxHashMap<(&'static str, u64), Metadata>,
+}
+
+impl<'a> NodeReader<'a> {
+    pub(super) fn new(cx: &'a Context) -> Self {
+        Self { cx, words: FxHashMap::default() }
+    }
+
+    /// `find` gives the metadata that has a number.
+    pub(super) fn read(
+        &mut self,
+        code: u64,
+        words: &[u64],
+        find: impl Fn(u64) -> Decoded<Metadata>,
+    ) -> Decoded<Node> {
+        let optional = |word: u64| word.checked_sub(1).map_or(Ok(Metadata::Null), &find);
+        let operands = |words: &[u64]| {
+            words.iter().map(|&it| optional(it)).collect::<Decoded<SmallVec<[_; 16]>>>()
+        };
+        if code == NodeKind::Tuple.record().code || code == metadata::DISTINCT_TUPLE {
+            let distinct = code == metadata::DISTINCT_TUPLE;
+            return Ok(Node { distinct, ..Node::positional(NodeKind::Tuple, operands(words)?) });
+        }
+        let kind = NodeKind::from_code(code).ok_or_else(|| unknown("kind of metadata", code))?;
+        let (layout, header) = (kind.record(), *words.first().ok_or("a record is too short")?);
+        if header & layout.header != layout.header {
+            return Err(
+                format!("this form of `{}` is older than pareir reads", kind.keyword()).into()
+            );
+        }
+        let distinct = header & 1 == 1;
+        let mut fields = SmallVec::<[Field; 24]>::new();
+        match kind {
+            NodeKind::Expression => return Ok(Node { distinct, ..self.expression(&words[1..]) }),
+            NodeKind::Enumerator => fields.extend(self.enumerator_value(words)?),
+            NodeKind::FixedPointType | NodeKind::Generic => {
+                return Err(format!("pareir reads `{}` only as text", kind.keyword()).into());
+            }
+            _ if words.len() > layout.longest => {
+                return Err(unknown("longer form of metadata", code));
+            }
+            _ => {}
+        }
+        for &FieldSchema { key, class, required, storage } in kind.fields() {
+            let Some(stored) = storage.read(words).filter(|_| is_stated(key, words)) else {
+                continue;
+            };
+            let is_reference =
+                storage.form.is_reference(class, header & layout.sizes_are_references != 0);
+            let value = match (storage.form, class) {
+                (Form::Direct, _) => find(stored)?,
+                _ if stored == storage.default && !required && key != FieldKey::SpFlags => continue,
+                (_, FieldClass::Text) => match optional(stored)? {
+                    Metadata::Null => Metadata::String(self.cx.name("")),
+                    text @ Metadata::String(_) => text,
+                    _ => return Err("expected a string".into()),
+                },
+                (_, FieldClass::IntOrRef) if is_reference => {
+                    self.bare_number(optional(stored)?, storage.form)
+                }
+                _ if is_reference => optional(stored)?,
+                (Form::Words(vocabulary), _) => self.word(vocabulary, stored),
+                (Form::Signed, _) => Metadata::from_signed(self.cx, (stored as i32).into()),
+                (Form::PlusOne, _) => Metadata::from_int(self.cx, stored - 1),
+                (_, FieldClass::Bool) => Metadata::Bool(stored != 0),
+                _ => Metadata::from_int(self.cx, stored),
+            };
+            fields.push(Field { key, value });
+        }
+        Ok(Node { kind, distinct, fields: fields.as_slice().into() })
+    }
+
+    /// Text leaves out the type of a size or a bound that is a constant.
+    fn bare_number(&self, metadata: Metadata, form: Form) -> Metadata {
+        let cx = self.cx;
+        let Metadata::Const(constant) = metadata else { return metadata };
+        match cx.signed_value(constant).filter(|_| cx[constant].ty == Type::I64) {
+            Some(value) if matches!(form, Form::Size) => Metadata::from_int(cx, value as u64),
+            Some(value) => Metadata::from_signed(cx, value as i64),
+            None => metadata,
+        }
+    }
+
+    fn word(&mut self, vocabulary: &'static Vocabulary, number: u64) -> Metadata {
+        let cx = self.cx;
+        *self.words.entry((vocabulary.name, number)).or_insert_with(|| {
+            match vocabulary.spell(number) {
+                Some(word) => Metadata::Word(cx.name(word)),
+                None => Metadata::from_int(cx, number),
+            }
+        })
+    }
+
+    fn expression(&mut self, mut numbers: &[u64]) -> Node {
+        let mut operands = Vec::with_capacity(numbers.len());
+        while let Some(&operation) = numbers.split_off_first() {
+            operands.push(self.word(&OPERATIONS, operation));
+            for (index, &number) in numbers
+                .split_off(..argument_count(operation))
+                .unwrap_or_default()
+                .iter()
+                .enumerate()
+            {
+                operands.push(match (operation, index) {
+                    (CONVERT_OPERATION, 1) => self.word(&ENCODINGS, number),
+                    _ => Metadata::from_int(self.cx, number),
+                });
+            }
+        }
+        Node::positional(NodeKind::Expression, operands)
+    }
+
+    fn enumerator_value(&self, words: &[u64]) -> Decoded<[Field; 2]> {
+        let [header, width, _, ref digits @ ..] = *words else {
+            return Err("a record is too short".into());
+        };
+        require((1..=1024).contains(&width), "an enumerator has no usable width")?;
+        let bits = unpack_wide(digits, width);
+        let is_negative = header & 2 == 0 && bits.bit(width - 1);
+        let value = BigInt::from(bits) - (BigInt::from(u8::from(is_negative)) << width);
+        let wide = |_| Metadata::WideInt(self.cx.name(value.to_string()));
+        let value = u32::try_from(&value).map_or_else(wide, Metadata::Int);
+        Ok([
+            Field { key: FieldKey::Value, value },
+            Field { key: FieldKey::BitWidth, value: Metadata::Int(width as u32) },
+        ])
+    }
+}
+
+/// A compile unit has one of two fields in the same place.
+fn is_stated(key: FieldKey, words: &[u64]) -> bool {
+    let is_versioned = || words.get(1).is_some_and(|word| word & VERSIONED_LANGUAGE != 0);
+    match key {
+        FieldKey::Language => !is_versioned(),
+        FieldKey::SourceLanguageName => is_versioned(),
+        _ => true,
+    }
+}

@@ -1,0 +1,226 @@
+//! Variables, the headers of functions, aliases, and comdats.
+
+use pareir_ir::*;
+use rustc_hash::FxHashSet;
+
+use super::constants::Known;
+use super::file::Outline;
+use super::tables::Tables;
+use crate::bitstream::Record;
+use crate::codes::{CODE_MODELS, FUNCTION_ATTRIBUTES, module};
+use crate::error::{Decoded, entry, require, unknown};
+use crate::packing::unpack_align;
+
+/// The constants of a symbol, which are read after it. Each is its number plus one, or zero.
+pub(super) struct Link {
+    symbol: GlobalId,
+    constants: [u64; 3],
+    offset: usize,
+}
+
+struct SymbolReader<'a> {
+    tables: &'a Tables<'a>,
+    strings: &'a [u8],
+    sections: Vec<Name>,
+    collectors: Vec<Name>,
+    comdats: Vec<Name>,
+    unnamed: u32,
+}
+
+pub(super) fn read(
+    tables: &Tables,
+    outline: &Outline,
+    strings: &[u8],
+    module: &mut Module,
+) -> Decoded<Vec<Link>> {
+    let (sections, collectors, comdats) = Default::default();
+    let mut reader = SymbolReader { tables, strings, sections, collectors, comdats, unnamed: 0 };
+    let (cx, mut links, mut labels) = (tables.cx, Vec::new(), FxHashSet::default());
+    outline.each_record(|mut record| {
+        match record.code {
+            module::SECTION => reader.sections.push(cx.name(record.text())),
+            module::COLLECTOR => reader.collectors.push(cx.name(record.text())),
+            module::COMDAT => {
+                let name = reader.string(&mut record)?.unwrap_or_else(|| cx.name(""));
+                module.comdats.push((name, record.coded("kind of comdat", ComdatKind::from_code)?));
+                reader.comdats.push(name);
+            }
+            module::VARIABLE | module::FUNCTION | module::ALIAS | module::IFUNC => {
+                let (global, constants) = reader.symbol(record)?;
+                require(labels.insert(global.label), "two symbols have one name")?;
+                links.push(Link {
+                    symbol: module.globals.alloc(global),
+                    constants,
+                    offset: record.offset,
+                });
+            }
+            module::VERSION | module::TRIPLE | module::DATA_LAYOUT | module::ASSEMBLY => {}
+            module::SOURCE_FILENAME | module::NAMES_OFFSET | module::HASH => {}
+            code => return Err(unknown("record of a module", code)),
+        }
+        Ok(())
+    })?;
+    Ok(links)
+}
+
+/// Zero stands for none.
+fn optional<T>(
+    record: &mut Record,
+    what: &str,
+    decode: impl Fn(u64) -> Option<T>,
+) -> Decoded<Option<T>> {
+    match record.or_zero() {
+        0 => Ok(None),
+        code => decode(code).map(Some).ok_or_else(|| unknown(what, code)),
+    }
+}
+
+fn listed(record: &mut Record, what: &str, names: &[Name]) -> Decoded<Option<Name>> {
+    record.or_zero().checked_sub(1).map(|index| entry(names, index, what).copied()).transpose()
+}
+
+fn visibility(record: &mut Record) -> Decoded<Visibility> {
+    Ok(optional(record, "visibility", Visibility::from_code)?.unwrap_or(Visibility::Default))
+}
+
+impl SymbolReader<'_> {
+    /// `None` if it is empty.
+    fn string(&self, record: &mut Record) -> Decoded<Option<Name>> {
+        let [start, length] = [record.or_zero(), record.or_zero()].map(|it| it as usize);
+        let text = self.strings.get(start..start.saturating_add(length));
+        let text = text.ok_or("a name lies outside the table of strings")?;
+        Ok((!text.is_empty()).then(|| self.tables.cx.name(text)))
+    }
+
+    fn symbol(&mut self, mut record: Record) -> Decoded<(Global, [u64; 3])> {
+        let name = self.string(&mut record)?;
+        let label = name.map_or(Label::Number(self.unnamed), Label::Name);
+        self.unnamed += u32::from(name.is_none());
+        let ty = self.tables.ty(&mut record)?;
+        // The kind and the type of the address are filled in below.
+        let mut global =
+            Global::new(label, ty, ty, GlobalKind::Alias(self.tables.cx.poison(Type::PTR)));
+        let (space, constants) = match record.code {
+            module::VARIABLE => self.variable(&mut record, &mut global)?,
+            module::FUNCTION => self.function(&mut record, &mut global)?,
+            _ => self.alias(&mut record, &mut global)?,
+        };
+        record.finish()?;
+        let cx = self.tables.cx;
+        let space = u32::try_from(space).map_err(|_| unknown("address space", space))?;
+        global.pointer_type = cx[self.tables.target].pointer_to(cx, ty, space);
+        // Text does not say what goes without saying.
+        global.dso_local &= !global.linkage.is_local()
+            && (global.visibility == Visibility::Default || global.linkage == Linkage::ExternWeak);
+        Ok((global, constants))
+    }
+
+    fn variable(&self, record: &mut Record, global: &mut Global) -> Decoded<(u64, [u64; 3])> {
+        let (cx, bits, initializer) = (self.tables.cx, record.number()?, record.number()?);
+        require(
+            bits & 2 != 0 && cx[global.value_type].can_be_member(),
+            "a variable cannot have this type",
+        )?;
+        global.linkage = record.coded("linkage", Linkage::from_code)?;
+        global.align = unpack_align(record.number()?)?;
+        global.section = listed(record, "section", &self.sections)?;
+        global.visibility = visibility(record)?;
+        global.thread_local = optional(record, "thread-local model", ThreadLocal::from_code)?;
+        global.unnamed_addr = optional(record, "kind of address", UnnamedAddr::from_code)?;
+        let externally_initialized = record.or_zero() != 0;
+        global.dll_storage = optional(record, "storage class", DllStorage::from_code)?;
+        global.comdat = listed(record, "comdat", &self.comdats)?;
+        let attributes =
+            entry(&self.tables.attribute_lists, record.or_zero(), "list of attributes")?;
+        global.dso_local = record.or_zero() != 0;
+        global.partition = self.string(record)?;
+        let marks = record.or_zero();
+        let model = |code: u64| CODE_MODELS.get(code as usize - 1).map(|name| cx.name(name));
+        global.kind = GlobalKind::Variable(Variable {
+            constant: bits & 1 != 0,
+            externally_initialized,
+            initializer: None,
+            code_model: optional(record, "code model", model)?,
+            sanitizers: SanitizerMark::ALL
+                .iter()
+                .copied()
+                .filter(|it| marks & it.code() != 0)
+                .collect(),
+            attributes: attributes.at(FUNCTION_ATTRIBUTES),
+        });
+        Ok((bits >> 2, [initializer, 0, 0]))
+    }
+
+    fn function(&self, record: &mut Record, global: &mut Global) -> Decoded<(u64, [u64; 3])> {
+        let (cx, ty) = (self.tables.cx, global.value_type);
+        let params = cx.function_type(ty).ok_or("a function needs a function type")?.params.len();
+        let (convention, is_declaration) =
+            (CallingConvention(record.small()?), record.number()? != 0);
+        global.linkage = record.coded("linkage", Linkage::from_code)?;
+        let attributes =
+            entry(&self.tables.attribute_lists, record.number()?, "list of attributes")?;
+        let signature = cx.intern(&attributes.signature(ty, convention, params));
+        global.align = unpack_align(record.number()?)?;
+        global.section = listed(record, "section", &self.sections)?;
+        global.visibility = visibility(record)?;
+        let gc = listed(record, "collector", &self.collectors)?;
+        global.unnamed_addr = optional(record, "kind of address", UnnamedAddr::from_code)?;
+        let prologue = record.or_zero();
+        global.dll_storage = optional(record, "storage class", DllStorage::from_code)?;
+        global.comdat = listed(record, "comdat", &self.comdats)?;
+        let (prefix, personality) = (record.or_zero(), record.or_zero());
+        global.dso_local = record.or_zero() != 0;
+        let space = record.optional().unwrap_or(cx[self.tables.target].layout.program_space.into());
+        global.partition = self.string(record)?;
+        global.kind = GlobalKind::Function(Function {
+            gc,
+            is_declaration,
+            ..Function::declaration(signature)
+        });
+        Ok((space, [prefix, prologue, personality]))
+    }
+
+    fn alias(&self, record: &mut Record, global: &mut Global) -> Decoded<(u64, [u64; 3])> {
+        let (space, target) = (record.number()?, record.small::<u32>()?);
+        global.linkage = record.coded("linkage", Linkage::from_code)?;
+        global.visibility = visibility(record)?;
+        if record.code == module::ALIAS {
+            global.dll_storage = optional(record, "storage class", DllStorage::from_code)?;
+            global.thread_local = optional(record, "thread-local model", ThreadLocal::from_code)?;
+            global.unnamed_addr = optional(record, "kind of address", UnnamedAddr::from_code)?;
+        } else {
+            global.kind = GlobalKind::IFunc(self.tables.cx.poison(Type::PTR));
+        }
+        global.dso_local = record.or_zero() != 0;
+        global.partition = self.string(record)?;
+        Ok((space, [u64::from(target) + 1, 0, 0]))
+    }
+}
+
+impl Link {
+    pub(super) fn resolve(self, cx: &Context, values: &[Known], module: &mut Module) -> Decoded {
+        let constant = |index: usize| {
+            let number = self.constants[index].checked_sub(1);
+            number.map(|number| entry(values, number, "constant").map(|it| it.constant)).transpose()
+        };
+        let global = &mut module.globals[self.symbol];
+        let mut resolve = || match &mut global.kind {
+            GlobalKind::Function(it) => {
+                (it.prefix, it.prologue, it.personality) =
+                    (constant(0)?, constant(1)?, constant(2)?);
+                Decoded::Ok(())
+            }
+            GlobalKind::Variable(it) => {
+                it.initializer = constant(0)?;
+                let fits = it.initializer.is_none_or(|it| cx[it].ty == global.value_type);
+                require(fits, "a variable's initializer has another type")
+            }
+            GlobalKind::Alias(target) | GlobalKind::IFunc(target) => {
+                let pointer = constant(0)?.filter(|&it| cx.address_space(cx[it].ty).is_some());
+                *target = pointer.ok_or("an alias or ifunc must refer to a pointer")?;
+                Ok(())
+            }
+        };
+        resolve().map_err(|fault| fault.at(self.offset))
+    }
+}

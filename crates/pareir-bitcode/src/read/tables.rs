@@ -1,0 +1,108 @@
+//! What records all over the module name by number.
+
+use pareir_ir::*;
+use rustc_hash::FxHashMap;
+
+use super::attributes::{self, AttributeList};
+use super::file::Outline;
+use super::types;
+use crate::bitstream::{Record, Stream};
+use crate::codes::{block, module};
+use crate::error::{Decoded, entry, unknown};
+use crate::llvm_version;
+
+pub(super) struct Tables<'a> {
+    pub(super) cx: &'a Context,
+    pub(super) stream: &'a Stream<'a>,
+    pub(super) target: Target,
+    pub(super) version: Option<u32>,
+    pub(super) types: Vec<Type>,
+    /// The first is the empty one.
+    pub(super) attribute_lists: Vec<AttributeList>,
+    pub(super) bundle_tags: Vec<Name>,
+    sync_scopes: Vec<Name>,
+    metadata_kinds: FxHashMap<u64, Name>,
+}
+
+impl<'a> Tables<'a> {
+    /// Also gives the module, with no symbols yet.
+    pub(super) fn read(
+        cx: &'a Context,
+        stream: &'a Stream<'a>,
+        outline: &Outline,
+        producer: Name,
+    ) -> Decoded<(Self, Module)> {
+        let types = types::read(cx, stream, outline.blocks(block::TYPES))?;
+        let mut module = read_header(cx, outline, types.has_typed_pointers)?;
+        (module.producer, module.types) = (Some(producer), types.named);
+        let names = |id| {
+            let mut names = Vec::new();
+            outline.blocks(id).try_for_each(|span| {
+                stream.each_record(span, |mut record| {
+                    names.push(cx.name(record.text()));
+                    Ok(())
+                })
+            })?;
+            Decoded::Ok(names)
+        };
+        let mut tables = Self {
+            cx,
+            stream,
+            target: module.target,
+            version: llvm_version(&cx[producer]),
+            types: types.all,
+            attribute_lists: Vec::new(),
+            bundle_tags: names(block::BUNDLE_TAGS)?,
+            sync_scopes: names(block::SYNC_SCOPES)?,
+            metadata_kinds: FxHashMap::default(),
+        };
+        for span in outline.blocks(block::METADATA_KINDS) {
+            stream.each_record(span, |mut record| {
+                tables.metadata_kinds.insert(record.number()?, cx.name(record.text()));
+                Ok(())
+            })?;
+        }
+        tables.attribute_lists = attributes::read(&tables, outline, &mut module)?;
+        Ok((tables, module))
+    }
+
+    #[inline]
+    pub(super) fn ty(&self, record: &mut Record) -> Decoded<Type> {
+        entry(&self.types, record.number()?, "type").copied()
+    }
+
+    pub(super) fn metadata_kind(&self, number: u64) -> Decoded<Name> {
+        let kind = self.metadata_kinds.get(&number).copied();
+        kind.ok_or_else(|| format!("there is no kind of metadata {number}").into())
+    }
+
+    /// `None` is the whole system.
+    pub(super) fn sync_scope(&self, record: &mut Record) -> Decoded<Option<Name>> {
+        let &name = entry(&self.sync_scopes, record.number()?, "synchronization scope")?;
+        Ok((!self.cx[name].is_empty()).then_some(name))
+    }
+}
+
+fn read_header(cx: &Context, outline: &Outline, typed_pointers: bool) -> Decoded<Module> {
+    let (mut triple, mut layout, mut source_filename, mut assembly) =
+        (None, None, None, Vec::new());
+    outline.each_record(|mut record| {
+        match record.code {
+            module::VERSION if record.fields != [2] => {
+                return Err(unknown("version", record.or_zero()));
+            }
+            module::TRIPLE => triple = Some(cx.name(record.text())),
+            module::DATA_LAYOUT => layout = Some(cx.name(record.text())),
+            module::SOURCE_FILENAME => source_filename = Some(cx.name(record.text())),
+            module::ASSEMBLY => {
+                let text = record.text();
+                let lines = text.strip_suffix(b"\n").unwrap_or(&text).split(|&byte| byte == b'\n');
+                assembly = lines.map(|line| cx.name(line)).collect();
+            }
+            _ => {}
+        }
+        Ok(())
+    })?;
+    let target = cx.intern(&TargetData::new(cx, triple, layout, typed_pointers)?);
+    Ok(Module { source_filename, assembly, ..Module::new(target) })
+}

@@ -1,0 +1,154 @@
+//! Writes a module in stages:
+//!
+//! 1. find what each function needs from the module's tables, in parallel;
+//! 2. number all of it;
+//! 3. encode the tables and the functions, in parallel.
+//!
+//! Each record takes the oldest form that can hold it, so the LLVM that made a module reads it.
+
+mod abbreviations;
+mod attributes;
+mod constants;
+mod function;
+mod metadata;
+mod nodes;
+mod numbering;
+mod survey;
+mod symbols;
+mod types;
+
+use std::io;
+
+use pareir_ir::*;
+use rayon::prelude::*;
+
+use self::abbreviations::Abbreviations;
+use self::function::FunctionWriter;
+use self::numbering::Numbers;
+use crate::bitstream::{Abbreviation, BitWriter, BlockWriter, TOP_WIDTH, Tail};
+use crate::codes::{block, lone, module};
+use crate::{MAGIC, WRAPPER_MAGIC, WriteError};
+
+/// Roughly how many instructions one parallel job writes.
+const BATCH_INSTRUCTIONS: usize = 4096;
+
+type Written<T = ()> = Result<T, WriteError>;
+
+/// A whole file, in the pieces that it was made in.
+pub struct Encoded(Vec<Vec<u8>>);
+
+impl Encoded {
+    pub fn write_to(&self, out: &mut dyn io::Write) -> io::Result<()> {
+        self.0.iter().try_for_each(|piece| out.write_all(piece))
+    }
+
+    fn len(&self) -> usize {
+        self.0.iter().map(Vec::len).sum()
+    }
+}
+
+/// No ThinLTO summary is written, and no index that LLVM can do without.
+pub fn encode(cx: &Context, module: &Module) -> Result<Encoded, WriteError> {
+    let batches = batches(module);
+    let needs = batches.par_iter().with_max_len(1).map(|batch| survey::survey(cx, module, batch));
+    let numbers = Numbers::new(cx, module, needs.collect());
+    let forms = Abbreviations::new(numbers.types.len());
+    let width = BlockWriter::width_for(&forms.module);
+
+    let functions = batches.par_iter().with_max_len(1).map(|batch| {
+        let (mut out, mut writer) = (BitWriter::default(), FunctionWriter::new(&numbers, &forms));
+        batch.iter().try_for_each(|&id| writer.write(&mut out.entries(width, &[]), id))?;
+        Ok(out.into_bytes())
+    });
+    let (tables, functions) =
+        rayon::join(|| tables(&numbers, &forms), || functions.collect::<Vec<_>>());
+    let (tables, strings) = tables?;
+    let mut file = Encoded([Ok(tables)].into_iter().chain(functions).collect::<Written<_>>()?);
+    file.0.push(piece(width, |out| out.end_block()));
+
+    let words = u32::try_from(file.len() / 4).map_err(|_| WriteError("more than 16 GiB".into()))?;
+    let header = piece(TOP_WIDTH, |out| {
+        out.block(block::IDENTIFICATION, &[], |out| {
+            out.text(lone::PRODUCER, &[], module.producer.map_or(b"pareir", |it| &cx[it]));
+            out.record(lone::EPOCH, &[0]);
+        });
+        out.start_block(block::MODULE, width, words);
+    });
+    file.0.splice(..0, [MAGIC.to_vec(), header]);
+    let blob = [Abbreviation::new(lone::STRING_TABLE, &[], Tail::Blob)];
+    file.0.push(piece(TOP_WIDTH, |out| {
+        out.block(block::STRINGS, &blob, |out| {
+            out.define(&blob);
+            out.blob(lone::STRING_TABLE, &[], &strings);
+        });
+    }));
+    wrap_for_apple(cx, module, &mut file);
+    Ok(file)
+}
+
+fn piece(width: u32, fill: impl FnOnce(&mut BlockWriter)) -> Vec<u8> {
+    let mut out = BitWriter::default();
+    fill(&mut out.entries(width, &[]));
+    out.into_bytes()
+}
+
+fn batches(module: &Module) -> Vec<Vec<GlobalId>> {
+    let (mut batches, mut instructions) = (Vec::<Vec<_>>::new(), BATCH_INSTRUCTIONS);
+    for (id, definition) in module.definitions() {
+        if instructions >= BATCH_INSTRUCTIONS {
+            batches.push(Vec::new());
+            instructions = 0;
+        }
+        instructions += definition.body.inst_count();
+        batches.last_mut().expect("one was started").push(id);
+    }
+    batches
+}
+
+/// All of the module's block that comes before the functions, and the table of names.
+fn tables(numbers: &Numbers, forms: &Abbreviations) -> Written<(Vec<u8>, Vec<u8>)> {
+    let (cx, mut bits) = (numbers.cx, BitWriter::default());
+    let out = &mut bits.entries(BlockWriter::width_for(&forms.module), &forms.module);
+    out.record(module::VERSION, &[2]);
+    out.define(&forms.module);
+    forms.write_shared(out);
+    types::write(out, numbers, &forms.types);
+    attributes::write(out, numbers)?;
+    let strings = symbols::write(out, numbers)?;
+    numbers.constants.write(out, numbers, &forms.constants)?;
+    out.block(block::METADATA_KINDS, &[], |out| {
+        (0..)
+            .zip(&numbers.metadata_kinds)
+            .for_each(|(number, &it)| out.text(lone::METADATA_KIND, &[number], &cx[it]));
+    });
+    metadata::write(out, numbers, forms)?;
+    let orders = numbers
+        .module_use_lists()
+        .map(|it| (lone::VALUE_USES, numbers.value(it.subject), &*it.order));
+    function::write_use_lists(out, orders);
+    out.block(block::BUNDLE_TAGS, &[], |out| {
+        numbers.bundle_tags.iter().for_each(|&it| out.text(lone::BUNDLE_TAG, &[], &cx[it]));
+    });
+    out.block(block::SYNC_SCOPES, &[], |out| {
+        numbers.sync_scopes.iter().for_each(|&it| out.text(lone::SYNC_SCOPE, &[], &cx[it]));
+    });
+    Ok((bits.into_bytes(), strings))
+}
+
+/// Apple's tools expect a header with the kind of processor, and whole units of 16 bytes.
+fn wrap_for_apple(cx: &Context, module: &Module, file: &mut Encoded) {
+    const HEADER_BYTES: u32 = 20;
+    let triple = cx[module.target].triple.map(|it| cx.text(it)).unwrap_or_default();
+    if !triple.contains("-apple-") {
+        return;
+    }
+    let processor = match triple.split('-').next() {
+        Some("x86_64" | "x86_64h") => 0x0100_0007,
+        Some("i386" | "i686") => 7,
+        Some("arm" | "armv7" | "armv7s" | "armv7k") => 12,
+        _ => u32::MAX,
+    };
+    let words = [0, HEADER_BYTES, file.len() as u32, processor].map(u32::to_le_bytes);
+    file.0.insert(0, [WRAPPER_MAGIC, words.as_flattened()].concat());
+    file.0.push(vec![0; file.len().next_multiple_of(16) - file.len()]);
+}

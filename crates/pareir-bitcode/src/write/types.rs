@@ -1,0 +1,105 @@
+//! The table of types.
+
+use pareir_ir::*;
+
+use super::numbering::{Numbers, Set, number_in};
+use crate::bitstream::{Abbreviation, BlockWriter};
+use crate::codes::{block, ty};
+
+/// A type comes after its parts, unless they are named structs, which may be used ahead.
+#[derive(Default)]
+pub(super) struct TypeTable(Set<Type>);
+
+impl TypeTable {
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline]
+    pub(super) fn number(&self, ty: Type) -> u64 {
+        number_in(&self.0, &ty)
+    }
+
+    pub(super) fn add(&mut self, cx: &Context, ty: Type) {
+        let mut named = Set::default();
+        self.add_unnamed(cx, ty, &mut named);
+        let mut next = 0;
+        while let Some(&ty) = named.get_index(next) {
+            let fields = cx.struct_fields(ty).map_or(&[][..], |(fields, _)| fields);
+            fields.iter().for_each(|&field| self.add_unnamed(cx, field, &mut named));
+            self.0.insert(ty);
+            next += 1;
+        }
+    }
+
+    fn add_unnamed(&mut self, cx: &Context, ty: Type, named: &mut Set<Type>) {
+        if self.0.contains(&ty) {
+            return;
+        }
+        if matches!(cx[ty], TypeData::Named(_)) {
+            named.insert(ty);
+            return;
+        }
+        cx[ty].map_parts(|part| {
+            self.add_unnamed(cx, part, named);
+            part
+        });
+        self.0.insert(ty);
+    }
+}
+
+pub(super) fn write(out: &mut BlockWriter, numbers: &Numbers, forms: &[Abbreviation]) {
+    out.block(block::TYPES, forms, |out| {
+        out.define(forms);
+        out.record(ty::COUNT, &[numbers.types.len() as u64]);
+        for &ty in &numbers.types.0 {
+            if let TypeData::Named(NamedStruct { label: Label::Name(name), .. })
+            | TypeData::Target { name, .. } = numbers.cx[ty]
+            {
+                out.text(ty::NAME, &[], &numbers.cx[name]);
+            }
+            let (code, fields) = record(numbers, ty);
+            out.record(code, &fields);
+        }
+    });
+}
+
+fn record(numbers: &Numbers, of: Type) -> (u64, Vec<u64>) {
+    let cx = numbers.cx;
+    let list = |first: &[u64], parts: &[Type]| {
+        Vec::from_iter(first.iter().copied().chain(parts.iter().map(|&it| numbers.ty(it))))
+    };
+    match cx[of] {
+        TypeData::Void => (ty::VOID, vec![]),
+        TypeData::Label => (ty::LABEL, vec![]),
+        TypeData::Metadata => (ty::METADATA, vec![]),
+        TypeData::Token => (ty::TOKEN, vec![]),
+        TypeData::X86Mmx => (ty::MMX, vec![]),
+        TypeData::X86Amx => (ty::AMX, vec![]),
+        TypeData::Int(bits) => (ty::INTEGER, vec![bits.into()]),
+        TypeData::Float(kind) => (kind.code(), vec![]),
+        TypeData::Pointer { pointee: None, space } => (ty::POINTER, vec![space.into()]),
+        TypeData::Pointer { pointee: Some(to), space } => {
+            (ty::TYPED_POINTER, vec![numbers.ty(to), space.into()])
+        }
+        TypeData::Array { element, len } => (ty::ARRAY, list(&[len], &[element])),
+        TypeData::Vector { element, len, scalable: false } => {
+            (ty::VECTOR, list(&[len.into()], &[element]))
+        }
+        TypeData::Vector { element, len, scalable: true } => {
+            (ty::VECTOR, vec![len.into(), numbers.ty(element), 1])
+        }
+        TypeData::Struct { ref fields, packed } => (ty::STRUCT, list(&[packed.into()], fields)),
+        TypeData::Named(_) => match cx.struct_fields(of) {
+            Some((fields, packed)) => (ty::NAMED_STRUCT, list(&[packed.into()], fields)),
+            None => (ty::OPAQUE, vec![0]),
+        },
+        TypeData::Function(ref it) => {
+            (ty::FUNCTION, list(&[it.variadic.into(), numbers.ty(it.result)], &it.params))
+        }
+        TypeData::Target { ref types, ref ints, .. } => {
+            let types = list(&[types.len() as u64], types).into_iter();
+            (ty::TARGET, types.chain(ints.iter().map(|&int| int.into())).collect())
+        }
+    }
+}
