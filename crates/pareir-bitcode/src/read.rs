@@ -45,6 +45,12 @@ pub fn read(cx: &Context, bytes: &[u8]) -> Result<Module, ReadError> {
     module.map_err(|fault| fault.into_error(producer.as_deref()))
 }
 
+/// Whether a linker would optimize the file on its own, by its ThinLTO summary.
+pub fn is_thin(bytes: &[u8]) -> bool {
+    let outline = File::open(bytes, &mut None).and_then(|mut file| Outline::read(&mut file));
+    outline.is_ok_and(|it| it.blocks(block::THIN_SUMMARY).next().is_some())
+}
+
 fn read_module(cx: &Context, file: &File, outline: &Outline, producer: Name) -> Decoded<Module> {
     let (tables, mut module) = Tables::read(cx, &file.stream, outline, producer)?;
     let links = symbols::read(&tables, outline, &file.strings, &mut module)?;

@@ -2,10 +2,11 @@
 
 use std::ffi::OsString;
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use anyhow::{Context, Result};
 use clap::{Args, Parser, ValueEnum};
-use pareir::Pipeline;
+use pareir::{Cache, Pipeline};
 
 /// An incremental, parallel optimizer for LLVM IR
 #[derive(Parser)]
@@ -20,6 +21,81 @@ pub(crate) enum Command {
     Show(Show),
     /// Move blocks of a function into a new function
     Extract(Extract),
+    /// Run `opt` again whenever its input changes
+    Watch(Box<Opt>),
+    /// Compile with clang and optimize, as in `pareir cc clang -Oz -c main.c`
+    #[command(after_help = TOOL_SETTINGS)]
+    Cc(Tool),
+    /// Link with clang and optimize the whole program, as in `pareir link clang -flto main.o`
+    #[command(after_help = TOOL_SETTINGS)]
+    Link(Tool),
+    /// What `cargo pareir` runs
+    #[command(hide = true)]
+    Cargo(Tool),
+    /// Carry out requests in Bazel's JSON worker protocol
+    Worker(Worker),
+    /// Look at the cache, or empty it
+    Cache(CacheCommand),
+}
+
+const TOOL_SETTINGS: &str = "Environment:
+  PAREIR_PASSES  The pipeline, in place of -Oz
+  PAREIR_CACHE   A folder in which to keep results for the next build";
+
+#[derive(Args)]
+pub(crate) struct Tool {
+    /// The compiler and its arguments
+    #[arg(
+        required = true,
+        trailing_var_arg = true,
+        allow_hyphen_values = true,
+        value_name = "CLANG"
+    )]
+    pub(crate) call: Vec<OsString>,
+}
+
+#[derive(Args)]
+pub(crate) struct Worker {
+    /// Keep warm sessions for inputs of this total size
+    #[arg(long, value_name = "MIB", default_value_t = 64, value_parser = clap::value_parser!(u64).range(..1 << 40))]
+    pub(crate) keep_mib: u64,
+    /// Arguments that come before those of each request
+    #[arg(last = true, value_name = "ARGUMENT")]
+    pub(crate) first_arguments: Vec<OsString>,
+}
+
+#[derive(Parser)]
+#[command(about = None)]
+pub(crate) struct CacheOptions {
+    /// Keep each function's results in this folder, for later runs
+    #[arg(long, value_name = "DIR", env = "PAREIR_CACHE")]
+    cache: Option<OsString>,
+    /// The size beyond which the cache drops its oldest results
+    #[arg(long, value_name = "MIB", env = "PAREIR_CACHE_MIB", default_value_t = 1024)]
+    cache_mib: u32,
+}
+
+impl CacheOptions {
+    /// An empty name turns the cache off.
+    pub(crate) fn cache(&self) -> Option<Cache> {
+        let folder = self.cache.as_ref().filter(|it| !it.is_empty())?;
+        Some(Cache::new(folder).with_size_limit(u64::from(self.cache_mib) << 20))
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct CacheCommand {
+    pub(crate) action: CacheAction,
+    #[command(flatten)]
+    pub(crate) options: CacheOptions,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum CacheAction {
+    /// Print its size, as JSON
+    Stats,
+    /// Remove its files
+    Clear,
 }
 
 #[derive(Args)]
@@ -28,7 +104,13 @@ pub(crate) struct Source {
     pub(crate) input: PathBuf,
     /// How many threads to use [default: one for each core]
     #[arg(short = 'j', long, value_parser = clap::value_parser!(u16).range(1..=1024))]
-    pub(crate) threads: Option<u16>,
+    threads: Option<u16>,
+}
+
+impl Source {
+    pub(crate) fn thread_count(&self) -> usize {
+        self.threads.map_or(0, usize::from)
+    }
 }
 
 #[derive(Args)]
@@ -73,7 +155,26 @@ pub(crate) struct Opt {
     #[arg(long, value_name = "FILE")]
     pub(crate) remarks: Option<PathBuf>,
     #[command(flatten)]
+    pub(crate) cache: CacheOptions,
+    #[command(flatten)]
     pub(crate) source: Source,
+}
+
+impl Opt {
+    pub(crate) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        [&mut self.source.input, &mut self.destination.output]
+            .into_iter()
+            .chain(&mut self.stats)
+            .chain(&mut self.remarks)
+    }
+
+    pub(crate) fn uses_standard_streams(&self) -> bool {
+        let mut paths = [&self.source.input, &self.destination.output]
+            .into_iter()
+            .chain(&self.stats)
+            .chain(&self.remarks);
+        paths.any(|path| path == "-" || path == "/dev/stdout")
+    }
 }
 
 #[derive(Args)]
@@ -135,18 +236,38 @@ pub(crate) enum Format {
     Dot,
 }
 
-/// Exits with status 2 on bad usage.
-pub(crate) fn parse() -> Command {
-    let mut arguments: Vec<OsString> = std::env::args_os().collect();
-    for argument in arguments.iter_mut().take_while(|argument| *argument != "--") {
-        // LLVM's tools spell long options with one dash.
-        if let Some(text) = argument.to_str()
-            && matches!(text.split('=').next(), Some("-passes" | "-verify-each"))
-        {
-            *argument = format!("-{text}").into();
+pub(crate) fn parse() -> Result<Command> {
+    let mut words: Vec<OsString> = std::env::args_os().skip(1).collect();
+    if words.first().is_some_and(|first| ["cc", "link", "cargo"].iter().any(|tool| first == tool)) {
+        return Ok(Command::try_parse_from(["pareir".into()].into_iter().chain(words))?);
+    }
+    // Bazel starts a worker with the arguments that come before the request's.
+    if let Some(flag) = words.iter().position(|word| word == "--persistent_worker") {
+        words.remove(flag);
+        if words.first().is_none_or(|first| first != "worker") {
+            words.splice(..0, ["worker", "--"].map(OsString::from));
         }
     }
-    Command::parse_from(arguments)
+    try_parse(words)
+}
+
+/// A last word `@FILE` stands for the lines of that file, as Bazel passes them.
+pub(crate) fn try_parse(mut words: Vec<OsString>) -> Result<Command> {
+    let file = words.last().and_then(|last| last.to_str()?.strip_prefix('@'));
+    if let Some(path) = file.filter(|path| Path::new(path).is_file()) {
+        let lines = std::fs::read_to_string(path).with_context(|| format!("cannot read {path}"))?;
+        words.pop();
+        words.extend(lines.lines().map(OsString::from));
+    }
+    for word in words.iter_mut().take_while(|word| *word != "--") {
+        // LLVM's tools spell long options with one dash.
+        if let Some(text) = word.to_str()
+            && matches!(text.split('=').next(), Some("-passes" | "-verify-each"))
+        {
+            *word = format!("-{text}").into();
+        }
+    }
+    Ok(Command::try_parse_from(["pareir".into()].into_iter().chain(words))?)
 }
 
 fn list_of_passes() -> String {

@@ -4,29 +4,41 @@ use std::io::Write;
 use std::mem::ManuallyDrop;
 use std::path::Path;
 
-use anyhow::Result;
-use pareir::{Pipeline, Session};
+use anyhow::{Context, Result};
+use pareir::{Pipeline, Session, Stats};
 
-use crate::arguments::{Destination, Extract, Opt, Show, Source};
+use crate::arguments::{CacheAction, CacheCommand, Destination, Extract, Opt, Show, Source};
+use crate::diagnostic::BadUsage;
 use crate::input::Input;
 use crate::output::Outputs;
 use crate::progress::ProgressLine;
 
 pub(crate) fn opt(arguments: &Opt) -> Result<()> {
-    let pipeline = pipeline(arguments)?;
+    pipeline(arguments)?;
     let (mut session, progress) = load(&arguments.source)?;
-    session.optimize(&pipeline)?;
+    optimize(&mut session, arguments, progress).map(drop)
+}
+
+/// Optimizes what `session` has loaded, and writes all that `arguments` ask for.
+pub(crate) fn optimize(
+    session: &mut Session,
+    arguments: &Opt,
+    progress: ProgressLine,
+) -> Result<Stats> {
+    session.set_cache(arguments.cache.cache());
+    session.optimize(&pipeline(arguments)?)?;
 
     let mut outputs = Outputs::new(progress);
-    write_module(&mut outputs, &session, &arguments.destination)?;
+    write_module(&mut outputs, session, &arguments.destination)?;
     if let Some(path) = &arguments.remarks {
         let remarks = session.remarks();
         outputs.write(path, |out| remarks.iter().try_for_each(|it| write!(out, "{it}")))?;
     }
+    let stats = session.take_stats();
     if let Some(path) = &arguments.stats {
-        outputs.write(path, |out| out.write_all(session.take_stats().to_json().as_bytes()))?;
+        outputs.write(path, |out| out.write_all(stats.to_json().as_bytes()))?;
     }
-    outputs.publish()
+    outputs.publish().map(|()| stats)
 }
 
 fn write_module(outputs: &mut Outputs, session: &Session, to: &Destination) -> Result<()> {
@@ -37,7 +49,7 @@ fn write_module(outputs: &mut Outputs, session: &Session, to: &Destination) -> R
     }
 }
 
-fn pipeline(arguments: &Opt) -> Result<Pipeline> {
+pub(crate) fn pipeline(arguments: &Opt) -> Result<Pipeline> {
     let mut pipeline = match arguments.level {
         Some(_) if arguments.no_unwind_tables => {
             format!("drop-unwind-tables,{}", Pipeline::smallest()).parse()?
@@ -81,11 +93,22 @@ pub(crate) fn show(arguments: &Show) -> Result<()> {
     outputs.publish()
 }
 
+pub(crate) fn cache(arguments: &CacheCommand) -> Result<()> {
+    let cache =
+        arguments.options.cache().ok_or(BadUsage("name the cache with --cache or PAREIR_CACHE"))?;
+    let folder = cache.folder().display();
+    if arguments.action == CacheAction::Clear {
+        return cache.clear().with_context(|| format!("cannot clear {folder}"));
+    }
+    let usage = cache.usage().with_context(|| format!("cannot read {folder}"))?;
+    let stats = serde_json::json!({ "modules": usage.modules, "bytes": usage.bytes });
+    Ok(writeln!(std::io::stdout(), "{stats:#}")?)
+}
+
 /// The session is never dropped: the system reclaims its memory much faster.
 fn load(source: &Source) -> Result<(ManuallyDrop<Session>, ProgressLine)> {
     let input = Input::open(&source.input)?;
-    let threads = source.threads.map_or(0, usize::from);
-    let mut session = ManuallyDrop::new(Session::with_threads(threads)?);
+    let mut session = ManuallyDrop::new(Session::with_threads(source.thread_count())?);
     let progress = ProgressLine::follow(&mut session);
     session.load(&input.name, input.bytes())?;
     Ok((session, progress))

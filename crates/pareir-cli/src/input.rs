@@ -6,6 +6,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use memmap2::Mmap;
+use pareir::Session;
+
+/// For a file that a build may write again at any moment, which a map would not survive.
+pub(crate) fn load_copy(session: &mut Session, path: &Path) -> Result<()> {
+    let name = path.display().to_string();
+    Ok(session.load(&name, &std::fs::read(path).with_context(|| format!("cannot read {name}"))?)?)
+}
 
 pub(crate) struct Input {
     pub(crate) name: String,

@@ -7,6 +7,9 @@ mod input;
 mod output;
 mod progress;
 mod show;
+mod tools;
+mod watch;
+mod worker;
 
 use std::process::ExitCode;
 
@@ -16,11 +19,17 @@ use crate::arguments::Command;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let outcome = match arguments::parse() {
+    let outcome = arguments::parse().and_then(|command| match command {
         Command::Opt(arguments) => commands::opt(&arguments),
         Command::Verify(source) => commands::verify(&source),
-        Command::Extract(arguments) => commands::extract(&arguments),
         Command::Show(arguments) => commands::show(&arguments),
-    };
+        Command::Extract(arguments) => commands::extract(&arguments),
+        Command::Watch(arguments) => watch::run(&arguments),
+        Command::Worker(arguments) => worker::run(&arguments),
+        Command::Cc(tool) => tools::cc::run(&tool.call),
+        Command::Link(tool) => tools::link::run(&tool.call),
+        Command::Cargo(tool) => tools::cargo::run(&tool.call),
+        Command::Cache(arguments) => commands::cache(&arguments),
+    });
     outcome.map_or_else(|error| diagnostic::report(&error), |()| ExitCode::SUCCESS)
 }

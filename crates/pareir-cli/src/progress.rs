@@ -10,9 +10,13 @@ use pareir::{Phase, Progress, Session};
 pub(crate) struct ProgressLine(ProgressBar);
 
 impl ProgressLine {
+    pub(crate) fn hidden() -> Self {
+        Self(ProgressBar::hidden())
+    }
+
     pub(crate) fn follow(session: &mut Session) -> Self {
         if !io::stderr().is_terminal() {
-            return Self(ProgressBar::hidden());
+            return Self::hidden();
         }
         let bar = ProgressBar::no_length().with_style(style(SPINNER));
         bar.enable_steady_tick(Duration::from_millis(100));

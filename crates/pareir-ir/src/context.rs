@@ -33,9 +33,9 @@ macro_rules! context {
                 Self { $($table: Interner::default(),)* struct_layouts: DashMap::default() }
             }
 
-            /// How many values are interned. None is ever freed.
-            pub fn interned_count(&self) -> usize {
-                0 $(+ self.$table.len())*
+            /// Roughly the memory that the values take. None is ever freed.
+            pub fn interned_bytes(&self) -> usize {
+                0 $(+ self.$table.bytes())*
             }
         }
 

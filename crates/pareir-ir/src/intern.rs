@@ -1,9 +1,9 @@
 //! A concurrent table that gives equal values one id.
 
 use std::borrow::Borrow;
-use std::hash::{BuildHasher, Hash};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::num::NonZeroU32;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 
 use dashmap::{DashMap, Entry};
 use rustc_hash::FxBuildHasher;
@@ -16,11 +16,14 @@ pub(crate) struct Interner<T> {
     by_hash: DashMap<u64, NonZeroU32, FxBuildHasher>,
     /// Answers for common values without a lock, whose cache line the threads would fight over.
     recent: Box<[AtomicU32]>,
+    /// What the values hold, beyond their own size.
+    content_bytes: AtomicUsize,
 }
 
 impl<T> Default for Interner<T> {
     fn default() -> Self {
         Self {
+            content_bytes: AtomicUsize::new(0),
             values: boxcar::Vec::new(),
             by_hash: DashMap::with_hasher_and_shard_amount(FxBuildHasher, 128),
             recent: (0..RECENT_ENTRIES).map(|_| AtomicU32::new(0)).collect(),
@@ -34,8 +37,9 @@ impl<T> Interner<T> {
         &self.values[id.get() as usize - 1]
     }
 
-    pub(crate) fn len(&self) -> usize {
-        self.values.count()
+    pub(crate) fn bytes(&self) -> usize {
+        self.values.count() * (size_of::<T>() + size_of::<(u64, NonZeroU32)>())
+            + self.content_bytes.load(Ordering::Relaxed)
     }
 
     #[inline]
@@ -58,6 +62,7 @@ impl<T> Interner<T> {
                 }
                 Entry::Occupied(_) => hash = hash.wrapping_add(1),
                 Entry::Vacant(entry) => {
+                    self.content_bytes.fetch_add(ByteCount::of(key), Ordering::Relaxed);
                     let index = self.values.push(to_owned(key));
                     let id = u32::try_from(index + 1).ok().and_then(NonZeroU32::new);
                     break *entry.insert(id.expect("fewer than 2^32 values are interned"));
@@ -66,5 +71,26 @@ impl<T> Interner<T> {
         };
         recent.store(id.get(), Ordering::Release);
         id
+    }
+}
+
+/// Measures any value by how much of it there is to hash.
+struct ByteCount(usize);
+
+impl ByteCount {
+    fn of(value: &(impl Hash + ?Sized)) -> usize {
+        let mut count = Self(0);
+        value.hash(&mut count);
+        count.0
+    }
+}
+
+impl Hasher for ByteCount {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 += bytes.len();
+    }
+
+    fn finish(&self) -> u64 {
+        self.0 as u64
     }
 }

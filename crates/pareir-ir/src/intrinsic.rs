@@ -9,6 +9,10 @@ macro_rules! intrinsics {
             Other,
         }
 
+        impl Intrinsic {
+            pub const ALL: &[Self] = &[$(Self::$variant,)* Self::Other];
+        }
+
         const INTRINSICS: &[(Intrinsic, &str)] = &[$((Intrinsic::$variant, $text),)*];
     };
 }

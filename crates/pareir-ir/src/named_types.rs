@@ -22,6 +22,15 @@ pub struct NamedStruct {
 }
 
 impl NamedStruct {
+    /// Interning this finds the struct, if it was defined.
+    pub fn identified_by(label: Label, digest: u128) -> Self {
+        Self { label, digest, body: OnceLock::new(), is_sized: OnceLock::new() }
+    }
+
+    pub fn digest(&self) -> u128 {
+        self.digest
+    }
+
     /// The literal struct that this names, unless it is opaque.
     #[inline]
     pub fn body(&self) -> Option<Type> {
@@ -61,8 +70,7 @@ impl Context {
     }
 
     fn named_struct(&self, label: Label, digest: u128) -> Type {
-        let (body, is_sized) = Default::default();
-        self.intern(&TypeData::Named(NamedStruct { label, digest, body, is_sized }))
+        self.intern(&TypeData::Named(NamedStruct::identified_by(label, digest)))
     }
 
     /// Whether values of `ty` can be in memory, even if only the target knows how large they are.

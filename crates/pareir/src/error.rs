@@ -34,6 +34,8 @@ pub enum ErrorKind {
     Refused,
     /// A pass panicked or made invalid code, which is a bug in the pass.
     Pass,
+    /// The flag given to [`Session::set_cancel_flag`](crate::Session::set_cancel_flag) was set.
+    Cancelled,
     /// The operating system refused something.
     System,
 }

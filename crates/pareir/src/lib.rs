@@ -45,6 +45,7 @@
 
 #![warn(missing_docs, missing_debug_implementations)]
 
+mod cache;
 mod error;
 mod pipeline;
 mod progress;
@@ -53,6 +54,7 @@ mod session;
 mod stats;
 pub mod view;
 
+pub use cache::{Cache, CacheUsage};
 pub use error::{Error, ErrorKind, Position};
 pub use pipeline::{PassInfo, Pipeline};
 pub use progress::{Phase, Progress};

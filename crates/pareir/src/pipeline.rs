@@ -128,6 +128,10 @@ impl Pipeline {
         })
     }
 
+    pub(crate) fn has_function_passes(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Pass(_)))
+    }
+
     pub(crate) fn skips(&self, cx: &Context, function: &Global) -> bool {
         let is_its_section =
             |name: &String| function.section.is_some_and(|it| &cx[it] == name.as_bytes());

@@ -4,21 +4,25 @@ mod driver;
 mod edit;
 mod extract;
 mod output;
+mod renewal;
 mod stages;
 
 use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use pareir_cache::{Pack, Product};
 use pareir_db::{self as db, Database, Version};
 use pareir_ir::{Body, Context, Definition, GlobalId, Label, Module, Table};
 use pareir_text::{FunctionPrinter, Scope};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use self::renewal::Growth;
 use self::stages::{StageInputs, Staged};
 use crate::progress::ProgressCallback;
 use crate::stats::Work;
 use crate::view::Function;
-use crate::{Error, ErrorKind, Pipeline, Progress, Stats};
+use crate::{Cache, Error, ErrorKind, Pipeline, Progress, Stats};
 
 /// Types, constants and metadata are walked recursively, down to their limit of nesting.
 const STACK_BYTES: usize = 16 << 20;
@@ -49,6 +53,11 @@ pub struct Session {
     /// Present after a pipeline with module passes, and stale unless `is_optimized`.
     staged: Option<Staged>,
     stage_inputs: StageInputs,
+    cache: Option<Cache>,
+    /// The module's part of the cache, while it is being optimized.
+    pack: Option<Pack>,
+    is_cancelled: Arc<AtomicBool>,
+    growth: Growth,
     work: Mutex<Work>,
     pub(crate) progress: Option<ProgressCallback>,
 }
@@ -81,10 +90,14 @@ impl Session {
             .map_err(|cause| {
                 Error::new(ErrorKind::System, format!("cannot start threads: {cause}"))
             })?;
+        Ok(Self::on_pool(Arc::new(pool)))
+    }
+
+    fn on_pool(pool: Arc<ThreadPool>) -> Self {
         let cx = Arc::new(Context::default());
         let module = pool.install(|| pareir_text::read(&cx, b"")).expect("no text is a module");
-        Ok(Self {
-            pool: Arc::new(pool),
+        Self {
+            pool,
             db: Mutex::new(Database::new(cx.clone())),
             scope: Scope::new(&cx, &module),
             cx,
@@ -99,7 +112,22 @@ impl Session {
             stage_inputs: StageInputs::default(),
             work: Mutex::default(),
             progress: None,
-        })
+            cache: None,
+            pack: None,
+            is_cancelled: Arc::default(),
+            growth: Growth::default(),
+        }
+    }
+
+    /// Has [`Self::optimize`] take results from `cache`, and keep new ones there.
+    pub fn set_cache(&mut self, cache: Option<Cache>) {
+        self.cache = cache;
+    }
+
+    /// Lets another thread stop [`Self::optimize`], which fails soon after `flag` is set and for
+    /// as long as it stays so. The work that was done is kept.
+    pub fn set_cancel_flag(&mut self, flag: Arc<AtomicBool>) {
+        self.is_cancelled = flag;
     }
 
     /// Has `callback` called when a phase begins, and as optimizing advances. Calls come from any
@@ -122,6 +150,28 @@ impl Session {
     pub fn take_stats(&self) -> Stats {
         let work = std::mem::take(&mut *self.work());
         Stats { cx: self.cx.clone(), functions_total: self.definition_count, work }
+    }
+
+    fn check_cancelled(&self) -> Result<(), Error> {
+        match self.is_cancelled.load(Ordering::Relaxed) {
+            true => Err(Error::new(ErrorKind::Cancelled, "the request was cancelled")),
+            false => Ok(()),
+        }
+    }
+
+    /// What `work`, which `compute` does, makes of `body`.
+    fn through_cache<Failure>(
+        &self,
+        work: &dyn fmt::Debug,
+        body: &Body,
+        compute: impl FnOnce() -> Result<Product, Failure>,
+    ) -> Result<Product, Failure> {
+        let Some(pack) = &self.pack else { return compute() };
+        let (product, is_hit) =
+            pack.get_or_compute(&self.cx, &format!("{work:?}"), body, compute)?;
+        let mut work = self.work();
+        *(if is_hit { &mut work.cache_hits } else { &mut work.cache_misses }) += 1;
+        Ok(product)
     }
 
     fn find_definition(&self, name: &str) -> Result<GlobalId, Error> {

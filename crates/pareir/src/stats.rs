@@ -17,6 +17,8 @@ pub(crate) struct Work {
     /// Has no entry for a function on which nothing ran.
     executions: FxHashMap<Label, Executions>,
     counters: Counters,
+    pub(crate) cache_hits: u64,
+    pub(crate) cache_misses: u64,
     pub(crate) time: BTreeMap<Phase, Duration>,
 }
 
@@ -71,13 +73,19 @@ impl Stats {
         entries.collect()
     }
 
+    /// How many results were taken from the [`Cache`](crate::Cache).
+    pub fn cache_hits(&self) -> u64 {
+        self.work.cache_hits
+    }
+
     /// The wall time spent in `phase`.
     pub fn time(&self, phase: Phase) -> Duration {
         self.work.time.get(&phase).copied().unwrap_or_default()
     }
 
     /// The JSON object that `pareir opt --stats` writes, with `functions.total`,
-    /// `functions.recomputed`, `queries.<name>`, `passes.<name>.<counter>` and `seconds.<phase>`.
+    /// `functions.recomputed`, `cache.hits`, `cache.misses`, `queries.<name>`,
+    /// `passes.<name>.<counter>` and `seconds.<phase>`.
     pub fn to_json(&self) -> String {
         let mut passes = json!({});
         for (&(pass, counter), &count) in &self.work.counters {
@@ -90,6 +98,7 @@ impl Stats {
                 "total": self.functions_total(),
                 "recomputed": self.functions_recomputed(),
             },
+            "cache": { "hits": self.work.cache_hits, "misses": self.work.cache_misses },
             "queries": self.queries(),
             "passes": passes,
             "seconds": Value::from_iter(seconds),

@@ -80,7 +80,12 @@ fn all_directions(
     for (from, name) in [(bitcode, "output.bc"), (bitcode, "output.ll"), (text, "from-text.bc")] {
         let output = dir.join(name);
         pareir.opt(from, &output, &[]).with_context(|| Refused(name))?;
-        compare::same_module(&expected, &judge.print_upgraded(&output).context(name)?)
+        // LLVM brings old data layouts up to date only as it reads bitcode.
+        let judged = if name.ends_with(".ll") { dir.join("assembled.bc") } else { output.clone() };
+        if judged != output {
+            judge.assemble(&output, &judged).context(name)?;
+        }
+        compare::same_module(&expected, &judge.print_upgraded(&judged).context(name)?)
             .context(name)?;
     }
     Ok(())

@@ -29,7 +29,7 @@ pub(super) fn read(
     stream: &Stream,
     mut spans: impl Iterator<Item = Span>,
 ) -> Decoded<Types> {
-    let span = spans.next().ok_or("the module has no types")?;
+    let span = spans.next().ok_or("the file holds no code, at most a ThinLTO index")?;
     let mut reader = TypeReader { cx, known: named_structs(cx, stream, span)?, largest: (0, 0) };
     let (mut definitions, mut name, mut next) = (Vec::new(), Vec::new(), 0);
     let mut has_typed_pointers = false;

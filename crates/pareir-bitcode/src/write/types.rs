@@ -6,7 +6,7 @@ use super::numbering::{Numbers, Set, number_in};
 use crate::bitstream::{Abbreviation, BlockWriter};
 use crate::codes::{block, ty};
 
-/// A type comes after its parts, unless they are named structs, which may be used ahead.
+/// A type comes after its parts, but for named structs behind typed pointers, which may be cyclic.
 #[derive(Default)]
 pub(super) struct TypeTable(Set<Type>);
 
@@ -21,29 +21,43 @@ impl TypeTable {
     }
 
     pub(super) fn add(&mut self, cx: &Context, ty: Type) {
-        let mut named = Set::default();
-        self.add_unnamed(cx, ty, &mut named);
-        let mut next = 0;
-        while let Some(&ty) = named.get_index(next) {
-            let fields = cx.struct_fields(ty).map_or(&[][..], |(fields, _)| fields);
-            fields.iter().for_each(|&field| self.add_unnamed(cx, field, &mut named));
-            self.0.insert(ty);
-            next += 1;
+        let mut later = vec![ty];
+        while let Some(ty) = later.pop() {
+            self.add_with_parts(cx, ty, &mut Vec::new(), &mut later);
         }
     }
 
-    fn add_unnamed(&mut self, cx: &Context, ty: Type, named: &mut Set<Type>) {
+    /// `open` holds the named structs that wait for `ty`.
+    fn add_with_parts(
+        &mut self,
+        cx: &Context,
+        ty: Type,
+        open: &mut Vec<Type>,
+        later: &mut Vec<Type>,
+    ) {
         if self.0.contains(&ty) {
             return;
         }
-        if matches!(cx[ty], TypeData::Named(_)) {
-            named.insert(ty);
-            return;
+        match &cx[ty] {
+            TypeData::Named(_) if open.contains(&ty) || open.len() > MAX_NESTING as usize => {
+                return later.push(ty);
+            }
+            TypeData::Named(_) => {
+                open.push(ty);
+                let fields = cx.struct_fields(ty).map_or(&[][..], |(fields, _)| fields);
+                fields.iter().for_each(|&field| self.add_with_parts(cx, field, open, later));
+                open.pop();
+            }
+            &TypeData::Pointer { pointee: Some(to), .. }
+                if matches!(cx[to], TypeData::Named(_)) =>
+            {
+                later.push(to)
+            }
+            data => drop(data.map_parts(|part| {
+                self.add_with_parts(cx, part, open, later);
+                part
+            })),
         }
-        cx[ty].map_parts(|part| {
-            self.add_unnamed(cx, part, named);
-            part
-        });
         self.0.insert(ty);
     }
 }

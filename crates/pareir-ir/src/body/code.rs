@@ -279,6 +279,11 @@ impl Code {
         &self.name_bytes[start as usize..self.name_ends[name.index()] as usize]
     }
 
+    /// In the order of their ids.
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &[u8]> {
+        (0..self.name_ends.len()).map(|index| self.name(LocalName::from_index(index)))
+    }
+
     pub(crate) fn push_name(&mut self, name: &[u8]) -> LocalName {
         self.name_bytes.extend_from_slice(name);
         self.name_ends.push(self.name_bytes.len() as u32);

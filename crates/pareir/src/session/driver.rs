@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
+use pareir_cache::{Pack, Product};
 use pareir_db::{self as db, Database, Version};
 use pareir_ir::{Body, Context, GlobalId, Id, Label};
 use pareir_passes::FunctionPass;
@@ -31,8 +32,8 @@ impl Session {
     /// Runs `pipeline` on the module as it was loaded, not on the result of an earlier call.
     ///
     /// With the same pipeline as last time, only the functions that changed since then are
-    /// looked at; a module pass decides anew, from the summaries that it kept. After an error, which names the first function that failed, the module reads
-    /// as it was loaded.
+    /// looked at; a module pass decides anew, from the summaries that it kept. After an error,
+    /// which names the first function that failed, the module reads as it was loaded.
     pub fn optimize(&mut self, pipeline: &Pipeline) -> Result<(), Error> {
         let stopwatch = self.begin(Phase::Optimize);
         if self.pipeline != *pipeline {
@@ -40,6 +41,9 @@ impl Session {
             self.dirty = self.module.definitions().map(|(id, _)| id).collect();
         }
         self.staged = None;
+        let cache = self.cache.as_ref().filter(|_| pipeline.has_function_passes());
+        self.pack =
+            cache.map(|it| Pack::open(&it.0, &self.cx, &self.module, &pipeline.to_string()));
         let outcome = self.pool.clone().install(|| self.optimize_dirty());
         self.is_optimized = outcome.is_ok();
         let outcome = outcome.and_then(|()| {
@@ -49,6 +53,8 @@ impl Session {
             Ok(())
         });
         self.is_optimized = outcome.is_ok();
+        // A cache that cannot be written only costs time.
+        _ = self.pack.take().map(Pack::save);
         self.end(stopwatch);
         outcome
     }
@@ -108,10 +114,16 @@ impl Session {
     }
 
     fn run_job(&self, job: &[Task]) -> Vec<(GlobalId, Outcome)> {
-        let db = self.database();
+        let (db, steps) = (self.database(), Vec::from_iter(self.pipeline.steps()));
         let (mut outcomes, mut log) = (Vec::new(), Vec::with_capacity(job.len()));
         for &Task { function, .. } in job {
-            let outcome = self.run_pipeline(&db, function);
+            let outcome = self.check_cancelled().and_then(|()| {
+                let compute = || {
+                    self.run_pipeline(&db, function)
+                        .map(|body| Product { body, remarks: Vec::new() })
+                };
+                Ok(self.through_cache(&steps, &self.definition(function).body, compute)?.body)
+            });
             log.push((self.module.globals[function].label, db.take_executions()));
             if !matches!(outcome, Ok(None)) {
                 outcomes.push((function, outcome));

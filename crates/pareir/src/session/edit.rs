@@ -26,20 +26,30 @@ impl Session {
     /// Functions are matched by name with those of the last version. One whose code is the same
     /// keeps its results, even if its source lines, its metadata numbers or the names of its
     /// string constants moved. After an error the session is as it was.
+    ///
+    /// After very many edits, a load gives back the memory that they left behind, and all
+    /// functions are computed anew.
     pub fn load(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
         let stopwatch = self.begin(Phase::Read);
-        let outcome = self.pool.clone().install(|| {
-            let module = if pareir_bitcode::is_bitcode(bytes) {
-                let damaged = |error| Error::new(ErrorKind::Input, format!("{name}: {error}"));
-                pareir_bitcode::read(&self.cx, bytes).map_err(damaged)?
-            } else {
-                pareir_text::read(&self.cx, bytes).map_err(|error| Error::reading(name, error))?
-            };
-            self.adopt(module);
-            Ok(())
+        let outcome = self.pool.clone().install(|| match self.successor() {
+            Some(mut successor) => {
+                successor.read(name, bytes).map(|()| self.hand_over_to(successor))
+            }
+            None => self.read(name, bytes),
         });
         self.end(stopwatch);
         outcome
+    }
+
+    fn read(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
+        let module = if pareir_bitcode::is_bitcode(bytes) {
+            let damaged = |error| Error::new(ErrorKind::Input, format!("{name}: {error}"));
+            pareir_bitcode::read(&self.cx, bytes).map_err(damaged)?
+        } else {
+            pareir_text::read(&self.cx, bytes).map_err(|error| Error::reading(name, error))?
+        };
+        self.adopt(module);
+        Ok(())
     }
 
     pub(super) fn adopt(&mut self, mut module: Module) {
@@ -63,6 +73,10 @@ impl Session {
             match kinship {
                 Kinship::Unchanged(old) if !was_dirty[old] => {}
                 Kinship::Edited(_) => self.body_changed(id),
+                Kinship::New => {
+                    self.growth.add_function(self.definition(id).body.inst_count());
+                    self.dirty.push(id);
+                }
                 _ => self.dirty.push(id),
             }
         }
@@ -163,6 +177,7 @@ impl Session {
     }
 
     fn body_changed(&mut self, id: GlobalId) {
+        self.growth.add_function(self.definition(id).body.inst_count());
         if let Some(&input) = self.states[id].input.get() {
             let body = self.definition(id).body.clone();
             input.edit(self.db.get_mut().unwrap_or_else(PoisonError::into_inner), body);

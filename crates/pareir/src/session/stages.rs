@@ -3,8 +3,10 @@
 //! Such a pass decides anew after every edit, but the work on each function is a query. Each
 //! request of a pass is a numbered stage with inputs of its own, which the next run finds again.
 
+use std::convert::Infallible;
 use std::sync::{Arc, OnceLock, PoisonError};
 
+use pareir_cache::Product;
 use pareir_db::{self as db, Database};
 use pareir_ir::{Body, Context, Global, GlobalId, Label, Module, Table};
 use pareir_passes::{AnySummary, Driver, FunctionPass, ModuleRemark, Plan, SummaryKind};
@@ -52,6 +54,7 @@ impl Session {
         };
         let (mut remarks, mut last_pass) = (Vec::new(), "");
         for (position, step) in pipeline.staged_steps().enumerate() {
+            driver.session.check_cancelled()?;
             driver.stage = (position, 0);
             match step {
                 Step::Verify => driver.verify(&module, last_pass)?,
@@ -193,12 +196,16 @@ impl Driver for StageDriver<'_> {
         let inputs = self.functions(module, of);
         let outcomes = self.query(&inputs, |db, function| {
             let before = db::original(db, function);
-            let result = db::run_pass(db, before, pass);
-            let body = (result.version != before).then(|| result.version.body(db).clone());
-            (body, result.report.remarks.clone())
+            let compute = || {
+                let result = db::run_pass(db, before, pass);
+                let body = (result.version != before).then(|| result.version.body(db).clone());
+                Ok::<_, Infallible>(Product { body, remarks: result.report.remarks.clone() })
+            };
+            let Ok(product) = self.session.through_cache(&pass, before.body(db), compute);
+            product
         });
         let mut changed = Vec::new();
-        for (&id, (body, remarks)) in of.iter().zip(outcomes) {
+        for (&id, Product { body, remarks }) in of.iter().zip(outcomes) {
             changed.extend(body.map(|body| (id, body)));
             self.remarks.extend(
                 remarks.into_iter().map(|it| (pass.name(), ModuleRemark::new(module, id, it))),

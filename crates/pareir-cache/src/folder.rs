@@ -1,0 +1,105 @@
+//! The folder of packs. A pack appears by rename and never changes, so there are no locks.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+const PACK_SUFFIX: &str = ".pareir-pack";
+const DRAFT_SUFFIX: &str = ".pareir-draft";
+/// A draft this old was left by a process that was killed.
+const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
+
+#[derive(Clone, Debug)]
+pub struct Folder {
+    pub path: PathBuf,
+    pub size_limit: u64,
+}
+
+struct StoredFile {
+    path: PathBuf,
+    bytes: u64,
+    used: SystemTime,
+    is_draft: bool,
+}
+
+impl Folder {
+    fn pack_path(&self, name: u128) -> PathBuf {
+        self.path.join(format!("{name:032x}{PACK_SUFFIX}"))
+    }
+
+    pub(crate) fn read(&self, name: u128) -> io::Result<Vec<u8>> {
+        fs::read(self.pack_path(name))
+    }
+
+    pub(crate) fn mark_used(&self, name: u128) -> io::Result<()> {
+        File::options().append(true).open(self.pack_path(name))?.set_modified(SystemTime::now())
+    }
+
+    pub(crate) fn write(&self, name: u128, bytes: &[u8]) -> io::Result<()> {
+        fs::create_dir_all(&self.path)?;
+        self.make_room(&self.pack_path(name), bytes.len() as u64)?;
+        // Made like any new file, so the umask decides who else can use it.
+        let mut draft = tempfile::Builder::new()
+            .suffix(DRAFT_SUFFIX)
+            .make_in(&self.path, |it| File::create_new(it))?;
+        draft.write_all(bytes)?;
+        draft.persist(self.pack_path(name))?;
+        Ok(())
+    }
+
+    /// Removes the files that were used longest ago.
+    fn make_room(&self, replaced: &Path, bytes: u64) -> io::Result<()> {
+        let mut room = self.size_limit.checked_sub(bytes).ok_or(io::ErrorKind::FileTooLarge)?;
+        let mut files = self.files()?;
+        files.sort_by_key(|file| std::cmp::Reverse(file.used));
+        for file in files.into_iter().filter(|file| file.path != replaced) {
+            let is_abandoned =
+                file.is_draft && file.used.elapsed().is_ok_and(|it| it > ABANDONED_AFTER);
+            match room.checked_sub(file.bytes) {
+                Some(left) if !is_abandoned => room = left,
+                _ => remove(&file.path)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// The number of packs, and the bytes of all the cache's files.
+    pub fn usage(&self) -> io::Result<(usize, u64)> {
+        let files = self.files()?;
+        Ok((files.iter().filter(|it| !it.is_draft).count(), files.iter().map(|it| it.bytes).sum()))
+    }
+
+    /// Leaves alone whatever else is in the folder.
+    pub fn clear(&self) -> io::Result<()> {
+        self.files()?.iter().try_for_each(|file| remove(&file.path))
+    }
+
+    fn files(&self) -> io::Result<Vec<StoredFile>> {
+        let entries = match fs::read_dir(&self.path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+            other => other?,
+        };
+        // Another process may remove a file at any moment.
+        let files = entries.flatten().filter_map(|entry| {
+            let name = entry.file_name().into_string().ok()?;
+            let is_draft = name.ends_with(DRAFT_SUFFIX);
+            let metadata = entry
+                .metadata()
+                .ok()
+                .filter(|it| it.is_file() && (is_draft || name.ends_with(PACK_SUFFIX)))?;
+            Some(StoredFile {
+                path: entry.path(),
+                bytes: metadata.len(),
+                used: metadata.modified().ok()?,
+                is_draft,
+            })
+        });
+        Ok(files.collect())
+    }
+}
+
+fn remove(path: &Path) -> io::Result<()> {
+    fs::remove_file(path)
+        .or_else(|it| if it.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(it) })
+}
