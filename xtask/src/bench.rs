@@ -3,6 +3,7 @@
 mod frontend;
 mod generator;
 mod measure;
+mod rebuild;
 mod report;
 mod session;
 
@@ -36,6 +37,12 @@ enum Format {
     Bitcode,
 }
 
+impl Format {
+    fn extension(self) -> &'static str {
+        if self == Format::Text { "ll" } else { "bc" }
+    }
+}
+
 impl Pipeline {
     fn title(&self) -> String {
         format!("{} as {}", self.ours, if self.format == Format::Text { "text" } else { "bitcode" })
@@ -50,23 +57,27 @@ const VERIFY: Pipeline = Pipeline {
     sees_whole_module: false,
 };
 
+const SCALAR: Pipeline = Pipeline {
+    ours: "sroa,loop-idiom",
+    theirs: &["-passes=sroa,loop(loop-idiom)"],
+    growths: &[FUNCTIONS, BLOCKS, ALLOCAS],
+    ..VERIFY
+};
+
+const SIZE: Pipeline = Pipeline {
+    ours: "default<Oz>",
+    theirs: SMALLEST,
+    format: Format::Bitcode,
+    growths: &[FUNCTIONS, TWINS, REPEATS],
+    sees_whole_module: true,
+};
+
 const PIPELINES: &[Pipeline] = &[
     VERIFY,
     Pipeline { format: Format::Bitcode, ..VERIFY },
     Pipeline { ours: "common-gep", theirs: HCOMMGEP, ..VERIFY },
-    Pipeline {
-        ours: "sroa,loop-idiom",
-        theirs: &["-passes=sroa,loop(loop-idiom)"],
-        growths: &[FUNCTIONS, BLOCKS, ALLOCAS],
-        ..VERIFY
-    },
-    Pipeline {
-        ours: "default<Oz>",
-        theirs: SMALLEST,
-        format: Format::Bitcode,
-        growths: &[FUNCTIONS, TWINS, REPEATS],
-        sees_whole_module: true,
-    },
+    SCALAR,
+    SIZE,
 ];
 
 /// A module that is generated at two sizes, to show how time grows.
@@ -95,7 +106,8 @@ pub(crate) struct Options {
     #[arg(long, value_name = "MODULE", num_args = 0.., value_delimiter = ',')]
     #[arg(default_value = "zstd.Oz,sqlite.Oz,sqlite.fe,sqlite.O2-g,luau.fe,rust.Oz")]
     corpus: Vec<String>,
-    /// Only the pipelines whose name, followed by `as text` or `as bitcode`, contains this
+    /// Only the pipelines whose name, followed by `as text` or `as bitcode`, contains this;
+    /// the table of rebuilds is called `rebuild`
     #[arg(long, value_name = "TEXT", default_value = "")]
     pipeline: String,
     /// The size of the generated modules, in percent of the usual
@@ -165,6 +177,9 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         }
         println!("\n{}", growth.join("\n"));
     }
+    if bench.opt.is_some() && rebuild::TITLE.contains(&options.pipeline) {
+        rebuild::run(&bench)?;
+    }
     println!("\nEvery output was valid, and the same on any threads and after an edit as cold.");
     Ok(())
 }
@@ -199,9 +214,9 @@ struct Bench<'a> {
 impl Bench<'_> {
     fn measure(&self, text: &Path, pipeline: &Pipeline) -> Result<Figures> {
         let scratch = project::scratch_dir()?;
-        let extension = if pipeline.format == Format::Text { "ll" } else { "bc" };
+
         let [bitcode, serial, parallel, theirs] = ["input", "serial", "parallel", "opt"]
-            .map(|name| scratch.path().join(name).with_extension(extension));
+            .map(|name| scratch.path().join(name).with_extension(pipeline.format.extension()));
         let input = match (pipeline.format, &self.opt) {
             (Format::Text, _) => text,
             (Format::Bitcode, Some(_)) => {

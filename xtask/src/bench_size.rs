@@ -90,7 +90,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
 /// Those of one target are next to each other.
 fn selected_modules(options: &Options) -> Result<Vec<Module>> {
     let mut modules = corpus::modules();
-    modules.retain(|module| module.variant == Variant::Oz);
+    modules.retain(|module| module.variant == Variant::Oz && !module.program.is_edited());
     for name in &options.program {
         let is_known = modules.iter().any(|module| module.program.name == name);
         ensure!(is_known, "the corpus has no program `{name}` built with -Oz");

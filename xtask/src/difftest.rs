@@ -4,14 +4,17 @@
 
 mod allocas;
 mod bitcode;
+mod build_tools;
+mod cache_faults;
 mod cases;
 mod debug_neutral;
 mod debugger;
+mod edits;
 mod external;
 mod gep_indices;
 mod idioms;
+mod launcher;
 mod round_trip;
-mod sqlite_edit;
 mod stays_valid;
 mod verifier;
 mod workloads;
@@ -45,7 +48,10 @@ const CHECKS: &[Check] = &[
     Check { name: "workloads", jobs: workloads::jobs },
     Check { name: "gep-indices", jobs: gep_indices::jobs },
     Check { name: "idioms", jobs: idioms::jobs },
-    Check { name: "sqlite-edit", jobs: sqlite_edit::jobs },
+    Check { name: "edits", jobs: edits::jobs },
+    Check { name: "cache-faults", jobs: cache_faults::jobs },
+    Check { name: "launcher", jobs: launcher::jobs },
+    Check { name: "build-tools", jobs: build_tools::jobs },
 ];
 
 #[derive(clap::Args)]

@@ -62,8 +62,13 @@ impl Llvm {
     /// Fails unless the module is valid.
     pub(crate) fn verify(self, module: &Path) -> Result<()> {
         let (sh, opt) = (Shell::new()?, self.tool("opt")?);
-        process::run(cmd!(sh, "{opt} {VERIFY...} -disable-output {module}"))
-            .with_context(|| format!("invalid for LLVM {}", self.0))?;
+        // The flag that makes broken debug information an error is only for text. In bitcode it
+        // gets a warning.
+        let flags =
+            if module.extension().is_some_and(|it| it == "bc") { &VERIFY[..1] } else { VERIFY };
+        let output = process::capture(cmd!(sh, "{opt} {flags...} -disable-output {module}"))?;
+        let is_valid = output.status.success() && (flags == VERIFY || output.stderr.is_empty());
+        ensure!(is_valid, "invalid for LLVM {}: {}", self.0, process::describe_failure(&output));
         Ok(())
     }
 

@@ -12,6 +12,7 @@ mod llvm;
 mod pareir;
 mod process;
 mod project;
+mod worker;
 mod workload;
 
 use std::process::ExitCode;

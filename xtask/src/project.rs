@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 use xshell::{Shell, cmd};
@@ -28,6 +28,10 @@ pub(crate) fn cases_dir() -> PathBuf {
 
 pub(crate) fn workloads_dir() -> PathBuf {
     root().join("test-data/workloads")
+}
+
+pub(crate) fn build_tools_dir() -> PathBuf {
+    root().join("test-data/build-tools")
 }
 
 /// Builds a package of the workspace with optimizations, and returns the path of its `binary`.
@@ -59,4 +63,18 @@ pub(crate) fn files_under(dir: &Path) -> Result<Vec<PathBuf>> {
         }
     }
     Ok(files)
+}
+
+pub(crate) fn copy_files(from: &Path, to: &Path) -> Result<()> {
+    let sh = Shell::new()?;
+    for file in files_under(from)? {
+        sh.write_file(to.join(file.strip_prefix(from)?), fs::read(&file)?)?;
+    }
+    Ok(())
+}
+
+pub(crate) fn replace_once(file: &Path, old: &str, new: &str) -> Result<()> {
+    let text = fs::read_to_string(file)?;
+    ensure!(text.matches(old).count() == 1, "{} must have {old:?} exactly once", file.display());
+    Ok(fs::write(file, text.replace(old, new))?)
 }

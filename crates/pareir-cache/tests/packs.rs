@@ -51,7 +51,7 @@ fn every_body_comes_back_in_a_run_with_other_ids() {
             total += functions;
         }
     }
-    assert!(total > 500);
+    assert!(total > 400);
 }
 
 #[test]

@@ -27,6 +27,8 @@ use crate::*;
 
 /// Calls to outlined functions repeat in their turn, but each round finds far less.
 const ROUNDS: usize = 3;
+/// A round that adds less than one part in this many is the last.
+const LAST_ROUND_SHARE: u64 = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Outline {
@@ -57,12 +59,13 @@ pub(crate) fn run(
     let mut report = ModuleReport::default();
     let model = CostModel::for_target(cx, module.target);
     let prices = Prices::new(cx, model, module.target, options.counts_bytes);
-    let mut texts = Texts::default();
+    let (mut texts, mut first_new, mut total_gain) = (Texts::default(), None, 0);
     // Without costs the first round takes everything, and later ones would only wrap its calls.
     for round in 0..if options.counts_bytes { ROUNDS } else { 1 } {
         let functions = module.definitions().map(|(id, _)| id);
         let functions: Vec<_> = functions.filter(|&id| options.takes(module, driver, id)).collect();
-        texts.read(cx, module, driver, &functions);
+        texts.read(cx, module, driver, &functions, first_new);
+        first_new = Some(GlobalId::from_index(module.globals.len()));
         let repeats = search::find_repeats(&texts, &prices, driver);
         let analyses = group::analyses(&texts);
         let mut matcher = Matcher::new(cx, &texts, &analyses, &prices);
@@ -74,6 +77,11 @@ pub(crate) fn run(
             break;
         }
         emit::emit(cx, module, driver, &texts, &groups, &mut report);
+        let gain: u64 = groups.iter().map(|group| group.gain).sum();
+        if gain < total_gain / LAST_ROUND_SHARE {
+            break;
+        }
+        total_gain += gain;
     }
     report
 }

@@ -46,9 +46,8 @@ pub(crate) fn modules() -> Vec<Module> {
     for version in [14, 16, 19] {
         add(&LUA, Llvm(version), Target::X86_64, &[Fe, O2G]);
     }
-    for program in [&SQLITE, &SQLITE_EDITED] {
-        add(program, Llvm::CURRENT, Target::X86_64, &[FeG]);
-    }
+    add(&SQLITE, Llvm::CURRENT, Target::X86_64, &[FeG]);
+    add(&SQLITE_EDITED, Llvm::CURRENT, Target::X86_64, &[FeG, Oz]);
     // Lua needs `longjmp`, which WASI lacks.
     for program in [&ZLIB, &SQLITE, &ZSTD] {
         add(program, Llvm::CURRENT, Target::Wasm32, &[Oz]);
@@ -90,6 +89,13 @@ impl Variant {
 pub(crate) struct Program {
     pub(crate) name: &'static str,
     pub(crate) source: Source,
+}
+
+impl Program {
+    /// Whether it is only the next version of another program.
+    pub(crate) fn is_edited(&self) -> bool {
+        matches!(self.source, Source::Clang(Library { edit: Some(_), .. }))
+    }
 }
 
 pub(crate) enum Source {

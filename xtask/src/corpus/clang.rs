@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use xshell::{Shell, cmd};
 
 use super::catalog::{Edit, Library, Module, Variant};
@@ -21,10 +21,11 @@ pub(super) fn compile(module: &Module, library: &Library, output: &Path) -> Resu
     let sh = Shell::new()?;
     // Relative paths keep the checkout's location out of the module.
     sh.change_dir(library.fetch()?);
-    if let Some(edit) = &library.edit {
-        copy_sources(&sh, scratch.path())?;
+    if let Some(Edit { file, after, insert }) = &library.edit {
+        project::copy_files(&sh.current_dir(), scratch.path())?;
         sh.change_dir(scratch.path());
-        apply(&sh, edit)?;
+        let line = format!("\n{after}\n");
+        project::replace_once(&scratch.path().join(file), &line, &format!("{line}{insert}\n"))?;
     }
 
     let mut parts = Vec::new();
@@ -82,19 +83,4 @@ fn source_files(sh: &Shell, library: &Library) -> Result<Vec<PathBuf>> {
         }
     }
     Ok(files)
-}
-
-fn copy_sources(sh: &Shell, destination: &Path) -> Result<()> {
-    let root = sh.current_dir();
-    for file in project::files_under(&root)? {
-        sh.write_file(destination.join(file.strip_prefix(&root)?), sh.read_binary_file(&file)?)?;
-    }
-    Ok(())
-}
-
-fn apply(sh: &Shell, Edit { file, after, insert }: &Edit) -> Result<()> {
-    let text = sh.read_file(file)?;
-    let line = format!("\n{after}\n");
-    ensure!(text.matches(&line).count() == 1, "{file} must have the line `{after}` exactly once");
-    Ok(sh.write_file(file, text.replace(&line, &format!("{line}{insert}\n")))?)
 }

@@ -18,10 +18,18 @@ pub(crate) fn run(call: &[OsString]) -> Result<()> {
         return pass_through(call);
     }
     eprint!("{}", plan.diagnostics);
-    plan.jobs.iter().try_for_each(|job| match action_position(job) {
-        Some(action) => compile(&plan, job, action),
-        None => plan.run(job),
-    })
+    // As with clang, a failure stops only the jobs that need its output.
+    let (mut outcome, mut missing) = (Ok(()), Vec::new());
+    for job in &plan.jobs {
+        if !job.iter().any(|word| missing.contains(&word)) {
+            match action_position(job).map_or_else(|| plan.run(job), |it| compile(&plan, job, it)) {
+                Ok(()) => continue,
+                Err(error) => outcome = outcome.and(Err(error)),
+            }
+        }
+        missing.extend(value_position(job, "-o").map(|output| &job[output]));
+    }
+    outcome
 }
 
 /// `None` unless the job makes machine code from source or IR.

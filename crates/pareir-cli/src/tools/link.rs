@@ -19,10 +19,12 @@ pub(crate) fn run(call: &[OsString]) -> Result<()> {
     let wanted = plan.clang_version.max(OLDEST_LLD);
     let advice =
         format!("pareir link needs lld {wanted} or later; on Debian, install lld-{wanted}");
-    ensure!(!plan.diagnostics.contains("-fuse-ld=lld"), advice);
-    let Some((link, earlier)) =
-        plan.jobs.split_last().filter(|(job, _)| !job[1].to_string_lossy().starts_with("-cc1"))
-    else {
+    ensure!(!plan.diagnostics.contains("invalid linker name in argument '-fuse-ld=lld'"), advice);
+    // Where nothing is linked, the driver calls the option unused, unless warnings are off.
+    let is_link = |job: &Job| {
+        !plan.diagnostics.contains("-fuse-ld=lld") && !job[1].to_string_lossy().starts_with("-cc1")
+    };
+    let Some((link, earlier)) = plan.jobs.split_last().filter(|(job, _)| is_link(job)) else {
         return pass_through(call);
     };
     let banner =

@@ -1,10 +1,14 @@
 //! Tests of the `pareir` binary.
 
+mod cache;
 mod errors;
 #[cfg(unix)]
 mod files;
 mod opt;
 mod show;
+mod tools;
+mod watch;
+mod worker;
 
 use std::fs;
 use std::io::Write;
@@ -22,6 +26,15 @@ define void @f(ptr %p, i64 %i) {
   ret void
 }
 ";
+
+/// Functions called `f0`, `f1` and so on.
+fn redundant_functions(count: usize) -> String {
+    (0..count).map(|number| REDUNDANT.replace("@f", &format!("@f{number}"))).collect()
+}
+
+fn edit_first_function(module: &str) -> String {
+    module.replacen("store ptr", "store volatile ptr", 1)
+}
 
 /// A folder to run in, which holds `in.ll`.
 struct Sandbox(TempDir);
@@ -47,6 +60,16 @@ impl Sandbox {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
+    fn write(&self, name: &str, text: &str) {
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    /// According to `stats.json`.
+    fn recomputed(&self) -> u64 {
+        let stats: serde_json::Value = serde_json::from_str(&self.read("stats.json")).unwrap();
+        stats["functions"]["recomputed"].as_u64().unwrap()
+    }
+
     fn files(&self) -> Vec<String> {
         let entries = fs::read_dir(&self.0).unwrap();
         let mut names =
@@ -57,7 +80,7 @@ impl Sandbox {
 
     fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_pareir"));
-        command.args(arguments.split_whitespace()).current_dir(&self.0);
+        command.args(arguments.split_whitespace()).current_dir(&self.0).env_remove("PAREIR_CACHE");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

@@ -66,6 +66,10 @@ fn stats_and_remarks() {
     }
     expect![[r#"
         {
+          "cache": {
+            "hits": 0,
+            "misses": 0
+          },
           "functions": {
             "recomputed": 1,
             "total": 1

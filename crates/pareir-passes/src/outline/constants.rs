@@ -11,13 +11,11 @@ use pareir_ir::*;
 pub(super) enum Strictness {
     /// Those that cannot be parameters.
     Loose,
-    /// Also callees and offsets, which cost the most as parameters.
-    Structural,
     Exact,
 }
 
 impl Strictness {
-    pub(super) const ALL: [Self; 3] = [Self::Loose, Self::Structural, Self::Exact];
+    pub(super) const ALL: [Self; 2] = [Self::Loose, Self::Exact];
 }
 
 pub(super) struct Constant {
@@ -47,7 +45,6 @@ impl Constants {
                     }
                     // A short copy or fill is done in line.
                     (Op::Call(_), 3) if body.intrinsic(cx, inst).is_some() => Strictness::Loose,
-                    (Op::Call(_), 0) | (Op::Gep(_), 1..) => Strictness::Structural,
                     _ => Strictness::Exact,
                 };
                 list.push(Constant { value, kind: ArgumentKind::of(cx, operand), matters_from });

@@ -1,8 +1,11 @@
 //! Finds the repeats of a module by splitting groups of equal prefixes, one letter at a time.
 
+use std::cmp::Reverse;
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::iter;
 use std::ops::Range;
 
+use indexmap::IndexMap;
 use pareir_analysis::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -52,46 +55,50 @@ struct Prefix {
 }
 
 pub(super) fn find_repeats(texts: &[Text], prices: &Prices, driver: &dyn Driver) -> Vec<Repeat> {
-    let mut repeats = Vec::new();
-    for strictness in Strictness::ALL {
-        let spellings = driver.parallel_map(texts, |text| text.spelling(strictness));
-        let search = Search { texts, prices, spellings: &spellings };
-        let found = driver.parallel_map(&search.by_first_letter(), |it| search.explore(it.clone()));
-        repeats.extend(found.into_iter().flatten());
-    }
-    repeats
+    let candidates = &Vec::from_iter(texts.iter().map(Text::candidates));
+    let spellings = Strictness::ALL.map(|it| driver.parallel_map(texts, |text| text.spelling(it)));
+    let searches =
+        spellings.each_ref().map(|spellings| Search { texts, candidates, prices, spellings });
+    let groups = driver.parallel_map(&searches, |search| search.by_first_letter());
+    let jobs = searches.iter().zip(&groups).flat_map(|(search, it)| iter::repeat(search).zip(it));
+    let mut jobs = Vec::from_iter(jobs);
+    jobs.sort_by_key(|(_, sites)| Reverse(sites.len()));
+    let found = driver.parallel_map(&jobs, |(search, sites)| search.explore(sites));
+    found.into_iter().flatten().collect()
 }
 
 #[derive(Clone, Copy)]
 struct Search<'a> {
     texts: &'a [Text],
+    /// Those of `texts`, which the search reads too often to go the long way.
+    candidates: &'a [&'a RegionCandidates],
     prices: &'a Prices<'a>,
     spellings: &'a [Vec<u64>],
 }
 
 impl Search<'_> {
-    /// Stretches of one letter, in groups of equal ones.
-    fn by_first_letter(self) -> Vec<Vec<Cursor>> {
-        let (mut groups, mut numbers) = (Vec::<Vec<Cursor>>::new(), FxHashMap::default());
-        for (function, text) in (0..).zip(self.texts) {
-            let starts = (0..text.candidates().letters.len())
-                .filter_map(|it| text.candidates().start_at(it));
-            for stretch in starts {
-                let mut cursor = Cursor { function, stretch, key: None };
-                self.advance(&mut cursor);
-                let Some(key) = cursor.key else { continue };
-                let number = *numbers.entry(key).or_insert_with(|| {
-                    groups.push(Vec::new());
-                    groups.len() - 1
-                });
-                groups[number].push(cursor);
-            }
-        }
-        groups.retain(|group| group.len() > 1);
-        groups
+    fn cursor_at(self, Site { function, start }: Site) -> Option<Cursor> {
+        let stretch = self.candidates[function as usize].start_at(start as usize)?;
+        let mut cursor = Cursor { function, stretch, key: None };
+        self.advance(&mut cursor);
+        Some(cursor)
     }
 
-    fn explore(self, mut cursors: Vec<Cursor>) -> Vec<Repeat> {
+    /// Where stretches start, in groups with equal first letters.
+    fn by_first_letter(self) -> Vec<Vec<Site>> {
+        let mut groups = IndexMap::<_, Vec<Site>, FxBuildHasher>::default();
+        for (function, text) in (0..).zip(self.texts) {
+            for site in text.starts.iter().map(|&start| Site { function, start }) {
+                if let Some(key) = self.cursor_at(site).and_then(|cursor| cursor.key) {
+                    groups.entry(key).or_default().push(site);
+                }
+            }
+        }
+        groups.into_values().filter(|group| group.len() > 1).collect()
+    }
+
+    fn explore(self, sites: &[Site]) -> Vec<Repeat> {
+        let mut cursors: Vec<_> = sites.iter().filter_map(|&site| self.cursor_at(site)).collect();
         let (mut found, mut splitter) = (Vec::new(), Splitter::default());
         let mut pending = vec![(0..cursors.len(), Prefix::default())];
         while let Some((range, mut prefix)) = pending.pop() {
@@ -117,7 +124,7 @@ impl Search<'_> {
     }
 
     fn advance(self, cursor: &mut Cursor) {
-        let candidates = cursor.site().text(self.texts).candidates();
+        let candidates = self.candidates[cursor.function as usize];
         let Range { start, end } = cursor.stretch.positions();
         cursor.key = candidates.grow(cursor.stretch).map(|stretch| {
             cursor.stretch = stretch;
@@ -209,8 +216,9 @@ impl Appraisal {
             return;
         }
 
-        let is_region =
-            |cursor: &&Cursor| cursor.site().text(texts).candidates().is_region(cursor.stretch);
+        let is_region = |cursor: &&Cursor| {
+            search.candidates[cursor.function as usize].is_region(cursor.stretch)
+        };
         let (mut tally, mut counted) = (Tally::default(), None::<Site>);
         for cursor in group.iter().filter(is_region) {
             let site = cursor.site();

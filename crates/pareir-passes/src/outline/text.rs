@@ -13,6 +13,9 @@ use super::measures::Measures;
 use crate::Driver;
 use crate::extract::Heritage;
 
+/// After the first round, a repeat is looked for from this many positions before a new call.
+const REACH: usize = 32;
+
 /// Where a stretch begins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Site {
@@ -51,6 +54,8 @@ pub(super) struct Text {
     class: usize,
     /// One for each of the constants.
     identities: Vec<Identity>,
+    /// The positions from which to look for repeats.
+    pub(super) starts: Vec<u32>,
 }
 
 /// One for each function that may give up code, in the order of the module.
@@ -75,6 +80,7 @@ impl Texts {
         module: &Module,
         driver: &mut dyn Driver,
         functions: &[GlobalId],
+        first_new: Option<GlobalId>,
     ) {
         let measures = driver.summaries::<Measures>(module, functions);
         let with_class = |(&id, measures): (&GlobalId, _)| {
@@ -91,12 +97,36 @@ impl Texts {
             let definition = module.globals[id].definition().expect("it has a summary").clone();
             let constants = measures.constants.list.iter();
             let identities = constants.map(|it| identity(cx, &definition, it.value)).collect();
-            Text { id, definition, measures: measures.clone(), class, identities }
+            let mut text = Text {
+                id,
+                definition,
+                measures: measures.clone(),
+                class,
+                identities,
+                starts: Vec::new(),
+            };
+            text.starts = text.starts(first_new.filter(|&first| id < first));
+            text
         });
     }
 }
 
 impl Text {
+    /// An earlier round has seen all that holds no call to the functions from `first_new` on.
+    fn starts(&self, first_new: Option<GlobalId>) -> Vec<u32> {
+        let positions = 0..self.candidates().letters.len();
+        let Some(first_new) = first_new else { return positions.map(|it| it as u32).collect() };
+        let is_new = |it: &Identity| matches!(*it, Identity::Symbol(id) if id >= first_new);
+        let mut distance = usize::MAX;
+        let mut starts = Vec::from_iter(positions.rev().filter_map(|position| {
+            let is_call = self.identities(position..position + 1).iter().any(is_new);
+            distance = if is_call { 0 } else { distance.saturating_add(1) };
+            (distance <= REACH).then_some(position as u32)
+        }));
+        starts.reverse();
+        starts
+    }
+
     pub(super) fn candidates(&self) -> &RegionCandidates {
         &self.measures.candidates
     }

@@ -4,6 +4,7 @@
 //! request of a pass is a numbered stage with inputs of its own, which the next run finds again.
 
 use std::convert::Infallible;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock, PoisonError};
 
 use pareir_cache::Product;
@@ -215,6 +216,13 @@ impl Driver for StageDriver<'_> {
     }
 
     fn for_each(&self, count: usize, work: &(dyn Fn(usize) + Sync)) {
-        (0..count).into_par_iter().for_each(work);
+        // In order, so that a pass can put its largest jobs first.
+        let next = AtomicUsize::new(0);
+        (0..rayon::current_num_threads().min(count)).into_par_iter().with_max_len(1).for_each(
+            |_| {
+                let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+                numbers.take_while(|&number| number < count).for_each(work);
+            },
+        );
     }
 }

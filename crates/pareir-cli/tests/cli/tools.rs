@@ -1,0 +1,54 @@
+//! What `pareir cc`, `pareir link` and `cargo pareir` say when a tool is missing or too old.
+#![cfg(unix)]
+
+use expect_test::expect;
+
+use crate::*;
+
+/// Another process writes it, since a file that any thread here has open cannot be run.
+fn install(sandbox: &Sandbox, name: &str, script: &str) {
+    sandbox.write("script", &format!("#!/bin/sh\n{script}\n"));
+    let status =
+        Command::new("install").args([sandbox.path("script"), sandbox.path(name)]).status();
+    assert!(status.unwrap().success());
+}
+
+#[test]
+fn a_missing_compiler() {
+    Sandbox::new("").check_failure(
+        "cc ./clang -c main.c",
+        1,
+        expect![[r#"
+        error: cannot run ./clang: No such file or directory (os error 2)
+    "#]],
+    );
+}
+
+#[test]
+fn a_linker_older_than_the_compiler() {
+    let sandbox = Sandbox::new("");
+    install(&sandbox, "clang", r#"printf 'clang version 21.1.0\n "./ld.lld" "-o" "out"\n' >&2"#);
+    install(&sandbox, "ld.lld", "echo LLD 19.1.7");
+    sandbox.check_failure(
+        "link ./clang main.o",
+        1,
+        expect![[r#"
+        error: pareir link needs lld 21 or later; on Debian, install lld-21
+    "#]],
+    );
+}
+
+#[test]
+fn an_llc_older_than_rustc() {
+    let sandbox = Sandbox::new("");
+    install(&sandbox, "rustc", "echo LLVM version: 22.1.2");
+    install(&sandbox, "llc", "echo LLVM version 19.1.7");
+    let mut cargo = Command::new(env!("CARGO_BIN_EXE_cargo-pareir"));
+    cargo.args(["pareir", "build"]).env("RUSTC", sandbox.path("rustc"));
+    let output = cargo.env("PAREIR_LLC", sandbox.path("llc")).output().unwrap();
+    expect![[r#"
+        error: this rustc needs the llc of LLVM 22 or later; on Debian, install llvm-22
+    "#]]
+    .assert_eq(&String::from_utf8(output.stderr).unwrap());
+    assert_eq!(output.status.code(), Some(1));
+}

@@ -1,0 +1,3 @@
+#include "good.h"
+.data
+.long SCALE
