@@ -57,7 +57,7 @@ pub(crate) struct Tool {
 #[derive(Args)]
 pub(crate) struct Worker {
     /// Keep warm sessions for inputs of this total size
-    #[arg(long, value_name = "MIB", default_value_t = 64, value_parser = clap::value_parser!(u64).range(..1 << 40))]
+    #[arg(long, value_name = "MIB", default_value_t = 16, value_parser = clap::value_parser!(u64).range(..1 << 40))]
     pub(crate) keep_mib: u64,
     /// Arguments that come before those of each request
     #[arg(last = true, value_name = "ARGUMENT")]

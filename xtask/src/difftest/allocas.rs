@@ -14,7 +14,7 @@ use crate::{ir_text, project};
 const ALLOWED_PERCENT: usize = 105;
 
 const MODULES: Modules = Modules {
-    quick: &["zlib.fe", "lua.fe", "sqlite.fe", "zstd.fe", "luau.fe", "lua-clang14.fe"],
+    quick: &["zlib.fe", "lua.fe", "sqlite.fe", "zstd.fe", "lua-clang14.fe"],
     full: &[
         "zlib.fe",
         "lua.fe",

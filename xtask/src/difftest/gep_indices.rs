@@ -14,7 +14,7 @@ const PIPELINE: &str = "common-gep<no-separate-constants>";
 
 const MODULES: Modules = Modules {
     // LLVM's pass lowers the count only in `zstd.fe` and `luau.fe`. In optimized IR it raises it.
-    quick: &["zlib.O2", "lua.fe", "lua.O2", "zstd.fe", "luau.fe"],
+    quick: &["zlib.O2", "lua.fe", "lua.O2", "zstd.fe"],
     full: &["zlib", "lua", "sqlite", "zstd", "luau", "rust"],
 };
 

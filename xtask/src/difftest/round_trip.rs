@@ -13,8 +13,6 @@ const QUICK: &[&str] = &[
     "lua.fe",
     "lua.O2",
     "sqlite.fe",
-    "luau.fe",
-    "rust.fe",
     "lua-clang14",
     "lua-clang16.fe",
     "lua-clang19.O2-g",

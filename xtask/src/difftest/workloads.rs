@@ -31,7 +31,7 @@ const RUNS: &[Run] = &[
         pipeline: "common-gep",
         backend: Backend::Plain,
         modules: Modules {
-            quick: &["zlib.O2-g", "lua.fe", "lua.O2", "sqlite.fe", "rust.fe", "lua-clang14.fe"],
+            quick: &["zlib.O2-g", "lua.fe", "lua.O2", "lua-clang14.fe"],
             full: EVERY_PROGRAM,
         },
     },
@@ -46,13 +46,13 @@ const RUNS: &[Run] = &[
     Run {
         pipeline: "common-gep",
         backend: Backend::Plain,
-        modules: Modules { quick: OTHER_TARGETS, full: OTHER_TARGETS },
+        modules: Modules { quick: &[], full: OTHER_TARGETS },
     },
     Run {
         pipeline: SCALAR_PASSES,
         backend: Backend::Plain,
         modules: Modules {
-            quick: &["lua.fe", "sqlite.fe", "zstd.fe", "luau.fe", "rust.fe", "lua-clang14.fe"],
+            quick: &["lua.fe", "sqlite.fe", "zstd.fe", "luau.Oz", "lua-clang14.fe"],
             full: EVERY_PROGRAM,
         },
     },
@@ -90,7 +90,7 @@ const RUNS: &[Run] = &[
     Run {
         pipeline: "outline<no-cost>",
         backend: Backend::Plain,
-        modules: Modules { quick: OTHER_TARGETS, full: OTHER_TARGETS },
+        modules: Modules { quick: &["zlib-wasm32"], full: OTHER_TARGETS },
     },
     Run {
         pipeline: SHARE_EVERYTHING,
