@@ -64,15 +64,15 @@ fn checked_text(text: &[u8]) -> Result<&[u8], ReadError> {
 }
 
 fn starts_with_typed_pointers(text: &[u8]) -> bool {
-    let Some(last_star) = memchr::memrchr(b'*', text) else { return false };
     let mut token = lex(text, 0);
-    while token.kind != Kind::Star
-        && token.text(text) != b"ptr"
-        && (token.start as usize) < last_star
-    {
+    while !matches!(token.kind, Kind::Star | Kind::End) && token.text(text) != b"ptr" {
         token = lex(text, token.end);
     }
-    token.kind == Kind::Star
+    match token.kind {
+        // It spells no pointer, but a pass may have to, and its compiler must read that.
+        Kind::End => memchr::memmem::find(text, b"clang version 14.").is_some(),
+        kind => kind == Kind::Star,
+    }
 }
 
 fn read_module(

@@ -135,6 +135,17 @@ fn one_opaque_pointer_makes_all_opaque() {
 }
 
 #[test]
+fn with_no_pointer_spelled_the_compiler_decides_the_dialect() {
+    let cx = Context::default();
+    for (compiler, is_typed) in
+        [("Debian clang version 14.0.6", true), ("clang version 16.0", false)]
+    {
+        let text = format!("declare void @f()\n!llvm.ident = !{{!0}}\n!0 = !{{!\"{compiler}\"}}");
+        assert_eq!(cx[read(&cx, text.as_bytes()).unwrap().target].typed_pointers, is_typed);
+    }
+}
+
+#[test]
 fn a_replacement_is_read_against_its_module() {
     let cx = Context::default();
     let text = "@jump = global ptr blockaddress(@f, %out)

@@ -1,5 +1,6 @@
 //! Valid files from elsewhere are still valid after each pipeline.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -55,7 +56,9 @@ fn check_file(pareir: &Pareir, input: &Path, pipeline: &str) -> Result<bool> {
     if crate::compare::same_bytes(&plain, &output).is_ok() {
         return Ok(false);
     }
-    for judge in Llvm::TYPED_POINTERS.judges() {
+    // A file that spells no pointer is in today's dialect, though LLVM 14 may happen to read it.
+    let is_typed = fs::read(&plain)?.contains(&b'*');
+    for judge in if is_typed { Llvm::TYPED_POINTERS } else { Llvm::CURRENT }.judges() {
         let mut strictest_first = [Llvm::print, Llvm::print_upgraded].into_iter();
         if let Some(print) = strictest_first.find(|print| print(judge, input).is_ok()) {
             print(judge, &output).context("the output")?;
