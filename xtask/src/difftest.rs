@@ -7,6 +7,7 @@ mod bitcode;
 mod build_tools;
 mod cache_faults;
 mod cases;
+mod cross_link;
 mod debug_neutral;
 mod debugger;
 mod edits;
@@ -51,6 +52,7 @@ const CHECKS: &[Check] = &[
     Check { name: "edits", jobs: edits::jobs },
     Check { name: "cache-faults", jobs: cache_faults::jobs },
     Check { name: "launcher", jobs: launcher::jobs },
+    Check { name: "cross-link", jobs: cross_link::jobs },
     Check { name: "build-tools", jobs: build_tools::jobs },
 ];
 

@@ -18,6 +18,7 @@ use xshell::Shell;
 pub(crate) use self::coverage::Coverage;
 pub(crate) use self::executable::Backend;
 pub(crate) use self::instructions::executed_instructions;
+pub(crate) use self::platform::launcher;
 use crate::corpus::Module;
 use crate::{cache, compare, ir_text, process, project};
 
@@ -66,7 +67,7 @@ fn baseline(module: &Module) -> Result<String> {
 }
 
 fn run(module: &Module, program: &Path) -> Result<String> {
-    run_under(&platform::launcher(module.target)?, TIME_LIMIT_SECONDS, module, program)
+    run_under(&launcher(module.target)?, TIME_LIMIT_SECONDS, module, program)
 }
 
 fn run_under(

@@ -112,10 +112,14 @@ pub(super) fn jobs(_: &Options) -> Result<Vec<Job>> {
     Ok(RECIPES.iter().map(job).collect())
 }
 
+/// The library goes in `zlib`, with its driver beside it.
 pub(super) fn copy_zlib(dir: &Path) -> Result<()> {
     let Source::Clang(zlib) = &corpus::select(&["zlib"])?[0].program.source else {
         unreachable!("zlib is in C")
     };
+    for file in ["zlib/driver.c", "support/driver.h"] {
+        Shell::new()?.copy_file(project::workloads_dir().join(file), dir)?;
+    }
     project::copy_files(&zlib.fetch()?, &dir.join("zlib"))
 }
 
@@ -125,8 +129,6 @@ fn prepare(sh: &Shell, pareir: &Pareir, recipe: &Recipe, scratch: &Path) -> Resu
     project::copy_files(&project::build_tools_dir().join(recipe.project.dir), &dir)?;
     if recipe.project.dir == ZLIB.dir {
         copy_zlib(&dir)?;
-        sh.copy_file(project::workloads_dir().join("zlib/driver.c"), &dir)?;
-        sh.copy_file(project::workloads_dir().join("support/driver.h"), &dir)?;
         sh.copy_file(project::root().join("bazel/pareir.bzl"), &dir)?;
     }
     sh.create_dir(&tools)?;
@@ -189,7 +191,7 @@ fn run_script(sh: &Shell, script: &str) -> Result<String> {
 }
 
 /// Code and data.
-fn size(sh: &Shell, program: &str) -> Result<u64> {
+pub(super) fn size(sh: &Shell, program: &str) -> Result<u64> {
     let report = process::run(sh.cmd(Llvm::CURRENT.tool("llvm-size")?).arg(program))?;
     Ok(report.split_whitespace().filter_map(|word| word.parse::<u64>().ok()).take(2).sum())
 }

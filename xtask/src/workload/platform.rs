@@ -25,7 +25,7 @@ pub(super) fn linker<'a>(sh: &'a Shell, module: &Module) -> Result<Cmd<'a>> {
 }
 
 /// What comes before a program on its command line.
-pub(super) fn launcher(target: Target) -> Result<Vec<OsString>> {
+pub(crate) fn launcher(target: Target) -> Result<Vec<OsString>> {
     let qemu = |name| Ok(vec![process::tool(name, "qemu-user")?.into()]);
     match target {
         Target::X86_64 => Ok(Vec::new()),

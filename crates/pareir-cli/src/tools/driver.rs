@@ -44,7 +44,10 @@ impl Plan {
                 diagnostics += &format!("{text}\n");
             }
         }
-        anyhow::ensure!(jobs.is_empty() || clang_version.is_some(), "{name} is not clang");
+        // GCC knows `-###` too, and would build everything unoptimized without a word.
+        let is_compiler =
+            !jobs.is_empty() || version_after("gcc version ", &answer.stderr).is_some();
+        anyhow::ensure!(clang_version.is_some() || !is_compiler, "{name} is not clang");
         if !answer.status.success()
             || diagnostics.contains("error: ")
             || call.iter().any(|it| it == "-###")

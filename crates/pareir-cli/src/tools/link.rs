@@ -20,20 +20,24 @@ pub(crate) fn run(call: &[OsString]) -> Result<()> {
     let advice =
         format!("pareir link needs lld {wanted} or later; on Debian, install lld-{wanted}");
     ensure!(!plan.diagnostics.contains("invalid linker name in argument '-fuse-ld=lld'"), advice);
-    // Where nothing is linked, the driver calls the option unused, unless warnings are off.
-    let is_link = |job: &Job| {
-        !plan.diagnostics.contains("-fuse-ld=lld") && !job[1].to_string_lossy().starts_with("-cc1")
-    };
-    let Some((link, earlier)) = plan.jobs.split_last().filter(|(job, _)| is_link(job)) else {
-        return pass_through(call);
-    };
+    let Some(position) = plan.jobs.iter().rposition(runs_linker) else { return pass_through(call) };
+    let link = &plan.jobs[position];
     let banner =
         Command::new(&link[0]).arg("--version").output().map(|it| it.stdout).unwrap_or_default();
     ensure!(version_after("LLD ", &banner) >= Some(wanted), advice);
     ensure!(!link.iter().any(|it| it == "-plugin-opt=thinlto"), NEEDS_FULL_LTO);
     eprint!("{}", plan.diagnostics);
-    earlier.iter().try_for_each(|job| plan.run(job))?;
+    // Compilers may come before it, and `wasm-opt` after it.
+    let run = |job: &Job| if job == link { link_optimized(&plan, job) } else { plan.run(job) };
+    plan.jobs.iter().try_for_each(run)
+}
 
+fn runs_linker(job: &Job) -> bool {
+    let name = Path::new(&job[0]).file_name().unwrap_or_default().to_string_lossy();
+    name.split(['-', '.']).any(|part| matches!(part, "ld" | "ld64" | "lld"))
+}
+
+fn link_optimized(plan: &Plan, link: &[OsString]) -> Result<()> {
     let output = value_position(link, "-o").context("the linker's command has no output")?;
     let is_merged =
         |position: usize| position != output && is_bitcode_file(Path::new(&link[position]));
@@ -44,8 +48,10 @@ pub(crate) fn run(call: &[OsString]) -> Result<()> {
             link[object].display()
         );
     }
-    let Some(program) = merged_program(&plan, link, output, "first")? else {
-        return plan.run(link);
+    let Some(program) = merged_program(plan, link, output, "first")? else {
+        plan.run(link)?;
+        ensure!(!(1..link.len()).any(is_merged), "this linker does not hand over the program");
+        return Ok(());
     };
     let optimized = plan.scratch.path().join("program.bc");
     optimize_bitcode(&link[output].to_string_lossy(), &program, &optimized)?;
@@ -60,7 +66,7 @@ pub(crate) fn run(call: &[OsString]) -> Result<()> {
         .unwrap_or(link.len());
     let rest = (first..link.len()).filter(|&it| !is_merged(it)).map(|it| link[it].clone());
     let mut last: Job = link[..first].iter().cloned().chain(rest).collect();
-    refuse_whole_archives(&plan, &last)?;
+    refuse_whole_archives(plan, &last)?;
     last.insert(first, optimized.into());
     last.extend(["--lto-O0", "--lto-CGO2"].map(OsString::from));
     plan.run(&last)

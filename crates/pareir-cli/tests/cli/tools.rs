@@ -25,6 +25,19 @@ fn a_missing_compiler() {
 }
 
 #[test]
+fn a_compiler_that_is_not_clang() {
+    let sandbox = Sandbox::new("");
+    install(&sandbox, "cc", "echo gcc version 12.2.0 >&2");
+    sandbox.check_failure(
+        "cc ./cc -c main.c",
+        1,
+        expect![[r#"
+        error: ./cc is not clang
+    "#]],
+    );
+}
+
+#[test]
 fn a_linker_older_than_the_compiler() {
     let sandbox = Sandbox::new("");
     install(&sandbox, "clang", r#"printf 'clang version 21.1.0\n "./ld.lld" "-o" "out"\n' >&2"#);
