@@ -77,6 +77,14 @@ impl Llvm {
         process::run(cmd!(sh, "{assembler} {text} -o {bitcode}")).map(drop)
     }
 
+    /// The bytes of code and data in an object or a program.
+    pub(crate) fn text_and_data(self, file: &Path) -> Result<u64> {
+        let (sh, size) = (Shell::new()?, self.tool("llvm-size")?);
+        let table = process::run(cmd!(sh, "{size} --format=berkeley {file}"))?;
+        let row = table.lines().nth(1).context("llvm-size printed no row")?;
+        row.split_whitespace().take(2).map(|cell| Ok(cell.parse::<u64>()?)).sum()
+    }
+
     /// The module as `opt` prints it. Fails unless it is valid.
     pub(crate) fn print(self, module: &Path) -> Result<String> {
         self.print_with(VERIFY, module)

@@ -86,11 +86,11 @@ impl<'a> Version<'a> {
 
     pub(super) fn measure(&self, measure: Measure, exports: &Symbols) -> Result<u64> {
         match measure {
-            Measure::Object => self.text_and_data(&self.object()?),
+            Measure::Object => self.module.llvm.text_and_data(&self.object()?),
             Measure::Linked if self.module.target == Target::Wasm32 => {
                 Ok(fs::metadata(self.linked(exports)?)?.len())
             }
-            Measure::Linked => self.text_and_data(&self.linked(exports)?),
+            Measure::Linked => self.module.llvm.text_and_data(&self.linked(exports)?),
             Measure::WasmOpt => Ok(fs::metadata(self.after_wasm_opt(exports)?)?.len()),
             Measure::Instructions => self.executed_instructions(),
         }
@@ -143,13 +143,6 @@ impl<'a> Version<'a> {
             Ok(())
         })?;
         Ok(path)
-    }
-
-    fn text_and_data(&self, file: &Path) -> Result<u64> {
-        let (sh, size) = (Shell::new()?, self.module.llvm.tool("llvm-size")?);
-        let table = process::run(cmd!(sh, "{size} --format=berkeley {file}"))?;
-        let row = table.lines().nth(1).context("llvm-size printed no row")?;
-        row.split_whitespace().take(2).map(|cell| Ok(cell.parse::<u64>()?)).sum()
     }
 }
 

@@ -160,7 +160,8 @@ fn check(sh: &Shell, recipe: &Recipe) -> Result<String> {
 
     run_script(sh, &commands)?;
     compare::same_lines(expected.lines(), run(recipe.program)?.lines())?;
-    let (before, after) = (size(sh, "plain")?, size(sh, recipe.program)?);
+    let size = |program| Llvm::CURRENT.text_and_data(&sh.current_dir().join(program));
+    let (before, after) = (size("plain")?, size(recipe.program)?);
     let note = format!("{after} bytes, and {before} without pareir");
     ensure!(if recipe.is_whole_program { after < before } else { after != before }, note);
 
@@ -188,10 +189,4 @@ fn run_script(sh: &Shell, script: &str) -> Result<String> {
     let log = String::from_utf8_lossy(&output.stdout).into_owned();
     ensure!(output.status.success(), "`{}` failed:\n{log}", script.trim());
     Ok(log)
-}
-
-/// Code and data.
-pub(super) fn size(sh: &Shell, program: &str) -> Result<u64> {
-    let report = process::run(sh.cmd(Llvm::CURRENT.tool("llvm-size")?).arg(program))?;
-    Ok(report.split_whitespace().filter_map(|word| word.parse::<u64>().ok()).take(2).sum())
 }

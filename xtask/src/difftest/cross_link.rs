@@ -28,7 +28,7 @@ fn check(pareir: &Pareir, target: Target) -> Result<String> {
         process::run(cmd!(sh, "bash -c {link}"))?;
         let run = sh.cmd("env").args(workload::launcher(target)?).env("SCRATCH", scratch.path());
         let printed = process::run(run.arg("program").arg(scratch.path().join("sample.gz")))?;
-        Ok((printed, build_tools::size(&sh, "program")?))
+        Ok((printed, Llvm::CURRENT.text_and_data(&scratch.path().join("program"))?))
     };
     let (expected, before) = outcome("")?;
     let (printed, after) = outcome(&format!("{} link", pareir.binary.display()))?;

@@ -1,5 +1,6 @@
 //! `pareir link`: has lld resolve symbols and merge the program, optimizes that, and links again.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -39,9 +40,10 @@ fn runs_linker(job: &Job) -> bool {
 
 fn link_optimized(plan: &Plan, link: &[OsString]) -> Result<()> {
     let output = value_position(link, "-o").context("the linker's command has no output")?;
-    let is_merged =
-        |position: usize| position != output && is_bitcode_file(Path::new(&link[position]));
-    for object in (1..link.len()).filter(|&it| is_merged(it)) {
+    let is_object =
+        |&position: &usize| position != output && is_bitcode_file(Path::new(&link[position]));
+    let merged: BTreeSet<usize> = (1..link.len()).filter(is_object).collect();
+    for &object in &merged {
         ensure!(
             !pareir_bitcode::is_thin(&fs::read(&link[object])?),
             "{}: {NEEDS_FULL_LTO}",
@@ -50,7 +52,7 @@ fn link_optimized(plan: &Plan, link: &[OsString]) -> Result<()> {
     }
     let Some(program) = merged_program(plan, link, output, "first")? else {
         plan.run(link)?;
-        ensure!(!(1..link.len()).any(is_merged), "this linker does not hand over the program");
+        ensure!(merged.is_empty(), "this linker does not hand over the program");
         return Ok(());
     };
     let optimized = plan.scratch.path().join("program.bc");
@@ -62,9 +64,9 @@ fn link_optimized(plan: &Plan, link: &[OsString]) -> Result<()> {
             || Path::new(it).extension().is_some_and(|it| it == "a")
     };
     let first = (1..link.len())
-        .find(|&it| is_merged(it) || (it != output && is_library(&link[it])))
+        .find(|&it| merged.contains(&it) || (it != output && is_library(&link[it])))
         .unwrap_or(link.len());
-    let rest = (first..link.len()).filter(|&it| !is_merged(it)).map(|it| link[it].clone());
+    let rest = (first..link.len()).filter(|it| !merged.contains(it)).map(|it| link[it].clone());
     let mut last: Job = link[..first].iter().cloned().chain(rest).collect();
     refuse_whole_archives(plan, &last)?;
     last.insert(first, optimized.into());
