@@ -30,10 +30,13 @@ pub(crate) fn run(cx: &Context, module: &mut Module, driver: &mut dyn Driver) ->
     let ids = module.definitions().map(|(id, _)| id).filter(|&id| driver.may_change(module, id));
     let mut plans: Vec<(GlobalId, Arc<dyn Plan>)> = Vec::new();
     for id in ids.collect::<Vec<_>>() {
-        let function = module.globals[id].function_mut().expect("it has a body");
-        let signature = &cx[function.signature];
+        let signature = &cx[module.globals[id].function().expect("it has a body").signature];
         let has = |kind| signature.function.has(cx, kind);
-        if has(AttrKind::NoUnwind) && has(AttrKind::UwTable) {
+        if has(AttrKind::NoUnwind)
+            && has(AttrKind::UwTable)
+            && driver.allows(module, &mut [id].into_iter())
+        {
+            let function = module.globals[id].function_mut().expect("it has a body");
             let kept = signature.function.filtered(cx, |it| it.kind() != Some(AttrKind::UwTable));
             function.signature = cx.intern(&SignatureData { function: kept, ..signature.clone() });
             plans.push((id, Arc::new(OwnFacts(module.globals[id].facts(cx)))));

@@ -25,6 +25,9 @@ pub(crate) fn run(cx: &Context, module: &mut Module, driver: &mut dyn Driver) ->
     let live = live_symbols(cx, module, driver);
     let dead: Vec<GlobalId> = module.symbols().map(|(id, _)| id).filter(|&id| !live[id]).collect();
     let mut report = ModuleReport::default();
+    if !dead.is_empty() && !driver.allows(module, &mut dead.iter().copied()) {
+        return report;
+    }
     for &id in dead.iter().filter(|&&id| module.globals[id].is_definition()) {
         let reason = "nothing that is exported uses it";
         report.remark(module, id, Remark { passed: true, name: "Erased", reason, location: None });

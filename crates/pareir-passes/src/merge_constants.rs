@@ -37,6 +37,7 @@ pub(crate) fn run(cx: &Context, module: &mut Module, driver: &mut dyn Driver) ->
                 repeats.extend((first != id).then_some((id, first)));
             }
         }
+        repeats.retain(|&(repeat, first)| driver.allows(module, &mut [first, repeat].into_iter()));
         if repeats.is_empty() {
             break;
         }

@@ -87,7 +87,8 @@ pub(crate) fn run(
     for _ in 0..MAX_ROUNDS {
         let mut has_changed = false;
         for find in [equal::find, similar::find] {
-            let merges = find(cx, driver, &census, &policy);
+            let mut merges = find(cx, driver, &census, &policy);
+            merges.retain(|it| driver.allows(module, &mut it.members.iter().map(|it| it.id)));
             if !merges.is_empty() {
                 events::note_merges(&mut report, module, &merges);
                 policy.remember_stubs(&merges);

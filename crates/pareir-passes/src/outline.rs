@@ -69,7 +69,9 @@ pub(crate) fn run(
         let repeats = search::find_repeats(&texts, &prices, driver);
         let analyses = group::analyses(&texts);
         let mut matcher = Matcher::new(cx, &texts, &analyses, &prices);
-        let groups = select::select(&mut matcher, &repeats);
+        let mut groups = select::select(&mut matcher, &repeats);
+        groups
+            .retain(|it| driver.allows(module, &mut it.sites.iter().map(|it| it.text(&texts).id)));
         if round == 0 {
             matcher.report_refusals(module, &mut report);
         }
