@@ -45,6 +45,14 @@ define void @bulk_stays_in_memory(ptr %to, ptr %from) {
   ret void
 }
 
+define ptr addrspace(7) @non_integral_pointer_is_loaded(ptr %from) {
+  %s = alloca { i64, ptr addrspace(7) }, align 8
+  call void @llvm.memcpy.p0.p0.i64(ptr %s, ptr %from, i64 16, i1 false)
+  %second = getelementptr i8, ptr %s, i64 8
+  %v = load ptr addrspace(7), ptr %second, align 8
+  ret ptr addrspace(7) %v
+}
+
 define void @non_integral_pointer(ptr %to, ptr %from) {
   %s = alloca { i64, ptr addrspace(7) }
   call void @llvm.memcpy.p0.p0.i64(ptr %s, ptr %from, i64 16, i1 false)

@@ -67,7 +67,7 @@ impl Refusal {
 }
 
 pub(crate) fn run(cx: &Context, input: &Body, analyses: &dyn Analyses) -> Outcome {
-    let shapes = Shapes::new(cx, input.target);
+    let shapes = Shapes::new(cx, input);
     let mut report = Report::default();
     // Promotion comes first: it takes most allocations, and shows where the others' addresses go.
     let mut latest = scalar::promote(cx, input, analyses, &mut report);

@@ -156,7 +156,8 @@ impl<'a> Speculator<'a> {
             Value::Param(index) => {
                 let attributes = body.signature(cx).params[index as usize];
                 let bytes = attributes.int(cx, AttrKind::Dereferenceable)?;
-                (sizes.size_of(ty)? <= bytes).then_some(())?;
+                let may_be_read = !attributes.has(cx, AttrKind::ReadNone);
+                (may_be_read && sizes.size_of(ty)? <= bytes).then_some(())?;
                 attributes.int(cx, AttrKind::Align).and_then(Align::new)
             }
             _ => {

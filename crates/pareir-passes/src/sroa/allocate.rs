@@ -40,10 +40,16 @@ pub(super) fn pieces(
         *home = Some(Address { base, base_align: align, offset: 0 });
         described.push(debug::Piece { allocation, offset_bits: offset * 8, bits: len * 8 });
 
-        // With no markers a piece lives throughout, which is always safe.
-        if piece.fate == Fate::Memory && !local.has_partial_marker {
-            for &marker in &local.markers {
+        // With no markers a piece lives throughout.
+        if local.has_partial_marker {
+            continue;
+        }
+        for &marker in &local.markers {
+            if piece.fate == Fate::Memory {
                 lifetime::copy_marker(editor, marker, base, Some(len));
+            } else if editor.intrinsic(cx, marker) == Some(Intrinsic::LifetimeStart) {
+                // Promotion must forget the value of the life before, which may be poison.
+                lifetime::copy_marker(editor, marker, base, None);
             }
         }
     }

@@ -113,7 +113,10 @@ impl Builder<'_, '_> {
         }
         if let Some(len) = len {
             operands[3] = self.number(self.type_of(operands[3]), len);
-            data = self.part_of_original(data.op, data.ty);
+            // A `range` on the old length need not hold the new one.
+            let mut call = cx[data.op.call().expect("only a call has a length")].clone();
+            call.signature.params[2] = AttrSet::EMPTY;
+            data = self.part_of_original(Op::Call(cx.intern(&call)), data.ty);
         }
         self.add(data, &operands)
     }

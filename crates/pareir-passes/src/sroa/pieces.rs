@@ -13,10 +13,12 @@ use super::slices::*;
 
 /// More bytes than this, if they are only copied or filled, are better left in memory.
 const MAX_UNTYPED_BYTES: u64 = 32;
+/// The same for bytes that nothing writes: a store of `undef` makes no machine code.
+const MAX_UNDEFINED_BYTES: u64 = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Fate {
-    /// Never written, or never read.
+    /// Never read, or only loaded and never written.
     Dropped,
     /// Always loaded and stored whole, as this type.
     Register(Type),
@@ -54,11 +56,7 @@ impl Pieces {
         for user in found.by_user() {
             user.iter().for_each(|slice| classes.note_untyped(&pieces, slice, user.len() == 1));
         }
-        for local in found.locals.iter().filter(|local| shapes.holds_rigid_pointer(local.ty)) {
-            if shapes.leaves(local.ty).is_none() {
-                pieces.touching(&local.bytes).for_each(|at| classes.usage(at).pinned = true);
-            }
-        }
+        classes.pin_rigid_pointers(shapes, &pieces, &found.locals);
         for (index, piece) in pieces.0.iter_mut().enumerate() {
             piece.fate = classes.usage(index).fate(shapes, piece.len());
         }
@@ -109,6 +107,7 @@ impl Pieces {
 struct Usage {
     /// The best type so far, with its rank.
     ty: Option<(Type, u64)>,
+    has_several_types: bool,
     read: bool,
     written: bool,
     /// From, and to, memory that is not being split.
@@ -128,6 +127,7 @@ impl Usage {
             _ => is_exact.into(),
         };
         if let Some((old, _)) = self.ty {
+            self.has_several_types |= old != ty;
             self.pinned |= old != ty && (shapes.is_rigid(old) || shapes.is_rigid(ty));
         }
         if self.ty.is_none_or(|(_, best)| rank > best) {
@@ -139,24 +139,40 @@ impl Usage {
         if self.pinned {
             return Fate::Memory;
         }
-        if !(self.read || self.copied_out) || !(self.written || self.copied_in || self.filled) {
+        // Even undefined bytes are copied out, since they may replace poison.
+        let is_written = self.written || self.copied_in || self.filled;
+        if !(self.copied_out || self.read && is_written) {
             return Fate::Dropped;
         }
-        // Bytes that only pass through may be poison one by one, which an integer would spread.
+        // Bytes that only pass through may be poison one by one, which a scalar would spread.
         let is_relayed = self.copied_in && self.copied_out;
-        match self.ty {
+        let is_untyped = self.copied_in || self.copied_out || self.filled;
+        let limit = if is_written { MAX_UNTYPED_BYTES } else { MAX_UNDEFINED_BYTES };
+        let ty = match self.ty {
             Some((ty, _)) if shapes.is_rigid(ty) => {
                 let is_seen_as_bytes = match shapes.is_pointer(ty) {
-                    true => self.filled_with_non_zero,
-                    false => self.copied_in || self.copied_out || self.filled,
+                    true => self.filled_with_non_zero || is_relayed,
+                    false => is_untyped,
                 };
-                if is_seen_as_bytes { Fate::Memory } else { Fate::Register(ty) }
+                return if is_seen_as_bytes { Fate::Memory } else { Fate::Register(ty) };
             }
-            Some((ty, _)) if !is_relayed || shapes.is_pointer(ty) => Fate::Register(ty),
-            None if bytes > MAX_UNTYPED_BYTES => Fate::Memory,
-            None if !is_relayed && bytes <= 8 => Fate::Register(shapes.integer(bytes)),
-            _ => Fate::Register(shapes.lanes(Type::I8, bytes)),
-        }
+            Some((ty, _)) if !is_relayed => ty,
+            None if bytes > limit => return Fate::Memory,
+            None if !is_relayed && bytes <= 8 => shapes.integer(bytes),
+            _ => shapes.lanes(Type::I8, bytes),
+        };
+        if is_untyped || self.has_several_types { carrier(shapes, ty) } else { Fate::Register(ty) }
+    }
+}
+
+/// The fate of a `ty` that also has to hold bytes which the code does not take for one.
+fn carrier(shapes: Shapes, ty: Type) -> Fate {
+    if shapes.no_implicit_float && shapes.is_vector(ty) {
+        Fate::Memory
+    } else if (shapes.no_implicit_float || shapes.has_lossy_floats) && shapes.is_float(ty) {
+        Fate::Register(shapes.as_integers(ty))
+    } else {
+        Fate::Register(ty)
     }
 }
 
@@ -194,6 +210,26 @@ impl Classes {
                 self.usages[origin].pinned |= self.usages[target].pinned || !matches;
                 self.parents[target] = origin;
             }
+        }
+    }
+
+    /// A piece of memory is an array of bytes, in which the next round would see no non-integral
+    /// pointer. So a local that holds one stays whole unless all of it can go.
+    fn pin_rigid_pointers(&mut self, shapes: Shapes, pieces: &Pieces, locals: &[Local]) {
+        let mut free: Vec<_> =
+            locals.iter().filter(|local| shapes.holds_rigid_pointer(local.ty)).collect();
+        let mut before = 0;
+        while std::mem::replace(&mut before, free.len()) != free.len() {
+            free.retain(|local| {
+                let own = pieces.touching(&local.bytes);
+                let in_memory =
+                    |at| self.usage(at).fate(shapes, pieces.0[at].len()) == Fate::Memory;
+                let stays = shapes.leaves(local.ty).is_none() || own.clone().any(in_memory);
+                if stays {
+                    own.for_each(|at| self.usage(at).pinned = true);
+                }
+                !stays
+            });
         }
     }
 

@@ -113,7 +113,11 @@ impl Rewriter<'_, '_> {
     fn store(&mut self, bytes: &Range<u64>, ty: Type) {
         let (shapes, cx) = (self.build.shapes, self.build.shapes.cx);
         let whole = self.build.editor.operands(self.build.before)[0];
+        let mut end = bytes.start;
         for leaf in shapes.leaves(ty).expect("a larger aggregate stays whole") {
+            let start = bytes.start + leaf.offset;
+            self.pad(end..start.min(bytes.end));
+            end = start + shapes.bytes(leaf.ty);
             let places = self.leaf_places(bytes, leaf.offset, leaf.ty);
             let value = match leaf.path.as_slice() {
                 _ if places.is_empty() => continue,
@@ -123,6 +127,19 @@ impl Rewriter<'_, '_> {
             for (part, place) in places {
                 let bits = self.build.extract(value, part);
                 self.write(place, bits);
+            }
+        }
+        self.pad(end..bytes.end);
+    }
+
+    /// A store leaves the padding of an aggregate undefined, where there may have been poison.
+    fn pad(&mut self, bytes: Range<u64>) {
+        let shapes = self.build.shapes;
+        for (part, Place { address, register }) in self.places(&bytes) {
+            let len = part.end - part.start;
+            let ty = register.unwrap_or_else(|| shapes.integer(len));
+            if shapes.bytes(ty) == len {
+                self.build.store(address, Value::Const(shapes.cx.undef(ty)));
             }
         }
     }

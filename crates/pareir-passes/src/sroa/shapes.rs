@@ -13,6 +13,10 @@ pub(super) struct Shapes<'a> {
     pub cx: &'a Context,
     pub target: Target,
     pub sizes: Sizes<'a>,
+    /// `noimplicitfloat`: only the function's own floats and vectors may use their registers.
+    pub no_implicit_float: bool,
+    /// A float may pass through an x87 register, which changes the bits of a signaling NaN.
+    pub has_lossy_floats: bool,
 }
 
 /// A scalar or a vector inside a value.
@@ -24,8 +28,16 @@ pub(super) struct Leaf {
 }
 
 impl<'a> Shapes<'a> {
-    pub(super) fn new(cx: &'a Context, target: Target) -> Self {
-        Self { cx, target, sizes: Sizes::new(cx, target) }
+    pub(super) fn new(cx: &'a Context, body: &Body) -> Self {
+        let target = body.target;
+        let triple = cx[target].triple.map_or(&[][..], |triple| &cx[triple]);
+        Self {
+            cx,
+            target,
+            sizes: Sizes::new(cx, target),
+            no_implicit_float: body.signature(cx).function.has(cx, AttrKind::NoImplicitFloat),
+            has_lossy_floats: matches!(triple, [b'i', _, b'8', b'6', ..]),
+        }
     }
 
     pub(super) fn layout(self) -> &'a DataLayout {
@@ -59,6 +71,16 @@ impl<'a> Shapes<'a> {
 
     pub(super) fn is_vector(self, ty: Type) -> bool {
         matches!(self.cx[ty], TypeData::Vector { .. })
+    }
+
+    /// Also a vector of them.
+    pub(super) fn is_float(self, ty: Type) -> bool {
+        matches!(self.cx[self.cx.scalar_type(ty)], TypeData::Float(_))
+    }
+
+    /// The integer, or the vector of them, that has the bytes and the lanes of `ty`.
+    pub(super) fn as_integers(self, ty: Type) -> Type {
+        self.cx.shaped_like(ty, self.integer(self.bytes(self.cx.scalar_type(ty))))
     }
 
     pub(super) fn is_pointer(self, ty: Type) -> bool {

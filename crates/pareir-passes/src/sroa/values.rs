@@ -42,12 +42,7 @@ impl Builder<'_, '_> {
 
     /// The type, with no pointer and no spare bit in it, that has the bytes of `ty`.
     fn plain(&self, ty: Type) -> Type {
-        let (shapes, cx) = (self.shapes, self.shapes.cx);
-        let scalar = cx.scalar_type(ty);
-        match cx[scalar] {
-            TypeData::Float(_) => ty,
-            _ => cx.shaped_like(ty, shapes.integer(shapes.bytes(scalar))),
-        }
+        if self.shapes.is_float(ty) { ty } else { self.shapes.as_integers(ty) }
     }
 
     /// The same bytes as another type.
@@ -181,6 +176,10 @@ impl Builder<'_, '_> {
                 Value::Const(cx.int(shapes.integer(bytes), i128::from_le_bytes([bits as u8; 16])))
             }
             _ if bytes == 1 => byte,
+            _ if shapes.no_implicit_float => {
+                let parts: Vec<_> = (0..bytes).map(|at| (at..at + 1, byte)).collect();
+                self.join_bits(shapes.integer(bytes), &parts)
+            }
             _ => {
                 let vector = shapes.lanes(Type::I8, bytes);
                 let operands = [Value::Const(cx.undef(vector)), byte, self.number(Type::I32, 0)];
