@@ -77,7 +77,10 @@ impl<'a> Aliases<'a> {
     /// How `inst` may touch `range`.
     pub fn touch(&self, inst: Inst, range: MemoryRange) -> Touch {
         let (cx, body) = (self.cx, self.body);
-        let effects = Effects::of(cx, body, inst);
+        let mut effects = Effects::of(cx, body, inst);
+        if self.may_synchronize(inst, effects) {
+            effects.elsewhere = Touch::all();
+        }
         if (effects.operands | effects.elsewhere).is_empty() {
             return Touch::empty();
         }
@@ -109,6 +112,16 @@ impl<'a> Aliases<'a> {
             }
         }
         touch
+    }
+
+    /// Whether `inst` is a call that may hand memory to or from another thread, whatever it touches
+    /// itself. An ordered load counts as a write in a callee's attributes.
+    fn may_synchronize(&self, inst: Inst, effects: Effects) -> bool {
+        let has = |kind| self.views(inst).any(|view| view.function.has(self.cx, kind));
+        self.body.inst(inst).op.call().is_some()
+            && self.body.intrinsic(self.cx, inst).is_none_or(|it| it == Intrinsic::Other)
+            && !has(AttrKind::NoSync)
+            && (effects.anywhere().contains(Touch::WRITE) || has(AttrKind::Convergent))
     }
 
     fn may_return_twice(&self, call: Inst) -> bool {

@@ -131,7 +131,7 @@ fn call_attributes() {
   call void @pure(ptr %p) #0 ; ?
   ret void
 }
-declare void @use(ptr)
+declare void @use(ptr) nosync
 declare void @pure(ptr) readnone
 attributes #0 = { fromthefuture }",
         expect![[r#"

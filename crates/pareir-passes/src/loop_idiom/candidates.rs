@@ -65,6 +65,7 @@ impl Operand {
     }
 
     fn check(self, cx: &Context, body: &Body) -> Result<(), Refusal> {
+        let space = cx.address_space(body.type_of(cx, self.pointer));
         match self.length {
             _ if self.access.volatile => Err(Refusal::Volatile),
             _ if !self.access.is_unordered() => Err(Refusal::Ordered),
@@ -73,6 +74,9 @@ impl Operand {
             }
             Length::Of(ty) if !is_plain_bytes(cx, body.target, ty, 0) => {
                 Err(Refusal::NotPlainBytes)
+            }
+            _ if !space.is_some_and(|space| has_routines(cx, body.target, space)) => {
+                Err(Refusal::AddressSpace)
             }
             _ => Ok(()),
         }
@@ -124,7 +128,15 @@ impl Candidate {
         match self.content {
             Content::Byte(_) if !self.destination.access.is_simple() => Err(Refusal::AtomicElement),
             Content::Byte(_) => Ok(()),
-            Content::Copy(source) => source.check(cx, body),
+            Content::Copy(source) => source.check(cx, body).and_then(|()| match source.length {
+                Length::Of(ty)
+                    if cx[body.target].layout.has_tagged_pointers
+                        || has_padding(cx, body.target, ty) =>
+                {
+                    Err(Refusal::CopiesMore)
+                }
+                _ => Ok(()),
+            }),
         }
     }
 }
@@ -144,6 +156,28 @@ impl Routine {
         let has = |key| body.signature(cx).function.string(cx, key).is_some();
         if has("no-builtins") || has(own) { Err(Refusal::NoBuiltin) } else { Ok(()) }
     }
+}
+
+/// Whether the back end expands a memory intrinsic itself, or can pass its pointers to the library.
+fn has_routines(cx: &Context, target: Target, space: u32) -> bool {
+    let triple = cx[target].triple.map_or(&[][..], |triple| &cx[triple]);
+    let is_one_of = |names: &[&str]| names.iter().any(|name| triple.starts_with(name.as_bytes()));
+    space == 0
+        || is_one_of(&["amdgcn", "nvptx"])
+        || space < 256 && is_one_of(&["x86_64", "aarch64", "arm64"])
+}
+
+/// `ty` is plain bytes.
+fn has_padding(cx: &Context, target: Target, ty: Type) -> bool {
+    let layout = |ty| target.layout_of(cx, ty).expect("plain bytes have a size");
+    let (members, count) = match (&cx[ty], cx.struct_fields(ty)) {
+        (_, Some((fields, _))) => (fields, 1),
+        (TypeData::Array { element, len }, _) => (std::slice::from_ref(element), *len),
+        _ => return false,
+    };
+    let filled: u64 = members.iter().map(|&member| layout(member).store_size()).sum();
+    filled * count != layout(ty).store_size()
+        || members.iter().any(|&member| has_padding(cx, target, member))
 }
 
 /// Whether a value of `ty` is whole bytes, which mean the same wherever they are put.

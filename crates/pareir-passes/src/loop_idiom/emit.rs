@@ -29,6 +29,8 @@ pub(super) fn replace(mut expander: Expander, idiom: &Idiom) -> Option<Vec<Value
         let align = align.map(|it| Attribute::Known(AttrKind::Align, AttrValue::Int(it.bytes())));
         *param = cx.intern(align.as_slice());
     }
+    let is_strict = |attribute: &&Attribute| attribute.kind() == Some(AttrKind::StrictFp);
+    signature.function = editor.signature(cx).function.filtered(cx, is_strict);
     let mut call = InstData::new(Op::Call(cx.intern(&CallData::new(signature))), Type::VOID);
     call.attachments = cx.intern(merged_tag(editor, &idiom.accesses, bytes).as_slice());
     call.location = editor.inst(idiom.writes[0]).location;

@@ -19,7 +19,11 @@ pub(super) fn find(input: Input, aliases: &Aliases, id: LoopId) -> Vec<Invariant
     let (loops, header) = (analyses.loops(), analyses.loops()[id].header);
     let blocks = loops.blocks(id);
     let writers: Vec<_> = (blocks.iter().flat_map(|&block| body.insts(block)))
-        .filter(|&inst| Effects::of(cx, body, inst).anywhere().contains(Touch::WRITE))
+        .filter(|&inst| {
+            // A barrier may show the writes of other threads, and make none itself.
+            body.inst(inst).op.call().is_some()
+                || Effects::of(cx, body, inst).anywhere().contains(Touch::WRITE)
+        })
         .collect();
     let is_unwritten = |load| {
         aliases.range_of(load).is_some_and(|range| {
@@ -58,7 +62,7 @@ pub(super) fn find(input: Input, aliases: &Aliases, id: LoopId) -> Vec<Invariant
                     .map(|is_guarded| is_guarded || !runs_once(block))
                     .filter(|&is_guarded| (can_guard || !is_guarded) && is_unwritten(inst))
             }
-            op if is_harmless(op) => inherited(),
+            _ if is_harmless(input, inst) => inherited(),
             _ => None,
         };
         found.extend(is_guarded.map(|is_guarded| Invariant { inst, is_guarded }));
@@ -67,18 +71,25 @@ pub(super) fn find(input: Input, aliases: &Aliases, id: LoopId) -> Vec<Invariant
 }
 
 /// Whether a copy of the header, run before the loop, decides as its first round does.
-fn can_repeat_test(Input { body, .. }: Input, header: Block) -> bool {
-    body.insts(header).all(|inst| match body.inst(inst).op {
+fn can_repeat_test(input: Input, header: Block) -> bool {
+    input.body.insts(header).all(|inst| match input.body.inst(inst).op {
         Op::Load(access) => access.is_simple(),
         Op::Phi | Op::Br | Op::Debug(_) => true,
-        op => is_harmless(op) || matches!(op, Op::Binary(_)),
+        op => is_harmless(input, inst) || matches!(op, Op::Binary(_)),
     })
 }
 
-/// Whether `op` may run anywhere, and gives the same result each time.
-fn is_harmless(op: Op) -> bool {
-    !divides(op)
-        && matches!(op, Op::Gep(_) | Op::Cast(_) | Op::Binary(_) | Op::ICmp(_) | Op::Select)
+/// Whether `inst` may run anywhere, and gives the same result each time.
+fn is_harmless(Input { cx, body, .. }: Input, inst: Inst) -> bool {
+    let has_stable_bits = |value| {
+        let space = cx.address_space(cx.scalar_type(body.type_of(cx, value)));
+        space.is_none_or(|space| cx[body.target].layout.is_integral(space))
+    };
+    match body.inst(inst).op {
+        Op::Gep(_) | Op::Cast(CastOp::BitCast) | Op::ICmp(_) | Op::Select => true,
+        Op::Cast(_) => [Value::Inst(inst), body.operands(inst)[0]].into_iter().all(has_stable_bits),
+        op => matches!(op, Op::Binary(_)) && !divides(op),
+    }
 }
 
 fn divides(op: Op) -> bool {

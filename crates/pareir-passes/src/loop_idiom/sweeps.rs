@@ -102,9 +102,11 @@ impl<'s, 'a> Rounds<'s, 'a> {
             first?.checked_add(step?.checked_mul(last_round.max(0))?)
         };
         // Only a sweep without gaps cannot jump around the end of the address space.
-        let is_dense = step
-            .zip(constant(sweep.length))
-            .is_some_and(|(step, length)| step.unsigned_abs() <= length.unsigned_abs());
+        let block = algebra.body.block_of(sweep.operand.inst);
+        let latches = &algebra.loops[self.id].latches;
+        let is_dense = latches.iter().all(|&latch| algebra.dominators.dominates(block, latch))
+            && (step.zip(constant(sweep.length)))
+                .is_some_and(|(step, length)| step.unsigned_abs() <= length.unsigned_abs());
         let half = 1 << (algebra[offset].bits - 1);
         let first = first.filter(|_| is_dense || last().is_some_and(|it| it.unsigned_abs() < half));
         let (lowest, highest) = if step < Some(0) { (last(), first) } else { (first, last()) };
@@ -113,7 +115,7 @@ impl<'s, 'a> Rounds<'s, 'a> {
             pointer,
             start: lowest,
             end: highest.zip(length).and_then(|(highest, length)| highest.checked_add(length)),
-            tag: TypeTag::of(algebra.cx, algebra.body, sweep.operand.inst),
+            tag: None,
         }
     }
 
@@ -124,7 +126,10 @@ impl<'s, 'a> Rounds<'s, 'a> {
     /// Whether any instruction of the loop but `except` may touch what `sweep` does, in this way.
     pub(super) fn is_touched(&mut self, sweep: Sweep, how: Touch, except: &[Inst]) -> bool {
         let (cx, body, loops) = (self.algebra.cx, self.algebra.body, self.algebra.loops);
-        let range = self.range(sweep);
+        // A store can give memory a new type, so tags say only that a load does not see a store.
+        // They let a source be read early, but not a destination be written early.
+        let tag = TypeTag::of(cx, body, sweep.operand.inst).filter(|_| how == Touch::WRITE);
+        let range = MemoryRange { tag, ..self.range(sweep) };
         let all = loops.blocks(self.id).iter().flat_map(|&block| body.insts(block));
         all.filter(|inst| !except.contains(inst)).any(|inst| {
             self.memory.aliases.touch(inst, range).intersects(how)
