@@ -1,0 +1,149 @@
+//! `cargo xtask fuzz`: random programs must behave the same after random passes.
+
+mod csmith;
+mod generator;
+mod judge;
+mod pipelines;
+mod reduce;
+mod tally;
+
+use std::fs;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use fastrand::Rng;
+use rayon::prelude::*;
+
+use crate::pareir::{self, Pareir};
+use crate::project;
+use judge::Judge;
+use pipelines::Trial;
+pub(crate) use reduce::{StillFails, still_fails};
+use tally::Tally;
+
+/// Generated modules are small, so this many share each of LLVM's processes.
+const BATCH: u64 = 25;
+
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    /// How many programs csmith makes
+    #[arg(long, value_name = "COUNT", default_value_t = 2_000)]
+    csmith: u64,
+    /// How many modules our own generator makes
+    #[arg(long, value_name = "COUNT", default_value_t = 20_000)]
+    generated: u64,
+    /// The seed of the first program of each kind; the others count up from it
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Keep failing programs as they are, without llvm-reduce
+    #[arg(long)]
+    no_reduce: bool,
+    #[command(flatten)]
+    pareir: pareir::Options,
+}
+
+/// A program under test.
+struct Subject {
+    name: String,
+    seed: u64,
+    input: PathBuf,
+    /// The same program for LLVM, if it cannot read `input`.
+    lowered: Option<PathBuf>,
+    /// The passes that have something to do in it.
+    aimed_at: &'static [&'static str],
+}
+
+impl Subject {
+    fn reference(&self) -> &Path {
+        self.lowered.as_ref().unwrap_or(&self.input)
+    }
+}
+
+struct Hunt<'a> {
+    options: &'a Options,
+    pareir: Pareir,
+    judge: Judge,
+}
+
+pub(crate) fn run(options: &Options) -> Result<ExitCode> {
+    let hunt = Hunt { options, pareir: Pareir::build(&options.pareir)?, judge: Judge::new()? };
+    let (first, end) = (options.seed, options.seed + options.generated);
+    let batches = (first..end).step_by(BATCH as usize).map(|start| start..end.min(start + BATCH));
+    let generated = Tally::sum(batches.par_bridge().map(|seeds| hunt.generated(seeds)))?;
+    let seeds = first..first + options.csmith;
+    let csmith = Tally::sum(seeds.par_bridge().map(|seed| hunt.csmith(seed)))?;
+    Ok(tally::report(&csmith, &generated))
+}
+
+impl Hunt<'_> {
+    fn generated(&self, seeds: Range<u64>) -> Result<Tally> {
+        let scratch = project::scratch_dir()?;
+        let write = |name: String, text: String| -> Result<PathBuf> {
+            let path = scratch.path().join(name);
+            fs::write(&path, text)?;
+            Ok(path)
+        };
+        let subjects = seeds.map(|seed| {
+            let generator::Generated { text, lowered, aimed_at } = generator::generate(seed);
+            let input = write(format!("{seed}.ll"), text)?;
+            let lowered = lowered.map(|it| write(format!("{seed}.lowered.ll"), it)).transpose()?;
+            Ok(Subject { name: format!("generated-{seed}"), seed, input, lowered, aimed_at })
+        });
+        let subjects = subjects.collect::<Result<Vec<_>>>()?;
+        let references: Vec<_> = subjects.iter().map(Subject::reference).collect();
+        self.examine(&subjects, &self.judge.behaviour(&references)?)
+    }
+
+    fn csmith(&self, seed: u64) -> Result<Tally> {
+        let scratch = project::scratch_dir()?;
+        let (subject, expected) = csmith::program(&self.judge, seed, scratch.path())?;
+        self.examine(&[subject], &expected)
+    }
+
+    /// Tries one pass alone and one random pipeline on each. `expected` is what all print together.
+    fn examine(&self, subjects: &[Subject], expected: &str) -> Result<Tally> {
+        let trials: Vec<_> = (subjects.iter())
+            .map(|subject| {
+                let rng = &mut Rng::with_seed(subject.seed);
+                [Trial::alone(&self.pareir, subject, rng), Trial::mixed(&self.pareir, subject, rng)]
+            })
+            .collect();
+        let mut tally = Tally::default();
+        trials.iter().for_each(|[alone, mixed]| tally.count(alone, mixed));
+        for kind in 0..2 {
+            let trials: Vec<_> = trials.iter().map(|both| &both[kind]).collect();
+            if let Err(error) = self.check(&trials, expected) {
+                let failures = self.single_out(subjects, &trials)?;
+                if failures == 0 {
+                    println!("FAIL only in the batch of {}: {error:#}", subjects[0].name);
+                }
+                tally.failures += failures.max(1);
+            }
+        }
+        Ok(tally)
+    }
+
+    fn check(&self, trials: &[&Trial], expected: &str) -> Result<()> {
+        let outputs = trials.iter().map(|trial| trial.output());
+        self.judge.compare(&outputs.collect::<Result<Vec<_>>>()?, expected)
+    }
+
+    /// Reports the trials that fail on their own, and returns their number.
+    fn single_out(&self, subjects: &[Subject], trials: &[&Trial]) -> Result<u64> {
+        let mut failures = 0;
+        for (subject, trial) in subjects.iter().zip(trials) {
+            let expected = self.judge.behaviour(&[subject.reference()])?;
+            if let Err(error) = self.check(&[trial], &expected) {
+                failures += 1;
+                let kept = reduce::keep(subject, &trial.pipeline)?;
+                println!("FAIL {} after {}: {error:#}", kept.display(), trial.pipeline);
+                if !self.options.no_reduce && subject.lowered.is_none() {
+                    println!("     {}", reduce::shrink(&self.pareir, &kept, &trial.pipeline)?);
+                }
+            }
+        }
+        Ok(failures)
+    }
+}
