@@ -1,6 +1,8 @@
 //! Parts of a body that can become functions of their own, and what crosses their boundary.
 
+mod crossing;
 mod frame;
+mod intrinsics;
 mod paths;
 mod refusal;
 
@@ -33,6 +35,7 @@ pub struct RegionTables<'a> {
     refusal: Option<Refusal>,
     any_location: Option<MdSlot>,
     frame_is_private: bool,
+    returns_through_x87: bool,
     needs_a_pad: Table<Block, bool>,
 }
 
@@ -49,6 +52,7 @@ impl<'a> RegionTables<'a> {
             refusal: function_refusal(cx, body),
             any_location: body.all_insts().find_map(|inst| body.inst(inst).location),
             frame_is_private: frame::is_private(cx, body),
+            returns_through_x87: crossing::returns_through_x87(cx, body.target),
             needs_a_pad: paths::blocks_that_need_a_pad(cx, body, analyses.cfg()),
         }
     }
@@ -153,14 +157,8 @@ impl RegionInterface {
         this.check_dead_pieces(body, tables)?;
         this.markers = this.plan_markers(cx, body, tables)?;
         this.outputs = this.find_outputs(cx, body, tables);
-
-        let merged = this.exits.iter().flat_map(|exit| &exit.values).map(|it| it.by_edge[0]);
-        let outputs = this.outputs.iter().map(|&inst| Value::Inst(inst));
-        let mut crossing = this.inputs.iter().copied().chain(outputs).chain(merged);
-        match crossing.all(|value| can_be_passed(cx, body.type_of(cx, value))) {
-            true => Ok(this),
-            false => Err(Refusal::Token),
-        }
+        this.check_crossing(cx, body, tables)?;
+        Ok(this)
     }
 
     /// The block in which the call will stand.

@@ -3,7 +3,7 @@
 use pareir_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::refusal::intrinsic_name;
+use super::intrinsics::intrinsic_name;
 use super::*;
 
 pub fn is_lifetime_marker(cx: &Context, code: &Code, inst: Inst) -> bool {
@@ -99,7 +99,7 @@ pub(super) fn is_private(cx: &Context, body: &Body) -> bool {
         && !signature.params.iter().any(|set| set.has(cx, AttrKind::ByVal))
         && body.all_insts().all(|inst| {
             !matches!(body.inst(inst).op, Op::Alloca(_))
-                && !call_has_attribute(cx, body, inst, AttrKind::ReturnsTwice)
+                && !returns_twice(cx, body, inst)
                 && (intrinsic_name(cx, body, inst).is_none()
                     || instruction_refusal(cx, body, inst).is_none())
         })
@@ -263,7 +263,6 @@ impl RegionInterface {
                 pending.extend(cfg.successors(block));
             }
         }
-        let returns_twice = |inst| call_has_attribute(cx, body, inst, AttrKind::ReturnsTwice);
-        seen[self.entry(body)] || body.all_insts().any(returns_twice)
+        seen[self.entry(body)] || body.all_insts().any(|inst| returns_twice(cx, body, inst))
     }
 }

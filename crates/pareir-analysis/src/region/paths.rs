@@ -2,7 +2,7 @@
 
 use pareir_ir::*;
 
-use super::refusal::intrinsic_name;
+use super::intrinsics::intrinsic_name;
 use super::*;
 
 /// The blocks from which, with no further pad, an exception may be resumed or matched by its

@@ -2,6 +2,8 @@
 
 use pareir_ir::*;
 
+use super::intrinsics::{self, intrinsic_name};
+
 /// Why a region stays where it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Refusal {
@@ -26,7 +28,11 @@ pub enum Refusal {
     InlineAssembly,
     Convergent,
     BoundCall,
+    Exclusive,
+    UnknownIntrinsic,
+    QuietedNan,
     SpecialFrame,
+    LimitedCalls,
     CopiesDiffer,
 }
 
@@ -52,42 +58,24 @@ impl Refusal {
             Self::Token => "a token or a value like one crosses the boundary",
             Self::FrameQuery => "an intrinsic depends on the frame that it runs in",
             Self::InlineAssembly => "inline assembly may depend on the frame that it runs in",
-            Self::Convergent => "a call is convergent",
+            Self::Convergent => "a call is convergent or may not be duplicated",
             Self::BoundCall => "a call's bundle or metadata argument ties it to its function",
+            Self::Exclusive => "a call could come between an exclusive load and its store",
+            Self::UnknownIntrinsic => "an intrinsic is not known to mean the same elsewhere",
+            Self::QuietedNan => "returning a number in an x87 register could change its bits",
             Self::SpecialFrame => "the function's frame follows special rules",
+            Self::LimitedCalls => "the target cannot make every kind of call",
             Self::CopiesDiffer => "the copies differ in something that cannot be a parameter",
         }
     }
 }
 
-/// By the start of the name after `llvm.`.
-const TIED_INTRINSICS: &[(Refusal, &[&str])] = &[
-    (Refusal::VaStart, &["va_start"]),
-    (Refusal::TypeId, &["eh.typeid.for"]),
-    (Refusal::AllocaOutlives, &["structured.alloca"]),
-    (Refusal::BoundCall, &["experimental.", "instrprof.", "pseudoprobe", "icall.", "callbr."]),
-    (Refusal::BoundCall, &["is.constant", "objectsize", "type.", "public.type.", "preserve."]),
-    (Refusal::BoundCall, &["loop.decrement", "set.loop.", "start.loop.", "test.", "ptrauth."]),
-    // An exclusive load and its store may have no other memory access between them.
-    (Refusal::BoundCall, &["arm.ld", "arm.st", "aarch64.ld", "aarch64.st", "hexagon.", "ppc."]),
-    (
-        Refusal::FrameQuery,
-        &["returnaddress", "addressofreturnaddress", "frameaddress", "sponentry"],
-    ),
-    (Refusal::FrameQuery, &["local", "stackprotector", "stackaddress", "get.dynamic.area", "eh."]),
-    (Refusal::FrameQuery, &["read_register", "read_volatile_register", "write_register", "gc"]),
-    (Refusal::FrameQuery, &["coro.", "seh.", "x86.seh.", "swift.", "call.preallocated.", "wasm."]),
-    (Refusal::FrameQuery, &["x86.rdssp", "x86.incssp", "x86.flags.", "aarch64.irg.sp", "xray."]),
-];
+/// Erlang's convention, which has no keyword.
+const HIPE: CallingConvention = CallingConvention(11);
 
 /// Why `inst` can be part of no region, if so. An `alloca` also depends on the rest of the region.
 pub fn instruction_refusal(cx: &Context, body: &Body, inst: Inst) -> Option<Refusal> {
-    let mut takes_address = false;
-    for constant in body.operands(inst).iter().filter_map(|operand| operand.as_const()) {
-        cx.walk_constant(constant, &mut |part| {
-            takes_address |= matches!(part.kind, ConstKind::BlockAddress { .. });
-        });
-    }
+    let takes_address = body.operands(inst).iter().any(|&it| holds_block_address(cx, it));
     match body.inst(inst).op {
         Op::Debug(_) => None,
         _ if takes_address => Some(Refusal::AddressTaken),
@@ -104,23 +92,30 @@ pub fn instruction_refusal(cx: &Context, body: &Body, inst: Inst) -> Option<Refu
     }
 }
 
+pub(super) fn holds_block_address(cx: &Context, value: Value) -> bool {
+    let mut found = false;
+    if let Value::Const(constant) = value {
+        cx.walk_constant(constant, &mut |part| {
+            found |= matches!(part.kind, ConstKind::BlockAddress { .. });
+        });
+    }
+    found
+}
+
 fn must_end_its_function(cx: &Context, body: &Body, inst: Inst) -> bool {
     let Op::Call(call) = body.inst(inst).op else { return false };
-    let convention = || cx[call].signature.convention.keyword();
+    let convention = cx[call].signature.convention;
     match cx[call].tail {
         Some(TailKind::MustTail) => true,
         Some(TailKind::Tail)
-            if matches!(convention(), Some("tailcc" | "swifttailcc" | "ghccc")) =>
+            if matches!(convention.keyword(), Some("tailcc" | "swifttailcc" | "ghccc"))
+                || convention == HIPE =>
         {
             true
         }
         _ => intrinsic_name(cx, body, inst)
             .is_some_and(|it| it.starts_with(b"experimental.deoptimize")),
     }
-}
-
-pub(super) fn intrinsic_name<'cx>(cx: &'cx Context, body: &Body, inst: Inst) -> Option<&'cx [u8]> {
-    cx[body.callee(cx, inst)?.name?].strip_prefix(b"llvm.")
 }
 
 /// Whether a call or the function that it calls has this attribute.
@@ -130,18 +125,25 @@ pub fn call_has_attribute(cx: &Context, body: &Body, inst: Inst, kind: AttrKind)
         || declared.is_some_and(|signature| cx[signature].function.has(cx, kind))
 }
 
+/// Some front ends, such as rustc, cannot mark these functions.
+pub(super) fn returns_twice(cx: &Context, body: &Body, inst: Inst) -> bool {
+    let name = body.callee(cx, inst).and_then(|it| it.name).map_or(&[][..], |name| &cx[name]);
+    matches!(name, b"setjmp" | b"_setjmp" | b"sigsetjmp" | b"__sigsetjmp" | b"getcontext")
+        || matches!(name, b"vfork" | b"llvm.eh.sjlj.setjmp")
+        || call_has_attribute(cx, body, inst, AttrKind::ReturnsTwice)
+}
+
 fn call_refusal(cx: &Context, body: &Body, inst: Inst, call: &CallData) -> Option<Refusal> {
     let operands = body.operands(inst);
     let name = intrinsic_name(cx, body, inst).unwrap_or_default();
-    let is_named = |stem: &&str| name.starts_with(stem.as_bytes());
-    let is_arithmetic = ["experimental.constrained.", "experimental.vector."].iter().any(is_named);
+    let has = |kind| call_has_attribute(cx, body, inst, kind);
     let is_opaque = |slot| !matches!(body.shape(slot), Shape::Content(_));
     let is_asm = |callee: Const| matches!(cx[callee].kind, ConstKind::InlineAsm(_));
     if must_end_its_function(cx, body, inst) {
         Some(Refusal::MustTail)
-    } else if call_has_attribute(cx, body, inst, AttrKind::ReturnsTwice) {
+    } else if name.is_empty() && returns_twice(cx, body, inst) {
         Some(Refusal::ReturnsTwice)
-    } else if call_has_attribute(cx, body, inst, AttrKind::Convergent) {
+    } else if has(AttrKind::Convergent) || has(AttrKind::NoDuplicate) {
         Some(Refusal::Convergent)
     } else if operands[0].as_const().is_some_and(is_asm) {
         Some(Refusal::InlineAssembly)
@@ -149,12 +151,15 @@ fn call_refusal(cx: &Context, body: &Body, inst: Inst, call: &CallData) -> Optio
         || (name != b"assume" && call.bundles.iter().any(|bundle| &cx[bundle.tag] != b"kcfi"))
     {
         Some(Refusal::BoundCall)
-    } else if name.is_empty() || is_arithmetic {
+    } else if name.is_empty() {
         None
     } else {
-        TIED_INTRINSICS.iter().find(|(_, stems)| stems.iter().any(is_named)).map(|row| row.0)
+        intrinsics::tie(name)
     }
 }
+
+/// By the start of the triple. These limit who may call, or the arguments and results.
+const TARGETS_WITH_LIMITED_CALLS: &[&str] = &["bpf", "spir", "dxil", "amdgcn", "r600"];
 
 /// Why nothing may be taken out of `body`, if so.
 pub fn function_refusal(cx: &Context, body: &Body) -> Option<Refusal> {
@@ -171,12 +176,21 @@ pub fn function_refusal(cx: &Context, body: &Body) -> Option<Refusal> {
         }
         Attribute::Unknown(..) => true,
     };
+    let triple = cx[body.target].triple.map_or(&[][..], |triple| &cx[triple]);
+    if TARGETS_WITH_LIMITED_CALLS.iter().any(|stem| triple.starts_with(stem.as_bytes())) {
+        return Some(Refusal::LimitedCalls);
+    }
     if pins_a_value(signature) || cx[signature.function].iter().any(is_special) {
         return Some(Refusal::SpecialFrame);
     }
     body.all_insts().find_map(|inst| match body.inst(inst).op {
         Op::CatchSwitch { .. } | Op::CatchPad | Op::CleanupPad => Some(Refusal::Funclets),
         Op::Alloca(slot) if slot.swift_error || slot.in_alloca => Some(Refusal::SpecialFrame),
+        Op::Call(_)
+            if intrinsic_name(cx, body, inst).is_some_and(intrinsics::is_exclusive_load) =>
+        {
+            Some(Refusal::Exclusive)
+        }
         op => pins_a_value(&cx[op.call()?].signature).then_some(Refusal::SpecialFrame),
     })
 }
@@ -200,26 +214,6 @@ pub fn can_be_passed(cx: &Context, ty: Type) -> bool {
     is_plain(cx, ty, &mut 0)
 }
 
-/// Intrinsics whose first three arguments need not be constants.
-const ORDINARY_INTRINSICS: &[&str] = &[
-    "memcpy.p",
-    "memmove.p",
-    "memset.p",
-    "umin.",
-    "umax.",
-    "smin.",
-    "smax.",
-    "fshl.",
-    "fshr.",
-    "uadd.",
-    "usub.",
-    "umul.with.",
-    "sadd.",
-    "ssub.",
-    "smul.with.",
-    "fmuladd.",
-];
-
 /// Whether this operand, if it is a constant, may be replaced by a parameter.
 pub fn can_be_parameter(cx: &Context, body: &Body, at: Use) -> bool {
     let (operands, index) = (body.operands(at.user), at.index as usize);
@@ -240,35 +234,44 @@ pub fn can_be_parameter(cx: &Context, body: &Body, at: Use) -> bool {
                 reached.is_some_and(|ty| cx.struct_fields(ty).is_none())
             }
             Op::Call(call) | Op::Invoke(call) => match intrinsic_name(cx, body, at.user) {
-                Some(name) => {
-                    (1..=3).contains(&index)
-                        && ORDINARY_INTRINSICS.iter().any(|stem| name.starts_with(stem.as_bytes()))
-                }
-                None if index == 0 => states_its_abi(cx, body, at.user, &cx[call].signature),
+                Some(name) => intrinsics::takes_any_value(name, index),
+                None if index == 0 => can_be_indirect(cx, body, at.user, &cx[call].signature),
                 None => index <= cx[call].signature.params.len(),
             },
             _ => true,
         }
 }
 
-/// Whether the call would pass its arguments in the same way if its callee were unknown.
-fn states_its_abi(cx: &Context, body: &Body, inst: Inst, call: &SignatureData) -> bool {
+/// String attributes of a callee that a back end acts on at each call.
+const CALLEE_STRINGS: &[&str] = &["aarch64_", "dontcall-", "no_callee_saved_registers"];
+
+/// Whether the call would be valid, and be made in the same way, if its callee were unknown.
+fn can_be_indirect(cx: &Context, body: &Body, inst: Inst, call: &SignatureData) -> bool {
     use AttrKind::*;
+    if call.function.has(cx, Builtin) || call.function.has(cx, Speculatable) {
+        return false;
+    }
     let Some(declared) = body.callee(cx, inst).and_then(|callee| callee.signature()) else {
         return true;
     };
     let is_stated = |declared: AttrSet, stated: AttrSet| {
         cx[declared].iter().all(|attribute| match attribute.kind() {
             Some(ZeroExt | SignExt | InReg | ByVal | ByRef | SRet | Nest | AlignStack)
-            | Some(SwiftSelf | SwiftAsync) => cx[stated].contains(attribute),
+            | Some(NoExt | SwiftSelf | SwiftAsync) => cx[stated].contains(attribute),
             Some(Align) if declared.has(cx, ByVal) => cx[stated].contains(attribute),
             _ => true,
         })
     };
+    let needs_the_callee = |attribute: &Attribute| match *attribute {
+        Attribute::Known(kind, _) => kind == NoCfCheck,
+        Attribute::String(key, _) => {
+            CALLEE_STRINGS.iter().any(|stem| cx[key].starts_with(stem.as_bytes()))
+        }
+        Attribute::Unknown(..) => true,
+    };
     let declared = &cx[declared];
     declared.ty == call.ty
-        && !declared.function.has(cx, NoCfCheck)
-        && declared.function.string(cx, "no_callee_saved_registers").is_none()
+        && !cx[declared.function].iter().any(needs_the_callee)
         && is_stated(declared.result, call.result)
         && declared.params.iter().zip(&call.params).all(|(&a, &b)| is_stated(a, b))
 }

@@ -1,0 +1,59 @@
+//! Rules about the values that cross the boundary of a region.
+
+use pareir_ir::*;
+
+use super::*;
+
+pub(super) fn returns_through_x87(cx: &Context, target: Target) -> bool {
+    cx[target].triple.is_some_and(|triple| matches!(cx[triple], [b'i', _, b'8', b'6', ..]))
+}
+
+impl RegionInterface {
+    pub(super) fn check_crossing(
+        &self,
+        cx: &Context,
+        body: &Body,
+        tables: &RegionTables,
+    ) -> Result<(), Refusal> {
+        let exit_values = || self.exits.iter().flat_map(|exit| &exit.values);
+        let outputs = || self.outputs.iter().map(|&inst| Value::Inst(inst));
+        let merged = exit_values().filter(|it| it.uniform().is_none()).flat_map(|it| &it.by_edge);
+        let mut results = outputs().chain(merged.copied());
+        let handed_over = exit_values().map(|it| it.by_edge[0]);
+        let mut crossing = self.inputs.iter().copied().chain(outputs()).chain(handed_over);
+        if !crossing.all(|value| can_be_passed(cx, body.type_of(cx, value))) {
+            Err(Refusal::Token)
+        } else if results.clone().any(|value| holds_block_address(cx, value)) {
+            Err(Refusal::AddressTaken)
+        } else if tables.returns_through_x87 && results.any(|it| may_be_signalling(cx, body, it)) {
+            Err(Refusal::QuietedNan)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// Arithmetic may make a NaN quiet anyway, and so may a return. A copy must keep every bit.
+fn may_be_signalling(cx: &Context, body: &Body, value: Value) -> bool {
+    let is_computed = value.as_inst().is_some_and(|inst| match body.inst(inst).op {
+        Op::Binary(_) => true,
+        Op::Cast(cast) => cast != CastOp::BitCast,
+        Op::Call(call) => {
+            cx[call].signature.convention == CallingConvention::C
+                && body.intrinsic(cx, inst).is_none()
+        }
+        _ => false,
+    });
+    !is_computed && holds_floats(cx, body.type_of(cx, value))
+}
+
+/// The type can be passed, so it has few parts.
+fn holds_floats(cx: &Context, ty: Type) -> bool {
+    match cx[ty] {
+        TypeData::Float(kind) => matches!(kind, FloatKind::Float | FloatKind::Double),
+        TypeData::Array { element, .. } => holds_floats(cx, element),
+        _ => {
+            cx.struct_fields(ty).is_some_and(|(all, _)| all.iter().any(|&it| holds_floats(cx, it)))
+        }
+    }
+}
