@@ -21,3 +21,13 @@ define i32 @in_place(ptr %p, i64 %i) {
   %v = load i32, ptr %item
   ret i32 %v
 }
+
+@local = thread_local global [2 x i32] zeroinitializer
+
+; The call may suspend a coroutine, and the address is that of the thread before it.
+define void @thread_local() {
+  %field = getelementptr i8, ptr @local, i64 4
+  call void @effect()
+  store i32 0, ptr %field
+  ret void
+}

@@ -4,10 +4,9 @@
 //! define void @f() nounwind uwtable   =>   define void @f() nounwind
 //! ```
 
-use std::sync::Arc;
-
 use pareir_ir::*;
 
+use crate::promises::drop_attribute;
 use crate::*;
 
 pub(crate) const INFO: PassInfo<ModulePass> = PassInfo {
@@ -27,32 +26,13 @@ pub(crate) fn run(cx: &Context, module: &mut Module, driver: &mut dyn Driver) ->
         return report;
     }
 
-    let ids = module.definitions().map(|(id, _)| id).filter(|&id| driver.may_change(module, id));
-    let mut plans: Vec<(GlobalId, Arc<dyn Plan>)> = Vec::new();
-    for id in ids.collect::<Vec<_>>() {
-        let signature = &cx[module.globals[id].function().expect("it has a body").signature];
-        let has = |kind| signature.function.has(cx, kind);
-        if has(AttrKind::NoUnwind)
-            && has(AttrKind::UwTable)
-            && driver.allows(module, &mut [id].into_iter())
-        {
-            let function = module.globals[id].function_mut().expect("it has a body");
-            let kept = signature.function.filtered(cx, |it| it.kind() != Some(AttrKind::UwTable));
-            function.signature = cx.intern(&SignatureData { function: kept, ..signature.clone() });
-            plans.push((id, Arc::new(OwnFacts(module.globals[id].facts(cx)))));
-            report.count("functions", 1);
-        }
-    }
-    driver.rewrite(module, plans);
+    let is_needless = |&id: &GlobalId| {
+        let function = module.globals[id].function().expect("it has a body");
+        let has = |kind| cx[function.signature].function.has(cx, kind);
+        has(AttrKind::NoUnwind) && has(AttrKind::UwTable) && driver.may_change(module, id)
+    };
+    let ids: Vec<_> = module.definitions().map(|(id, _)| id).filter(is_needless).collect();
+    report.count("functions", ids.len() as u32);
+    drop_attribute(cx, module, driver, &ids, AttrKind::UwTable);
     report
-}
-
-/// Callers keep their old facts, since no pass asks about a callee's tables.
-#[derive(PartialEq)]
-struct OwnFacts(Facts);
-
-impl Plan for OwnFacts {
-    fn apply(&self, _: &Context, body: &Body) -> Body {
-        body.with_own_facts(self.0)
-    }
 }

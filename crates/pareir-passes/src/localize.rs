@@ -53,8 +53,10 @@ pub(crate) fn run(cx: &Context, body: &Body) -> Outcome {
     Outcome { body: editor.and_then(Editor::finish), report }
 }
 
+/// A constant base may be thread-local, and a coroutine may go on in another thread.
 fn is_offset(body: &Body, inst: Inst) -> bool {
     matches!(body.inst(inst).op, Op::Gep(_))
+        && body.operands(inst)[0].as_const().is_none()
         && body.operands(inst)[1..].iter().all(|it| it.as_const().is_some())
 }
 

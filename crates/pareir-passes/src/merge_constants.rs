@@ -8,7 +8,7 @@
 use pareir_ir::*;
 use rustc_hash::FxHashMap;
 
-use crate::pinned::pinned_symbols;
+use crate::pinned::{pinned_symbols, symbols_with_a_second_name};
 use crate::*;
 
 pub(crate) const INFO: PassInfo<ModulePass> = PassInfo {
@@ -24,7 +24,8 @@ pub(crate) const INFO: PassInfo<ModulePass> = PassInfo {
 const MAX_ROUNDS: usize = 4;
 
 pub(crate) fn run(cx: &Context, module: &mut Module, driver: &mut dyn Driver) -> ModuleReport {
-    let pinned = pinned_symbols(cx, module);
+    let mut pinned = pinned_symbols(cx, module);
+    pinned.extend(symbols_with_a_second_name(cx, module));
     let mut report = ModuleReport::default();
     for _ in 0..MAX_ROUNDS {
         let mut first_with = FxHashMap::default();

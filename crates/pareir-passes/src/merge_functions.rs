@@ -24,6 +24,7 @@ mod similar;
 use pareir_ir::*;
 
 use self::census::{Census, Policy};
+use crate::promises::allow_recursion;
 use crate::*;
 
 pub(crate) const INFO: PassInfo<ModulePass> = PassInfo {
@@ -84,6 +85,7 @@ pub(crate) fn run(
     let mut report = ModuleReport::default();
     let mut policy = Policy::new(cx, module, weighs_cost);
     let mut census = Census::take(cx, module, driver, &policy);
+    let mut hosts = Vec::new();
     for _ in 0..MAX_ROUNDS {
         let mut has_changed = false;
         for find in [equal::find, similar::find] {
@@ -92,7 +94,7 @@ pub(crate) fn run(
             if !merges.is_empty() {
                 events::note_merges(&mut report, module, &merges);
                 policy.remember_stubs(&merges);
-                rewrite::apply(cx, module, driver, &merges);
+                hosts.extend(rewrite::apply(cx, module, driver, &merges));
                 census = Census::take(cx, module, driver, &policy);
                 has_changed = true;
             }
@@ -102,5 +104,6 @@ pub(crate) fn run(
         }
     }
     events::note_misses(&mut report, module, &census);
+    allow_recursion(cx, module, driver, hosts);
     report
 }

@@ -23,6 +23,7 @@ use pareir_ir::*;
 use self::group::Matcher;
 use self::price::Prices;
 use self::text::Texts;
+use crate::promises::allow_recursion;
 use crate::*;
 
 /// Calls to outlined functions repeat in their turn, but each round finds far less.
@@ -60,6 +61,7 @@ pub(crate) fn run(
     let model = CostModel::for_target(cx, module.target);
     let prices = Prices::new(cx, model, module.target, options.counts_bytes);
     let (mut texts, mut first_new, mut total_gain) = (Texts::default(), None, 0);
+    let old_symbols = module.globals.len();
     // Without costs the first round takes everything, and later ones would only wrap its calls.
     for round in 0..if options.counts_bytes { ROUNDS } else { 1 } {
         let functions = module.definitions().map(|(id, _)| id);
@@ -85,12 +87,17 @@ pub(crate) fn run(
         }
         total_gain += gain;
     }
+    let outlined = (old_symbols..module.globals.len()).map(GlobalId::from_index);
+    allow_recursion(cx, module, driver, outlined);
     report
 }
 
 impl Outline {
     fn takes(self, module: &Module, driver: &dyn Driver, id: GlobalId) -> bool {
+        // A collector may run at a new call, and would take each argument for a whole object.
+        let has_collector = module.globals[id].function().is_some_and(|it| it.gc.is_some());
         driver.may_change(module, id)
+            && !has_collector
             && match module.globals[id].linkage {
                 Linkage::AvailableExternally => false,
                 Linkage::LinkOnce | Linkage::LinkOnceOdr => self.takes_linkonce,

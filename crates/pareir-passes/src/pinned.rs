@@ -4,7 +4,8 @@ use pareir_ir::*;
 use rustc_hash::FxHashSet;
 
 /// Symbols that must stay as they are, under their own name: those that `llvm.used` lists, that
-/// metadata other than debug information mentions, or that the module's assembly may name.
+/// decide whether a constructor runs, that metadata other than debug information mentions, or that
+/// the module's assembly may name.
 pub(crate) fn pinned_symbols(cx: &Context, module: &Module) -> FxHashSet<GlobalId> {
     let mut pinned = Vec::new();
     let assembly = module.assembly.iter().map(|&line| &cx[line]);
@@ -13,6 +14,10 @@ pub(crate) fn pinned_symbols(cx: &Context, module: &Module) -> FxHashSet<GlobalI
         let name = global.label.name().map_or(&[][..], |name| &cx[name]);
         if matches!(name, b"llvm.used" | b"llvm.compiler.used") {
             pinned.extend(module.references(cx, id));
+        } else if matches!(name, b"llvm.global_ctors" | b"llvm.global_dtors") {
+            let entries = global.constants().flat_map(|list| cx[list].kind.parts());
+            let keys = entries.filter_map(|&entry| cx[entry].kind.parts().get(2));
+            keys.for_each(|&key| cx.collect_symbols(key, &mut pinned));
         } else if !words.is_empty() && may_be_named(name, &words) {
             pinned.push(id);
         }
@@ -27,6 +32,26 @@ pub(crate) fn pinned_symbols(cx: &Context, module: &Module) -> FxHashSet<GlobalI
         collect_from_tuples(cx, metadata, &mut pinned);
     }
     pinned.into_iter().collect()
+}
+
+/// Symbols that an alias cannot leave for another, even if they are `unnamed_addr`: the alias has
+/// an address of its own, or needs their comdat to be defined in several modules.
+pub(crate) fn symbols_with_a_second_name(cx: &Context, module: &Module) -> FxHashSet<GlobalId> {
+    let mut found = FxHashSet::default();
+    for (id, alias) in module.symbols().filter(|(_, it)| matches!(it.kind, GlobalKind::Alias(_))) {
+        let is_bound = |&target: &GlobalId| {
+            alias.unnamed_addr != Some(UnnamedAddr::Global)
+                || (alias.linkage == Linkage::External && module.globals[target].comdat.is_some())
+        };
+        let mut pending = module.references(cx, id);
+        pending.retain(is_bound);
+        while let Some(target) = pending.pop() {
+            if found.insert(target) && matches!(module.globals[target].kind, GlobalKind::Alias(_)) {
+                pending.extend(module.references(cx, target));
+            }
+        }
+    }
+    found
 }
 
 fn ends_word(byte: &u8) -> bool {

@@ -1,6 +1,13 @@
 //! The attributes that shared code may drop where its copies disagree.
 
+mod recursion;
+
+use std::sync::Arc;
+
 use pareir_ir::*;
+
+pub(crate) use self::recursion::allow_recursion;
+use crate::{Driver, Plan};
 
 /// Whether leaving the attribute out is always correct. `keeps_alignment` is the answer of
 /// [`needs_its_alignment`].
@@ -22,8 +29,42 @@ pub(crate) fn needs_its_alignment(cx: &Context, set: AttrSet) -> bool {
     [AttrKind::ByVal, AttrKind::ByRef, AttrKind::SRet].iter().any(|&kind| set.has(cx, kind))
 }
 
+/// Whether `noundef` in `body` also says how a value is passed, as it does to the memory sanitizer.
+pub(crate) fn needs_noundef(cx: &Context, body: &Body) -> bool {
+    body.signature(cx).function.has(cx, AttrKind::SanitizeMemory)
+}
+
 pub(crate) fn is_about_effects(kind: AttrKind) -> bool {
     use AttrKind::*;
     matches!(kind, Memory | ReadNone | ReadOnly | WriteOnly | ArgMemOnly | Speculatable)
         || matches!(kind, InaccessibleMemOnly | InaccessibleMemOrArgMemOnly)
+}
+
+/// Takes an attribute from these definitions. Their callers keep their old facts, so it must be
+/// one that no pass asks a callee for.
+pub(crate) fn drop_attribute(
+    cx: &Context,
+    module: &mut Module,
+    driver: &mut dyn Driver,
+    ids: &[GlobalId],
+    kind: AttrKind,
+) {
+    let mut plans: Vec<(GlobalId, Arc<dyn Plan>)> = Vec::new();
+    for &id in ids {
+        let function = module.globals[id].function_mut().expect("it has a body");
+        let signature = &cx[function.signature];
+        let kept = signature.function.filtered(cx, |it| it.kind() != Some(kind));
+        function.signature = cx.intern(&SignatureData { function: kept, ..signature.clone() });
+        plans.push((id, Arc::new(OwnFacts(module.globals[id].facts(cx)))));
+    }
+    driver.rewrite(module, plans);
+}
+
+#[derive(PartialEq)]
+struct OwnFacts(Facts);
+
+impl Plan for OwnFacts {
+    fn apply(&self, _: &Context, body: &Body) -> Body {
+        body.with_own_facts(self.0)
+    }
 }

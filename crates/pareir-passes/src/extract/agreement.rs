@@ -8,28 +8,34 @@ use crate::promises::{is_promise, needs_its_alignment};
 pub(super) fn common_op<'a>(
     cx: &Context,
     mut insts: impl Iterator<Item = &'a InstData>,
+    keeps_noundef: bool,
 ) -> Option<Op> {
     let first = insts.next()?;
+    let common = |a: Call, b: Call| common_call(cx, &cx[a], &cx[b], keeps_noundef);
     insts.try_fold(first.op, |op, inst| match (op, inst.op) {
         _ if inst.ty != first.ty => None,
         (a, b) if a == b => Some(a),
-        (Op::Call(a), Op::Call(b)) => common_call(cx, &cx[a], &cx[b]).map(Op::Call),
-        (Op::Invoke(a), Op::Invoke(b)) => common_call(cx, &cx[a], &cx[b]).map(Op::Invoke),
+        (Op::Call(a), Op::Call(b)) => common(a, b).map(Op::Call),
+        (Op::Invoke(a), Op::Invoke(b)) => common(a, b).map(Op::Invoke),
         _ => None,
     })
 }
 
-fn common_call(cx: &Context, a: &CallData, b: &CallData) -> Option<Call> {
+fn common_call(cx: &Context, a: &CallData, b: &CallData, keeps_noundef: bool) -> Option<Call> {
     let (ours, theirs) = (&a.signature, &b.signature);
     let frame = |it: &SignatureData| (it.ty, it.convention, it.params.len());
     if frame(ours) != frame(theirs) || a.bundles != b.bundles {
         return None;
     }
+    let common = |a: AttrSet, b: AttrSet| {
+        let differs = a.has(cx, AttrKind::NoUndef) != b.has(cx, AttrKind::NoUndef);
+        common_attributes(cx, a, b).filter(|_| !(keeps_noundef && differs))
+    };
     let params = ours.params.iter().zip(&theirs.params);
     let signature = SignatureData {
-        function: common_attributes(cx, ours.function, theirs.function)?,
-        result: common_attributes(cx, ours.result, theirs.result)?,
-        params: params.map(|(&a, &b)| common_attributes(cx, a, b)).collect::<Option<_>>()?,
+        function: common(ours.function, theirs.function)?,
+        result: common(ours.result, theirs.result)?,
+        params: params.map(|(&a, &b)| common(a, b)).collect::<Option<_>>()?,
         ..*ours
     };
     let tail = match (a.tail, b.tail) {

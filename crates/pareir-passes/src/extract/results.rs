@@ -100,11 +100,20 @@ fn edge_operand(
     cells: impl Iterator<Item = (usize, Value)> + Clone,
 ) -> Option<Operand> {
     let (copy, value) = cells.clone().next()?;
-    inner_operand(&columns.copies[copy], value).or_else(|| columns.fixed(cells.clone())).or_else(
-        || {
-            let mut column = vec![Value::Const(columns.cx.poison(ty)); columns.copies.len()];
-            cells.for_each(|(copy, value)| column[copy] = value);
-            columns.parameter(column)
-        },
-    )
+    // The linker may drop a symbol together with the only functions that use it.
+    let is_fit = cells.clone().count() == columns.copies.len() || !holds_symbol(columns.cx, value);
+    let fixed = columns.fixed(cells.clone()).filter(|_| is_fit);
+    inner_operand(&columns.copies[copy], value).or(fixed).or_else(|| {
+        let mut column = vec![Value::Const(columns.cx.poison(ty)); columns.copies.len()];
+        cells.for_each(|(copy, value)| column[copy] = value);
+        columns.parameter(column)
+    })
+}
+
+fn holds_symbol(cx: &Context, value: Value) -> bool {
+    let mut found = false;
+    if let Value::Const(constant) = value {
+        cx.walk_constant(constant, &mut |part| found |= matches!(part.kind, ConstKind::Slot(_)));
+    }
+    found
 }

@@ -9,6 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::RegionCopy;
 use super::agreement::common_op;
 use super::results::Results;
+use crate::promises::needs_noundef;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Operand {
@@ -63,10 +64,11 @@ impl SharedRegion {
         }
         let exits: Vec<_> = copies.iter().map(exit_numbers).collect();
         let mut columns = Columns { cx, copies, parameters: IndexSet::default() };
+        let keeps_noundef = needs_noundef(cx, first.body());
         let mut rows = vec![Vec::new(); copies.len()];
         let mut code = Vec::with_capacity(first.interface.code.len());
         for position in 0..first.interface.code.len() {
-            let op = common_op(cx, copies.iter().map(|copy| copy.inst(position)))?;
+            let op = common_op(cx, copies.iter().map(|copy| copy.inst(position)), keeps_noundef)?;
             for ((row, copy), exits) in rows.iter_mut().zip(copies).zip(&exits) {
                 read_operands(copy, exits, copy.interface.code[position], row);
             }

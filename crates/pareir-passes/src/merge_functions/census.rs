@@ -11,7 +11,7 @@ use super::events::Refusal;
 use super::form::{Form, Hole};
 use super::{Fate, Merge};
 use crate::Driver;
-use crate::pinned::pinned_symbols;
+use crate::pinned::{pinned_symbols, symbols_with_a_second_name};
 
 /// Parts of the triples whose object formats let a symbol stand for a local function.
 const SYSTEMS_WITH_ALIASES: &[&str] = &["linux", "bsd", "-none-eabi", "-elf", "wasm", "fuchsia"];
@@ -23,6 +23,7 @@ pub(super) struct Policy {
     pub(super) has_aliases: bool,
     may_be_shared_library: bool,
     pinned: FxHashSet<GlobalId>,
+    with_a_second_name: FxHashSet<GlobalId>,
     stubs: FxHashSet<GlobalId>,
 }
 
@@ -84,6 +85,7 @@ impl Policy {
                 .flags(cx)
                 .any(|(flag, _)| matches!(flag, b"PIC Level" | b"SemanticInterposition")),
             pinned: pinned_symbols(cx, module),
+            with_a_second_name: symbols_with_a_second_name(cx, module),
             stubs: FxHashSet::default(),
         }
     }
@@ -176,7 +178,8 @@ impl Census {
                 usage: usage[id],
                 linkage: global.linkage,
                 binding: policy.binding(global),
-                is_unnamed_addr: global.unnamed_addr == Some(UnnamedAddr::Global),
+                is_unnamed_addr: global.unnamed_addr == Some(UnnamedAddr::Global)
+                    && !policy.with_a_second_name.contains(&id),
                 // An alias is in no comdat, so only a weak one can stand for the one member of one.
                 can_be_alias: policy.has_aliases
                     && global.label.name().is_some()

@@ -23,7 +23,7 @@ impl Refusal {
         match self {
             Self::Excluded => "it is skipped, optnone or naked",
             Self::NoMerge => "it or one of its calls is nomerge",
-            Self::Pinned => "llvm.used, metadata or assembly names it",
+            Self::Pinned => "llvm.used, metadata, assembly or the key of a constructor names it",
             Self::Marked => "it has metadata, a prefix, a prologue or a collector of its own",
             Self::LocalInComdat => {
                 "it is or uses a local symbol that the linker may drop with its comdat"

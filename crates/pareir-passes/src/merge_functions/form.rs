@@ -162,9 +162,13 @@ fn instruction_refusal(
 ) -> Option<Refusal> {
     use analysis::Refusal::*;
     let mut metadata = body.operands(inst).iter().filter_map(|it| it.as_metadata());
+    // The one attachment that may not be dropped: it says which type a relocation is about.
+    let is_relocation = |it: &Attachment| &cx[it.kind] == b"llvm.preserve.access.index";
     if analysis::call_has_attribute(cx, body, inst, AttrKind::NoMerge) {
         Some(Refusal::NoMerge)
-    } else if metadata.any(|slot| !matches!(body.shape(slot), Shape::Content(_))) {
+    } else if metadata.any(|slot| !matches!(body.shape(slot), Shape::Content(_)))
+        || cx[body.inst(inst).attachments].iter().any(is_relocation)
+    {
         Some(Refusal::Tied(BoundCall))
     } else {
         tie.filter(|it| matches!(it, AddressTaken | FrameQuery | Convergent)).map(Refusal::Tied)

@@ -26,8 +26,11 @@ pub(super) fn extended(cx: &Context, signature: &SignatureData, extra: &[Const])
         ty.params.extend(extra.iter().map(|&argument| cx[argument].ty));
         extended.params.resize(ty.params.len(), AttrSet::EMPTY);
         extended.ty = cx.intern(&TypeData::Function(ty));
-        extended.function =
-            signature.function.filtered(cx, |it| !it.kind().is_some_and(is_about_effects));
+        extended.function = signature.function.filtered(cx, |it| match **it {
+            // It names a function with the same parameters.
+            Attribute::String(key, _) => &cx[key] != b"alloc-variant-zeroed",
+            _ => !it.kind().is_some_and(is_about_effects),
+        });
     }
     extended
 }

@@ -9,7 +9,13 @@ use super::patch::{address_of, apply_drafts};
 use super::{Fate, Member, Merge, Redirect, callers, host};
 use crate::Driver;
 
-pub(super) fn apply(cx: &Context, module: &mut Module, driver: &mut dyn Driver, merges: &[Merge]) {
+/// Gives the hosts.
+pub(super) fn apply(
+    cx: &Context,
+    module: &mut Module,
+    driver: &mut dyn Driver,
+    merges: &[Merge],
+) -> Vec<GlobalId> {
     let mut labels: FxHashSet<Label> = module.symbols().map(|(_, it)| it.label).collect();
     let hosts: Vec<_> =
         merges.iter().map(|it| (it, host::declare(cx, module, it, &mut labels))).collect();
@@ -37,9 +43,12 @@ pub(super) fn apply(cx: &Context, module: &mut Module, driver: &mut dyn Driver, 
     apply_drafts(module, driver, drafts.into_iter().flatten().collect());
 
     let replaced = members().filter(|(it, _)| it.redirect == Redirect::Everything);
-    module.replace_symbols(cx, &replaced.map(|(it, host)| (it.id, host)).collect());
+    // A host stands for itself too, so that its old callers forget what it no longer promises.
+    let kept = members().filter(|(it, _)| it.fate == Fate::Host);
+    module.replace_symbols(cx, &replaced.chain(kept).map(|(it, host)| (it.id, host)).collect());
     module.erase_symbols(cx, &erased);
     forget_use_list_orders(module);
+    hosts.into_iter().map(|(_, host)| host).collect()
 }
 
 fn make_alias(cx: &Context, module: &mut Module, id: GlobalId, host: GlobalId) {

@@ -95,7 +95,7 @@ pub(super) fn join(input: Input, report: &mut Report) -> Option<Body> {
 }
 
 /// Lets branches go past the blocks that only jump on. One before phis stays, as the place for
-/// their copies. So does a latch, or another loop's hints could come to hold for its loop.
+/// their copies. So do a latch and a header, or another loop's hints could come to hold for theirs.
 pub(super) fn skip_empty(input: Input, report: &mut Report) -> Option<Body> {
     let Input { body, cfg, order, .. } = input;
     let is_plain = |&from: &Block| {
@@ -107,6 +107,7 @@ pub(super) fn skip_empty(input: Input, report: &mut Report) -> Option<Body> {
         if let Some(first) = code_of(body, block).next()
             && let Some(next) = destination_of_jump(editor.code(), first)
             && !input.goes_back(block, next)
+            && !cfg.predecessors(block).iter().any(|&from| input.goes_back(from, block))
             && body.phis(next).next().is_none()
             && body.block(block).address.is_none()
             && cfg.predecessors(block).iter().all(is_plain)

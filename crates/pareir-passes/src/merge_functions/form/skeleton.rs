@@ -6,7 +6,7 @@ use pareir_analysis::Sizes;
 use pareir_ir::*;
 use rustc_hash::FxBuildHasher;
 
-use crate::promises::{is_promise, needs_its_alignment};
+use crate::promises::{is_promise, needs_its_alignment, needs_noundef};
 
 /// A complete record, so equality is exact. It holds interned ids, and so has no order.
 #[derive(PartialEq, Eq)]
@@ -31,6 +31,7 @@ impl Skeleton {
             body,
             sizes: Sizes::new(cx, body.target),
             guards_arrays: guards.iter().any(|&it| body.signature(cx).function.has(cx, it)),
+            keeps_noundef: needs_noundef(cx, body),
             positions,
             record: Record(Vec::with_capacity(code.len() * 12)),
         };
@@ -76,6 +77,7 @@ struct Writer<'a> {
     sizes: Sizes<'a>,
     /// A stack protector looks into the types of allocations.
     guards_arrays: bool,
+    keeps_noundef: bool,
     positions: Table<Inst, u32>,
     record: Record,
 }
@@ -105,7 +107,7 @@ impl Writer<'_> {
                     self.put((1u8, attribute));
                 }
             }
-            self.put(0u8);
+            self.put((0u8, self.keeps_noundef && set.has(cx, AttrKind::NoUndef)));
         }
     }
 
