@@ -63,8 +63,12 @@ fn check(pareir: &Pareir, case: &Path, pipeline: &str) -> Result<String> {
     returns_zero(&sh, &output)?;
 
     let opt = Llvm::CURRENT.tool("opt")?;
-    process::run(cmd!(sh, "{opt} -O2 {output} -o {optimized}"))?;
-    returns_zero(&sh, &optimized).context("after a further `opt -O2`")?;
+    // The second draws conclusions from a function's callers.
+    for further in ["-O2", "-passes=lto<O2>"] {
+        process::run(cmd!(sh, "{opt} {further} {output} -o {optimized}"))?;
+        returns_zero(&sh, &optimized)
+            .with_context(|| format!("after a further `opt {further}`"))?;
+    }
 
     if !fs::read_to_string(case)?.contains("CHECK") {
         return Ok("valid, returns 0".to_owned());
