@@ -3,6 +3,7 @@
 //! An interned value is spelled out where it first appears, and numbered from then on. A result
 //! goes on from the numbers of its input, so it spells out only what a pass added.
 
+mod check;
 mod interned;
 mod ir;
 
@@ -11,10 +12,14 @@ use pareir_ir::*;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use self::interned::Interned;
+use self::interned::{Extent, Interned};
 
 /// Metadata can nest to any depth. A body with more than this is not stored.
 const MAX_DEPTH: u32 = 2 * MAX_NESTING;
+
+/// A value can hold another twice, so a few bytes could spell billions of parts. A result with a
+/// larger new value is a miss.
+const MAX_PARTS: u32 = 1 << 16;
 
 pub(crate) struct Encoder<'a> {
     cx: &'a Context,
@@ -28,7 +33,10 @@ pub(crate) struct Decoder<'a> {
     cx: &'a Context,
     bytes: &'a [u8],
     inherited: &'a IndexSet<Interned, FxBuildHasher>,
-    seen: Vec<Interned>,
+    /// Each after its parts.
+    seen: Vec<(Interned, Extent)>,
+    /// Of the parts so far of the value that is being read.
+    inner: Extent,
     depth: u32,
 }
 
@@ -73,7 +81,8 @@ impl<'a> Encoder<'a> {
 impl<'a> Decoder<'a> {
     /// For `bytes` that were written after what `encoder` has seen.
     pub(crate) fn after(encoder: &'a Encoder, bytes: &'a [u8]) -> Self {
-        Self { cx: encoder.cx, bytes, inherited: &encoder.seen, seen: Vec::new(), depth: 0 }
+        let (seen, inner) = Default::default();
+        Self { cx: encoder.cx, bytes, inherited: &encoder.seen, seen, inner, depth: 0 }
     }
 
     #[inline]

@@ -79,10 +79,10 @@ impl Pack {
         if let Some(entry) = self.old.get(&key)
             && let payload = &self.bytes[entry.payload.clone()]
             && checksum(key, payload) == entry.checksum
-            && let Some((body, remarks)) = Stored::get(&mut Decoder::after(&encoder, payload))
+            && let Some(product) = decode(Decoder::after(&encoder, payload), body)
         {
             entry.is_used.store(true, Ordering::Relaxed);
-            return Ok((Product { body, remarks }, true));
+            return Ok((product, true));
         }
         let product = compute()?;
         product.body.put(&mut encoder);
@@ -123,6 +123,14 @@ impl Pack {
         }
         self.folder.write(self.name, &bytes)
     }
+}
+
+fn decode(mut from: Decoder, input: &Body) -> Option<Product> {
+    let (body, remarks): (Option<Arc<Body>>, Vec<Remark>) = Stored::get(&mut from)?;
+    let slots = input.metadata_slots();
+    let is_sound = body.as_ref().is_none_or(|body| from.is_sound(input, body))
+        && remarks.iter().filter_map(|it| it.location).all(|it| slots.get(it).is_some());
+    is_sound.then_some(Product { body, remarks })
 }
 
 /// The key, the checksum and the length.

@@ -8,6 +8,7 @@ use pareir_analysis::FreshAnalyses;
 use pareir_cache::{Folder, Pack, Product};
 use pareir_ir::*;
 use pareir_passes::FunctionPass;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 fn folder(path: &Path) -> Folder {
     Folder { path: path.to_owned(), size_limit: 1 << 30 }
@@ -91,4 +92,72 @@ fn the_folder_stays_within_its_limit_and_keeps_the_newest() {
     );
     folder.clear().unwrap();
     assert_eq!((folder.usage().unwrap(), fs::read_dir(&scratch).unwrap().count()), ((0, 0), 1));
+}
+
+/// A pack of one entry, with its checksum and its length set right.
+fn sealed(mut pack: Vec<u8>) -> Vec<u8> {
+    let (key, payload) = (&pack[16..32], &pack[44..]);
+    let checksum = xxh3_64_with_seed(payload, xxh3_64(key)).to_le_bytes();
+    let length = (payload.len() as u32).to_le_bytes();
+    pack[32..44].copy_from_slice(&[&checksum[..], &length].concat());
+    pack
+}
+
+#[test]
+fn damage_behind_a_right_checksum_is_a_miss_or_a_body_that_can_be_written() {
+    let scratch = tempfile::tempdir().unwrap();
+    let (cx, folder) = (&Context::default(), folder(scratch.path()));
+    let text = b"define i8 @f(ptr %p, i64 %x) {
+        entry:
+          %s = alloca [2 x i64]
+          store i64 %x, ptr %s
+          call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %s, i64 16, i1 false), !a !{}
+          %byte = load i8, ptr %s
+          br label %exit
+        exit:
+          ret i8 %byte
+        }";
+    run(&folder, text, 0).unwrap();
+    let path = fs::read_dir(&scratch).unwrap().next().unwrap().unwrap().path();
+    let (sound, mut module) = (fs::read(&path).unwrap(), pareir_text::read(cx, text).unwrap());
+    let (id, input) = module.definitions().map(|(id, it)| (id, it.body.clone())).next().unwrap();
+    let (mut hits, mut misses) = (0, 0);
+    for (at, byte) in (44..sound.len()).flat_map(|at| [0, 1, 2, 7, 100].map(|byte| (at, byte))) {
+        let mut bytes = sound.clone();
+        bytes[at] = byte;
+        fs::write(&path, sealed(bytes)).unwrap();
+        let pack = Pack::open(&folder, cx, &module, "sroa");
+        match pack.get_or_compute(cx, "sroa", &input, || Err(())) {
+            Ok((Product { body: Some(body), .. }, _)) => {
+                module.globals[id].definition_mut().unwrap().body = body;
+                pareir_text::write(cx, &module, &mut std::io::sink()).unwrap();
+                hits += 1;
+            }
+            _ => misses += 1,
+        }
+    }
+    assert!(hits > 100 && misses > 100, "{hits} hits, {misses} misses");
+}
+
+#[test]
+fn a_few_bytes_cannot_spell_a_huge_type() {
+    let scratch = tempfile::tempdir().unwrap();
+    let (cx, folder) = (&Context::default(), folder(scratch.path()));
+    let module = pareir_text::read(cx, b"define void @f() { ret void }").unwrap();
+    let input = &module.definitions().next().unwrap().1.body;
+    let comes_back = |doublings: u32| {
+        let pair =
+            |ty, _| cx.intern(&TypeData::Struct { fields: [ty; 2][..].into(), packed: false });
+        let ty = (0..doublings).fold(Type::I8, pair);
+        let mut body = BodyBuilder::new(input.target, input.facts);
+        body.push_block(None);
+        body.push_inst(InstData::new(Op::Freeze, ty), &[Value::Const(cx.poison(ty))]);
+        body.push_inst(InstData::new(Op::Ret, Type::VOID), &[]);
+        let product = Product { body: Some(Arc::new(body.build())), remarks: Vec::new() };
+        let (pack, work) = (Pack::open(&folder, cx, &module, ""), doublings.to_string());
+        pack.get_or_compute(cx, &work, input, || Ok::<_, ()>(product)).unwrap();
+        pack.save().unwrap();
+        Pack::open(&folder, cx, &module, "").get_or_compute(cx, &work, input, || Err(())).is_ok()
+    };
+    assert_eq!([10, 40].map(comes_back), [true, false]);
 }

@@ -5,7 +5,7 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use pareir_ir::*;
 use rustc_hash::FxHashSet;
 
-use super::{Decoder, Encoder, MAX_DEPTH, Stored};
+use super::{Decoder, Encoder, MAX_DEPTH, MAX_PARTS, Stored};
 
 macro_rules! interned {
     ($($id:ident: $put:expr, $get:expr;)*) => {
@@ -43,7 +43,7 @@ interned! {
     AttrSet: put_list, get_list::<Attribute>;
     Indices: put_list, get_list::<u32>;
     Attachments: put_list, get_list::<Attachment>;
-    // No pass changes the target, so it is only ever read by number.
+    // Only read by number, so a result with another target than its input's is a miss.
     Target: put_target, |_| None;
 }
 
@@ -85,21 +85,42 @@ impl Encoder<'_> {
     }
 }
 
+/// How large a value is when it is written out. One that the input has counts as one part.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Extent {
+    depth: u32,
+    parts: u32,
+}
+
 impl Decoder<'_> {
     #[inline]
     fn interned(&mut self, read: impl FnOnce(&mut Self) -> Option<Interned>) -> Option<Interned> {
-        if let Some(index) = usize::get(self)?.checked_sub(1) {
-            return self
-                .inherited
-                .get_index(index)
-                .or_else(|| self.seen.get(index - self.inherited.len()))
-                .copied();
-        }
-        self.depth = Some(self.depth + 1).filter(|&depth| depth <= MAX_DEPTH)?;
-        let id = read(self)?;
-        self.depth -= 1;
-        self.seen.push(id);
+        let (id, extent) = match usize::get(self)?.checked_sub(1) {
+            Some(index) => match self.inherited.get_index(index) {
+                Some(&id) => (id, Extent { depth: 0, parts: 1 }),
+                None => *self.seen.get(index - self.inherited.len())?,
+            },
+            None => self.spelled_out(read)?,
+        };
+        self.inner.depth = self.inner.depth.max(extent.depth);
+        self.inner.parts = self.inner.parts.saturating_add(extent.parts);
         Some(id)
+    }
+
+    fn spelled_out(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Option<Interned>,
+    ) -> Option<(Interned, Extent)> {
+        self.depth = Some(self.depth + 1).filter(|&depth| depth <= MAX_DEPTH)?;
+        let outer = std::mem::take(&mut self.inner);
+        let id = read(self)?;
+        let Extent { depth, parts } = std::mem::replace(&mut self.inner, outer);
+        self.depth -= 1;
+        (depth < MAX_DEPTH && parts < MAX_PARTS).then(|| {
+            let known = (id, Extent { depth: depth + 1, parts: parts + 1 });
+            self.seen.push(known);
+            known
+        })
     }
 }
 
