@@ -138,3 +138,29 @@ fn what_has_no_encoding_is_named() {
     expect!["bitcode cannot hold the unknown attribute `from_the_future`"]
         .assert_eq(&encode(cx, &module).unwrap_err().to_string());
 }
+
+#[test]
+fn odd_text_is_written_or_refused() {
+    let cx = &Context::default();
+    let outcome = |text: &str| {
+        let module = pareir_text::read(cx, text.as_bytes()).unwrap();
+        encode(cx, &module).map_or_else(|error| error.to_string(), |_| "written".into())
+    };
+    let outcomes = [
+        "@g = global <4000000000 x ptr> splat (ptr @g)",
+        "define void @f() { ret void, !dbg !0 } !0 = !DILocation(scope: !\"text\")",
+        "define void @f() {
+           #dbg_label(!{}, !0)
+           ret void
+         }
+         !0 = !{i8 1}",
+        "!a = !{!0}
+         !0 = !DIDerivedType(tag: 0, baseType: null, dwarfAddressSpace: -1)",
+    ];
+    expect![[r#"
+        bitcode cannot hold a splat of anything but a number in 4000000000 lanes
+        written
+        written
+        written"#]]
+    .assert_eq(&outcomes.map(outcome).join("\n"));
+}

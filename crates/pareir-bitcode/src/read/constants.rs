@@ -12,6 +12,9 @@ use crate::packing::{unpack_float, unpack_signed, unpack_wide};
 /// parts. It is in parts for each byte of the file.
 const MAX_PARTS_PER_BYTE: u64 = 1024;
 
+const TOO_LARGE: &str = "a constant is past the limit of 1,024 parts for each byte of the file";
+const TOO_DEEP: &str = "a constant holds itself, or nests deeper than the limit of 256 levels";
+
 #[derive(Clone, Copy)]
 pub(super) struct Known {
     /// With the symbols of the module.
@@ -203,8 +206,9 @@ impl Resolver<'_> {
         self.sum.depth = self.sum.depth.max(part.depth + 1);
         self.sum.parts += part.parts;
         let most_parts = MAX_PARTS_PER_BYTE * self.tables.stream.len() as u64;
-        let fits = u32::from(self.sum.depth) <= MAX_NESTING && self.sum.parts <= most_parts;
-        require(fits, "a constant is past the limit of nesting or size")?;
+        // As in text, a constant without parts is no level.
+        require(u32::from(part.depth) <= MAX_NESTING, TOO_DEEP)?;
+        require(self.sum.parts <= most_parts, TOO_LARGE)?;
         let is_asm = matches!(self.tables.cx[part.constant].kind, ConstKind::InlineAsm(_));
         require(!is_asm, "inline assembly can only be called").map(|()| part.constant)
     }
@@ -214,7 +218,7 @@ impl Resolver<'_> {
         if waiting.depth > 0 {
             return Ok(waiting);
         }
-        require(self.depth < MAX_NESTING, "a constant holds itself, or nests too deeply")?;
+        require(self.depth < MAX_NESTING, TOO_DEEP)?;
         let position = self.postponed.partition_point(|it| it.0 < index);
         let Postponed { ty, code, ref fields, offset } = self.postponed[position].1;
         let outer_sum = std::mem::replace(&mut self.sum, Known { depth: 1, ..waiting });

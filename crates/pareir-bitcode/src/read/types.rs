@@ -61,7 +61,7 @@ pub(super) fn read(
 
     let named = cx
         .define_structs(&definitions)
-        .map_err(|_| "a struct holds itself, or nests too deeply")?;
+        .map_err(|_| "a struct holds itself, or nests deeper than the limit of 256 levels")?;
     let placeholders = definitions.iter().map(|it| cx.placeholder(it.label));
     let mut resolved: FxHashMap<Type, Type> = placeholders.zip(named.iter().copied()).collect();
     let all = reader.known.iter().flatten().map(|it| cx.replace_placeholders(it.ty, &mut resolved));
@@ -171,10 +171,8 @@ impl TypeReader<'_> {
         let part = entry(&self.known, record.number()?, "type")?
             .ok_or("a type is used before its record")?;
         self.largest = (self.largest.0.max(part.depth), self.largest.1 + part.parts);
-        require(
-            self.largest.0 < MAX_NESTING && self.largest.1 < MAX_PARTS,
-            "a type is past the limit of nesting or size",
-        )?;
+        require(self.largest.0 < MAX_NESTING, "a type nests deeper than the limit of 256 levels")?;
+        require(self.largest.1 < MAX_PARTS, "a type is past the limit of 2^22 parts")?;
         require(fits(&self.cx[part.ty]), "a type cannot have this part").map(|()| part.ty)
     }
 }

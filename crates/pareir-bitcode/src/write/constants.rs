@@ -11,6 +11,9 @@ use crate::bitstream::{Abbreviation, BlockWriter};
 use crate::codes::{block, constant as code};
 use crate::packing::{pack_flags, pack_float, pack_signed, pack_wide};
 
+/// Only a number has a short form as a splat, so a line of text could take gigabytes.
+const MAX_SPELLED_LANES: u32 = 1 << 16;
+
 /// Its constants have the symbols of the module, and no slots.
 #[derive(Default)]
 pub(super) struct Pool {
@@ -176,6 +179,9 @@ impl ConstantWriter<'_> {
                 code::AGGREGATE
             }
             (&ConstKind::Splat(lane), _) if is_number(cx, lane) => self.constant(lane)?,
+            (ConstKind::Splat(_), &TypeData::Vector { len, .. }) if len > MAX_SPELLED_LANES => {
+                return Err(WriteError(format!("a splat of anything but a number in {len} lanes")));
+            }
             (&ConstKind::Splat(lane), &TypeData::Vector { len, scalable: false, .. }) => {
                 (0..len).for_each(|_| self.part(lane));
                 code::AGGREGATE

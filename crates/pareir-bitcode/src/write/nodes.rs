@@ -132,7 +132,7 @@ impl<'a> NodeWriter<'a> {
                     self.optional(as_stored(cx, node, field))?
                 }
                 (Form::Words(vocabulary), value) => self.number(value, &[vocabulary])?,
-                (Form::PlusOne, value) => self.number(value, &[])? + 1,
+                (Form::PlusOne, value) => self.number(value, &[])?.wrapping_add(1),
                 (_, value) => self.number(value, &[])?,
             };
             storage.write(&mut self.words, stored);

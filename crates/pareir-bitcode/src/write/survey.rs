@@ -3,6 +3,7 @@
 use pareir_ir::*;
 use rustc_hash::FxHashSet;
 
+use super::nodes::references;
 use super::numbering::Set;
 
 /// Each in order of first use.
@@ -46,10 +47,8 @@ pub(super) fn survey(cx: &Context, module: &Module, functions: &[GlobalId]) -> N
             let Some(location) = data.location.map(|slot| metadata[slot]) else { continue };
             match module.nodes.get(cx, location) {
                 Some(node) if !(node.distinct && data.op.is_debug_record()) => {
-                    needs.metadata.extend(
-                        node.operands()
-                            .filter(|it| matches!(it, Metadata::Node(_) | Metadata::Inline(_))),
-                    );
+                    let parts = references(cx, node);
+                    needs.metadata.extend(parts.filter(|it| !matches!(it, Metadata::Int(_))));
                 }
                 _ => _ = needs.metadata.insert(location),
             }

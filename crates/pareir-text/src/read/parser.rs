@@ -213,7 +213,7 @@ impl<'a> Parser<'a> {
     #[inline]
     pub(super) fn id(&self, token: Token) -> Parsed<u32> {
         if token.number == TOO_LARGE {
-            return fail(token.start, "this number is too large");
+            return fail(token.start, "this number is past the limit of 2^32 - 2");
         }
         Ok(token.number)
     }

@@ -96,6 +96,9 @@ impl Parser<'_> {
                 }
                 TypeData::Pointer { pointee: None, space: self.address_space()?.unwrap_or(0) }
             }
+            _ if is_too_wide(self.word()) => {
+                return fail(token.start, "this type is past the limit of 2^23 bits");
+            }
             _ => self.keyword("a type", primitive)?,
         };
         Ok((self.cx.intern(&data), depth + 1))
@@ -221,6 +224,11 @@ impl Parser<'_> {
             Ok(Some(space))
         })
     }
+}
+
+fn is_too_wide(word: &[u8]) -> bool {
+    matches!(word, [b'i', b'1'..=b'9', digits @ ..] if digits.iter().all(u8::is_ascii_digit))
+        && primitive(word).is_none()
 }
 
 fn primitive(word: &[u8]) -> Option<TypeData> {
