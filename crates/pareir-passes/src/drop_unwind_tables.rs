@@ -31,7 +31,8 @@ pub(crate) fn run(cx: &Context, module: &mut Module, driver: &mut dyn Driver) ->
         let has = |kind| cx[function.signature].function.has(cx, kind);
         has(AttrKind::NoUnwind) && has(AttrKind::UwTable) && driver.may_change(module, id)
     };
-    let ids: Vec<_> = module.definitions().map(|(id, _)| id).filter(is_needless).collect();
+    let mut ids: Vec<_> = module.definitions().map(|(id, _)| id).filter(is_needless).collect();
+    ids.retain(|&id| driver.allows(module, &mut [id].into_iter()));
     report.count("functions", ids.len() as u32);
     drop_attribute(cx, module, driver, &ids, AttrKind::UwTable);
     report
