@@ -142,6 +142,9 @@ pub(crate) struct Opt {
     /// Verify each function after every pass that changes it
     #[arg(long)]
     pub(crate) verify_each: bool,
+    /// Do only the first N rewrites, and list all of them on standard error
+    #[arg(long, value_name = "N")]
+    pub(crate) bisect_limit: Option<usize>,
     /// Leave functions whose names match this pattern as they are (repeatable)
     #[arg(long, value_name = "GLOB")]
     pub(crate) skip: Vec<String>,

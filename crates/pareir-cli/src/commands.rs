@@ -26,7 +26,14 @@ pub(crate) fn optimize(
     progress: ProgressLine,
 ) -> Result<Stats> {
     session.set_cache(arguments.cache.cache());
-    session.optimize(&pipeline(arguments)?)?;
+    let pipeline = pipeline(arguments)?;
+    match arguments.bisect_limit {
+        Some(limit) => {
+            progress.clear();
+            session.bisect(&pipeline, limit, |line| _ = writeln!(std::io::stderr(), "{line}"))?;
+        }
+        None => session.optimize(&pipeline)?,
+    }
 
     let mut outputs = Outputs::new(progress);
     write_module(&mut outputs, session, &arguments.destination)?;

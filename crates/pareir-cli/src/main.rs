@@ -5,6 +5,7 @@ mod commands;
 mod diagnostic;
 mod input;
 mod output;
+mod panics;
 mod progress;
 mod show;
 mod tools;
@@ -19,7 +20,11 @@ use crate::arguments::Command;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let outcome = arguments::parse().and_then(|command| match command {
+    panics::contain(run).map_or_else(|error| diagnostic::report(&error), |()| ExitCode::SUCCESS)
+}
+
+fn run() -> anyhow::Result<()> {
+    match arguments::parse()? {
         Command::Opt(arguments) => commands::opt(&arguments),
         Command::Verify(source) => commands::verify(&source),
         Command::Show(arguments) => commands::show(&arguments),
@@ -30,6 +35,5 @@ fn main() -> ExitCode {
         Command::Link(tool) => tools::link::run(&tool.call),
         Command::Cargo(tool) => tools::cargo::run(&tool.call),
         Command::Cache(arguments) => commands::cache(&arguments),
-    });
-    outcome.map_or_else(|error| diagnostic::report(&error), |()| ExitCode::SUCCESS)
+    }
 }

@@ -60,9 +60,9 @@ fn version(path: &Path) -> Option<(u64, SystemTime)> {
 fn summary(stats: &Stats) -> String {
     let count = stats.functions_recomputed();
     let mut text = format!("recomputed {count} of {} functions", stats.functions_total());
-    if (1..=MOST_NAMES).contains(&count) {
-        let names =
-            stats.queries_by_function().into_keys().map(|it| format!("@{}", it.escape_debug()));
+    let functions = stats.queries_by_function();
+    if (1..=MOST_NAMES).contains(&functions.len()) {
+        let names = functions.into_keys().map(|it| format!("@{}", it.escape_debug()));
         text += &format!(" ({})", Vec::from_iter(names).join(", "));
     }
     text

@@ -1,8 +1,11 @@
 //! A module and everything computed from it.
 
+mod bisect;
 mod driver;
 mod edit;
 mod extract;
+mod faults;
+mod jobs;
 mod output;
 mod renewal;
 mod stages;
@@ -17,6 +20,7 @@ use pareir_ir::{Body, Context, Definition, GlobalId, Label, Module, Table};
 use pareir_text::{FunctionPrinter, Scope};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use self::bisect::Bisection;
 use self::renewal::Growth;
 use self::stages::{StageInputs, Staged};
 use crate::progress::ProgressCallback;
@@ -50,6 +54,8 @@ pub struct Session {
     dirty: Vec<GlobalId>,
     pipeline: Pipeline,
     is_optimized: bool,
+    /// Present if `pipeline` last ran up to a limit.
+    bisection: Option<Bisection>,
     /// Present after a pipeline with module passes, and stale unless `is_optimized`.
     staged: Option<Staged>,
     stage_inputs: StageInputs,
@@ -108,6 +114,7 @@ impl Session {
             dirty: Vec::new(),
             pipeline: Pipeline::default(),
             is_optimized: false,
+            bisection: None,
             staged: None,
             stage_inputs: StageInputs::default(),
             work: Mutex::default(),
@@ -149,7 +156,18 @@ impl Session {
     /// The work done since the last call, or since the session was made.
     pub fn take_stats(&self) -> Stats {
         let work = std::mem::take(&mut *self.work());
-        Stats { cx: self.cx.clone(), functions_total: self.definition_count, work }
+        let is_defined = |&label: &Label| {
+            self.scope
+                .symbol(label)
+                .is_some_and(|id| self.module.globals[id].definition().is_some())
+        };
+        let functions_recomputed = work.functions().filter(is_defined).count();
+        Stats {
+            cx: self.cx.clone(),
+            functions_total: self.definition_count,
+            functions_recomputed,
+            work,
+        }
     }
 
     fn check_cancelled(&self) -> Result<(), Error> {
@@ -162,13 +180,12 @@ impl Session {
     /// What `work`, which `compute` does, makes of `body`.
     fn through_cache<Failure>(
         &self,
-        work: &dyn fmt::Debug,
+        work: &str,
         body: &Body,
         compute: impl FnOnce() -> Result<Product, Failure>,
     ) -> Result<Product, Failure> {
         let Some(pack) = &self.pack else { return compute() };
-        let (product, is_hit) =
-            pack.get_or_compute(&self.cx, &format!("{work:?}"), body, compute)?;
+        let (product, is_hit) = pack.get_or_compute(&self.cx, work, body, compute)?;
         let mut work = self.work();
         *(if is_hit { &mut work.cache_hits } else { &mut work.cache_misses }) += 1;
         Ok(product)
@@ -234,8 +251,15 @@ impl Session {
                 db::original(&db, *staged.inputs[id].get_or_init(input))
             }
             None => {
-                let passes = self.pipeline.passes().filter(|_| self.optimized_body(id).is_some());
-                passes.fold(self.original(&db, id), |it, pass| db::run_pass(&db, it, pass).version)
+                let mut version = self.original(&db, id);
+                for pass in self.pipeline.passes() {
+                    // A limit may have skipped the other passes.
+                    if self.optimized_body(id).is_none_or(|body| body == version.body(&db)) {
+                        break;
+                    }
+                    version = db::run_pass(&db, version, pass).version;
+                }
+                version
             }
         };
         let answer = ask(&db, version);

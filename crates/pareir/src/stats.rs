@@ -29,6 +29,10 @@ impl Work {
         }
     }
 
+    pub(crate) fn functions(&self) -> impl Iterator<Item = Label> {
+        self.executions.keys().copied()
+    }
+
     pub(crate) fn count(&mut self, counters: Counters) {
         for (key, count) in counters {
             *self.counters.entry(key).or_default() += count;
@@ -42,18 +46,19 @@ impl Work {
 pub struct Stats {
     pub(crate) cx: Arc<Context>,
     pub(crate) functions_total: usize,
+    pub(crate) functions_recomputed: usize,
     pub(crate) work: Work,
 }
 
 impl Stats {
-    /// How many functions the module defines.
+    /// How many functions the module defines, as it was loaded.
     pub fn functions_total(&self) -> usize {
         self.functions_total
     }
 
-    /// On how many functions a pass or an analysis ran.
+    /// On how many of those a pass or an analysis ran.
     pub fn functions_recomputed(&self) -> usize {
-        self.work.executions.len()
+        self.functions_recomputed
     }
 
     /// How often each query ran, by its name: `dominators`, for example.
@@ -63,8 +68,9 @@ impl Stats {
         total.iter().collect()
     }
 
-    /// The name of each recomputed function, with the queries that ran for it. Functions with the
-    /// same control flow share some results, which count for whichever asked first.
+    /// The name of each recomputed function, with the queries that ran for it. Those that passes
+    /// made are included. Functions with the same control flow share some results, which count for
+    /// whichever asked first.
     pub fn queries_by_function(&self) -> BTreeMap<String, BTreeMap<&str, u64>> {
         let entries = self.work.executions.iter().map(|(label, executions)| {
             let ran = executions.iter().filter(|&(_, count)| count > 0);

@@ -2,6 +2,8 @@
 
 mod cache;
 mod errors;
+#[cfg(debug_assertions)]
+mod faults;
 #[cfg(unix)]
 mod files;
 mod opt;

@@ -113,3 +113,20 @@ fn stats_and_remarks() {
     "#]]
     .assert_eq(&sandbox.read("remarks.yaml"));
 }
+
+#[test]
+fn a_bisect_limit_does_the_first_rewrites_and_lists_all() {
+    let sandbox = Sandbox::new(redundant_functions(3));
+    let up_to =
+        |limit| sandbox.pipe(&format!("opt in.ll -p common-gep --bisect-limit {limit}"), "");
+    let Outcome { status, stdout, stderr } = up_to(2);
+    assert_eq!((status, geps(&stdout)), (0, 4));
+    expect![[r#"
+        rewrite 1 done: common-gep on @f0
+        rewrite 2 done: common-gep on @f1
+        rewrite 3 skipped: common-gep on @f2
+    "#]]
+    .assert_eq(&stderr);
+    assert_eq!(up_to(0).stdout, sandbox.run("opt in.ll"));
+    assert_eq!(up_to(1000).stdout, sandbox.run("opt in.ll -p common-gep"));
+}

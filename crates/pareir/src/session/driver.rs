@@ -1,18 +1,19 @@
 //! Runs a pipeline over the functions that need it, in parallel.
 
 use std::cmp::Reverse;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use pareir_cache::{Pack, Product};
 use pareir_db::{self as db, Database, Version};
-use pareir_ir::{Body, Context, GlobalId, Id, Label};
+use pareir_ir::{Body, GlobalId, Id};
 use pareir_passes::FunctionPass;
 use rayon::prelude::*;
 
-use super::Session;
+use super::faults::{contain_panic, panic_if_planted};
+use super::jobs::start_in_order;
+use super::{Bisection, Session};
 use crate::pipeline::Step;
 use crate::{Error, ErrorKind, Phase, Pipeline, Progress};
 
@@ -35,13 +36,23 @@ impl Session {
     /// looked at; a module pass decides anew, from the summaries that it kept. After an error,
     /// which names the first function that failed, the module reads as it was loaded.
     pub fn optimize(&mut self, pipeline: &Pipeline) -> Result<(), Error> {
+        self.run(pipeline, None)
+    }
+
+    pub(super) fn run(
+        &mut self,
+        pipeline: &Pipeline,
+        bisection: Option<Bisection>,
+    ) -> Result<(), Error> {
         let stopwatch = self.begin(Phase::Optimize);
-        if self.pipeline != *pipeline {
+        let was_limited = std::mem::replace(&mut self.bisection, bisection).is_some();
+        let is_limited = self.bisection.is_some();
+        if self.pipeline != *pipeline || was_limited || is_limited {
             self.pipeline = pipeline.clone();
             self.dirty = self.module.definitions().map(|(id, _)| id).collect();
         }
         self.staged = None;
-        let cache = self.cache.as_ref().filter(|_| pipeline.has_function_passes());
+        let cache = self.cache.as_ref().filter(|_| pipeline.has_function_passes() && !is_limited);
         self.pack =
             cache.map(|it| Pack::open(&it.0, &self.cx, &self.module, &pipeline.to_string()));
         let outcome = self.pool.clone().install(|| self.optimize_dirty());
@@ -67,7 +78,12 @@ impl Session {
         }
         // Should the progress callback panic, the functions are still to do.
         self.dirty = dirty;
-        let outcomes = self.run_jobs(&self.biggest_first());
+        let work = format!("{:?}", Vec::from_iter(self.pipeline.steps()));
+        let outcomes = match self.bisection {
+            None => self.run_jobs(&self.biggest_first(), &work),
+            // Rewrites are numbered as they come, so they must come in the module's order.
+            Some(_) => vec![self.run_job(&self.tasks(), &work)],
+        };
         self.dirty = Vec::new();
 
         let mut failures = Vec::new();
@@ -83,11 +99,14 @@ impl Session {
         failures.into_iter().min_by_key(|(id, _)| id.index()).map_or(Ok(()), |(_, it)| Err(it))
     }
 
-    fn biggest_first(&self) -> Vec<Task> {
+    fn tasks(&self) -> Vec<Task> {
         let wanted = self.dirty.par_iter().filter(|&&id| !self.is_skipped(id));
-        let mut tasks: Vec<Task> = wanted
-            .map(|&id| Task { function: id, instructions: self.definition(id).body.inst_count() })
-            .collect();
+        let task = |&id| Task { function: id, instructions: self.definition(id).body.inst_count() };
+        wanted.map(task).collect()
+    }
+
+    fn biggest_first(&self) -> Vec<Task> {
+        let mut tasks = self.tasks();
         tasks.par_sort_unstable_by_key(|task| (Reverse(task.instructions), task.function.index()));
         tasks.dedup_by_key(|task| task.function);
         tasks
@@ -97,24 +116,22 @@ impl Session {
         self.pipeline.skips(&self.cx, &self.module.globals[id])
     }
 
-    /// Returns the outcomes of the functions that changed or failed.
-    fn run_jobs(&self, tasks: &[Task]) -> Vec<Vec<(GlobalId, Outcome)>> {
+    /// Returns the outcomes of the functions that changed or failed. `work` is what the cache
+    /// calls the pipeline.
+    fn run_jobs(&self, tasks: &[Task], work: &str) -> Vec<Vec<(GlobalId, Outcome)>> {
         let size = |tasks: &[Task]| tasks.iter().map(|task| task.instructions as u64).sum();
-        let (jobs, total) = (batch(tasks), size(tasks));
-        let (next, done) = (AtomicUsize::new(0), AtomicU64::new(0));
-        // Rayon would give each thread its own stretch of the jobs; the counter keeps their order.
-        let outcomes = (0..jobs.len()).into_par_iter().with_max_len(1).map(|_| {
-            let job = jobs[next.fetch_add(1, Relaxed)];
-            let outcomes = self.run_job(job);
+        let (jobs, total, done) = (batch(tasks), size(tasks), AtomicU64::new(0));
+        start_in_order(jobs.len(), |number| {
+            let job = jobs[number];
+            let outcomes = self.run_job(job, work);
             let done = done.fetch_add(size(job), Relaxed) + size(job);
             self.report(Progress { phase: Phase::Optimize, done, total });
             outcomes
-        });
-        outcomes.collect()
+        })
     }
 
-    fn run_job(&self, job: &[Task]) -> Vec<(GlobalId, Outcome)> {
-        let (db, steps) = (self.database(), Vec::from_iter(self.pipeline.steps()));
+    fn run_job(&self, job: &[Task], work: &str) -> Vec<(GlobalId, Outcome)> {
+        let db = self.database();
         let (mut outcomes, mut log) = (Vec::new(), Vec::with_capacity(job.len()));
         for &Task { function, .. } in job {
             let outcome = self.check_cancelled().and_then(|()| {
@@ -122,7 +139,7 @@ impl Session {
                     self.run_pipeline(&db, function)
                         .map(|body| Product { body, remarks: Vec::new() })
                 };
-                Ok(self.through_cache(&steps, &self.definition(function).body, compute)?.body)
+                Ok(self.through_cache(work, &self.definition(function).body, compute)?.body)
             });
             log.push((self.module.globals[function].label, db.take_executions()));
             if !matches!(outcome, Ok(None)) {
@@ -136,19 +153,23 @@ impl Session {
     }
 
     fn run_pipeline(&self, db: &Database, id: GlobalId) -> Outcome {
-        let original = self.original(db, id);
-        let (mut version, function) = (original, Some((&*self.cx, self.module.globals[id].label)));
+        let (original, label) = (self.original(db, id), self.module.globals[id].label);
+        let (mut version, function) = (original, Some((&*self.cx, label)));
         // A body was verified when it was read, and needs it again only once a pass changed it.
         let mut unverified_pass = None;
         for step in self.pipeline.steps() {
             if let Step::Pass(pass) = step {
-                let run = || db::run_pass(db, version, pass).version;
+                let run = || {
+                    panic_if_planted(pass.name(), "run");
+                    db::run_pass(db, version, pass).version
+                };
                 let next = contain_panic(pass.name(), function, run)?;
-                if next != version {
+                if next != version && self.allows(pass.name(), [label]) {
                     (version, unverified_pass) = (next, Some(pass));
                 }
             } else if let Some(pass) = unverified_pass.take() {
-                contain_panic("verify", function, || self.verify(db, id, version, pass))??;
+                // Code that the verifier chokes on is the pass's fault too.
+                contain_panic(pass.name(), function, || self.verify(db, id, version, pass))??;
             }
         }
         Ok((version != original).then(|| version.body(db).clone()))
@@ -171,24 +192,6 @@ impl Session {
         );
         Err(Error::new(ErrorKind::Pass, message))
     }
-}
-
-/// Salsa stores nothing for a query that panicked, so the database stays sound.
-pub(super) fn contain_panic<T>(
-    pass: &str,
-    function: Option<(&Context, Label)>,
-    run: impl FnOnce() -> T,
-) -> Result<T, Error> {
-    catch_unwind(AssertUnwindSafe(run)).map_err(|payload| {
-        let formatted = payload.downcast_ref::<String>().map(String::as_str);
-        let cause = formatted.or(payload.downcast_ref::<&str>().copied());
-        let cause = cause.unwrap_or("an analysis panicked on another thread");
-        let place = function.map(|(cx, label)| format!(" on `@{}`", label.text(cx)));
-        Error::new(
-            ErrorKind::Pass,
-            format!("`{pass}` panicked{}: {cause}", place.unwrap_or_default()),
-        )
-    })
 }
 
 /// Cuts `tasks` into jobs: a big function alone, small ones together.

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 
 use pareir_db as db;
 use pareir_ir::Module;
-use pareir_passes::FunctionPass;
 
 use super::Session;
+use super::faults::contain_panic;
 use crate::remarks::{Remark, SourceLocation};
 use crate::{Error, Phase};
 
@@ -44,7 +44,7 @@ impl Session {
         let stopwatch = self.begin(Phase::Write);
         let outcome = self.pool.install(|| match self.staged() {
             Some(staged) => write(&staged.module, out),
-            None => write(&self.after_function_passes(), out),
+            None => write(&*self.after_function_passes().map_err(io::Error::other)?, out),
         });
         let outcome = outcome.and_then(|()| out.flush());
         self.end(stopwatch);
@@ -52,19 +52,26 @@ impl Session {
     }
 
     /// The module as the passes before the first module pass left it.
-    pub(super) fn after_function_passes(&self) -> Cow<'_, Module> {
+    pub(super) fn after_function_passes(&self) -> Result<Cow<'_, Module>, Error> {
         let ids = self.states.iter().map(|(id, _)| id);
         let bodies: Vec<_> =
             ids.filter_map(|id| Some((id, self.optimized_body(id)?.clone()))).collect();
         let mut module = Cow::Borrowed(&self.module);
         if !bodies.is_empty() {
-            module.to_mut().install_bodies(&self.cx, bodies);
+            self.blame_function_passes(|| module.to_mut().install_bodies(&self.cx, bodies))?;
         }
-        let finishers = self.pipeline.passes().filter_map(FunctionPass::module_step);
-        finishers
-            .filter(|_| self.is_optimized)
-            .for_each(|finish| finish(&self.cx, module.to_mut()));
-        module
+        for pass in self.pipeline.passes().filter(|_| self.is_optimized) {
+            if let Some(finish) = pass.module_step() {
+                contain_panic(pass.name(), None, || finish(&self.cx, module.to_mut()))?;
+            }
+        }
+        Ok(module)
+    }
+
+    /// For work on their bodies, where a fault cannot be traced to one of them.
+    pub(super) fn blame_function_passes(&self, run: impl FnOnce()) -> Result<(), Error> {
+        let names = Vec::from_iter(self.pipeline.passes().map(|pass| pass.name()));
+        contain_panic(&names.join(","), None, run)
     }
 
     /// What the passes did to the module and what they declined to do, function by function.
@@ -88,11 +95,18 @@ impl Session {
         }
         let (cx, nodes, db) = (&*self.cx, &*self.module.nodes, self.database());
         let mut remarks = Vec::new();
+        let (mut rewrites, limit) = (0, self.bisection.as_ref().map_or(usize::MAX, |it| it.limit));
         for (id, definition) in self.module.definitions().filter(|it| !self.is_skipped(it.0)) {
             let function = self.module.globals[id].label.text(cx);
             let mut version = self.original(&db, id);
             for pass in self.pipeline.passes() {
                 let result = db::run_pass(&db, version, pass);
+                if result.version != version {
+                    rewrites += 1;
+                    if rewrites > limit {
+                        continue;
+                    }
+                }
                 let metadata = definition.bindings.resolve_metadata(cx, nodes, version.body(&db));
                 remarks.extend(result.report.remarks.iter().map(|remark| {
                     let location = remark.location.map(|slot| metadata[slot]);

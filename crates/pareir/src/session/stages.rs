@@ -3,8 +3,9 @@
 //! Such a pass decides anew after every edit, but the work on each function is a query. Each
 //! request of a pass is a numbered stage with inputs of its own, which the next run finds again.
 
+mod verify;
+
 use std::convert::Infallible;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock, PoisonError};
 
 use pareir_cache::Product;
@@ -16,9 +17,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Session;
-use super::driver::contain_panic;
+use super::faults::{abandon_pass, contain_panic, is_planted, panic_if_planted};
+use super::jobs::start_in_order;
+use crate::Error;
 use crate::pipeline::Step;
-use crate::{Error, ErrorKind};
 
 /// Functions per job, each of which clones the database.
 const JOB_FUNCTIONS: usize = 16;
@@ -45,53 +47,39 @@ pub(super) struct StageInputs {
 impl Session {
     pub(super) fn run_stages(&mut self) -> Result<Staged, Error> {
         let (cx, pipeline) = (self.cx.clone(), self.pipeline.clone());
-        let mut module = self.after_function_passes().into_owned();
-        module.bind_new_slots(&cx, &Vec::from_iter(module.definitions().map(|(id, _)| id)));
+        let mut module = self.after_function_passes()?.into_owned();
+        let functions = Vec::from_iter(module.definitions().map(|(id, _)| id));
+        self.blame_function_passes(|| module.bind_new_slots(&cx, &functions))?;
         let mut driver = StageDriver {
             session: self,
             stage: (0, 0),
+            pass: "",
             latest: FxHashMap::default(),
             remarks: Vec::new(),
         };
-        let (mut remarks, mut last_pass) = (Vec::new(), "");
         for (position, step) in pipeline.staged_steps().enumerate() {
             driver.session.check_cancelled()?;
             driver.stage = (position, 0);
-            match step {
-                Step::Verify => driver.verify(&module, last_pass)?,
-                Step::Pass(pass) => {
-                    last_pass = pass.name();
-                    contain_panic(last_pass, None, || {
-                        <dyn Driver>::run_pass(&mut driver, &mut module, pass)
-                    })?;
-                    remarks.append(&mut driver.remarks);
-                }
-                Step::Module(pass) => {
-                    last_pass = pass.name();
-                    let report =
-                        contain_panic(last_pass, None, || pass.run(&cx, &mut module, &mut driver))?;
-                    let counters = report
-                        .counters()
-                        .iter()
-                        .map(|&(name, count)| ((last_pass, name), count.into()));
-                    driver.session.work().count(counters.collect());
-                    remarks.append(&mut driver.remarks);
-                    remarks.extend(report.remarks.into_iter().map(|remark| (last_pass, remark)));
-                }
-            }
+            driver.pass = match step {
+                Step::Pass(pass) => pass.name(),
+                Step::Module(pass) => pass.name(),
+                Step::Verify => driver.pass,
+            };
+            contain_panic(driver.pass, None, || driver.run_step(&cx, &mut module, step))??;
         }
         let inputs = module.globals.iter().map(|_| OnceLock::new()).collect();
-        Ok(Staged { module, scope: OnceLock::new(), inputs, remarks })
+        Ok(Staged { module, scope: OnceLock::new(), inputs, remarks: driver.remarks })
     }
 }
 
 struct StageDriver<'a> {
     session: &'a mut Session,
     stage: Stage,
+    /// The pass that is running, or whose result is being verified.
+    pass: &'static str,
     /// The input that each function had last in this run. It serves until the body changes, so
     /// that stages share what they ask about it.
     latest: FxHashMap<GlobalId, (Arc<Body>, db::Function)>,
-    /// Of the function passes in this step.
     remarks: Vec<(&'static str, ModuleRemark)>,
 }
 
@@ -100,6 +88,27 @@ fn body(module: &Module, id: GlobalId) -> &Arc<Body> {
 }
 
 impl StageDriver<'_> {
+    fn run_step(&mut self, cx: &Context, module: &mut Module, step: Step) -> Result<(), Error> {
+        let name = self.pass;
+        match step {
+            Step::Verify => return self.verify(module),
+            Step::Pass(pass) => <dyn Driver>::run_pass(self, module, pass),
+            Step::Module(pass) => {
+                panic_if_planted(name, "decision");
+                let report = pass.run(cx, module, self);
+                let counters = report.counters().iter();
+                let counters = counters.map(|&(counter, count)| ((name, counter), count.into()));
+                self.session.work().count(counters.collect());
+                self.remarks.extend(report.remarks.into_iter().map(|remark| (name, remark)));
+            }
+        }
+        if is_planted(name, "result") {
+            let declared = module.symbols().filter(|(_, it)| !it.is_definition());
+            module.erase_symbols(cx, &Vec::from_iter(declared.map(|(id, _)| id)));
+        }
+        Ok(())
+    }
+
     fn functions(&mut self, module: &Module, ids: &[GlobalId]) -> Vec<(Label, db::Function)> {
         self.stage.1 += 1;
         let Session { db, stage_inputs, .. } = &mut *self.session;
@@ -120,44 +129,38 @@ impl StageDriver<'_> {
         ids.iter().map(input).collect()
     }
 
+    /// If `ask` panics, the pass ends with an error that names the first such function.
     fn query<Input: Copy + Sync, Answer: Send>(
         &self,
         inputs: &[(Label, Input)],
         ask: impl Fn(&Database, Input) -> Answer + Sync,
     ) -> Vec<Answer> {
-        let session = &*self.session;
+        let (session, pass) = (&*self.session, self.pass);
         let run_job = |job: &[(Label, Input)]| {
             let db = session.database();
-            let answers =
-                job.iter().map(|&(label, input)| (ask(&db, input), (label, db.take_executions())));
+            let answers = job.iter().map(|&(label, input)| {
+                let answer = contain_panic(pass, Some((&session.cx, label)), || ask(&db, input));
+                (answer, (label, db.take_executions()))
+            });
             let (answers, log): (Vec<_>, Vec<_>) = answers.unzip();
             let mut work = session.work();
             log.into_iter().for_each(|(function, executions)| work.record(function, executions));
             work.count(db.take_counters());
             answers
         };
-        inputs.par_chunks(JOB_FUNCTIONS).with_max_len(1).flat_map_iter(run_job).collect()
-    }
-
-    fn verify(&mut self, module: &Module, last_pass: &str) -> Result<(), Error> {
-        let ids: Vec<GlobalId> = module.definitions().map(|(id, _)| id).collect();
-        let inputs = self.functions(module, &ids);
-        let verdicts = self.query(&inputs, |db, it| db::verify(db, db::original(db, it)).clone());
-        for ((label, _), verdict) in inputs.iter().zip(verdicts) {
-            verdict.map_err(|fault| {
-                let name = label.text(&self.session.cx);
-                let message =
-                    format!("`@{name}` is invalid after `{last_pass}`: {}", fault.message);
-                Error::new(ErrorKind::Pass, message)
-            })?;
-        }
-        Ok(())
+        let jobs = inputs.par_chunks(JOB_FUNCTIONS).with_max_len(1);
+        let answers: Vec<_> = jobs.flat_map_iter(run_job).collect();
+        answers.into_iter().map(|it| it.unwrap_or_else(|error| abandon_pass(error))).collect()
     }
 }
 
 impl Driver for StageDriver<'_> {
     fn is_skipped(&self, symbol: &Global) -> bool {
         self.session.pipeline.skips(&self.session.cx, symbol)
+    }
+
+    fn allows(&self, module: &Module, symbols: &mut dyn Iterator<Item = GlobalId>) -> bool {
+        self.session.allows(self.pass, symbols.map(|id| module.globals[id].label))
     }
 
     fn context(&self) -> &Context {
@@ -171,7 +174,10 @@ impl Driver for StageDriver<'_> {
         of: &[GlobalId],
     ) -> Vec<AnySummary> {
         let inputs = self.functions(module, of);
-        self.query(&inputs, |db, function| db::summary(db, db::original(db, function), kind))
+        self.query(&inputs, |db, function| {
+            panic_if_planted(self.pass, "summary");
+            db::summary(db, db::original(db, function), kind)
+        })
     }
 
     fn apply(&mut self, module: &Module, plans: &[(GlobalId, Arc<dyn Plan>)]) -> Vec<Arc<Body>> {
@@ -185,7 +191,10 @@ impl Driver for StageDriver<'_> {
             (label, *known.or_insert_with(|| db::Rewrite::new(db, body.clone(), plan.clone())))
         };
         let inputs: Vec<_> = plans.iter().map(input).collect();
-        self.query(&inputs, |db, rewrite| db::rewritten(db, rewrite).clone())
+        self.query(&inputs, |db, rewrite| {
+            panic_if_planted(self.pass, "rewrite");
+            db::rewritten(db, rewrite).clone()
+        })
     }
 
     fn optimize(
@@ -194,19 +203,23 @@ impl Driver for StageDriver<'_> {
         pass: FunctionPass,
         of: &[GlobalId],
     ) -> Vec<(GlobalId, Arc<Body>)> {
-        let inputs = self.functions(module, of);
+        let (inputs, work) = (self.functions(module, of), format!("{pass:?}"));
         let outcomes = self.query(&inputs, |db, function| {
+            panic_if_planted(self.pass, "run");
             let before = db::original(db, function);
             let compute = || {
                 let result = db::run_pass(db, before, pass);
                 let body = (result.version != before).then(|| result.version.body(db).clone());
                 Ok::<_, Infallible>(Product { body, remarks: result.report.remarks.clone() })
             };
-            let Ok(product) = self.session.through_cache(&pass, before.body(db), compute);
+            let Ok(product) = self.session.through_cache(&work, before.body(db), compute);
             product
         });
         let mut changed = Vec::new();
         for (&id, Product { body, remarks }) in of.iter().zip(outcomes) {
+            if body.is_some() && !self.session.allows(self.pass, [module.globals[id].label]) {
+                continue;
+            }
             changed.extend(body.map(|body| (id, body)));
             self.remarks.extend(
                 remarks.into_iter().map(|it| (pass.name(), ModuleRemark::new(module, id, it))),
@@ -216,13 +229,6 @@ impl Driver for StageDriver<'_> {
     }
 
     fn for_each(&self, count: usize, work: &(dyn Fn(usize) + Sync)) {
-        // In order, so that a pass can put its largest jobs first.
-        let next = AtomicUsize::new(0);
-        (0..rayon::current_num_threads().min(count)).into_par_iter().with_max_len(1).for_each(
-            |_| {
-                let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-                numbers.take_while(|&number| number < count).for_each(work);
-            },
-        );
+        start_in_order(count, work);
     }
 }

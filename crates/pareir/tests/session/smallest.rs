@@ -29,7 +29,9 @@ fn an_edit_finds_candidates_in_one_function_and_rewrites_no_other() {
     for pass in ["outline", "merge-functions"] {
         assert!(session.remarks().iter().any(|it| it.pass() == pass && it.is_passed()), "{pass}");
     }
-    session.take_stats();
+    // The functions that the passes made count in neither.
+    let stats = session.take_stats();
+    assert_eq!((stats.functions_recomputed(), stats.functions_total()), (12, 12));
     session.optimize(&pipeline).unwrap();
     assert_eq!(session.take_stats().functions_recomputed(), 0);
 

@@ -1,6 +1,6 @@
 //! Faults that no correct pass shows, so a body is damaged behind the reader's back.
 
-use pareir_ir::{BodyBuilder, Context, Editor, Use, Value};
+use pareir_ir::{Context, Editor, Use, Value};
 
 use super::*;
 
@@ -40,11 +40,11 @@ fn check(pipeline: Pipeline, damage: fn(&Context, &Body) -> Body, error: &str) {
 
 #[test]
 fn a_panic_names_the_function_and_the_pass() {
-    let body_of_a_variable = |_: &Context, body: &Body| {
-        BodyBuilder::new(body.target, body.global_slots().values()[0]).build()
-    };
+    let body_of_a_variable =
+        |_: &Context, body: &Body| body.with_own_facts(body.global_slots().values()[0]);
     let error = "`common-gep` panicked on `@broken`: a body belongs to a function";
     check("common-gep".parse().unwrap(), body_of_a_variable, error);
+    check("global-dce,common-gep".parse().unwrap(), body_of_a_variable, error);
 }
 
 #[test]
@@ -57,4 +57,5 @@ fn verify_names_the_function_and_the_pass() {
     let error = "`@broken` is invalid after `common-gep`: ";
     check("common-gep,verify".parse().unwrap(), return_an_integer, error);
     check("common-gep".parse::<Pipeline>().unwrap().verify_each(true), return_an_integer, error);
+    check("global-dce,common-gep,verify".parse().unwrap(), return_an_integer, error);
 }
