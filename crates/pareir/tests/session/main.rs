@@ -1,8 +1,10 @@
 //! Tests of the library, through its public interface.
 
+mod bisect;
 mod extract;
 mod incremental;
 mod random_edits;
+mod random_program;
 mod requests;
 mod smallest;
 mod stages;

@@ -1,217 +1,169 @@
-//! A session that has been through random edits must agree with a cold one.
+//! After each random edit, a session that has been through all of them, a new one on a warm cache
+//! and a cold one must agree. `PAREIR_RANDOM_EDITS` sets the number of edits.
+
+use std::collections::BTreeMap;
 
 use fastrand::Rng;
+use pareir::Cache;
 
+use crate::random_program::Program;
 use crate::*;
 
-const LAYOUTS: &[&str] = &["i32, i32", "i64, i32", "i8, [3 x i32]"];
-const LINKAGES: &[&str] = &["", "internal "];
-const ATTRIBUTES: &[&str] = &["", "nounwind", "memory(read)", "noinline optnone"];
-const SECTIONS: &[&str] = &["", "", r#"section "cold""#];
-const PIPELINES: &[&str] = &[
-    "common-gep",
+const THREADS: [usize; 3] = [1, 2, 8];
+const EDITS_PER_PROGRAM: usize = 50;
+const FUNCTION_PASSES: &str = "sroa,loop-idiom,common-gep,tidy";
+const OTHER_PIPELINES: &[&str] = &[
     "common-gep<no-hoist>,verify,common-gep",
-    "common-gep<no-separate-constants>",
+    "common-gep<no-separate-constants>,mem2reg",
     "sroa,loop-idiom,default<Oz>,verify,common-gep",
+    "drop-unwind-tables,merge-functions<no-cost>,outline<no-cost>,sroa",
     "",
 ];
-/// The functions `@f0` and up. Each is defined or declared, so any can be called.
-const FUNCTIONS: usize = 12;
-const SIGNATURE: &str = "(ptr %p, i64 %i, i64 %j, i1 %c)";
+const MUST_FIRE: [&str; 7] = [
+    "sroa",
+    "loop-idiom",
+    "common-gep",
+    "merge-constants",
+    "global-dce",
+    "merge-functions",
+    "outline",
+];
 
-struct Program {
-    layout: &'static str,
-    first_line: usize,
-    /// The number of the first metadata node, and of the string constant.
-    first_number: usize,
-    functions: Vec<Function>,
+/// Shows that the comparisons had something to compare.
+#[derive(Debug, Default)]
+struct Tally {
+    edits: usize,
+    /// By pass, the comparisons in which it changed something.
+    fired: BTreeMap<&'static str, usize>,
+    cache_hits: u64,
+    functions: u64,
 }
 
-struct Function {
-    number: usize,
-    linkage: &'static str,
-    attributes: &'static str,
-    section: &'static str,
-    /// Each block's code comes from its seed. With none, this is a declaration.
-    blocks: Vec<u64>,
+/// A session that lives as long as its program.
+struct Lane {
+    session: Session,
+    pipeline: Pipeline,
+    threads: usize,
 }
 
-fn pick(rng: &mut Rng, choices: &[&'static str]) -> &'static str {
-    choices[rng.usize(..choices.len())]
+fn new_session(threads: usize, module: &str) -> Session {
+    let mut session = Session::with_threads(threads).unwrap();
+    session.load("random.ll", module.as_bytes()).unwrap_or_else(|it| panic!("{it}\n{module}"));
+    session
 }
 
-impl Function {
-    fn random(rng: &mut Rng, number: usize) -> Self {
-        // Now and then a function is big enough to be a job of its own.
-        let blocks = if rng.usize(..60) == 0 { 900 } else { rng.usize(1..8) };
-        Self {
-            number,
-            linkage: pick(rng, LINKAGES),
-            attributes: pick(rng, ATTRIBUTES),
-            section: pick(rng, SECTIONS),
-            blocks: (0..blocks).map(|_| rng.u64(..)).collect(),
-        }
-    }
-
-    fn edit(&mut self, rng: &mut Rng) {
-        match rng.usize(..8) {
-            _ if self.blocks.is_empty() => *self = Self::random(rng, self.number),
-            0 => self.linkage = pick(rng, LINKAGES),
-            1 => self.attributes = pick(rng, ATTRIBUTES),
-            2 => self.section = pick(rng, SECTIONS),
-            3 => self.blocks.insert(0, rng.u64(..)),
-            4 => *self = Self::random(rng, self.number),
-            _ => *rng.choice(&mut self.blocks).unwrap() = rng.u64(..),
-        }
-    }
-
-    fn text(&self, program: &Program) -> String {
-        let Self { number, linkage, attributes, section, blocks } = self;
-        if blocks.is_empty() {
-            return format!("declare void @f{number}{SIGNATURE} {attributes}\n");
-        }
-        let scope = program.scope(*number);
-        let mut text = format!(
-            "define {linkage}void @f{number}{SIGNATURE} {attributes} {section} !dbg !{scope} {{\n  \
-             br label %b0\n"
-        );
-        for (block, &seed) in blocks.iter().enumerate() {
-            let rng = &mut Rng::with_seed(seed);
-            text += &format!("b{block}:\n");
-            for statement in 0..rng.usize(..5) {
-                let location = format!(", !dbg !{}\n", scope + rng.usize(1..=3));
-                let address = format!("%a{block}.{statement}");
-                let (flag, index) = (pick(rng, &["", "inbounds"]), pick(rng, &["%i", "%j", "2"]));
-                let field = rng.usize(..2);
-                text += &format!(
-                    "  {address} = getelementptr {flag} %s, ptr %p, i64 {index}, i32 {field}{location}"
-                );
-                let (callee, string) = (rng.usize(..FUNCTIONS), program.first_number);
-                text += &match rng.usize(..4) {
-                    0 => format!("  call void @f{callee}(ptr {address}, i64 0, i64 %i, i1 %c)"),
-                    1 => format!("  store ptr @.str.{string}, ptr {address}"),
-                    _ => format!("  store i8 {statement}, ptr {address}"),
-                };
-                text += &location;
-            }
-            let (next, other) = (block + 1, rng.usize(..=blocks.len()));
-            text += &format!("  br i1 %c, label %b{next}, label %b{other}\n");
-        }
-        text + &format!("b{}:\n  ret void\n}}\n", blocks.len())
-    }
-}
-
-impl Program {
-    fn random(rng: &mut Rng) -> Self {
-        let functions = (0..FUNCTIONS).map(|number| Function::random(rng, number)).collect();
-        Self { layout: LAYOUTS[0], first_line: 1, first_number: 0, functions }
-    }
-
-    fn edit(&mut self, rng: &mut Rng) {
-        match rng.usize(..8) {
-            0 => self.layout = pick(rng, LAYOUTS),
-            1 => self.first_line = rng.usize(1..1000),
-            2 => self.first_number = rng.usize(..1000),
-            3 => rng.shuffle(&mut self.functions),
-            4 => self.functions[rng.usize(..FUNCTIONS)].blocks.clear(),
-            _ => self.functions[rng.usize(..FUNCTIONS)].edit(rng),
-        }
-    }
-
-    /// The node of a function's subprogram. Its three locations follow.
-    fn scope(&self, function: usize) -> usize {
-        self.first_number + 3 + 4 * function
-    }
-
-    fn text(&self) -> String {
-        let [unit, file, version] = std::array::from_fn(|index| self.first_number + index);
-        let mut text = format!(
-            r#"%s = type {{ {} }}
-            @.str.{unit} = private constant i8 0
-            !llvm.dbg.cu = !{{!{unit}}}
-            !llvm.module.flags = !{{!{version}}}
-            !{unit} = distinct !DICompileUnit(language: DW_LANG_C11, file: !{file})
-            !{file} = !DIFile(filename: "random.c", directory: "/")
-            !{version} = !{{i32 2, !"Debug Info Version", i32 3}}
-            "#,
-            self.layout
-        );
-        for function in &self.functions {
-            let (scope, line) = (self.scope(function.number), self.first_line + function.number);
-            text += &format!(
-                "!{scope} = distinct !DISubprogram(file: !{file}, type: !DISubroutineType(types: \
-                 !{{}}), spFlags: DISPFlagDefinition, unit: !{unit})\n"
-            );
-            for (column, line) in [(1, line), (2, line), (3, line + 1)] {
-                let node = scope + column;
-                text += &format!(
-                    "!{node} = !DILocation(line: {line}, column: {column}, scope: !{scope})\n"
-                );
-            }
-        }
-        text + &String::from_iter(self.functions.iter().map(|function| function.text(self)))
-    }
+fn bitcode(session: &Session) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    session.write_bitcode(&mut bytes).unwrap();
+    bytes
 }
 
 fn random_pipeline(rng: &mut Rng) -> Pipeline {
-    let pipeline = pipeline(pick(rng, PIPELINES)).verify_each(rng.bool());
+    let pipeline = pipeline(rng.choice(OTHER_PIPELINES).unwrap()).verify_each(rng.bool());
     let pipeline = if rng.bool() { pipeline.skip_section("cold") } else { pipeline };
     if rng.bool() { pipeline.skip("f1*").unwrap() } else { pipeline }
 }
 
-fn check(threads: usize, seeds: std::ops::Range<u64>) {
-    let mut rounds_that_optimized = 0;
-    for seed in seeds {
-        let rng = &mut Rng::with_seed(seed);
-        let (mut program, mut pipeline) = (Program::random(rng), random_pipeline(rng));
-        let mut session = Session::with_threads(threads).unwrap();
-        session.load("random.ll", program.text().as_bytes()).unwrap();
-        for round in 0..20 {
-            // Sometimes several edits pile up before the pipeline runs.
-            for _ in 0..rng.usize(1..=3) {
-                match rng.usize(..16) {
-                    0 => pipeline = random_pipeline(rng),
-                    1 => _ = session.load("bad.ll", b"define void @f0() {").unwrap_err(),
-                    2..9 => {
-                        program.edit(rng);
-                        session.load("random.ll", program.text().as_bytes()).unwrap();
-                    }
-                    _ => {
-                        let edited = rng.usize(..FUNCTIONS);
-                        program.functions[edited].edit(rng);
-                        let text = program.functions[edited].text(&program);
-                        session.replace_function(&text).unwrap();
-                    }
-                }
-            }
-            session.optimize(&pipeline).unwrap();
-
-            let mut cold = loaded(&program.text());
-            let input = text(&cold);
-            cold.optimize(&pipeline).unwrap();
-            rounds_that_optimized += usize::from(text(&cold) != input);
-            assert!(output(&session) == output(&cold), "output, seed {seed}, round {round}");
-            if rng.usize(..3) == 0 {
-                assert!(analyses(&session) == analyses(&cold), "seed {seed}, round {round}");
-            }
-            let totals = [&session, &cold].map(|it| it.take_stats().functions_total());
-            assert_eq!(totals[0], totals[1]);
+impl Lane {
+    fn compare(&mut self, rng: &mut Rng, module: &str, cache: &Cache, tally: &mut Tally, at: &str) {
+        let at = format!("{at}, pipeline `{}`", self.pipeline);
+        let mut cold = new_session(rng.choice(THREADS).unwrap(), module);
+        let mut cached = new_session(self.threads, module);
+        cached.set_cache(Some(cache.clone()));
+        let stats = [&mut cold, &mut self.session, &mut cached].map(|session| {
+            session.optimize(&self.pipeline).unwrap_or_else(|it| panic!("{at}: {it}\n{module}"));
+            session.take_stats()
+        });
+        for it in &stats {
+            assert_eq!(it.functions_total(), stats[0].functions_total(), "{at}");
+            assert!(it.functions_recomputed() <= it.functions_total(), "{at}");
         }
+
+        let (expected, remarks, is_thorough) = (text(&cold), cold.remarks(), rng.usize(..8) == 0);
+        for (way, session) in [("incremental", &self.session), ("cached", &cached)] {
+            assert!(text(session) == expected, "{way} text, {at}");
+            if is_thorough {
+                assert!(bitcode(session) == bitcode(&cold), "{way} bitcode, {at}");
+                assert!(session.remarks() == remarks, "{way} remarks, {at}");
+                assert!(analyses(session) == analyses(&cold), "{way} analyses, {at}");
+            }
+        }
+
+        for pass in MUST_FIRE {
+            let has_fired = remarks.iter().any(|it| it.pass() == pass && it.is_passed());
+            *tally.fired.entry(pass).or_default() += usize::from(has_fired);
+        }
+        tally.cache_hits += stats[2].cache_hits();
+        tally.functions += stats[2].functions_total() as u64;
     }
-    assert!(rounds_that_optimized > 15, "the programs give the passes too little to do");
+}
+
+fn follow_program(seed: u64, threads: usize, edits: usize, tally: &mut Tally) {
+    let rng = &mut Rng::with_seed(seed);
+    let mut program = Program::random(rng);
+    if seed % 50 == 49 {
+        program.enlarge(rng);
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let cache = Cache::new(folder.path());
+    let mut lanes =
+        [pipeline(FUNCTION_PASSES), Pipeline::smallest(), random_pipeline(rng)].map(|pipeline| {
+            let mut session = new_session(threads, &program.text());
+            session.optimize(&pipeline).unwrap();
+            Lane { session, pipeline, threads }
+        });
+    for edit in 0..edits {
+        let function = (rng.usize(..5) < 2).then(|| program.edit_function(rng));
+        if function.is_none() {
+            program.edit(rng);
+        }
+        let module = program.text();
+        for Lane { session, .. } in &mut lanes {
+            if rng.usize(..16) == 0 {
+                session.load("bad.ll", b"define void @f0.0() {").unwrap_err();
+            }
+            match &function {
+                Some(function) => session.replace_function(function).unwrap(),
+                None => session.load("random.ll", module.as_bytes()).unwrap(),
+            }
+        }
+        // In the last lane edits pile up before a run, and the pipeline changes.
+        if rng.usize(..16) == 0 {
+            lanes[2].pipeline = random_pipeline(rng);
+        }
+        let compared = if rng.usize(..4) == 0 { 3 } else { 2 };
+        for lane in &mut lanes[..compared] {
+            lane.compare(rng, &module, &cache, tally, &format!("seed {seed}, edit {edit}"));
+        }
+        tally.edits += 1;
+    }
+}
+
+/// Each number of threads gets its share of the edits, on programs of its own.
+fn check(share: usize) {
+    let edits = std::env::var("PAREIR_RANDOM_EDITS").map_or(30, |it| it.parse().unwrap());
+    let edits = (share..edits).step_by(THREADS.len()).count();
+    let (mut tally, mut seeds) = (Tally::default(), (share as u64..).step_by(THREADS.len()));
+    while tally.edits < edits {
+        let edits = EDITS_PER_PROGRAM.min(edits - tally.edits);
+        follow_program(seeds.next().unwrap(), THREADS[share], edits, &mut tally);
+    }
+    println!("{tally:?}");
+    assert!(tally.fired.values().all(|&count| count >= edits / 3), "a pass has too little to do");
+    assert!(tally.cache_hits >= tally.functions / 2, "the cache misses too often");
 }
 
 #[test]
 fn on_one_thread() {
-    check(1, 0..3);
+    check(0);
 }
 
 #[test]
 fn on_two_threads() {
-    check(2, 3..6);
+    check(1);
 }
 
 #[test]
 fn on_eight_threads() {
-    check(8, 6..9);
+    check(2);
 }
