@@ -16,7 +16,7 @@ fn bisect(session: &mut Session, pipeline: &Pipeline, limit: usize) -> Vec<Strin
 }
 
 fn random_module(seed: u64) -> String {
-    Program::random(&mut Rng::with_seed(seed)).text()
+    Program::random(&mut Rng::with_seed(seed), 20).text()
 }
 
 #[test]

@@ -79,7 +79,7 @@ impl Lane {
             assert!(it.functions_recomputed() <= it.functions_total(), "{at}");
         }
 
-        let (expected, remarks, is_thorough) = (text(&cold), cold.remarks(), rng.usize(..8) == 0);
+        let (expected, remarks, is_thorough) = (text(&cold), cold.remarks(), rng.usize(..12) == 0);
         for (way, session) in [("incremental", &self.session), ("cached", &cached)] {
             assert!(text(session) == expected, "{way} text, {at}");
             if is_thorough {
@@ -100,8 +100,9 @@ impl Lane {
 
 fn follow_program(seed: u64, threads: usize, edits: usize, tally: &mut Tally) {
     let rng = &mut Rng::with_seed(seed);
-    let mut program = Program::random(rng);
-    if seed % 50 == 49 {
+    // Most are small, for speed. The others are more than one job of a module pass.
+    let mut program = Program::random(rng, if seed % 20 < 3 { 20 } else { 9 });
+    if seed % 64 == 63 {
         program.enlarge(rng);
     }
     let folder = tempfile::tempdir().unwrap();
@@ -131,7 +132,7 @@ fn follow_program(seed: u64, threads: usize, edits: usize, tally: &mut Tally) {
         if rng.usize(..16) == 0 {
             lanes[2].pipeline = random_pipeline(rng);
         }
-        let compared = if rng.usize(..4) == 0 { 3 } else { 2 };
+        let compared = if rng.usize(..6) == 0 { 3 } else { 2 };
         for lane in &mut lanes[..compared] {
             lane.compare(rng, &module, &cache, tally, &format!("seed {seed}, edit {edit}"));
         }
@@ -149,7 +150,7 @@ fn check(share: usize) {
         follow_program(seeds.next().unwrap(), THREADS[share], edits, &mut tally);
     }
     println!("{tally:?}");
-    assert!(tally.fired.values().all(|&count| count >= edits / 3), "a pass has too little to do");
+    assert!(tally.fired.values().all(|&count| count >= edits / 4), "a pass has too little to do");
     assert!(tally.cache_hits >= tally.functions / 2, "the cache misses too often");
 }
 

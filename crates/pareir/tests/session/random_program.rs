@@ -15,8 +15,6 @@ const GLOBAL_KINDS: &[&str] = &[
 ];
 const GLOBAL_VALUES: &[&str] = &["i32 1, align 4", "i32 1, align 8", "i32 2, align 4", "i64 1"];
 const GLOBALS: usize = 4;
-/// More than one job of a module pass takes.
-const FUNCTIONS: usize = 20;
 const SIGNATURE: &str = "(ptr %p, i64 %i, i64 %j, i1 %c)";
 
 pub(crate) struct Program {
@@ -102,15 +100,15 @@ impl Function {
 }
 
 impl Program {
-    pub(crate) fn random(rng: &mut Rng) -> Self {
+    pub(crate) fn random(rng: &mut Rng, functions: usize) -> Self {
         let mut program = Self {
             layout: LAYOUTS[0],
             first_line: 1,
             first_number: 0,
             globals: [(GLOBAL_KINDS[0], GLOBAL_VALUES[0]); GLOBALS],
-            functions: (0..FUNCTIONS).map(|number| Function::random(rng, number)).collect(),
+            functions: (0..functions).map(|number| Function::random(rng, number)).collect(),
         };
-        (0..FUNCTIONS / 4).for_each(|copy| program.copy_another(rng, copy));
+        (0..functions / 3).for_each(|copy| program.copy_another(rng, copy));
         program
     }
 
@@ -121,7 +119,8 @@ impl Program {
 
     /// An edit that takes a new version of the whole module.
     pub(crate) fn edit(&mut self, rng: &mut Rng) {
-        let function = &mut self.functions[rng.usize(..FUNCTIONS)];
+        let [first, second] = [(); 2].map(|()| rng.usize(..self.functions.len()));
+        let function = &mut self.functions[first];
         match rng.usize(..14) {
             0 => self.layout = pick(rng, LAYOUTS),
             1 => self.first_line = rng.usize(1..1000),
@@ -136,14 +135,15 @@ impl Program {
                 None => self.functions[0].is_removed = true,
             },
             9 => rng.shuffle(&mut self.functions),
-            10 => self.swap_names(rng.usize(..FUNCTIONS), rng.usize(..FUNCTIONS)),
+            10 => self.swap_names(first, second),
             _ => _ = self.edit_function(rng),
         }
     }
 
     /// Changes or defines one function, and returns its text.
     pub(crate) fn edit_function(&mut self, rng: &mut Rng) -> String {
-        let present = Vec::from_iter((0..FUNCTIONS).filter(|&it| !self.functions[it].is_removed));
+        let present =
+            Vec::from_iter((0..self.functions.len()).filter(|&it| !self.functions[it].is_removed));
         let edited = rng.choice(present).unwrap();
         let function = &mut self.functions[edited];
         match rng.usize(..10) {
@@ -160,7 +160,7 @@ impl Program {
     }
 
     fn copy_another(&mut self, rng: &mut Rng, copy: usize) {
-        let model = self.functions[rng.usize(..FUNCTIONS)].clone();
+        let model = self.functions[rng.usize(..self.functions.len())].clone();
         let Function { number, suffix, linkage, .. } = self.functions[copy];
         if (1..100).contains(&model.blocks.len()) && !model.is_removed {
             self.functions[copy] =
@@ -181,7 +181,8 @@ impl Program {
         let (flag, index) = (pick(rng, &["", "inbounds"]), pick(rng, &["%i", "%j", "2"]));
         let field = rng.usize(..2);
         let address = format!("%{v} = getelementptr {flag} %s, ptr %p, i64 {index}, i32 {field}");
-        let (callee, global) = (rng.usize(..FUNCTIONS), self.first_number + rng.usize(..GLOBALS));
+        let (callee, global) =
+            (rng.usize(..self.functions.len()), self.first_number + rng.usize(..GLOBALS));
         let callee = self.functions.iter().find(|it| it.number == callee && !it.is_removed);
         let callee = callee.map_or("@external".into(), Function::name);
         match rng.usize(..12) {
