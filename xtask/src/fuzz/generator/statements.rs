@@ -115,11 +115,15 @@ pub(super) fn any(function: &mut Function) {
 }
 
 fn access(function: &mut Function) {
-    let address = function.dice.pick(ADDRESSES);
-    function.emit(address);
-    match function.dice.below(8) {
-        0..4 => function.compute("load `||volatile` i32, ptr $, align `1|4`"),
-        4 => function.compute("atomicrmw `add|xchg` ptr $, i32 `x` `monotonic|seq_cst`"),
-        _ => drop(function.emit("store i32 `x`, ptr $")),
+    let template = function.dice.pick(ADDRESSES);
+    let address = function.emit(template);
+    for _ in 0..1 + usize::from(function.dice.one_in(3)) {
+        match function.dice.below(8) {
+            0..4 => function.compute(&format!("load `||volatile` i32, ptr {address}, align `1|4`")),
+            4 => function.compute(&format!(
+                "atomicrmw `add|xchg` ptr {address}, i32 `x` `monotonic|seq_cst`"
+            )),
+            _ => drop(function.emit(&format!("store i32 `x`, ptr {address}"))),
+        }
     }
 }
