@@ -7,6 +7,8 @@ mod calibrate;
 mod compare;
 mod corpus;
 mod difftest;
+mod fuzz;
+mod fuzz_readers;
 mod ir_text;
 mod llvm;
 mod pareir;
@@ -28,6 +30,13 @@ enum Command {
     Calibrate(calibrate::Options),
     /// Check pareir against LLVM
     Difftest(difftest::Options),
+    /// Check that random programs behave the same after random passes
+    Fuzz(fuzz::Options),
+    /// Succeed if the pipeline breaks the program; for llvm-reduce
+    #[command(hide = true)]
+    StillFails(fuzz::StillFails),
+    /// Fuzz the readers of text, bitcode and the cache, guided by coverage
+    FuzzReaders(fuzz_readers::Options),
     /// Measure time and memory on large modules, beside LLVM
     BenchLargeModule(bench::Options),
     /// Measure how small the programs get on each target, beside LLVM
@@ -39,6 +48,9 @@ fn main() -> ExitCode {
         Command::Corpus(options) => corpus::run(&options).map(|()| ExitCode::SUCCESS),
         Command::Calibrate(options) => calibrate::run(&options).map(|()| ExitCode::SUCCESS),
         Command::Difftest(options) => difftest::run(&options),
+        Command::Fuzz(options) => fuzz::run(&options),
+        Command::StillFails(options) => fuzz::still_fails(&options),
+        Command::FuzzReaders(options) => fuzz_readers::run(&options),
         Command::BenchLargeModule(options) => bench::run(&options).map(|()| ExitCode::SUCCESS),
         Command::BenchSize(options) => bench_size::run(&options).map(|()| ExitCode::SUCCESS),
     };
