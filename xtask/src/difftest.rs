@@ -15,7 +15,9 @@ mod external;
 mod gep_indices;
 mod idioms;
 mod launcher;
+mod limits;
 mod round_trip;
+mod self_host;
 mod stays_valid;
 mod verifier;
 mod workloads;
@@ -51,9 +53,11 @@ const CHECKS: &[Check] = &[
     Check { name: "idioms", jobs: idioms::jobs },
     Check { name: "edits", jobs: edits::jobs },
     Check { name: "cache-faults", jobs: cache_faults::jobs },
+    Check { name: "limits", jobs: limits::jobs },
     Check { name: "launcher", jobs: launcher::jobs },
     Check { name: "cross-link", jobs: cross_link::jobs },
     Check { name: "build-tools", jobs: build_tools::jobs },
+    Check { name: "self-host", jobs: self_host::jobs },
 ];
 
 #[derive(clap::Args)]

@@ -158,7 +158,7 @@ fn odd_text_is_written_or_refused() {
          !0 = !DIDerivedType(tag: 0, baseType: null, dwarfAddressSpace: -1)",
     ];
     expect![[r#"
-        bitcode cannot hold a splat of anything but a number in 4000000000 lanes
+        bitcode cannot hold a splat that is past the limit of 2^16 lanes
         written
         written
         written"#]]

@@ -180,7 +180,7 @@ impl ConstantWriter<'_> {
             }
             (&ConstKind::Splat(lane), _) if is_number(cx, lane) => self.constant(lane)?,
             (ConstKind::Splat(_), &TypeData::Vector { len, .. }) if len > MAX_SPELLED_LANES => {
-                return Err(WriteError(format!("a splat of anything but a number in {len} lanes")));
+                return Err(WriteError("a splat that is past the limit of 2^16 lanes".into()));
             }
             (&ConstKind::Splat(lane), &TypeData::Vector { len, scalable: false, .. }) => {
                 (0..len).for_each(|_| self.part(lane));
