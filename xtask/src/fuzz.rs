@@ -115,11 +115,10 @@ impl Hunt<'_> {
         for kind in 0..2 {
             let trials: Vec<_> = trials.iter().map(|both| &both[kind]).collect();
             if let Err(error) = self.check(&trials, expected) {
-                let failures = self.single_out(subjects, &trials)?;
-                if failures == 0 {
+                if !self.single_out(subjects, &trials, &mut tally)? {
                     println!("FAIL only in the batch of {}: {error:#}", subjects[0].name);
+                    tally.failures += 1;
                 }
-                tally.failures += failures.max(1);
             }
         }
         Ok(tally)
@@ -130,20 +129,37 @@ impl Hunt<'_> {
         self.judge.compare(&outputs.collect::<Result<Vec<_>>>()?, expected)
     }
 
-    /// Reports the trials that fail on their own, and returns their number.
-    fn single_out(&self, subjects: &[Subject], trials: &[&Trial]) -> Result<u64> {
-        let mut failures = 0;
+    /// Reports the trials that fail on their own, and says whether there were any.
+    fn single_out(
+        &self,
+        subjects: &[Subject],
+        trials: &[&Trial],
+        tally: &mut Tally,
+    ) -> Result<bool> {
+        let mut has_found = false;
         for (subject, trial) in subjects.iter().zip(trials) {
             let expected = self.judge.behaviour(&[subject.reference()])?;
-            if let Err(error) = self.check(&[trial], &expected) {
-                failures += 1;
-                let kept = reduce::keep(subject, &trial.pipeline)?;
-                println!("FAIL {} after {}: {error:#}", kept.display(), trial.pipeline);
-                if !self.options.no_reduce && subject.lowered.is_none() {
-                    println!("     {}", reduce::shrink(&self.pareir, &kept, &trial.pipeline)?);
-                }
+            let Err(error) = self.check(&[trial], &expected) else { continue };
+            has_found = true;
+            if self.is_llvms_fault(subject, trial, &expected) {
+                println!("note {}: `opt -O2` changes what the input prints too", subject.name);
+                tally.judged_without_o2 += 1;
+                continue;
+            }
+            tally.failures += 1;
+            let kept = reduce::keep(subject, &trial.pipeline)?;
+            println!("FAIL {} after {}: {error:#}", kept.display(), trial.pipeline);
+            if !self.options.no_reduce && subject.lowered.is_none() {
+                println!("     {}", reduce::shrink(&self.pareir, &kept, &trial.pipeline)?);
             }
         }
-        Ok(failures)
+        Ok(has_found)
+    }
+
+    /// Our output is right until `opt -O2`, which breaks the input too. Its `sroa` spreads poison.
+    fn is_llvms_fault(&self, subject: &Subject, trial: &Trial, expected: &str) -> bool {
+        let actual = trial.output().and_then(|output| self.judge.behaviour(&[output]));
+        actual.is_ok_and(|it| it == expected)
+            && self.judge.compare(&[subject.reference()], expected).is_err()
     }
 }

@@ -12,7 +12,7 @@ mod structured;
 use std::fmt::Write;
 
 use dice::Dice;
-use function::Function;
+use function::{Function, Traits};
 
 const PRELUDE: &str = include_str!("../../../test-data/fuzz/prelude.ll");
 
@@ -65,13 +65,17 @@ impl Module {
         writeln!(self.symbols, "{symbol}").expect("a string has room");
     }
 
-    /// Calls a function with [`function::PARAMETERS`] on a range of inputs. One that has made a
-    /// promise about `%risky` gets only the values that keep it.
-    fn exercise(&mut self, callee: &str, has_promised: bool) {
+    /// Calls a function with [`function::PARAMETERS`] on a range of inputs.
+    fn exercise(&mut self, callee: &str, Traits { has_promised, may_throw }: Traits) {
         let risky = if has_promised { [8, 96, 40, 16] } else { [i32::MAX, -1, 7, 0] };
         for risky in risky {
             let arguments = format!("i32 `0..40`, i32 `k`, i32 {risky}, ptr @left_buffer");
-            let result = self.run.invoke(&format!("i32 {callee}({arguments})"));
+            let call = format!("i32 {callee}({arguments})");
+            let result = if may_throw {
+                self.run.invoke(&call)
+            } else {
+                self.run.emit(&format!("call {call}"))
+            };
             self.run.observe(&result);
         }
         self.run.emit("call void @observe_bytes(ptr @left_buffer, i64 256)");

@@ -15,6 +15,8 @@ const RAREST: u64 = 44;
 pub(super) struct Tally {
     programs: u64,
     pub(super) failures: u64,
+    /// Trials on programs that `opt -O2` breaks by itself.
+    pub(super) judged_without_o2: u64,
     /// By pass, the programs in which it fired alone, and those in which it fired at all.
     fired: BTreeMap<&'static str, [u64; 2]>,
 }
@@ -33,6 +35,7 @@ impl Tally {
         tallies.try_reduce(Tally::default, |mut total, part| {
             total.programs += part.programs;
             total.failures += part.failures;
+            total.judged_without_o2 += part.judged_without_o2;
             for (pass, [alone, at_all]) in part.fired {
                 let counts = total.fired.entry(pass).or_default();
                 *counts = [counts[0] + alone, counts[1] + at_all];
@@ -61,8 +64,10 @@ pub(super) fn report(csmith: &Tally, generated: &Tally) -> ExitCode {
         failures += 1;
     }
     println!(
-        "{} csmith programs and {} generated modules, {failures} failures",
-        csmith.programs, generated.programs
+        "{} csmith programs and {} generated modules: {failures} failures; `opt -O2` could not judge {} trials",
+        csmith.programs,
+        generated.programs,
+        csmith.judged_without_o2 + generated.judged_without_o2
     );
     if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -43,13 +43,13 @@ pub(super) fn add(module: &mut Module) {
         let linkage = dice.pick(&["internal", "internal", "private", "", "linkonce_odr", "weak"]);
         let address = dice.pick(&["", "unnamed_addr", "local_unnamed_addr"]);
         let attributes = if dice.one_in(8) { attributes(dice) } else { shared_attributes };
-        let unwinding = if function.text.contains("@.callee3") { "" } else { "nounwind" };
-        let (name, has_promised) = (format!("@.copy{number}"), function.has_promised);
+        let (name, traits) = (format!("@.copy{number}"), function.traits());
+        let unwinding = if traits.may_throw { "" } else { "nounwind" };
         let header =
             format!("{linkage} i32 {name}({PARAMETERS}) {address} {attributes} {unwinding}");
         module.define(&function.finish(&header));
         let callee = reach(module, &name, linkage);
-        module.exercise(&callee, has_promised);
+        module.exercise(&callee, traits);
         if address.is_empty() && module.dice.one_in(2) {
             significant_addresses.push(name);
         }

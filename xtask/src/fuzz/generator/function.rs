@@ -23,6 +23,14 @@ const RECENT_VALUES: usize = 4;
 
 const WITHOUT_RESULT: &[&str] = &["store ", "call void ", "br ", "switch ", "ret ", "fence "];
 
+/// What the caller of a function must know.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Traits {
+    /// It may get only those values of `%risky` that keep the promise.
+    pub(super) has_promised: bool,
+    pub(super) may_throw: bool,
+}
+
 pub(super) struct Function {
     pub(super) dice: Dice,
     /// The `i32` values that the next instruction can use.
@@ -30,7 +38,7 @@ pub(super) struct Function {
     pub(super) block: String,
     pub(super) text: String,
     pub(super) makes_promises: bool,
-    pub(super) has_promised: bool,
+    has_promised: bool,
     names: usize,
     results: [String; 2],
 }
@@ -109,6 +117,13 @@ impl Function {
 
     pub(super) fn return_live_values(&mut self) {
         self.emit("mul i32 `x`, 31; xor i32 $, `x`; ret i32 $");
+    }
+
+    pub(super) fn traits(&self) -> Traits {
+        Traits {
+            has_promised: self.has_promised,
+            may_throw: self.text.contains("call i32 @.callee3"),
+        }
     }
 
     /// `header` is all that stands between `define` and the personality.

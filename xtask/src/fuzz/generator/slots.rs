@@ -1,6 +1,6 @@
 //! Locals whose bytes are written as one type and read as another, in any control flow.
 
-use super::function::{Function, PARAMETERS};
+use super::function::{Function, PARAMETERS, Traits};
 use super::{Module, flow};
 
 /// With their sizes. None has padding, so every byte stays defined.
@@ -61,7 +61,7 @@ pub(super) fn add(module: &mut Module) {
     }
     function.return_live_values();
     module.define(&function.finish(&format!("i32 @.slots({PARAMETERS}) noinline")));
-    module.exercise("@.slots", false);
+    module.exercise("@.slots", Traits::default());
 }
 
 fn allocate(function: &mut Function) -> Slot {

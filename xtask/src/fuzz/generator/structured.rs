@@ -4,7 +4,7 @@
 use std::fmt;
 
 use super::dice::Dice;
-use super::function::{Function, PARAMETERS};
+use super::function::{Function, PARAMETERS, Traits};
 use super::{Module, flow};
 
 enum Type {
@@ -68,7 +68,7 @@ pub(super) fn add(module: &mut Module, is_structured: bool) {
     });
     function.return_live_values();
     module.define(&function.finish(&format!("i32 @.nested({PARAMETERS}) noinline")));
-    module.exercise("@.nested", false);
+    module.exercise("@.nested", Traits::default());
 }
 
 /// Moves both addresses to the same member, with one GEP or a chain of them.
