@@ -20,6 +20,7 @@ use std::sync::Arc;
 
 use pareir_ir::*;
 use rayon::prelude::*;
+use tracing::info_span;
 
 use self::constants::{Pool, TakenBlock};
 use self::file::{File, Outline};
@@ -82,6 +83,7 @@ fn read_module(cx: &Context, file: &File, outline: &Outline, producer: Name) -> 
     let surroundings = Surroundings { module: &module, shapes: &shapes };
     let outside = Outside::new(&tables, surroundings, &values.known, &shared.entries);
     let read_batch = |batch: &[FunctionBlock]| {
+        let _job = info_span!("job").entered();
         let mut reader = BodyReader::new(&outside, batch[0].id);
         batch.iter().map(|function| reader.read(function)).collect::<Decoded<Vec<_>>>()
     };

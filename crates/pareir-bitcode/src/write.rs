@@ -21,6 +21,7 @@ use std::io;
 
 use pareir_ir::*;
 use rayon::prelude::*;
+use tracing::info_span;
 
 use self::abbreviations::Abbreviations;
 use self::function::FunctionWriter;
@@ -50,12 +51,16 @@ impl Encoded {
 /// No ThinLTO summary is written, and no index that LLVM can do without.
 pub fn encode(cx: &Context, module: &Module) -> Result<Encoded, WriteError> {
     let batches = batches(module);
-    let needs = batches.par_iter().with_max_len(1).map(|batch| survey::survey(cx, module, batch));
+    let needs = batches
+        .par_iter()
+        .with_max_len(1)
+        .map(|batch| info_span!("job").in_scope(|| survey::survey(cx, module, batch)));
     let numbers = Numbers::new(cx, module, needs.collect());
     let forms = Abbreviations::new(numbers.types.len());
     let width = BlockWriter::width_for(&forms.module);
 
     let functions = batches.par_iter().with_max_len(1).map(|batch| {
+        let _job = info_span!("job").entered();
         let (mut out, mut writer) = (BitWriter::default(), FunctionWriter::new(&numbers, &forms));
         batch.iter().try_for_each(|&id| writer.write(&mut out.entries(width, &[]), id))?;
         Ok(out.into_bytes())
@@ -107,6 +112,7 @@ fn batches(module: &Module) -> Vec<Vec<GlobalId>> {
 
 /// All of the module's block that comes before the functions, and the table of names.
 fn tables(numbers: &Numbers, forms: &Abbreviations) -> Written<(Vec<u8>, Vec<u8>)> {
+    let _span = info_span!("tables").entered();
     let (cx, mut bits) = (numbers.cx, BitWriter::default());
     let out = &mut bits.entries(BlockWriter::width_for(&forms.module), &forms.module);
     out.record(module::VERSION, &[2]);

@@ -1,33 +1,39 @@
 //! The commands and their options.
 
 use std::ffi::OsString;
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Args, Parser, ValueEnum};
 use pareir::{Cache, Pipeline};
 
+use crate::help;
+
 /// An incremental, parallel optimizer for LLVM IR
 #[derive(Parser)]
-#[command(name = "pareir", version)]
+#[command(name = "pareir", version, after_help = help::FIRST_STEPS)]
 pub(crate) enum Command {
     /// Run a pipeline of passes on a module
-    #[command(after_help = list_of_passes())]
+    #[command(after_help = help::for_opt())]
     Opt(Box<Opt>),
+    /// Estimate what `-Oz` would save, and where
+    #[command(after_help = help::FOR_SIZE)]
+    Size(Size),
     /// Check that a module is well formed
     Verify(Source),
     /// Print an analysis of each function
+    #[command(after_help = help::FOR_SHOW)]
     Show(Show),
     /// Move blocks of a function into a new function
+    #[command(after_help = help::FOR_EXTRACT)]
     Extract(Extract),
     /// Run `opt` again whenever its input changes
     Watch(Box<Opt>),
     /// Compile with clang and optimize, as in `pareir cc clang -Oz -c main.c`
-    #[command(after_help = TOOL_SETTINGS)]
+    #[command(after_help = help::TOOL_SETTINGS)]
     Cc(Tool),
     /// Link with clang and optimize the whole program, as in `pareir link clang -flto main.o`
-    #[command(after_help = TOOL_SETTINGS)]
+    #[command(after_help = help::TOOL_SETTINGS)]
     Link(Tool),
     /// What `cargo pareir` runs
     #[command(hide = true)]
@@ -36,11 +42,15 @@ pub(crate) enum Command {
     Worker(Worker),
     /// Look at the cache, or empty it
     Cache(CacheCommand),
+    /// List the passes and their options
+    Passes,
+    /// Print a script that completes pareir's commands in a shell
+    #[command(after_help = help::FOR_COMPLETIONS)]
+    Completions {
+        /// The shell that will read it
+        shell: clap_complete::Shell,
+    },
 }
-
-const TOOL_SETTINGS: &str = "Environment:
-  PAREIR_PASSES  The pipeline, in place of -Oz
-  PAREIR_CACHE   A folder in which to keep results for the next build";
 
 #[derive(Args)]
 pub(crate) struct Tool {
@@ -139,6 +149,12 @@ pub(crate) struct Opt {
     /// With `-Oz`, drop the unwind tables that only profilers and debuggers need
     #[arg(long, requires = "level")]
     pub(crate) no_unwind_tables: bool,
+    /// With `-Oz`, compile several results with llc and keep the smallest, or else the input
+    #[arg(long, requires = "level", conflicts_with = "bisect_limit")]
+    pub(crate) measure: bool,
+    /// The llc for `--measure`, with any flags [default: llc-22 or llc]
+    #[arg(long, value_name = "COMMAND", requires = "measure")]
+    pub(crate) llc: Option<String>,
     /// Verify each function after every pass that changes it
     #[arg(long)]
     pub(crate) verify_each: bool,
@@ -157,6 +173,9 @@ pub(crate) struct Opt {
     /// Write what the passes did and declined to do to this file, as LLVM's YAML remarks
     #[arg(long, value_name = "FILE")]
     pub(crate) remarks: Option<PathBuf>,
+    /// Write what each thread did and when to this file, as a Chrome trace
+    #[arg(long, value_name = "FILE")]
+    pub(crate) trace: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) cache: CacheOptions,
     #[command(flatten)]
@@ -178,6 +197,18 @@ impl Opt {
             .chain(&self.remarks);
         paths.any(|path| path == "-" || path == "/dev/stdout")
     }
+}
+
+#[derive(Args)]
+pub(crate) struct Size {
+    /// Also write the whole report to this file, as one page that needs no other
+    #[arg(long, value_name = "FILE")]
+    pub(crate) html: Option<PathBuf>,
+    /// How many rows each table has
+    #[arg(long, value_name = "ROWS", default_value_t = 10)]
+    pub(crate) top: usize,
+    #[command(flatten)]
+    pub(crate) source: Source,
 }
 
 #[derive(Args)]
@@ -271,15 +302,4 @@ pub(crate) fn try_parse(mut words: Vec<OsString>) -> Result<Command> {
         }
     }
     Ok(Command::try_parse_from(["pareir".into()].into_iter().chain(words))?)
-}
-
-fn list_of_passes() -> String {
-    let mut text = String::from("Passes:");
-    for pass in Pipeline::known_passes() {
-        _ = write!(text, "\n  {:<24}{}", pass.name(), pass.description());
-        for (option, description) in pass.options() {
-            _ = write!(text, "\n    {option:<22}{description}");
-        }
-    }
-    text
 }

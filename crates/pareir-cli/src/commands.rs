@@ -4,19 +4,29 @@ use std::io::Write;
 use std::mem::ManuallyDrop;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use pareir::{Pipeline, Session, Stats};
 
 use crate::arguments::{CacheAction, CacheCommand, Destination, Extract, Opt, Show, Source};
 use crate::diagnostic::BadUsage;
 use crate::input::Input;
+use crate::measure;
 use crate::output::Outputs;
 use crate::progress::ProgressLine;
+use crate::trace::Trace;
 
 pub(crate) fn opt(arguments: &Opt) -> Result<()> {
     pipeline(arguments)?;
+    let trace = arguments.trace.as_ref().map(|_| Trace::start()).transpose()?;
     let (mut session, progress) = load(&arguments.source)?;
-    optimize(&mut session, arguments, progress).map(drop)
+    optimize(&mut session, arguments, progress)?;
+    trace.zip(arguments.trace.as_ref()).map_or(Ok(()), |(trace, path)| trace.save(path))
+}
+
+/// For the commands that serve many requests.
+pub(crate) fn refuse_trace(arguments: &Opt) -> Result<()> {
+    ensure!(arguments.trace.is_none(), BadUsage("--trace is for a single run of `pareir opt`"));
+    Ok(())
 }
 
 /// Optimizes what `session` has loaded, and writes all that `arguments` ask for.
@@ -31,6 +41,14 @@ pub(crate) fn optimize(
         Some(limit) => {
             progress.clear();
             session.bisect(&pipeline, limit, |line| _ = writeln!(std::io::stderr(), "{line}"))?;
+        }
+        None if arguments.measure => {
+            let smallest = measure::choose(session, &pipeline, arguments.llc.as_deref())?;
+            // The statistics are those of the run that counts.
+            session.take_stats();
+            session.optimize(&smallest.pipeline)?;
+            progress.clear();
+            _ = writeln!(std::io::stderr(), "{smallest}");
         }
         None => session.optimize(&pipeline)?,
     }
@@ -113,7 +131,7 @@ pub(crate) fn cache(arguments: &CacheCommand) -> Result<()> {
 }
 
 /// The session is never dropped: the system reclaims its memory much faster.
-fn load(source: &Source) -> Result<(ManuallyDrop<Session>, ProgressLine)> {
+pub(crate) fn load(source: &Source) -> Result<(ManuallyDrop<Session>, ProgressLine)> {
     let input = Input::open(&source.input)?;
     let mut session = ManuallyDrop::new(Session::with_threads(source.thread_count())?);
     let progress = ProgressLine::follow(&mut session);

@@ -3,12 +3,16 @@
 mod arguments;
 mod commands;
 mod diagnostic;
+mod help;
 mod input;
+mod measure;
 mod output;
 mod panics;
 mod progress;
 mod show;
+mod size;
 mod tools;
+mod trace;
 mod watch;
 mod worker;
 
@@ -29,6 +33,9 @@ fn run() -> anyhow::Result<()> {
         Command::Verify(source) => commands::verify(&source),
         Command::Show(arguments) => commands::show(&arguments),
         Command::Extract(arguments) => commands::extract(&arguments),
+        Command::Size(arguments) => size::run(&arguments),
+        Command::Passes => help::print_passes(),
+        Command::Completions { shell } => help::print_completions(shell),
         Command::Watch(arguments) => watch::run(&arguments),
         Command::Worker(arguments) => worker::run(&arguments),
         Command::Cc(tool) => tools::cc::run(&tool.call),

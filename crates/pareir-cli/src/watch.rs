@@ -24,6 +24,7 @@ pub(crate) fn run(arguments: &Opt) -> Result<()> {
     if arguments.uses_standard_streams() || is_same_file {
         bail!(BadUsage("watch needs an input file, and another file as -o"));
     }
+    commands::refuse_trace(arguments)?;
     commands::pipeline(arguments)?;
     let mut session = Session::with_threads(arguments.source.thread_count())?;
     let (mut seen, mut handled) = (None, None);

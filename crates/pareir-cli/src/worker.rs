@@ -91,6 +91,7 @@ fn serve(
     if arguments.uses_standard_streams() {
         bail!(BadUsage("a worker reads and writes only files, so it needs -o"));
     }
+    commands::refuse_trace(&arguments)?;
     // Each request has a sandbox of its own, but the same names inside it.
     let key = (arguments.source.input.clone(), arguments.destination.output.clone());
     arguments.paths_mut().for_each(|path| *path = request.sandbox_dir.join(&*path));

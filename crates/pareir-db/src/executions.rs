@@ -28,6 +28,8 @@ queries! {
     Summary = "summary",
     Rewrite = "rewrite",
     Verify = "verify",
+    OwnAnalysis = "own_analysis",
+    OwnPass = "own_pass",
 }
 
 /// Totals by pass and counter.
@@ -38,7 +40,7 @@ pub type Counters = BTreeMap<(&'static str, &'static str), u64>;
 pub struct Executions([u32; NAMES.len()]);
 
 impl Executions {
-    pub(crate) fn record(&mut self, query: Query) {
+    pub fn record(&mut self, query: Query) {
         self.0[query as usize] += 1;
     }
 

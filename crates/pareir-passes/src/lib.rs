@@ -17,6 +17,7 @@ mod module_pass;
 mod outline;
 mod pass;
 mod pinned;
+mod profile;
 mod promises;
 mod report;
 mod scalar;

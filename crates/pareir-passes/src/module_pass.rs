@@ -68,6 +68,10 @@ pub struct ModuleRemark {
     pub symbol: Label,
     pub remark: Remark,
     pub location: Option<Metadata>,
+    /// The function that now does the work.
+    pub callee: Option<Label>,
+    /// An estimate of what was saved, or of the most that could have been.
+    pub bytes: Option<u32>,
 }
 
 impl ModuleRemark {
@@ -76,13 +80,18 @@ impl ModuleRemark {
         let global = &module.globals[symbol];
         let slot = remark.location.zip(global.definition());
         let location = slot.map(|(slot, definition)| definition.bindings.metadata[slot]);
-        Self { symbol: global.label, remark, location }
+        Self { symbol: global.label, remark, location, callee: None, bytes: None }
     }
 }
 
 impl ModuleReport {
-    pub fn remark(&mut self, module: &Module, symbol: GlobalId, remark: Remark) {
-        self.remarks.push(ModuleRemark::new(module, symbol, remark));
+    pub fn remark(
+        &mut self,
+        module: &Module,
+        symbol: GlobalId,
+        remark: Remark,
+    ) -> &mut ModuleRemark {
+        self.remarks.push_mut(ModuleRemark::new(module, symbol, remark))
     }
 
     pub fn count(&mut self, counter: &'static str, amount: u32) {

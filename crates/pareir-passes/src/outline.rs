@@ -19,10 +19,12 @@ mod text;
 
 use pareir_analysis::CostModel;
 use pareir_ir::*;
+use tracing::info_span;
 
 use self::group::Matcher;
 use self::price::Prices;
 use self::text::Texts;
+use crate::profile::{HOT, hot_functions};
 use crate::promises::allow_recursion;
 use crate::*;
 
@@ -61,17 +63,25 @@ pub(crate) fn run(
     let model = CostModel::for_target(cx, module.target);
     let prices = Prices::new(cx, model, module.target, options.counts_bytes);
     let (mut texts, mut first_new, mut total_gain) = (Texts::default(), None, 0);
-    let old_symbols = module.globals.len();
+    let (old_symbols, hot) = (module.globals.len(), hot_functions(cx, module));
+    for (id, _) in module.definitions().filter(|(id, _)| hot.contains(id)) {
+        report.remark(
+            module,
+            id,
+            Remark { passed: false, name: "Spared", reason: HOT, location: None },
+        );
+    }
     // Without costs the first round takes everything, and later ones would only wrap its calls.
     for round in 0..if options.counts_bytes { ROUNDS } else { 1 } {
-        let functions = module.definitions().map(|(id, _)| id);
+        let functions = module.definitions().map(|(id, _)| id).filter(|id| !hot.contains(id));
         let functions: Vec<_> = functions.filter(|&id| options.takes(module, driver, id)).collect();
-        texts.read(cx, module, driver, &functions, first_new);
+        info_span!("measure").in_scope(|| texts.read(cx, module, driver, &functions, first_new));
         first_new = Some(GlobalId::from_index(module.globals.len()));
-        let repeats = search::find_repeats(&texts, &prices, driver);
+        let repeats =
+            info_span!("search").in_scope(|| search::find_repeats(&texts, &prices, driver));
         let analyses = group::analyses(&texts);
         let mut matcher = Matcher::new(cx, &texts, &analyses, &prices);
-        let mut groups = select::select(&mut matcher, &repeats);
+        let mut groups = info_span!("select").in_scope(|| select::select(&mut matcher, &repeats));
         groups
             .retain(|it| driver.allows(module, &mut it.sites.iter().map(|it| it.text(&texts).id)));
         if round == 0 {
@@ -80,7 +90,8 @@ pub(crate) fn run(
         if groups.is_empty() {
             break;
         }
-        emit::emit(cx, module, driver, &texts, &groups, &mut report);
+        info_span!("emit")
+            .in_scope(|| emit::emit(cx, module, driver, &texts, &groups, &mut report));
         let gain: u64 = groups.iter().map(|group| group.gain).sum();
         if gain < total_gain / LAST_ROUND_SHARE {
             break;
@@ -97,6 +108,7 @@ impl Outline {
         // A collector may run at a new call, and would take each argument for a whole object.
         let has_collector = module.globals[id].function().is_some_and(|it| it.gc.is_some());
         driver.may_change(module, id)
+            && !driver.is_spared(&module.globals[id])
             && !has_collector
             && match module.globals[id].linkage {
                 Linkage::AvailableExternally => false,

@@ -28,6 +28,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use pareir_ir::*;
 use rayon::prelude::*;
+use tracing::info_span;
 
 use self::body::BodyParser;
 use self::entities::{Entities, PendingBody};
@@ -82,7 +83,8 @@ fn read_module(
     typed_pointers: bool,
     met_opaque_pointer: &AtomicBool,
 ) -> Parsed<Module> {
-    let (mut module, names) = preamble::read(cx, text, items, typed_pointers, met_opaque_pointer)?;
+    let (mut module, names) = info_span!("types and attributes")
+        .in_scope(|| preamble::read(cx, text, items, typed_pointers, met_opaque_pointer))?;
     let target = module.target;
     let env = Environment { cx, text, target, names: &names, met_opaque_pointer, lenient: true };
     let batches =
@@ -143,7 +145,10 @@ fn in_batches<Item: Sync, Output: Send>(
             (start, size) = (at + 1, 0);
         }
     }
-    let results: Vec<_> =
-        batches.into_par_iter().with_max_len(1).map(|batch| read(&items[batch])).collect();
+    let results: Vec<_> = batches
+        .into_par_iter()
+        .with_max_len(1)
+        .map(|batch| info_span!("job").in_scope(|| read(&items[batch])))
+        .collect();
     results.into_iter().collect()
 }

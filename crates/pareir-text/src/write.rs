@@ -39,6 +39,7 @@ enum Batch {
 pub fn write(cx: &Context, module: &Module, out: &mut (dyn io::Write + Send)) -> io::Result<()> {
     let groups = group_numbers(module);
     let print = |(batch, text): (&Batch, &mut Vec<u8>)| {
+        let _job = tracing::info_span!("job").entered();
         text.clear();
         let mut printer = Printer::new(cx, module, &groups, std::mem::take(text));
         match batch {

@@ -41,12 +41,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A session also answers questions about each function; the [`view`] module shows how.
+//! A session also answers questions about each function; the [`view`] module shows how. You can
+//! add an [`Analysis`] or a [`Pass`] of your own.
 
 #![warn(missing_docs, missing_debug_implementations)]
 
 mod cache;
 mod error;
+mod extension;
 mod pipeline;
 mod progress;
 mod remarks;
@@ -56,6 +58,7 @@ pub mod view;
 
 pub use cache::{Cache, CacheUsage};
 pub use error::{Error, ErrorKind, Position};
+pub use extension::{Analysis, Edits, Operand, Pass};
 pub use pipeline::{PassInfo, Pipeline};
 pub use progress::{Phase, Progress};
 pub use remarks::{Remark, SourceLocation};

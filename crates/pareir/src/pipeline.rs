@@ -2,14 +2,16 @@
 
 mod syntax;
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use globset::{Glob, GlobSet};
 use pareir_ir::{Context, Global};
 use pareir_passes::{FUNCTION_PASSES, FunctionPass, MODULE_PASSES, ModulePass};
 
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Pass};
 
 /// A list of passes, with options for running it. The default runs nothing.
 ///
@@ -30,7 +32,9 @@ pub struct Pipeline {
     steps: Vec<Step>,
     /// The steps, with no alias, wrapper or space.
     text: String,
+    own_passes: Vec<OwnPass>,
     verify_each: bool,
+    spared: BTreeSet<String>,
     skipped_names: Vec<Pattern>,
     skipped_sections: Vec<String>,
 }
@@ -39,7 +43,34 @@ pub struct Pipeline {
 pub(crate) enum Step {
     Pass(FunctionPass),
     Module(ModulePass),
+    /// A position in `own_passes`.
+    Own(usize),
     Verify,
+}
+
+impl Step {
+    /// A pass from outside sees the names of symbols, which a body does not hold.
+    fn needs_the_module(self) -> bool {
+        matches!(self, Self::Module(_) | Self::Own(_))
+    }
+}
+
+/// A pass from outside this crate. Only its clones are equal to it.
+#[derive(Clone)]
+pub(crate) struct OwnPass(pub(crate) Arc<dyn Pass>);
+
+impl PartialEq for OwnPass {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for OwnPass {}
+
+impl fmt::Debug for OwnPass {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0.name())
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -83,6 +114,27 @@ impl Pipeline {
         SMALLEST.parse().expect("it names known passes")
     }
 
+    /// Adds a pass of your own at the end. A session keeps its results for as long as it is given
+    /// this pipeline or a clone.
+    #[must_use]
+    pub fn then_pass(mut self, pass: impl Pass) -> Self {
+        self.push(Step::Own(self.own_passes.len()), pass.name());
+        self.own_passes.push(OwnPass(Arc::new(pass)));
+        self
+    }
+
+    /// Adds built-in passes at the end, written as the text of a pipeline.
+    pub fn then(mut self, passes: &str) -> Result<Self, Error> {
+        let parsed = syntax::parse(passes).map_err(|it| Error::new(ErrorKind::Pipeline, it))?;
+        parsed.iter().for_each(|(step, spelling)| self.push(*step, spelling));
+        Ok(self)
+    }
+
+    fn push(&mut self, step: Step, spelling: &str) {
+        self.text.extend([if self.steps.is_empty() { "" } else { "," }, spelling]);
+        self.steps.push(step);
+    }
+
     /// Sets whether `verify` runs after every pass.
     #[must_use]
     pub fn verify_each(self, verify_each: bool) -> Self {
@@ -105,19 +157,34 @@ impl Pipeline {
         self
     }
 
+    /// Also outlines no code from the function of exactly this name. Other passes still change it.
+    #[must_use]
+    pub fn skip_outlining(mut self, name: &str) -> Self {
+        self.spared.insert(name.to_owned());
+        self
+    }
+
+    pub(crate) fn spares(&self, cx: &Context, function: &Global) -> bool {
+        !self.spared.is_empty() && self.spared.contains(&*function.label.text(cx))
+    }
+
+    pub(crate) fn own_passes(&self) -> &[OwnPass] {
+        &self.own_passes
+    }
+
     fn all_steps(&self) -> impl Iterator<Item = Step> {
         let after_each = self.verify_each.then_some(Step::Verify);
         self.steps.iter().flat_map(move |&step| std::iter::once(step).chain(after_each))
     }
 
-    /// The steps before the first module pass, which each function goes through on its own.
+    /// The first steps, which each function goes through on its own.
     pub(crate) fn steps(&self) -> impl Iterator<Item = Step> {
-        self.all_steps().take_while(|step| !matches!(step, Step::Module(_)))
+        self.all_steps().take_while(|step| !step.needs_the_module())
     }
 
-    /// The steps from the first module pass on.
+    /// The steps from the first that needs the module.
     pub(crate) fn staged_steps(&self) -> impl Iterator<Item = Step> {
-        self.all_steps().skip_while(|step| !matches!(step, Step::Module(_)))
+        self.all_steps().skip_while(|step| !step.needs_the_module())
     }
 
     /// Those of [`Self::steps`] that can change code.
@@ -144,9 +211,7 @@ impl FromStr for Pipeline {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let parsed = syntax::parse(text).map_err(|it| Error::new(ErrorKind::Pipeline, it))?;
-        let (steps, spellings): (Vec<Step>, Vec<String>) = parsed.into_iter().unzip();
-        Ok(Self { steps, text: spellings.join(","), ..Self::default() })
+        Self::default().then(text)
     }
 }
 

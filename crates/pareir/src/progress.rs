@@ -50,10 +50,11 @@ impl Session {
 
     pub(crate) fn begin(&self, phase: Phase) -> Stopwatch {
         self.report(Progress { phase, done: 0, total: 0 });
-        Stopwatch { phase, start: Instant::now() }
+        let _span = tracing::info_span!("phase", name = phase.name()).entered();
+        Stopwatch { phase, start: Instant::now(), _span }
     }
 
-    pub(crate) fn end(&self, Stopwatch { phase, start }: Stopwatch) {
+    pub(crate) fn end(&self, Stopwatch { phase, start, .. }: Stopwatch) {
         *self.work().time.entry(phase).or_default() += start.elapsed();
     }
 }
@@ -62,4 +63,5 @@ impl Session {
 pub(crate) struct Stopwatch {
     phase: Phase,
     start: Instant,
+    _span: tracing::span::EnteredSpan,
 }

@@ -3,6 +3,7 @@
 use std::fmt::{self, Write};
 
 use pareir_ir::{Context, Location, Metadata, Nodes};
+use pareir_passes::ModuleRemark;
 
 /// Something that a pass did or declined to do.
 ///
@@ -15,6 +16,8 @@ pub struct Remark {
     reason: &'static str,
     function: String,
     location: Option<SourceLocation>,
+    callee: Option<String>,
+    bytes: Option<u32>,
 }
 
 /// A place in the source that the module was compiled from.
@@ -45,7 +48,22 @@ impl Remark {
         location: Option<SourceLocation>,
     ) -> Self {
         let &pareir_passes::Remark { passed, name, reason, .. } = remark;
-        Self { passed, pass, name, reason, function: function.to_owned(), location }
+        let function = function.to_owned();
+        Self { passed, pass, name, reason, function, location, callee: None, bytes: None }
+    }
+
+    pub(crate) fn of_module(
+        cx: &Context,
+        nodes: &Nodes,
+        pass: &'static str,
+        remark: &ModuleRemark,
+    ) -> Self {
+        let location = remark.location.and_then(|it| SourceLocation::read(cx, nodes, it));
+        Self {
+            callee: remark.callee.map(|it| it.text(cx).into_owned()),
+            bytes: remark.bytes,
+            ..Self::new(pass, &remark.symbol.text(cx), &remark.remark, location)
+        }
     }
 
     /// Whether the pass changed the code.
@@ -82,6 +100,16 @@ impl Remark {
     pub fn location(&self) -> Option<&SourceLocation> {
         self.location.as_ref()
     }
+
+    /// For a region that was outlined, the function that now holds it.
+    pub fn callee(&self) -> Option<&str> {
+        self.callee.as_deref()
+    }
+
+    /// An estimate of the bytes that were saved, or of the most that a missed chance was worth.
+    pub fn estimated_bytes(&self) -> Option<u64> {
+        self.bytes.map(u64::from)
+    }
 }
 
 impl fmt::Display for Remark {
@@ -94,7 +122,14 @@ impl fmt::Display for Remark {
             writeln!(f, "DebugLoc:        {{ File: {file}, Line: {line}, Column: {column} }}")?;
         }
         writeln!(f, "Function:        {}", Quoted(&self.function))?;
-        writeln!(f, "Args:\n  - String:          {}\n...", Quoted(self.reason))
+        writeln!(f, "Args:\n  - String:          {}", Quoted(self.reason))?;
+        if let Some(callee) = &self.callee {
+            writeln!(f, "  - Callee:          {}", Quoted(callee))?;
+        }
+        if let Some(bytes) = self.bytes {
+            writeln!(f, "  - EstimatedBytes:  '{bytes}'")?;
+        }
+        writeln!(f, "...")
     }
 }
 

@@ -10,6 +10,7 @@ mod output;
 mod renewal;
 mod stages;
 
+use std::any::TypeId;
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -23,6 +24,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use self::bisect::Bisection;
 use self::renewal::Growth;
 use self::stages::{StageInputs, Staged};
+use crate::extension::Memos;
 use crate::progress::ProgressCallback;
 use crate::stats::Work;
 use crate::view::Function;
@@ -59,6 +61,9 @@ pub struct Session {
     /// Present after a pipeline with module passes, and stale unless `is_optimized`.
     staged: Option<Staged>,
     stage_inputs: StageInputs,
+    pub(crate) own_analyses: Memos<TypeId>,
+    /// By the position of the pass among those that `pipeline` has from outside.
+    own_passes: Memos<usize>,
     cache: Option<Cache>,
     /// The module's part of the cache, while it is being optimized.
     pack: Option<Pack>,
@@ -117,6 +122,8 @@ impl Session {
             bisection: None,
             staged: None,
             stage_inputs: StageInputs::default(),
+            own_analyses: Memos::default(),
+            own_passes: Memos::default(),
             work: Mutex::default(),
             progress: None,
             cache: None,
@@ -229,7 +236,7 @@ impl Session {
         self.states[id].optimized.as_ref().filter(|_| self.is_optimized)
     }
 
-    pub(crate) fn current_body(&self, id: GlobalId) -> &Body {
+    pub(crate) fn current_body(&self, id: GlobalId) -> &Arc<Body> {
         let optimized = self.staged().is_none().then(|| self.optimized_body(id)).flatten();
         optimized.unwrap_or(&self.shown_definition(id).body)
     }

@@ -66,10 +66,14 @@ mod loops;
 mod regions;
 mod scalar_evolution;
 
+use std::any::TypeId;
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
+use pareir_analysis::CostModel;
 use pareir_db as db;
 use pareir_ir::{self as ir, Body, Context, GlobalId};
 use pareir_text::FunctionPrinter;
@@ -80,7 +84,7 @@ pub use self::gep_classes::{GepClass, GepClasses};
 pub use self::loops::{Loop, Loops};
 pub use self::regions::Region;
 pub use self::scalar_evolution::{Expression, Induction, ScalarEvolution};
-use crate::Session;
+use crate::{Analysis, Session};
 
 /// A defined function as the session now has it, optimized or not. It displays as its definition.
 ///
@@ -89,8 +93,10 @@ use crate::Session;
 pub struct Function<'s> {
     session: &'s Session,
     id: GlobalId,
-    body: &'s Body,
+    pub(crate) body: &'s Arc<Body>,
     printer: FunctionPrinter<'s>,
+    /// Whether it may have shown something that is not in the body.
+    has_shown_names: Cell<bool>,
     /// Leaves room for a view that holds one thread's handle on the database.
     stays_on_its_thread: PhantomData<*const ()>,
 }
@@ -99,12 +105,19 @@ impl<'s> Function<'s> {
     pub(crate) fn new(session: &'s Session, id: GlobalId) -> Self {
         let body = session.current_body(id);
         let printer = session.printer(id, body);
-        Self { session, id, body, printer, stays_on_its_thread: PhantomData }
+        Self {
+            session,
+            id,
+            body,
+            printer,
+            has_shown_names: Cell::new(false),
+            stays_on_its_thread: PhantomData,
+        }
     }
 
     /// Without the `@`. Bytes that are not UTF-8 are replaced.
     pub fn name(&self) -> Cow<'s, str> {
-        self.session.shown().globals[self.id].label.text(&self.session.cx)
+        self.label().text(self.cx())
     }
 
     /// The parameters, in order.
@@ -170,6 +183,46 @@ impl<'s> Function<'s> {
         Vec::from_iter(regions).into_iter()
     }
 
+    /// An estimate of the bytes that its machine code and its unwind tables take. It is 0 for an
+    /// `available_externally` function, which is not emitted.
+    pub fn estimated_bytes(&self) -> u64 {
+        if self.session.shown().globals[self.id].linkage == ir::Linkage::AvailableExternally {
+            return 0;
+        }
+        CostModel::for_target(self.cx(), self.body.target).function(self.cx(), self.body).into()
+    }
+
+    /// An analysis of your own. It is computed again only once the function has changed.
+    pub fn analysis<A: Analysis>(&self) -> Arc<A> {
+        self.session.own_analyses.get_or_compute(TypeId::of::<A>(), self, || {
+            self.record(db::Query::OwnAnalysis);
+            A::compute(self)
+        })
+    }
+
+    pub(crate) fn record(&self, query: db::Query) {
+        let mut executions = db::Executions::default();
+        executions.record(query);
+        self.session.work().record(self.label(), executions);
+    }
+
+    /// Also says whether `look` may have seen something that is not in the body.
+    pub(crate) fn watch_names<T>(&self, look: impl FnOnce() -> T) -> (T, bool) {
+        let earlier = self.has_shown_names.replace(false);
+        let outcome = (look(), self.has_shown_names.get());
+        self.has_shown_names.set(earlier || outcome.1);
+        outcome
+    }
+
+    fn printer(&self) -> &FunctionPrinter<'s> {
+        self.has_shown_names.set(true);
+        &self.printer
+    }
+
+    pub(crate) fn label(&self) -> ir::Label {
+        self.session.shown().globals[self.id].label
+    }
+
     fn query_shape<Answer: Clone>(
         &self,
         query: for<'db> fn(&'db dyn db::Db, db::Shape<'db>) -> &'db Answer,
@@ -177,11 +230,11 @@ impl<'s> Function<'s> {
         self.session.query(self.id, |db, version| query(db, db::cfg(db, version)).clone())
     }
 
-    fn cx(&self) -> &'s Context {
+    pub(crate) fn cx(&self) -> &'s Context {
         &self.session.cx
     }
 
-    fn is(&self, other: &Self) -> bool {
+    pub(crate) fn is(&self, other: &Self) -> bool {
         std::ptr::eq(self.session, other.session) && self.id == other.id
     }
 
@@ -210,7 +263,7 @@ impl<'s> Function<'s> {
 
 impl fmt::Display for Function<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.printer.function())
+        f.write_str(&self.printer().function())
     }
 }
 

@@ -6,8 +6,10 @@ mod errors;
 mod faults;
 #[cfg(unix)]
 mod files;
+mod help;
 mod opt;
 mod show;
+mod size;
 mod tools;
 mod watch;
 mod worker;

@@ -87,6 +87,8 @@ fn stats_and_remarks() {
             "dominators": 1,
             "gep_classes": 1,
             "loops": 0,
+            "own_analysis": 0,
+            "own_pass": 0,
             "post_dominators": 0,
             "region_candidates": 0,
             "rewrite": 0,
@@ -129,4 +131,17 @@ fn a_bisect_limit_does_the_first_rewrites_and_lists_all() {
     .assert_eq(&stderr);
     assert_eq!(up_to(0).stdout, sandbox.run("opt in.ll"));
     assert_eq!(up_to(1000).stdout, sandbox.run("opt in.ll -p common-gep"));
+}
+
+#[test]
+fn a_trace_has_the_phases_the_passes_and_their_jobs() {
+    let sandbox = Sandbox::new(REDUNDANT);
+    sandbox.run("opt in.ll -Oz -o out.bc --trace trace.json");
+    let events: Vec<serde_json::Value> = serde_json::from_str(&sandbox.read("trace.json")).unwrap();
+    let count = |name: &str, edge: &str| {
+        events.iter().filter(|it| it["name"] == name && it["ph"] == edge).count()
+    };
+    for name in ["read", "optimize", "write", "tidy", "outline", "search", "job"] {
+        assert!(count(name, "B") > 0 && count(name, "B") == count(name, "E"), "{name}");
+    }
 }

@@ -12,6 +12,7 @@ use super::form::{Form, Hole};
 use super::{Fate, Merge};
 use crate::Driver;
 use crate::pinned::{pinned_symbols, symbols_with_a_second_name};
+use crate::profile::hot_functions;
 
 /// Parts of the triples whose object formats let a symbol stand for a local function.
 const SYSTEMS_WITH_ALIASES: &[&str] = &["linux", "bsd", "-none-eabi", "-elf", "wasm", "fuchsia"];
@@ -22,6 +23,7 @@ pub(super) struct Policy {
     pub(super) weighs_cost: bool,
     pub(super) has_aliases: bool,
     may_be_shared_library: bool,
+    hot: FxHashSet<GlobalId>,
     pinned: FxHashSet<GlobalId>,
     with_a_second_name: FxHashSet<GlobalId>,
     stubs: FxHashSet<GlobalId>,
@@ -30,8 +32,8 @@ pub(super) struct Policy {
 pub(super) struct Census {
     /// Each has several functions of one skeleton. All is in the order of the module.
     pub(super) families: Vec<Vec<Candidate>>,
-    /// Those that would have been in a family.
-    pub(super) refused: Vec<(GlobalId, Refusal)>,
+    /// Those that would have been in a family, with their sizes.
+    pub(super) refused: Vec<(GlobalId, Refusal, u32)>,
 }
 
 pub(super) struct Candidate {
@@ -84,6 +86,7 @@ impl Policy {
             may_be_shared_library: module
                 .flags(cx)
                 .any(|(flag, _)| matches!(flag, b"PIC Level" | b"SemanticInterposition")),
+            hot: hot_functions(cx, module),
             pinned: pinned_symbols(cx, module),
             with_a_second_name: symbols_with_a_second_name(cx, module),
             stubs: FxHashSet::default(),
@@ -120,6 +123,8 @@ impl Policy {
         let is_known = |kind: Name| matches!(&cx[kind], b"dbg" | b"prof" | b"kcfi_type");
         if self.pinned.contains(&id) {
             Some(Refusal::Pinned)
+        } else if self.hot.contains(&id) {
+            Some(Refusal::Hot)
         } else if involved.any(|it| it.linkage.is_local() && it.comdat.is_some()) {
             Some(Refusal::LocalInComdat)
         } else {
@@ -159,7 +164,7 @@ impl Census {
                 let refusal = (!driver.may_change(module, id)).then_some(Refusal::Excluded);
                 let refusal = refusal.or(form.refusal);
                 let refusal = refusal.or_else(|| policy.refusal(cx, module, id, form));
-                refused.extend(refusal.map(|refusal| (id, refusal)));
+                refused.extend(refusal.map(|refusal| (id, refusal, form.bytes)));
                 refusal.is_none()
             });
         }

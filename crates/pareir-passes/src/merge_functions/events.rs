@@ -4,12 +4,14 @@ use pareir_ir::*;
 
 use super::census::Census;
 use super::{Fate, Merge};
+use crate::profile::HOT;
 use crate::*;
 
 /// Why a function takes part in no merge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Refusal {
     Excluded,
+    Hot,
     NoMerge,
     Pinned,
     Marked,
@@ -22,6 +24,7 @@ impl Refusal {
     fn reason(self) -> &'static str {
         match self {
             Self::Excluded => "it is skipped, optnone or naked",
+            Self::Hot => HOT,
             Self::NoMerge => "it or one of its calls is nomerge",
             Self::Pinned => "llvm.used, metadata, assembly or the key of a constructor names it",
             Self::Marked => "it has metadata, a prefix, a prologue or a collector of its own",
@@ -53,17 +56,20 @@ pub(super) fn note_merges(report: &mut ModuleReport, module: &Module, merges: &[
 
 /// For the functions that are left with the same operations as another.
 pub(super) fn note_misses(report: &mut ModuleReport, module: &Module, census: &Census) {
-    let refused = census.refused.iter().map(|&(id, refusal)| (id, "NotMerged", refusal.reason()));
+    let refused = census.refused.iter();
+    let refused =
+        refused.map(|&(id, refusal, bytes)| (id, "NotMerged", refusal.reason(), Some(bytes)));
     let left = census.families.iter().flatten().map(|it| {
         let reason = match it.form.can_forward {
             true => "sharing would save no bytes, or what differs cannot be a parameter",
             false => "its arguments cannot be passed on",
         };
-        (it.id, "NotShared", reason)
+        (it.id, "NotShared", reason, (!it.form.can_forward).then_some(it.form.bytes))
     });
     let mut misses: Vec<_> = refused.chain(left).collect();
     misses.sort_by_key(|&(id, ..)| id);
-    for (id, name, reason) in misses {
-        report.remark(module, id, Remark { passed: false, name, reason, location: None });
+    for (id, name, reason, bytes) in misses {
+        report.remark(module, id, Remark { passed: false, name, reason, location: None }).bytes =
+            bytes;
     }
 }

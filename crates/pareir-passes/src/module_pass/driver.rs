@@ -57,6 +57,10 @@ impl Hash for SummaryKind {
 pub trait Driver {
     /// Whether the user excluded this symbol.
     fn is_skipped(&self, symbol: &Global) -> bool;
+    /// Whether the user wants no code outlined from this function.
+    fn is_spared(&self, _function: &Global) -> bool {
+        false
+    }
     /// Whether to carry out a decision about `symbols`. A pass asks once for each, in an order that
     /// depends on the module alone, and must leave valid code wherever the answers turn to no.
     fn allows(&self, _module: &Module, _symbols: &mut dyn Iterator<Item = GlobalId>) -> bool {

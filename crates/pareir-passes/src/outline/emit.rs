@@ -37,11 +37,11 @@ pub(super) fn emit(
         let (callee, copies) = (function.add_to(cx, module, name), group.copies(texts));
         for (index, (&site, copy)) in group.sites.iter().zip(&copies).enumerate() {
             let (reason, location) = ("the region repeats", copy.interface.location);
-            report.remark(
-                module,
-                copy.function,
-                Remark { passed: true, name: "Outlined", reason, location },
-            );
+            let remark = Remark { passed: true, name: "Outlined", reason, location };
+            let remark = report.remark(module, copy.function, remark);
+            // Shares that add up to the whole.
+            let share = (group.gain as usize + index) / copies.len();
+            (remark.callee, remark.bytes) = (Some(Label::Name(name)), Some(share as u32));
             calls.insert(site, group.shared.call(cx, &copies, index, &callee));
         }
         report.count("functions", 1);

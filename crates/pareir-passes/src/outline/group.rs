@@ -45,7 +45,8 @@ pub(super) struct Matcher<'a, 'b> {
     pub(super) prices: &'a Prices<'a>,
     analyses: &'b [OnceCell<Box<FreshAnalyses<'a>>>],
     tables: Vec<Option<Box<RegionTables<'b>>>>,
-    refusals: BTreeMap<Site, Refusal>,
+    /// Each with the length of the region.
+    refusals: BTreeMap<Site, (Refusal, usize)>,
 }
 
 type Member = (Site, RegionInterface);
@@ -64,7 +65,7 @@ impl<'a, 'b> Matcher<'a, 'b> {
     pub(super) fn group(&mut self, sites: &[Site], length: usize) -> Option<Group> {
         let members = sites.iter().filter_map(|&site| Some((site, self.interface(site, length)?)));
         let mut members: Vec<Member> = members.collect();
-        let mut shared = self.share(&mut members)?;
+        let mut shared = self.share(&mut members, length)?;
         let mut tally = Tally::default();
         let pays = |(index, member): (usize, &Member)| {
             let boundary = self.boundary(&shared, index, member);
@@ -78,7 +79,7 @@ impl<'a, 'b> Matcher<'a, 'b> {
         let mut pays = Vec::from_iter(members.iter().enumerate().map(pays)).into_iter();
         if tally.copies < members.len() {
             members.retain(|_| pays.next() == Some(true));
-            shared = self.share(&mut members)?;
+            shared = self.share(&mut members, length)?;
         }
         let (text, positions) = (members[0].0.text(self.texts), members[0].0.positions(length));
         let boundary = self.boundary(&shared, 0, &members[0]);
@@ -89,15 +90,13 @@ impl<'a, 'b> Matcher<'a, 'b> {
     }
 
     pub(super) fn report_refusals(&self, module: &Module, report: &mut ModuleReport) {
-        for (site, refusal) in &self.refusals {
+        for (site, &(refusal, length)) in &self.refusals {
             let text = site.text(self.texts);
             let first = text.candidates().letters[site.start as usize].inst;
             let (reason, location) = (refusal.reason(), text.definition.body.inst(first).location);
-            report.remark(
-                module,
-                text.id,
-                Remark { passed: false, name: "NotOutlined", reason, location },
-            );
+            let remark = Remark { passed: false, name: "NotOutlined", reason, location };
+            report.remark(module, text.id, remark).bytes =
+                Some(text.measures.bytes(&site.positions(length)));
         }
     }
 
@@ -110,12 +109,12 @@ impl<'a, 'b> Matcher<'a, 'b> {
             .get_or_insert_with(|| Box::new(RegionTables::new(cx, body, &**analyses)));
         let region = text.candidates().region(site.positions(length));
         RegionInterface::new(cx, body, tables, &region)
-            .map_err(|it| self.refusals.insert(site, it))
+            .map_err(|it| self.refusals.insert(site, (it, length)))
             .ok()
     }
 
     /// Where the members differ in what their letters do not show, keeps those that match the first.
-    fn share(&mut self, members: &mut Vec<Member>) -> Option<SharedRegion> {
+    fn share(&mut self, members: &mut Vec<Member>, length: usize) -> Option<SharedRegion> {
         let (cx, texts) = (self.cx, self.texts);
         let share = |members: &mut dyn Iterator<Item = &Member>| {
             let copies: Vec<_> = members.map(|(site, it)| copy(texts, *site, it)).collect();
@@ -131,7 +130,7 @@ impl<'a, 'b> Matcher<'a, 'b> {
         let (first, others) = members.split_first()?;
         let verdicts = others.iter().map(|other| {
             let refusal = share(&mut [first, other].into_iter()).err();
-            self.refusals.extend(refusal.map(|refusal| (other.0, refusal)));
+            self.refusals.extend(refusal.map(|refusal| (other.0, (refusal, length))));
             refusal.is_none()
         });
         let mut matches = Vec::from_iter([true].into_iter().chain(verdicts)).into_iter();

@@ -37,8 +37,13 @@ pub(super) enum ItemKind {
 
 pub(super) fn split(cx: &Context, text: &[u8]) -> Parsed<Vec<Item>> {
     let cuts = likely_item_starts(text);
-    let parts: Parsed<Vec<Vec<Item>>> =
-        cuts.par_windows(2).map(|part| split_part(cx, &text[..part[1]], part[0] as u32)).collect();
+    let parts: Parsed<Vec<Vec<Item>>> = cuts
+        .par_windows(2)
+        .map(|part| {
+            let _job = tracing::info_span!("job").entered();
+            split_part(cx, &text[..part[1]], part[0] as u32)
+        })
+        .collect();
     // A cut in the wrong place leaves a bracket or a string open, or the next part's start stray.
     let cut_well = |parts: &Vec<Vec<Item>>| {
         parts.iter().filter_map(|part| part.first()).all(|item| item.kind != ItemKind::Stray)

@@ -65,9 +65,13 @@ fn step(text: &str) -> Result<(Step, String), String> {
 }
 
 fn explain(error: ParsePassError) -> String {
-    if !matches!(error, ParsePassError::UnknownPass(_)) {
-        return error.to_string();
-    }
+    let ParsePassError::UnknownPass(name) = &error else { return error.to_string() };
     let known: Vec<&str> = Pipeline::known_passes().map(|pass| pass.name).collect();
-    format!("{error}; the passes are {}", known.join(", "))
+    let distances = known.iter().map(|known| (strsim::damerau_levenshtein(name, known), known));
+    match distances.min() {
+        Some((typos, closest)) if typos <= closest.len().div_ceil(3) => {
+            format!("{error}; did you mean `{closest}`?")
+        }
+        _ => format!("{error}; the passes are {}", known.join(", ")),
+    }
 }

@@ -47,6 +47,9 @@ impl Session {
         let stopwatch = self.begin(Phase::Optimize);
         let was_limited = std::mem::replace(&mut self.bisection, bisection).is_some();
         let is_limited = self.bisection.is_some();
+        if self.pipeline.own_passes() != pipeline.own_passes() {
+            self.own_passes = Default::default();
+        }
         if self.pipeline != *pipeline || was_limited || is_limited {
             self.pipeline = pipeline.clone();
             self.dirty = self.module.definitions().map(|(id, _)| id).collect();

@@ -80,11 +80,10 @@ impl Session {
     pub fn remarks(&self) -> Vec<Remark> {
         let mut remarks = self.function_pass_remarks();
         if let Some(staged) = self.staged() {
-            remarks.extend(staged.remarks.iter().map(|(pass, it)| {
-                let read =
-                    |location| SourceLocation::read(&self.cx, &staged.module.nodes, location);
-                Remark::new(pass, &it.symbol.text(&self.cx), &it.remark, it.location.and_then(read))
-            }));
+            let (cx, nodes) = (&*self.cx, &*staged.module.nodes);
+            remarks.extend(
+                staged.remarks.iter().map(|(pass, it)| Remark::of_module(cx, nodes, pass, it)),
+            );
         }
         remarks
     }

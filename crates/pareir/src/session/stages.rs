@@ -3,6 +3,7 @@
 //! Such a pass decides anew after every edit, but the work on each function is a query. Each
 //! request of a pass is a numbered stage with inputs of its own, which the next run finds again.
 
+mod own_pass;
 mod verify;
 
 use std::convert::Infallible;
@@ -15,6 +16,7 @@ use pareir_passes::{AnySummary, Driver, FunctionPass, ModuleRemark, Plan, Summar
 use pareir_text::Scope;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use tracing::info_span;
 
 use super::Session;
 use super::faults::{abandon_pass, contain_panic, is_planted, panic_if_planted};
@@ -63,8 +65,10 @@ impl Session {
             driver.pass = match step {
                 Step::Pass(pass) => pass.name(),
                 Step::Module(pass) => pass.name(),
+                Step::Own(index) => pipeline.own_passes()[index].0.name(),
                 Step::Verify => driver.pass,
             };
+            let _span = info_span!("pass", name = driver.pass).entered();
             contain_panic(driver.pass, None, || driver.run_step(&cx, &mut module, step))??;
         }
         let inputs = module.globals.iter().map(|_| OnceLock::new()).collect();
@@ -92,6 +96,7 @@ impl StageDriver<'_> {
         let name = self.pass;
         match step {
             Step::Verify => return self.verify(module),
+            Step::Own(index) => return self.run_own_pass(module, index),
             Step::Pass(pass) => <dyn Driver>::run_pass(self, module, pass),
             Step::Module(pass) => {
                 panic_if_planted(name, "decision");
@@ -137,6 +142,7 @@ impl StageDriver<'_> {
     ) -> Vec<Answer> {
         let (session, pass) = (&*self.session, self.pass);
         let run_job = |job: &[(Label, Input)]| {
+            let _job = info_span!("job").entered();
             let db = session.database();
             let answers = job.iter().map(|&(label, input)| {
                 let answer = contain_panic(pass, Some((&session.cx, label)), || ask(&db, input));
@@ -157,6 +163,10 @@ impl StageDriver<'_> {
 impl Driver for StageDriver<'_> {
     fn is_skipped(&self, symbol: &Global) -> bool {
         self.session.pipeline.skips(&self.session.cx, symbol)
+    }
+
+    fn is_spared(&self, function: &Global) -> bool {
+        self.session.pipeline.spares(&self.session.cx, function)
     }
 
     fn allows(&self, module: &Module, symbols: &mut dyn Iterator<Item = GlobalId>) -> bool {

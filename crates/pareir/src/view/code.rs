@@ -18,15 +18,15 @@ pub struct Block<'f> {
 /// An instruction or a debug record. It displays as it is written, without the indentation.
 #[derive(Clone, Copy)]
 pub struct Instruction<'f> {
-    pub(super) function: &'f Function<'f>,
-    pub(super) id: ir::Inst,
+    pub(crate) function: &'f Function<'f>,
+    pub(crate) id: ir::Inst,
 }
 
 /// Anything that can be an operand. It displays without its type: `%x`, `@table`, `42`.
 #[derive(Clone, Copy)]
 pub struct Value<'f> {
-    pub(super) function: &'f Function<'f>,
-    pub(super) id: ir::Value,
+    pub(crate) function: &'f Function<'f>,
+    pub(crate) id: ir::Value,
 }
 
 /// Totals for one block. Debug records count for nothing.
@@ -162,10 +162,12 @@ impl<'f> Value<'f> {
         let &Function { session, id, body, .. } = self.function;
         let cx = self.function.cx();
         let slot = body.symbol(cx, self.id)?;
-        Some(match session.shown_definition(id).bindings.global(slot) {
-            Some(symbol) => session.shown().globals[symbol].label.text(cx),
-            None => cx.text(cx[body.global_slots()[slot]].name?),
-        })
+        if let Some(name) = cx[body.global_slots()[slot]].name {
+            return Some(cx.text(name));
+        }
+        self.function.has_shown_names.set(true);
+        let symbol = session.shown_definition(id).bindings.global(slot)?;
+        Some(session.shown().globals[symbol].label.text(cx))
     }
 }
 
@@ -177,12 +179,12 @@ impl fmt::Display for Block<'_> {
 
 impl fmt::Display for Instruction<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.function.printer.instruction(self.id).trim())
+        f.pad(self.function.printer().instruction(self.id).trim())
     }
 }
 
 impl fmt::Display for Value<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.function.printer.value(self.id))
+        f.pad(&self.function.printer().value(self.id))
     }
 }

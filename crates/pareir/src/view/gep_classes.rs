@@ -82,7 +82,7 @@ impl<'c> GepClass<'c> {
 
 impl fmt::Display for GepClass<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let printer = &self.function.printer;
+        let printer = self.function.printer();
         match self.data().step {
             GepStep::Offset(bytes @ ..0) => write!(f, "- {}", bytes.unsigned_abs()),
             GepStep::Offset(bytes) => write!(f, "+ {bytes}"),

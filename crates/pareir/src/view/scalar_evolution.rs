@@ -129,7 +129,7 @@ impl Expression<'_> {
 
 impl fmt::Display for Expression<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = |value| self.evolution.function.printer.value(value);
+        let name = |value| self.evolution.function.printer().value(value);
         f.pad(&self.evolution.calculate(|it| it.describe(self.id, &name)))
     }
 }

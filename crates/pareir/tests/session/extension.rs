@@ -1,0 +1,127 @@
+use pareir::view::Function;
+use pareir::{Analysis, Edits, Pass, Pipeline, Session};
+
+struct Simple(for<'f> fn(&'f Function<'f>, &mut Edits<'f>));
+
+impl Pass for Simple {
+    fn name(&self) -> &'static str {
+        "simple"
+    }
+
+    fn run<'f>(&self, function: &'f Function<'f>, edits: &mut Edits<'f>) {
+        self.0(function, edits);
+    }
+}
+
+const RETURN_ZERO: Simple = Simple(|function, edits| {
+    let end = function.entry().terminator();
+    let zero = edits.integer(end.operands().next().unwrap(), 0);
+    edits.set_operand(end, 0, zero);
+});
+
+const MODULE: &str = "
+@.str = private constant i32 7
+define i32 @f() {
+  %x = load i32, ptr @.str
+  ret i32 %x
+}
+define i32 @g() {
+  ret i32 2
+}
+define i32 @h() noinline optnone {
+  ret i32 3
+}";
+
+fn loaded(text: &str) -> Session {
+    let mut session = Session::new();
+    session.load("in.ll", text.as_bytes()).unwrap();
+    session
+}
+
+fn text(session: &Session) -> String {
+    let mut out = Vec::new();
+    session.write_text(&mut out).unwrap();
+    String::from_utf8(out).unwrap()
+}
+
+#[test]
+fn a_pass_runs_between_others_and_again_only_on_what_changed() {
+    let pipeline = Pipeline::default().then_pass(RETURN_ZERO).then("tidy,global-dce").unwrap();
+    assert_eq!(pipeline.to_string(), "simple,tidy,global-dce");
+    let mut session = loaded(MODULE);
+    session.optimize(&pipeline).unwrap();
+    assert_eq!(text(&session).matches("ret i32 0").count(), 2);
+    assert!(text(&session).contains("ret i32 3") && !text(&session).contains("@.str"));
+    assert_eq!(session.take_stats().queries()["own_pass"], 2);
+
+    let edited = MODULE.replace("ret i32 2", "ret i32 5").replace("@.str", "@.str.1");
+    session.load("in.ll", edited.as_bytes()).unwrap();
+    session.optimize(&pipeline.clone()).unwrap();
+    assert_eq!(session.take_stats().queries()["own_pass"], 1);
+    let mut cold = loaded(&edited);
+    cold.optimize(&pipeline).unwrap();
+    assert_eq!(text(&session), text(&cold));
+}
+
+#[test]
+fn another_pass_of_the_same_name_takes_no_old_results() {
+    let mut session = loaded(MODULE);
+    session.optimize(&Pipeline::default().then_pass(RETURN_ZERO)).unwrap();
+    session.optimize(&Pipeline::default().then_pass(Simple(|_, _| {}))).unwrap();
+    assert_eq!(text(&session), text(&loaded(MODULE)));
+}
+
+#[test]
+fn a_faulty_pass_is_named_and_leaves_the_input() {
+    let faults = [
+        (Simple(|_, _| panic!("oops")), "`simple` panicked on `@f`: oops"),
+        (Simple(|f, edits| edits.erase(f.instructions().next().unwrap())), "`@f`"),
+        (
+            Simple(|f, edits| {
+                let load = f.instructions().next().unwrap();
+                edits.set_operand(f.entry().terminator(), 0, load.operands().next().unwrap());
+            }),
+            "`@f` is invalid after `simple`",
+        ),
+    ];
+    for (pass, expected) in faults {
+        let mut session = loaded(MODULE);
+        let error = session.optimize(&Pipeline::default().then_pass(pass)).unwrap_err().to_string();
+        assert!(error.contains(expected) && error.contains("`simple`"), "{error}");
+        assert_eq!(text(&session), text(&loaded(MODULE)));
+    }
+}
+
+struct Symbols(Vec<String>);
+
+impl Analysis for Symbols {
+    fn compute(function: &Function<'_>) -> Self {
+        let operands = function.instructions().flat_map(|inst| inst.operands());
+        Self(operands.filter_map(|it| Some(it.symbol()?.into_owned())).collect())
+    }
+}
+
+struct Joined(String);
+
+impl Analysis for Joined {
+    fn compute(function: &Function<'_>) -> Self {
+        Self(function.analysis::<Symbols>().0.join(" "))
+    }
+}
+
+#[test]
+fn an_analysis_that_saw_a_private_name_runs_again_when_it_changes() {
+    let all = |session: &Session| {
+        Vec::from_iter(session.functions().map(|it| it.analysis::<Joined>().0.clone()))
+    };
+    let mut session = loaded(MODULE);
+    session.function("f").unwrap().analysis::<Symbols>();
+    assert_eq!(all(&session), [".str", "", ""]);
+    session.take_stats();
+    all(&session);
+    assert_eq!(session.take_stats().functions_recomputed(), 0);
+
+    session.load("in.ll", MODULE.replace("@.str", "@.str.1").as_bytes()).unwrap();
+    assert_eq!(all(&session), [".str.1", "", ""]);
+    assert_eq!(session.take_stats().functions_recomputed(), 1);
+}
