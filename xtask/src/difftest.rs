@@ -16,6 +16,8 @@ mod gep_indices;
 mod idioms;
 mod launcher;
 mod limits;
+mod measure;
+mod packages;
 mod round_trip;
 mod self_host;
 mod stays_valid;
@@ -57,6 +59,8 @@ const CHECKS: &[Check] = &[
     Check { name: "launcher", jobs: launcher::jobs },
     Check { name: "cross-link", jobs: cross_link::jobs },
     Check { name: "build-tools", jobs: build_tools::jobs },
+    Check { name: "measure", jobs: measure::jobs },
+    Check { name: "packages", jobs: packages::jobs },
     Check { name: "self-host", jobs: self_host::jobs },
 ];
 

@@ -66,9 +66,9 @@ fn regions(report: &Report) -> Markup {
             @for (rank, region) in report.regions.iter().enumerate() {
                 details open[rank == 0] {
                     summary {
-                        b { (HumanCount(region.saved)) " bytes saved" }
-                        ": " (region.copies.len()) " copies become " code { (region.name) }
-                        ", of " (HumanCount(region.bytes)) " bytes"
+                        b { "About " (HumanCount(region.saved)) " bytes saved" }
+                        ": " (region.copies.len()) " copies of " (HumanCount(region.bytes)) " bytes, in "
+                        code { (region.name) }
                     }
                     ul { @for copy in &region.copies { li { (place(copy)) } } }
                 }

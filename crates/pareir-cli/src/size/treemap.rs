@@ -25,7 +25,10 @@ pub(super) fn render(functions: &[Function]) -> Markup {
         before: small.iter().map(|it| it.before).sum(),
         after: small.iter().map(|it| it.after).sum(),
     };
-    functions.extend((!small.is_empty()).then_some(&rest));
+    if !small.is_empty() {
+        // Out of order, it would squeeze its neighbours into slivers.
+        functions.insert(functions.partition_point(|it| it.before >= rest.before), &rest);
+    }
     let mut boxes = Vec::from_iter(functions.into_iter().map(|function| (function, WHOLE)));
     streemap::squarify(WHOLE, &mut boxes, |it| it.0.before as f64, |it, place| it.1 = place);
     html! {
@@ -47,7 +50,7 @@ fn tile(function: &Function, Rect { x, y, w, h }: Rect<f64>) -> Markup {
     html! {
         div class={ "shade" (shade) } style=(style) title={ (function.name) "\nabout " (sizes) " bytes" } {
             @if w >= 40.0 && h >= 18.0 { b { (function.name) } }
-            @if w >= 80.0 && h >= 34.0 { (sizes) }
+            @if w >= 80.0 && h >= 34.0 { p { (sizes) } }
         }
     }
 }
