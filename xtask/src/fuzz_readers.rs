@@ -1,4 +1,4 @@
-//! `cargo xtask fuzz-readers`: coverage-guided fuzzing of all that reads a file, by fuzz/.
+//! `cargo xtask fuzz-readers`: coverage-guided fuzzing of all that reads a file, by reader-fuzzer/.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -61,7 +61,7 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
 fn build() -> Result<PathBuf> {
     process::tool("c++", "g++")?;
     let (sh, target_dir) = (Shell::new()?, project::target_dir().join("fuzz"));
-    sh.change_dir(project::root().join("fuzz"));
+    sh.change_dir(project::root().join("xtask/reader-fuzzer"));
     let build = cmd!(sh, "cargo build --release --target {TARGET} --target-dir {target_dir}");
     build.env("RUSTFLAGS", COVERAGE_FLAGS).quiet().run()?;
     Ok(target_dir.join(TARGET).join("release/pareir-fuzz"))

@@ -76,7 +76,8 @@ impl Module {
     }
 
     /// Makes all code and data that mention a key mention its value instead. Both must have one
-    /// pointer type, and no value may be a key. Numbered metadata is left alone.
+    /// pointer type, and no value may lead on to a third symbol. A symbol that replaces itself
+    /// gets fresh facts. Numbered metadata is left alone.
     pub fn replace_symbols(&mut self, cx: &Context, replacements: &FxHashMap<GlobalId, GlobalId>) {
         self.forget_use_list_orders(&Vec::from_iter(replacements.keys().copied()));
         let with_facts = |(&old, &new): (&GlobalId, &GlobalId)| {

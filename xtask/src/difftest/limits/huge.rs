@@ -69,13 +69,14 @@ fn check(pareir: &Pareir, shape: &Shape, quick: bool) -> Result<String> {
     Ok(format!("at most {:.1} s of CPU, for {}", slowest.0, slowest.1))
 }
 
-/// From the help, so that a new pass is not left out.
+/// From pareir's own list, so that a new pass is not left out.
 fn passes(pareir: &Pareir) -> Result<Vec<String>> {
-    let help = process::run(pareir.command(&Shell::new()?).args(["opt", "--help"]))?;
-    let (_, list) = help.split_once("\nPasses:\n").context("the help lists no passes")?;
+    let list = process::run(pareir.command(&Shell::new()?).arg("passes"))?;
     // Options are indented further.
     let names = list.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
-    Ok(names.filter(|name| !name.is_empty()).map(str::to_owned).collect())
+    let names = Vec::from_iter(names.filter(|name| !name.is_empty()).map(str::to_owned));
+    ensure!(!names.is_empty(), "`pareir passes` lists none");
+    Ok(names)
 }
 
 /// Writes the text, and its bitcode beside it.
