@@ -27,7 +27,7 @@ fn check() -> Result<String> {
     sh.change_dir(home);
     let mut patches = String::from("[patch.crates-io]\n");
     for folder in sh.read_dir(root.join("crates"))? {
-        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
         process::run(cmd!(sh, "tar -xf {build_dir}/package/{name}-{VERSION}.crate"))?;
         patches += &format!("{name}.path = \"{name}-{VERSION}\"\n");
     }
