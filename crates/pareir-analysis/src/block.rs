@@ -42,7 +42,8 @@ pub enum BlockOperand {
 
 impl BlockContent {
     pub fn new(cx: &Context, body: &Body, block: Block) -> Self {
-        let code: Vec<_> = body.insts(block).filter(|&it| !body.inst(it).op.is_debug()).collect();
+        let code: SmallVec<[_; 32]> =
+            body.insts(block).filter(|&it| !body.inst(it).op.is_debug()).collect();
         let (mut inputs, mut blocks) = (FirstUses::new(), FirstUses::new());
         let (mut symbols, mut metadata) = (FirstUses::new(), FirstUses::new());
         let mut insts = Vec::with_capacity(code.len());
@@ -65,13 +66,8 @@ impl BlockContent {
             };
             let operands = body.operands(inst).iter().map(localize).collect();
             let &InstData { op, flags, ty, attachments, .. } = body.inst(inst);
-            let attachments = cx[attachments]
-                .iter()
-                .map(|&Attachment { kind, slot }| Attachment {
-                    kind,
-                    slot: metadata.renumber(slot),
-                })
-                .collect();
+            let mut attachments = SmallVec::<[Attachment; 1]>::from_slice(&cx[attachments]);
+            attachments.iter_mut().for_each(|it| it.slot = metadata.renumber(it.slot));
             insts.push(BlockInst { op, flags, ty, operands, attachments });
         }
         Self {
@@ -89,21 +85,31 @@ impl BlockContent {
     }
 }
 
+/// Most blocks use so few things that a search is quicker than a table.
+const MOST_SEARCHED: usize = 16;
+
 struct FirstUses<Key> {
-    numbers: FxHashMap<Key, u32>,
-    order: Vec<Key>,
+    order: SmallVec<[Key; MOST_SEARCHED]>,
+    /// The numbers of the keys that are not searched for.
+    later: FxHashMap<Key, u32>,
 }
 
 impl<Key: Copy + Eq + Hash> FirstUses<Key> {
     fn new() -> Self {
-        Self { numbers: FxHashMap::default(), order: Vec::new() }
+        Self { order: SmallVec::new(), later: FxHashMap::default() }
     }
 
     fn number(&mut self, key: Key) -> u32 {
-        *self.numbers.entry(key).or_insert_with(|| {
+        let (next, mut searched) = (self.order.len() as u32, self.order.iter().take(MOST_SEARCHED));
+        let number = match searched.position(|&known| known == key) {
+            Some(position) => position as u32,
+            None if self.order.len() < MOST_SEARCHED => next,
+            None => *self.later.entry(key).or_insert(next),
+        };
+        if number == next {
             self.order.push(key);
-            self.order.len() as u32 - 1
-        })
+        }
+        number
     }
 
     fn renumber(&mut self, key: Key) -> Key

@@ -1,10 +1,13 @@
 //! How many bytes of machine code and unwind tables a piece of IR becomes.
 
+mod functions;
 mod instructions;
 mod table;
 
 use pareir_ir::*;
 
+pub use self::functions::has_frame_pointer;
+pub use self::instructions::Sizer;
 use self::table::CostTable;
 
 /// The sizes of one machine, in bytes.
@@ -30,6 +33,7 @@ pub enum ArgumentKind {
 }
 
 impl ArgumentKind {
+    #[inline]
     pub fn of(cx: &Context, value: Value) -> Self {
         let Some(constant) = value.as_const() else { return Self::Register };
         match (&cx[constant].kind, cx.signed_value(constant)) {
@@ -70,6 +74,7 @@ impl CostModel {
     }
 
     /// Putting one argument in its register.
+    #[inline]
     pub fn argument(self, kind: ArgumentKind) -> u32 {
         match kind {
             ArgumentKind::Register => self.table.register_argument,
@@ -192,8 +197,7 @@ impl CostModel {
     }
 
     fn padding_and_unwind_entry(self, cx: &Context, attributes: AttrSet) -> u32 {
-        let is_packed =
-            attributes.has(cx, AttrKind::OptSize) || attributes.has(cx, AttrKind::MinSize);
+        let is_packed = attributes.has_any(cx, &[AttrKind::OptSize, AttrKind::MinSize]);
         let padding = if is_packed { 0 } else { self.table.padding };
         padding + if self.has_unwind_entry(cx, attributes) { self.table.unwind_entry } else { 0 }
     }

@@ -131,10 +131,10 @@ impl Effects {
 /// we do not know may do what the others rule out.
 pub(crate) fn is_understood(cx: &Context, call: &CallData, callee: Option<&SignatureData>) -> bool {
     let views = callee.into_iter().chain([&call.signature]);
-    let sets = views.flat_map(|view| view.params.iter().chain([&view.function]));
+    let mut sets = views.flat_map(|view| view.params.iter().chain([&view.function]));
     call.bundles.is_empty()
         && callee.is_none_or(|callee| callee.ty == call.signature.ty)
-        && !sets.flat_map(|&set| &cx[set]).any(|it| matches!(it, Attribute::Unknown(..)))
+        && !sets.any(|set| set.has_unknown(cx))
 }
 
 /// Whether execution always goes on from `inst` to the next instruction or to a successor block.

@@ -12,9 +12,10 @@ use indexmap::{IndexMap, IndexSet};
 use pareir_ir::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-pub use self::frame::{MarkerPlan, is_lifetime_marker, marked_allocation, stays_with_caller};
+pub use self::frame::{
+    MarkerPlan, declares_scope, is_lifetime_marker, marked_allocation, stays_with_caller,
+};
 pub use self::refusal::*;
-use crate::Analyses;
 
 /// Runs of instructions, each in a block of its own. Control enters at the first one, which may
 /// start anywhere in its block. The others start where their blocks do. Any may stop short of its
@@ -25,9 +26,9 @@ pub struct Region {
 }
 
 /// What all regions of one body share.
-pub struct RegionTables<'a> {
-    cfg: &'a Cfg,
-    dominators: &'a DominatorTree,
+pub struct RegionTables {
+    cfg: Cfg,
+    dominators: DominatorTree,
     uses: Lists<Inst, Use>,
     /// The value of each phi for each block that it comes from.
     incoming: FxHashMap<(Inst, Block), Value>,
@@ -39,21 +40,22 @@ pub struct RegionTables<'a> {
     needs_a_pad: Table<Block, bool>,
 }
 
-impl<'a> RegionTables<'a> {
-    pub fn new(cx: &Context, body: &Body, analyses: &'a dyn Analyses) -> Self {
+impl RegionTables {
+    pub fn new(cx: &Context, body: &Body) -> Self {
+        let cfg = Cfg::new(body);
         let phis = body.blocks().flat_map(|block| body.phis(block));
         let edges = |phi| body.incoming(phi).map(move |(value, from)| ((phi, from), value));
         Self {
             incoming: phis.flat_map(edges).collect(),
-            cfg: analyses.cfg(),
-            dominators: analyses.dominators(),
+            dominators: DominatorTree::new(&cfg),
             uses: uses_of_results(body),
             markers: frame::Markers::new(cx, body),
             refusal: function_refusal(cx, body),
             any_location: body.all_insts().find_map(|inst| body.inst(inst).location),
             frame_is_private: frame::is_private(cx, body),
             returns_through_x87: crossing::returns_through_x87(cx, body.target),
-            needs_a_pad: paths::blocks_that_need_a_pad(cx, body, analyses.cfg()),
+            needs_a_pad: paths::blocks_that_need_a_pad(cx, body, &cfg),
+            cfg,
         }
     }
 }

@@ -95,10 +95,15 @@ impl RegionCandidates {
     /// What the instruction at `position` mentions, each with its distance as seen from a region
     /// that begins at `start`: zero where it is the region's first mention.
     #[inline]
-    pub fn wiring(&self, start: usize, position: usize) -> impl Iterator<Item = (Role, u32)> {
+    pub fn wiring(
+        &self,
+        start: usize,
+        position: usize,
+    ) -> impl DoubleEndedIterator<Item = (Role, u32)> {
         let (horizon, range) =
             (self.letters[start].mentions.start, &self.letters[position].mentions);
-        let mentions = self.mentions_at(position).iter().zip(range.start - horizon..);
+        let mentions =
+            self.mentions_at(position).iter().zip(range.start - horizon..range.end - horizon);
         mentions.map(|(it, seen)| (it.role, if it.distance <= seen { it.distance } else { 0 }))
     }
 

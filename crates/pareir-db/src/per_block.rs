@@ -5,14 +5,14 @@ use pareir_analysis::{BlockContent, BlockSummary, Token};
 use crate::{Db, Query, Version};
 
 /// A block's identity is its content, so it outlives edits to the other blocks and any
-/// renumbering that they cause.
-#[salsa::tracked]
+/// renumbering that they cause. Equal blocks of all functions are one.
+#[salsa::interned(revisions = usize::MAX)]
 pub struct Block<'db> {
     content: BlockContent,
 }
 
 /// In the order of the body's blocks. Nothing asks for these unless it needs them, since making
-/// them for every function doubles time and memory.
+/// them takes about as long as reading the function.
 #[salsa::tracked(returns(deref))]
 pub fn blocks<'db>(db: &'db dyn Db, version: Version<'db>) -> Vec<Block<'db>> {
     db.record(Query::Blocks);

@@ -205,13 +205,13 @@ impl Context {
         if let Some(replacement) = replace(data) {
             return replacement;
         }
-        if data.kind.parts().is_empty() {
-            return constant;
+        let mut copy = None;
+        for (index, &part) in data.kind.parts().iter().enumerate() {
+            let mapped = self.map_constant(part, replace);
+            if mapped != part {
+                copy.get_or_insert_with(|| data.clone()).kind.parts_mut()[index] = mapped;
+            }
         }
-        let mut copy = data.clone();
-        for part in copy.kind.parts_mut() {
-            *part = self.map_constant(*part, replace);
-        }
-        self.intern(&copy)
+        copy.map_or(constant, |copy| self.intern(&copy))
     }
 }

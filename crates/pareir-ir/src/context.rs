@@ -8,6 +8,7 @@ use std::sync::Arc;
 use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 
+use crate::attribute_set::StoredAttributes;
 use crate::intern::Interner;
 use crate::*;
 
@@ -71,7 +72,7 @@ context! {
     types: Type => TypeData, stored as TypeData;
     constants: Const => ConstData, stored as ConstData;
     /// The attributes of one function, result or parameter, in source order.
-    attribute_sets: AttrSet => [Attribute], stored as Box<[Attribute]>;
+    attribute_sets: AttrSet => [Attribute], stored as StoredAttributes;
     signatures: Signature => SignatureData, stored as SignatureData;
     calls: Call => CallData, stored as CallData;
     /// The path of an `extractvalue` or `insertvalue`.
@@ -86,6 +87,11 @@ context! {
 
 impl AttrSet {
     pub const EMPTY: Self = Self(NonZeroU32::MIN);
+
+    #[inline]
+    pub(crate) fn stored(self, cx: &Context) -> &StoredAttributes {
+        cx.attribute_sets.get(self.0)
+    }
 }
 
 impl Attachments {

@@ -77,8 +77,8 @@ impl<'a> Editor<'a> {
         let mut editor = Self {
             cx,
             original: body,
-            code: body.code.clone(),
-            blocks: Table::default(),
+            code: body.code.clone_with_room(),
+            blocks: Table::with_capacity(body.block_count()),
             block_order: Chain::default(),
             block_links: Links::with_len(body.block_count()),
             inst_links: Links::with_len(body.inst_count()),

@@ -9,6 +9,7 @@
 mod keywords;
 
 mod attribute;
+mod attribute_set;
 mod bindings;
 mod body;
 mod call;

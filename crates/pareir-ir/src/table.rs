@@ -86,6 +86,12 @@ impl<Key, Value> Default for Table<Key, Value> {
     }
 }
 
+impl<Key, Value> From<Vec<Value>> for Table<Key, Value> {
+    fn from(values: Vec<Value>) -> Self {
+        Self { values, key: PhantomData }
+    }
+}
+
 impl<Key, Value> FromIterator<Value> for Table<Key, Value> {
     fn from_iter<Values: IntoIterator<Item = Value>>(values: Values) -> Self {
         Self { values: values.into_iter().collect(), key: PhantomData }

@@ -6,10 +6,10 @@
 //! define void @main() { ret void }
 //! ```
 
-use pareir_analysis::Analyses;
 use pareir_ir::*;
 use rustc_hash::FxHashMap;
 
+use crate::overview::Overview;
 use crate::pinned::pinned_symbols;
 use crate::*;
 
@@ -37,35 +37,18 @@ pub(crate) fn run(cx: &Context, module: &mut Module, driver: &mut dyn Driver) ->
     report
 }
 
-/// The slots that a body's code uses. Debug information keeps nothing alive.
-struct UsedSlots(Vec<GlobalSlot>);
-
-impl Summary for UsedSlots {
-    fn of(cx: &Context, body: &Body, _: &dyn Analyses) -> Self {
-        let mut is_used = Table::filled(body.global_slots().len(), false);
-        let code = body.all_insts().filter(|&inst| !body.inst(inst).op.is_debug());
-        for constant in code.flat_map(|inst| body.operands(inst)).filter_map(|it| it.as_const()) {
-            cx.walk_constant(constant, &mut |part| {
-                if let ConstKind::Slot(slot) = part.kind {
-                    is_used[slot] = true;
-                }
-            });
-        }
-        Self(is_used.iter().filter(|(_, used)| **used).map(|(slot, _)| slot).collect())
-    }
-}
-
+/// Debug information keeps nothing alive.
 fn live_symbols(cx: &Context, module: &Module, driver: &mut dyn Driver) -> Table<GlobalId, bool> {
     let functions: Vec<GlobalId> = module.definitions().map(|(id, _)| id).collect();
-    let summaries = driver.summaries::<UsedSlots>(module, &functions);
-    let used_slots: FxHashMap<_, _> = functions.into_iter().zip(summaries).collect();
+    let summaries = driver.summaries::<Overview>(module, &functions);
+    let overviews: FxHashMap<_, _> = functions.into_iter().zip(summaries).collect();
     // The linker keeps or drops a comdat as a whole.
     let mut comdats: FxHashMap<Name, Vec<GlobalId>> = FxHashMap::default();
     for (id, global) in module.symbols() {
         global.comdat.into_iter().for_each(|name| comdats.entry(name).or_default().push(id));
     }
 
-    let mut pending = Vec::from_iter(pinned_symbols(cx, module));
+    let mut pending = Vec::from_iter(pinned_symbols(cx, module, driver));
     let is_root = |id, global| !is_erasable(cx, global) || !driver.may_change(module, id);
     pending.extend(module.symbols().filter(|&(id, global)| is_root(id, global)).map(|(id, _)| id));
     let mut live = Table::filled(module.globals.len(), false);
@@ -77,7 +60,7 @@ fn live_symbols(cx: &Context, module: &Module, driver: &mut dyn Driver) -> Table
         pending.extend(module.references(cx, id));
         pending.extend(global.comdat.and_then(|name| comdats.remove(&name)).unwrap_or_default());
         if let Some(Definition { bindings, .. }) = global.definition() {
-            pending.extend(used_slots[&id].0.iter().filter_map(|&slot| bindings.global(slot)));
+            pending.extend(overviews[&id].symbols(bindings).map(|(id, _)| id));
         }
     }
     live

@@ -1,10 +1,12 @@
 //! The optimization passes. Each takes a body and its analyses, and gives a new body.
 
+mod call_graph;
 mod common_gep;
 mod dead_code;
 mod drop_unwind_tables;
 mod expander;
 pub mod extract;
+mod frame_pointers;
 mod global_dce;
 mod localize;
 mod logical_sroa;
@@ -15,6 +17,7 @@ mod merge_constants;
 mod merge_functions;
 mod module_pass;
 mod outline;
+mod overview;
 mod pass;
 mod pinned;
 mod profile;

@@ -24,7 +24,7 @@ pub(crate) const INFO: PassInfo<ModulePass> = PassInfo {
 const MAX_ROUNDS: usize = 4;
 
 pub(crate) fn run(cx: &Context, module: &mut Module, driver: &mut dyn Driver) -> ModuleReport {
-    let mut pinned = pinned_symbols(cx, module);
+    let mut pinned = pinned_symbols(cx, module, driver);
     pinned.extend(symbols_with_a_second_name(cx, module));
     let mut report = ModuleReport::default();
     for _ in 0..MAX_ROUNDS {

@@ -83,7 +83,7 @@ pub(crate) fn run(
     driver: &mut dyn Driver,
 ) -> ModuleReport {
     let mut report = ModuleReport::default();
-    let mut policy = Policy::new(cx, module, weighs_cost);
+    let mut policy = Policy::new(cx, module, driver, weighs_cost);
     let mut census = Census::take(cx, module, driver, &policy);
     let mut hosts = Vec::new();
     for _ in 0..MAX_ROUNDS {

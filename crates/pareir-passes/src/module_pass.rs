@@ -14,6 +14,7 @@ use crate::*;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ModulePass {
     DropUnwindTables,
+    FramePointers,
     GlobalDce,
     MergeConstants,
     MergeFunctions { cost: bool },
@@ -22,6 +23,7 @@ pub enum ModulePass {
 
 pub const MODULE_PASSES: &[&PassInfo<ModulePass>] = &[
     &drop_unwind_tables::INFO,
+    &frame_pointers::INFO,
     &global_dce::INFO,
     &merge_constants::INFO,
     &merge_functions::INFO,
@@ -36,6 +38,7 @@ impl ModulePass {
     pub fn name(self) -> &'static str {
         match self {
             Self::DropUnwindTables => drop_unwind_tables::INFO.name,
+            Self::FramePointers => frame_pointers::INFO.name,
             Self::GlobalDce => global_dce::INFO.name,
             Self::MergeConstants => merge_constants::INFO.name,
             Self::MergeFunctions { .. } => merge_functions::INFO.name,
@@ -47,6 +50,7 @@ impl ModulePass {
     pub fn run(self, cx: &Context, module: &mut Module, driver: &mut dyn Driver) -> ModuleReport {
         match self {
             Self::DropUnwindTables => drop_unwind_tables::run(cx, module, driver),
+            Self::FramePointers => frame_pointers::run(cx, module, driver),
             Self::GlobalDce => global_dce::run(cx, module, driver),
             Self::MergeConstants => merge_constants::run(cx, module, driver),
             Self::MergeFunctions { cost } => merge_functions::run(cost, cx, module, driver),

@@ -23,7 +23,6 @@ use tracing::info_span;
 
 use self::group::Matcher;
 use self::price::Prices;
-use self::text::Texts;
 use crate::profile::{HOT, hot_functions};
 use crate::promises::allow_recursion;
 use crate::*;
@@ -62,7 +61,7 @@ pub(crate) fn run(
     let mut report = ModuleReport::default();
     let model = CostModel::for_target(cx, module.target);
     let prices = Prices::new(cx, model, module.target, options.counts_bytes);
-    let (mut texts, mut first_new, mut total_gain) = (Texts::default(), None, 0);
+    let (mut first_new, mut total_gain) = (None, 0);
     let (old_symbols, hot) = (module.globals.len(), hot_functions(cx, module));
     for (id, _) in module.definitions().filter(|(id, _)| hot.contains(id)) {
         report.remark(
@@ -75,17 +74,18 @@ pub(crate) fn run(
     for round in 0..if options.counts_bytes { ROUNDS } else { 1 } {
         let functions = module.definitions().map(|(id, _)| id).filter(|id| !hot.contains(id));
         let functions: Vec<_> = functions.filter(|&id| options.takes(module, driver, id)).collect();
-        info_span!("measure").in_scope(|| texts.read(cx, module, driver, &functions, first_new));
+        let texts =
+            info_span!("measure").in_scope(|| text::read(cx, module, driver, functions, first_new));
         first_new = Some(GlobalId::from_index(module.globals.len()));
         let repeats =
             info_span!("search").in_scope(|| search::find_repeats(&texts, &prices, driver));
-        let analyses = group::analyses(&texts);
-        let mut matcher = Matcher::new(cx, &texts, &analyses, &prices);
-        let mut groups = info_span!("select").in_scope(|| select::select(&mut matcher, &repeats));
+        let matcher = Matcher { cx, texts: &texts, prices: &prices };
+        let (mut groups, refusals) =
+            info_span!("select").in_scope(|| select::select(matcher, &repeats, driver));
         groups
             .retain(|it| driver.allows(module, &mut it.sites.iter().map(|it| it.text(&texts).id)));
         if round == 0 {
-            matcher.report_refusals(module, &mut report);
+            matcher.report_refusals(&refusals, module, &mut report);
         }
         if groups.is_empty() {
             break;

@@ -78,7 +78,7 @@ pub(crate) fn parse_pass<Pass>(
 
 /// Whether a function with these attributes must stay as it is.
 pub(crate) fn is_hands_off(cx: &Context, attributes: AttrSet) -> bool {
-    attributes.has(cx, AttrKind::OptNone) || attributes.has(cx, AttrKind::Naked)
+    attributes.has_any(cx, &[AttrKind::OptNone, AttrKind::Naked])
 }
 
 impl FunctionPass {

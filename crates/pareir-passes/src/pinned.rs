@@ -3,10 +3,18 @@
 use pareir_ir::*;
 use rustc_hash::FxHashSet;
 
+use crate::Driver;
+
+const NODES_PER_JOB: usize = 4096;
+
 /// Symbols that must stay as they are, under their own name: those that `llvm.used` lists, that
 /// decide whether a constructor runs, that metadata other than debug information mentions, or that
 /// the module's assembly may name.
-pub(crate) fn pinned_symbols(cx: &Context, module: &Module) -> FxHashSet<GlobalId> {
+pub(crate) fn pinned_symbols(
+    cx: &Context,
+    module: &Module,
+    driver: &dyn Driver,
+) -> FxHashSet<GlobalId> {
     let mut pinned = Vec::new();
     let assembly = module.assembly.iter().map(|&line| &cx[line]);
     let words: FxHashSet<&[u8]> = assembly.flat_map(|line| line.split(ends_word)).collect();
@@ -24,14 +32,23 @@ pub(crate) fn pinned_symbols(cx: &Context, module: &Module) -> FxHashSet<GlobalI
     }
 
     let attached = module.symbols().flat_map(|(_, global)| &global.attachments).map(|it| it.1);
-    let bound = module.definitions().flat_map(|(_, it)| it.bindings.metadata.values()).copied();
     let named = module.named_metadata.iter().flat_map(|(_, nodes)| nodes).copied();
-    let numbered = module.nodes.entries().iter().map(|(_, node)| node);
-    let operands = numbered.filter(|node| node.kind == NodeKind::Tuple).flat_map(Node::operands);
-    for metadata in attached.chain(bound).chain(named).chain(operands) {
-        collect_from_tuples(cx, metadata, &mut pinned);
-    }
-    pinned.into_iter().collect()
+    pinned.extend(mentioned_by(cx, attached.chain(named)));
+    let bound = module.definitions().map(|(_, it)| it.bindings.metadata.values());
+    let bound = Vec::from_iter(bound.filter(|slots| !slots.is_empty()));
+    let in_code = driver.parallel_map(&bound, |slots| mentioned_by(cx, slots.iter().copied()));
+    let jobs = Vec::from_iter(module.nodes.entries().chunks(NODES_PER_JOB));
+    let in_nodes = driver.parallel_map(&jobs, |job| {
+        let tuples = job.iter().map(|(_, node)| node).filter(|it| it.kind == NodeKind::Tuple);
+        mentioned_by(cx, tuples.flat_map(Node::operands))
+    });
+    pinned.into_iter().chain(in_code.into_iter().chain(in_nodes).flatten()).collect()
+}
+
+fn mentioned_by(cx: &Context, metadata: impl Iterator<Item = Metadata>) -> Vec<GlobalId> {
+    let mut found = Vec::new();
+    metadata.for_each(|it| collect_from_tuples(cx, it, &mut found));
+    found
 }
 
 /// Symbols that an alias cannot leave for another, even if they are `unnamed_addr`: the alias has

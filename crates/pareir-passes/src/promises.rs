@@ -26,7 +26,7 @@ pub(crate) fn is_promise(attribute: &Attribute, keeps_alignment: bool) -> bool {
 
 /// Whether an argument with these attributes would take its type's alignment without `align`.
 pub(crate) fn needs_its_alignment(cx: &Context, set: AttrSet) -> bool {
-    [AttrKind::ByVal, AttrKind::ByRef, AttrKind::SRet].iter().any(|&kind| set.has(cx, kind))
+    set.has_any(cx, &[AttrKind::ByVal, AttrKind::ByRef, AttrKind::SRet])
 }
 
 /// Whether `noundef` in `body` also says how a value is passed, as it does to the memory sanitizer.
@@ -49,13 +49,31 @@ pub(crate) fn drop_attribute(
     ids: &[GlobalId],
     kind: AttrKind,
 ) {
+    change_attributes(cx, module, driver, ids, |set| {
+        set.filtered(cx, |it| it.kind() != Some(kind))
+    });
+}
+
+/// Like [`drop_attribute`], for any change.
+pub(crate) fn change_attributes(
+    cx: &Context,
+    module: &mut Module,
+    driver: &mut dyn Driver,
+    ids: &[GlobalId],
+    change: impl Fn(AttrSet) -> AttrSet + Sync,
+) {
+    let changed = driver.parallel_map(ids, |&id| {
+        let mut global = module.globals[id].clone();
+        let function = global.function_mut().expect("it has a body");
+        let old = &cx[function.signature];
+        let new = cx.intern(&SignatureData { function: change(old.function), ..old.clone() });
+        function.signature = new;
+        (new, global.facts(cx))
+    });
     let mut plans: Vec<(GlobalId, Arc<dyn Plan>)> = Vec::new();
-    for &id in ids {
-        let function = module.globals[id].function_mut().expect("it has a body");
-        let signature = &cx[function.signature];
-        let kept = signature.function.filtered(cx, |it| it.kind() != Some(kind));
-        function.signature = cx.intern(&SignatureData { function: kept, ..signature.clone() });
-        plans.push((id, Arc::new(OwnFacts(module.globals[id].facts(cx)))));
+    for (&id, (signature, facts)) in ids.iter().zip(changed) {
+        module.globals[id].function_mut().expect("it has a body").signature = signature;
+        plans.push((id, Arc::new(OwnFacts(facts))));
     }
     driver.rewrite(module, plans);
 }

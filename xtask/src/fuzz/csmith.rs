@@ -24,8 +24,16 @@ const SIZE: &[&str] = &[
 
 const FRONTEND_PASSES: &[&str] =
     &["sroa", "sroa", "mem2reg", "common-gep", "outline", "outline", "merge-functions", "tidy"];
-const OPTIMIZED_PASSES: &[&str] =
-    &["outline", "outline", "outline", "common-gep", "tidy", "localize", "merge-functions"];
+const OPTIMIZED_PASSES: &[&str] = &[
+    "outline",
+    "outline",
+    "outline",
+    "common-gep",
+    "tidy",
+    "localize",
+    "merge-functions",
+    "frame-pointers",
+];
 
 const VARIANTS: &[(&str, &[&str], &[&str])] = &[
     ("fe", &["-O2", "-Xclang", "-disable-llvm-passes"], FRONTEND_PASSES),

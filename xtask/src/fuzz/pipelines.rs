@@ -13,6 +13,7 @@ use crate::pareir::Pareir;
 pub(super) const PASSES: &[(&str, &[&str])] = &[
     ("common-gep", &["", "", "<no-hoist>", "<no-speculate>", "<no-separate-constants>"]),
     ("drop-unwind-tables", &[""]),
+    ("frame-pointers", &[""]),
     ("global-dce", &[""]),
     ("localize", &[""]),
     ("logical-sroa", &[""]),

@@ -20,102 +20,58 @@ const HINTS: &[&str] = &[
 ];
 
 impl CostModel {
-    /// The size of each instruction where it stands. Debug information changes none of them.
+    pub fn sizer<'a>(self, cx: &'a Context, body: &'a Body) -> Sizer<'a> {
+        let sizes = Sizes::new(cx, body.target);
+        Sizer { cx, body, model: self, table: self.table, sizes, usage: usage(body) }
+    }
+
     pub fn instructions(self, cx: &Context, body: &Body) -> Table<Inst, u32> {
-        let sizer = Sizer {
-            cx,
-            body,
-            model: self,
-            table: self.table,
-            sizes: Sizes::new(cx, body.target),
-            in_register: needed_in_registers(body),
-            use_counts: use_counts(body),
-        };
+        let sizer = self.sizer(cx, body);
         body.all_insts().map(|inst| sizer.instruction(inst)).collect()
     }
-
-    /// The size of a whole function, with its unwind entry.
-    pub fn function(self, cx: &Context, body: &Body) -> u32 {
-        let attributes = body.signature(cx).function;
-        let held = most_values_across_a_call(cx, body);
-        let code: u32 = self.instructions(cx, body).values().iter().sum();
-        code + self.new_function(cx, attributes, held.is_some())
-            + self.saved_registers(cx, attributes, held.unwrap_or(0))
-    }
 }
 
-/// `None` if there is no call. A value counts as live from its definition to its last use in the
-/// text, and an `alloca` is only an offset from the stack pointer.
-fn most_values_across_a_call(cx: &Context, body: &Body) -> Option<usize> {
-    let mut last_uses = rustc_hash::FxHashMap::default();
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    count: u32,
+    /// A use cannot absorb the result, as a load does its address and a branch its comparison.
+    needs_register: bool,
+}
+
+fn usage(body: &Body) -> Table<Inst, Usage> {
+    let mut usage = Table::filled(body.inst_count(), Usage::default());
     for user in body.all_insts().filter(|&user| !body.inst(user).op.is_debug()) {
-        last_uses.extend(body.operands(user).iter().map(|&value| (value, user)));
-    }
-    let mut changes = vec![0isize; body.inst_count()];
-    for (value, last_use) in last_uses {
-        let start = match value {
-            Value::Param(_) => 0,
-            Value::Inst(inst) if !matches!(body.inst(inst).op, Op::Alloca(_)) => inst.index() + 1,
-            _ => continue,
-        };
-        if start < last_use.index() {
-            changes[start] += 1;
-            changes[last_use.index()] -= 1;
-        }
-    }
-    let mut live = 0;
-    let at_calls = body.all_insts().filter_map(|inst| {
-        live += changes[inst.index()];
-        let is_call = body.inst(inst).op.call().is_some() && !is_inline_intrinsic(cx, body, inst);
-        is_call.then_some(live as usize)
-    });
-    at_calls.max()
-}
-
-/// Which results have a use that cannot absorb them, as a load does its address and a branch its
-/// comparison.
-fn needed_in_registers(body: &Body) -> Table<Inst, bool> {
-    let mut needed = Table::filled(body.inst_count(), false);
-    for user in body.all_insts() {
         for (position, operand) in body.operands(user).iter().enumerate() {
             let Some(used) = operand.as_inst() else { continue };
-            needed[used] |= !matches!(
-                (body.inst(used).op, body.inst(user).op, position),
-                (_, Op::Debug(_), _)
-                    | (Op::Gep(_), Op::Load(_) | Op::Gep(_), 0)
-                    | (Op::Gep(_), Op::Store(_), 1)
-                    | (Op::ICmp(_) | Op::FCmp(_), Op::Br | Op::Select, 0)
+            usage[used].count += 1;
+            usage[used].needs_register |= !matches!(
+                (body.inst(user).op, position, body.inst(used).op),
+                (Op::Load(_) | Op::Gep(_), 0, Op::Gep(_))
+                    | (Op::Store(_), 1, Op::Gep(_))
+                    | (Op::Br | Op::Select, 0, Op::ICmp(_) | Op::FCmp(_))
             );
         }
     }
-    needed
+    usage
 }
 
-fn use_counts(body: &Body) -> Table<Inst, u32> {
-    let mut counts = Table::filled(body.inst_count(), 0);
-    for user in body.all_insts().filter(|&user| !body.inst(user).op.is_debug()) {
-        body.operands(user).iter().filter_map(|it| it.as_inst()).for_each(|it| counts[it] += 1);
-    }
-    counts
-}
-
-fn is_inline_intrinsic(cx: &Context, body: &Body, call: Inst) -> bool {
+pub(super) fn is_inline_intrinsic(cx: &Context, body: &Body, call: Inst) -> bool {
     use Intrinsic::*;
     !matches!(body.intrinsic(cx, call), None | Some(Memcpy | Memmove | Memset))
 }
 
-struct Sizer<'a> {
+pub struct Sizer<'a> {
     cx: &'a Context,
     body: &'a Body,
     model: CostModel,
     table: &'a CostTable,
     sizes: Sizes<'a>,
-    in_register: Table<Inst, bool>,
-    use_counts: Table<Inst, u32>,
+    usage: Table<Inst, Usage>,
 }
 
 impl Sizer<'_> {
-    fn instruction(&self, inst: Inst) -> u32 {
+    /// Its size where it stands. Debug information changes no size.
+    pub fn instruction(&self, inst: Inst) -> u32 {
         use BinaryOp::*;
         let (table, operands) = (self.table, self.body.operands(inst));
         match self.body.inst(inst).op {
@@ -134,13 +90,13 @@ impl Sizer<'_> {
             }
             Op::Binary(_) => table.arithmetic + self.immediates(operands),
             Op::ICmp(IntPredicate::Eq | IntPredicate::Ne)
-                if !self.in_register[inst]
+                if !self.usage[inst].needs_register
                     && ArgumentKind::of(self.cx, operands[1]) == ArgumentKind::Zero =>
             {
                 table.zero_test
             }
             Op::ICmp(_) | Op::FCmp(_) => {
-                let kept = if self.in_register[inst] { table.select } else { 0 };
+                let kept = if self.usage[inst].needs_register { table.select } else { 0 };
                 table.compare + self.immediates(operands) + kept
             }
             Op::Select => table.select + self.constants(operands),
@@ -195,7 +151,7 @@ impl Sizer<'_> {
     /// What is worked out for this call alone is put straight into its register.
     fn argument(&self, value: Value, call: Inst) -> ArgumentKind {
         let is_in_place = value.as_inst().is_some_and(|inst| {
-            self.use_counts[inst] == 1
+            self.usage[inst].count == 1
                 && self.body.block_of(inst) == self.body.block_of(call)
                 && matches!(self.body.inst(inst).op, Op::Load(_) | Op::Gep(_) | Op::Binary(_))
         });
@@ -219,7 +175,8 @@ impl Sizer<'_> {
         let variables = operands[1..].iter().filter(|index| index.as_const().is_none()).count();
         let further = variables.saturating_sub(1) as u32 * self.table.arithmetic;
         let scaling = if variables > 0 { self.table.index + further } else { 0 };
-        let is_sum = self.in_register[gep] && (variables > 0 || self.offset(gep) != Some(0));
+        let is_sum =
+            self.usage[gep].needs_register && (variables > 0 || self.offset(gep) != Some(0));
         let sum = if is_sum { self.table.address + self.displacement(gep) } else { 0 };
         self.constants(&operands[..1]) + scaling.max(sum)
     }

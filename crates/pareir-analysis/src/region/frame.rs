@@ -14,16 +14,21 @@ pub fn is_lifetime_marker(cx: &Context, code: &Code, inst: Inst) -> bool {
         )
 }
 
-fn declares_scope(cx: &Context, body: &Body, inst: Inst) -> bool {
+pub fn declares_scope(cx: &Context, body: &Body, inst: Inst) -> bool {
     matches!(body.inst(inst).op, Op::Call(_))
         && intrinsic_name(cx, body, inst) == Some(b"experimental.noalias.scope.decl")
 }
 
 /// Whether `inst` is a debug record, a lifetime marker or the declaration of an alias scope.
+#[inline]
 pub fn stays_with_caller(cx: &Context, body: &Body, inst: Inst) -> bool {
-    body.inst(inst).op.is_debug()
-        || is_lifetime_marker(cx, body, inst)
-        || declares_scope(cx, body, inst)
+    match body.inst(inst).op {
+        Op::Call(_) => {
+            body.intrinsic(cx, inst).is_some()
+                && (is_lifetime_marker(cx, body, inst) || declares_scope(cx, body, inst))
+        }
+        op => op.is_debug(),
+    }
 }
 
 /// What becomes of lifetime markers and declarations of alias scopes. None moves into the new function.
@@ -211,7 +216,7 @@ impl RegionInterface {
     /// Takes along each fixed `alloca` that only the region uses, and that carries nothing from one
     /// visit to the next. Takes time in proportion to the body.
     pub fn sink_allocas(&mut self, cx: &Context, body: &Body, tables: &RegionTables) {
-        let is_visited_once = !self.is_entered_again(cx, body, tables.cfg);
+        let is_visited_once = !self.is_entered_again(cx, body, &tables.cfg);
         let can_sink = |&slot: &Inst| {
             let Op::Alloca(allocation) = body.inst(slot).op else { return false };
             let is_fixed = body.block_of(slot) == body.entry()

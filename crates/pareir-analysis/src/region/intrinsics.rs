@@ -71,12 +71,20 @@ const ORDINARY: &[&str] = &[
 ];
 
 pub(super) fn intrinsic_name<'cx>(cx: &'cx Context, body: &Body, inst: Inst) -> Option<&'cx [u8]> {
-    cx[body.callee(cx, inst)?.name?].strip_prefix(b"llvm.")
+    name_if_intrinsic(cx, body.callee(cx, inst)?)
+}
+
+pub(super) fn name_if_intrinsic<'cx>(cx: &'cx Context, callee: &FactsData) -> Option<&'cx [u8]> {
+    cx[callee.intrinsic().and(callee.name)?].strip_prefix(b"llvm.")
 }
 
 /// Why a call of this intrinsic must stay in its function, if so.
 pub(super) fn tie(name: &[u8]) -> Option<Refusal> {
-    if has_stem(name, &["experimental.constrained.", "experimental.vector."]) {
+    // The first two only spare the commonest ones the search.
+    if has_stem(
+        name,
+        &["lifetime.", "memcpy.", "experimental.constrained.", "experimental.vector."],
+    ) {
         return None;
     }
     let tied = TIED.iter().find(|(_, stems)| has_stem(name, stems)).map(|row| row.0);

@@ -85,9 +85,11 @@ pub fn instruction_refusal(cx: &Context, body: &Body, inst: Inst) -> Option<Refu
             let earlier = body.insts(body.block_of(inst)).start().index()..inst.index();
             let code =
                 earlier.rev().map(Inst::from_index).filter(|&it| !body.inst(it).op.is_debug());
-            code.take(2).any(|it| must_end_its_function(cx, body, it)).then_some(Refusal::MustTail)
+            let calls = code.take(2).filter(|&it| matches!(body.inst(it).op, Op::Call(_)));
+            let mut sites = calls.filter_map(|it| CallSite::of(cx, body, it));
+            sites.any(CallSite::must_end_its_function).then_some(Refusal::MustTail)
         }
-        Op::Call(call) | Op::Invoke(call) => call_refusal(cx, body, inst, &cx[call]),
+        Op::Call(_) | Op::Invoke(_) => call_refusal(cx, body, inst),
         _ => None,
     }
 }
@@ -102,53 +104,79 @@ pub(super) fn holds_block_address(cx: &Context, value: Value) -> bool {
     found
 }
 
-fn must_end_its_function(cx: &Context, body: &Body, inst: Inst) -> bool {
-    let Op::Call(call) = body.inst(inst).op else { return false };
-    let convention = cx[call].signature.convention;
-    match cx[call].tail {
-        Some(TailKind::MustTail) => true,
-        Some(TailKind::Tail)
-            if matches!(convention.keyword(), Some("tailcc" | "swifttailcc" | "ghccc"))
-                || convention == HIPE =>
-        {
-            true
+/// A call with its callee, which is looked up once.
+#[derive(Clone, Copy)]
+struct CallSite<'cx> {
+    cx: &'cx Context,
+    call: &'cx CallData,
+    callee: Option<&'cx FactsData>,
+}
+
+impl<'cx> CallSite<'cx> {
+    #[inline]
+    fn of(cx: &'cx Context, body: &Body, inst: Inst) -> Option<Self> {
+        Some(Self { cx, call: &cx[body.inst(inst).op.call()?], callee: body.callee(cx, inst) })
+    }
+
+    fn intrinsic_name(self) -> Option<&'cx [u8]> {
+        intrinsics::name_if_intrinsic(self.cx, self.callee?)
+    }
+
+    #[inline]
+    fn has_any(self, kinds: &[AttrKind]) -> bool {
+        let (cx, declared) = (self.cx, self.callee.and_then(FactsData::signature));
+        self.call.signature.function.has_any(cx, kinds)
+            || declared.is_some_and(|signature| cx[signature].function.has_any(cx, kinds))
+    }
+
+    fn must_end_its_function(self) -> bool {
+        let convention = self.call.signature.convention;
+        match self.call.tail {
+            Some(TailKind::MustTail) => true,
+            Some(TailKind::Tail)
+                if matches!(convention.keyword(), Some("tailcc" | "swifttailcc" | "ghccc"))
+                    || convention == HIPE =>
+            {
+                true
+            }
+            _ => self.intrinsic_name().is_some_and(|it| it.starts_with(b"experimental.deoptimize")),
         }
-        _ => intrinsic_name(cx, body, inst)
-            .is_some_and(|it| it.starts_with(b"experimental.deoptimize")),
+    }
+
+    /// Some front ends, such as rustc, cannot mark these functions.
+    fn returns_twice(self) -> bool {
+        let name = self.callee.and_then(|it| it.name).map_or(&[][..], |name| &self.cx[name]);
+        matches!(name, b"setjmp" | b"_setjmp" | b"sigsetjmp" | b"__sigsetjmp" | b"getcontext")
+            || matches!(name, b"vfork" | b"llvm.eh.sjlj.setjmp")
+            || self.has_any(&[AttrKind::ReturnsTwice])
     }
 }
 
 /// Whether a call or the function that it calls has this attribute.
+#[inline]
 pub fn call_has_attribute(cx: &Context, body: &Body, inst: Inst, kind: AttrKind) -> bool {
-    let declared = body.callee(cx, inst).and_then(|callee| callee.signature());
-    body.inst(inst).op.call().is_some_and(|call| cx[call].signature.function.has(cx, kind))
-        || declared.is_some_and(|signature| cx[signature].function.has(cx, kind))
+    CallSite::of(cx, body, inst).is_some_and(|site| site.has_any(&[kind]))
 }
 
-/// Some front ends, such as rustc, cannot mark these functions.
 pub(super) fn returns_twice(cx: &Context, body: &Body, inst: Inst) -> bool {
-    let name = body.callee(cx, inst).and_then(|it| it.name).map_or(&[][..], |name| &cx[name]);
-    matches!(name, b"setjmp" | b"_setjmp" | b"sigsetjmp" | b"__sigsetjmp" | b"getcontext")
-        || matches!(name, b"vfork" | b"llvm.eh.sjlj.setjmp")
-        || call_has_attribute(cx, body, inst, AttrKind::ReturnsTwice)
+    CallSite::of(cx, body, inst).is_some_and(CallSite::returns_twice)
 }
 
-fn call_refusal(cx: &Context, body: &Body, inst: Inst, call: &CallData) -> Option<Refusal> {
-    let operands = body.operands(inst);
-    let name = intrinsic_name(cx, body, inst).unwrap_or_default();
-    let has = |kind| call_has_attribute(cx, body, inst, kind);
+fn call_refusal(cx: &Context, body: &Body, inst: Inst) -> Option<Refusal> {
+    let (site, operands) = (CallSite::of(cx, body, inst)?, body.operands(inst));
+    let name = site.intrinsic_name().unwrap_or_default();
     let is_opaque = |slot| !matches!(body.shape(slot), Shape::Content(_));
     let is_asm = |callee: Const| matches!(cx[callee].kind, ConstKind::InlineAsm(_));
-    if must_end_its_function(cx, body, inst) {
+    if matches!(body.inst(inst).op, Op::Call(_)) && site.must_end_its_function() {
         Some(Refusal::MustTail)
-    } else if name.is_empty() && returns_twice(cx, body, inst) {
+    } else if name.is_empty() && site.returns_twice() {
         Some(Refusal::ReturnsTwice)
-    } else if has(AttrKind::Convergent) || has(AttrKind::NoDuplicate) {
+    } else if site.has_any(&[AttrKind::Convergent, AttrKind::NoDuplicate]) {
         Some(Refusal::Convergent)
-    } else if operands[0].as_const().is_some_and(is_asm) {
+    } else if site.callee.is_none() && operands[0].as_const().is_some_and(is_asm) {
         Some(Refusal::InlineAssembly)
     } else if operands.iter().filter_map(|operand| operand.as_metadata()).any(is_opaque)
-        || (name != b"assume" && call.bundles.iter().any(|bundle| &cx[bundle.tag] != b"kcfi"))
+        || (name != b"assume" && site.call.bundles.iter().any(|bundle| &cx[bundle.tag] != b"kcfi"))
     {
         Some(Refusal::BoundCall)
     } else if name.is_empty() {
@@ -166,8 +194,7 @@ pub fn function_refusal(cx: &Context, body: &Body) -> Option<Refusal> {
     use AttrKind::*;
     let signature = body.signature(cx);
     let pins_a_value = |signature: &SignatureData| {
-        let mut attributes = signature.params.iter().flat_map(|&set| &cx[set]);
-        attributes.any(|it| matches!(it.kind(), Some(SwiftError | InAlloca | Preallocated)))
+        signature.params.iter().any(|set| set.has_any(cx, &[SwiftError, InAlloca, Preallocated]))
     };
     let is_special = |attribute: &Attribute| match *attribute {
         Attribute::Known(kind, _) => matches!(kind, Naked | PresplitCoroutine),
@@ -248,7 +275,7 @@ const CALLEE_STRINGS: &[&str] = &["aarch64_", "dontcall-", "no_callee_saved_regi
 /// Whether the call would be valid, and be made in the same way, if its callee were unknown.
 fn can_be_indirect(cx: &Context, body: &Body, inst: Inst, call: &SignatureData) -> bool {
     use AttrKind::*;
-    if call.function.has(cx, Builtin) || call.function.has(cx, Speculatable) {
+    if call.function.has_any(cx, &[Builtin, Speculatable]) {
         return false;
     }
     let Some(declared) = body.callee(cx, inst).and_then(|callee| callee.signature()) else {

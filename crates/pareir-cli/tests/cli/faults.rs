@@ -5,8 +5,9 @@ use pareir::Pipeline;
 use crate::*;
 
 /// Each module pass, with those of its steps that work on one function.
-const MODULE_PASSES: [(&str, &[&str]); 5] = [
+const MODULE_PASSES: [(&str, &[&str]); 6] = [
     ("drop-unwind-tables", &["rewrite"]),
+    ("frame-pointers", &["summary"]),
     ("global-dce", &["summary"]),
     ("merge-constants", &[]),
     ("merge-functions<no-cost>", &["summary", "rewrite"]),

@@ -106,6 +106,10 @@ impl BodyBuilder {
         std::mem::replace(self, Self::new(self.target, self.facts)).body
     }
 
+    pub(crate) fn into_body(self) -> Body {
+        self.body
+    }
+
     pub(crate) fn body_mut(&mut self) -> &mut Body {
         &mut self.body
     }

@@ -284,6 +284,20 @@ impl Code {
         (0..self.name_ends.len()).map(|index| self.name(LocalName::from_index(index)))
     }
 
+    /// A copy that takes some new instructions before it has to move.
+    pub(crate) fn clone_with_room(&self) -> Self {
+        Self {
+            params: self.params.clone(),
+            insts: with_room(self.insts.values()).into(),
+            operands: with_room(&self.operands),
+            globals: self.globals.clone(),
+            metadata: self.metadata.clone(),
+            name_bytes: self.name_bytes.clone(),
+            name_ends: self.name_ends.clone(),
+            ..*self
+        }
+    }
+
     pub(crate) fn push_name(&mut self, name: &[u8]) -> LocalName {
         self.name_bytes.extend_from_slice(name);
         self.name_ends.push(self.name_bytes.len() as u32);
@@ -297,6 +311,17 @@ impl Code {
         let operand_count = operands.len() as u32;
         self.insts.push(InstData { block, first_operand, operand_count, ..data })
     }
+}
+
+fn with_room<Item: Copy>(items: &[Item]) -> Vec<Item> {
+    let mut copy = Vec::with_capacity(room_for(items.len()));
+    copy.extend_from_slice(items);
+    copy
+}
+
+/// The capacity for a table of this length that is about to be edited.
+pub(crate) fn room_for(len: usize) -> usize {
+    len + len / 4 + 8
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! Doubly linked lists of ids.
 
 use crate::Id;
+use crate::body::room_for;
 
 #[derive(Clone, Copy)]
 pub(super) struct Chain<Item> {
@@ -27,7 +28,9 @@ struct Neighbours<Item> {
 
 impl<Item: Id> Links<Item> {
     pub(super) fn with_len(len: usize) -> Self {
-        Self { neighbours: vec![None; len] }
+        let mut links = Self { neighbours: Vec::with_capacity(room_for(len)) };
+        links.resize(len);
+        links
     }
 
     pub(super) fn resize(&mut self, len: usize) {

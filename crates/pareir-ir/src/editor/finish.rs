@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use la_arena::Arena;
 use rustc_hash::FxHashMap;
 
 use crate::*;
@@ -15,15 +16,26 @@ impl Editor<'_> {
         }
         let mut new_blocks = Table::filled(self.blocks.len(), None);
         let mut new_insts = Table::filled(self.inst_count(), None);
-        let mut next_inst = (0..).map(Inst::from_index);
-        for (position, block) in self.blocks().enumerate() {
-            new_blocks[block] = Some(Block::from_index(position));
-            self.insts(block).for_each(|inst| new_insts[inst] = next_inst.next());
+        let (mut block_count, mut inst_count, mut operand_count) = (0, 0, 0);
+        for block in self.blocks() {
+            new_blocks[block] = Some(Block::from_index(block_count));
+            block_count += 1;
+            for inst in self.insts(block) {
+                new_insts[inst] = Some(Inst::from_index(inst_count));
+                inst_count += 1;
+                operand_count += self.inst(inst).operand_count as usize;
+            }
         }
 
         let mut builder = BodyBuilder::new(self.target, self.facts);
-        builder.body_mut().code.globals = self.code.globals.clone();
-        builder.body_mut().code.metadata = self.code.metadata.clone();
+        let room = builder.body_mut();
+        room.blocks = Arena::with_capacity(block_count);
+        room.code.insts.reserve(inst_count);
+        room.code.operands.reserve(operand_count);
+        room.code.name_bytes.reserve(self.code.name_bytes.len());
+        room.code.name_ends.reserve(self.code.name_ends.len());
+        room.code.globals = self.code.globals.clone();
+        room.code.metadata = self.code.metadata.clone();
         let mut names = Names::new(&self);
         for param in self.params() {
             let name = param.name.map(|name| builder.push_name(self.name(name)));
@@ -52,7 +64,7 @@ impl Editor<'_> {
                 builder.push_inst(data.with_name(name), &operands);
             }
         }
-        Some(builder.build())
+        Some(builder.into_body())
     }
 }
 

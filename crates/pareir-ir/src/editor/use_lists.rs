@@ -3,6 +3,7 @@
 use std::num::NonZeroU32;
 
 use super::chain::{Chain, Links};
+use crate::body::room_for;
 use crate::*;
 
 /// A position in the operand pool.
@@ -75,8 +76,12 @@ fn operands_of(user: Inst, code: &Code) -> impl Iterator<Item = Use> {
 
 impl UseLists {
     pub(super) fn new(body: &Body) -> Self {
-        let (lists, users, log) = Default::default();
-        let mut uses = Self { lists, links: Links::with_len(0), users, log };
+        let mut uses = Self {
+            lists: [Vec::with_capacity(room_for(body.inst_count())), Vec::new(), Vec::new()],
+            links: Links::with_len(body.operands.len()),
+            users: Vec::with_capacity(room_for(body.operands.len())),
+            log: Vec::new(),
+        };
         uses.resize(body, body.block_count());
         for at in body.all_insts().flat_map(|user| operands_of(user, body)) {
             if let Some(entry) = Entry::of(at, body) {

@@ -1,7 +1,8 @@
 //! Edits that module passes make to the table of symbols.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::*;
@@ -24,23 +25,24 @@ impl Module {
 
     /// Extends the bindings of these functions to the slots that passes added.
     pub fn bind_new_slots(&mut self, cx: &Context, functions: &[GlobalId]) {
-        let mut labels = None;
-        for &id in functions {
-            let Some(Definition { body, bindings }) = self.globals[id].definition() else {
-                continue;
-            };
+        let labels = OnceLock::new();
+        let extend = |&id: &GlobalId| {
+            let Definition { body, bindings } = self.globals[id].definition()?;
             let new_globals = &body.global_slots().values()[bindings.globals.len()..];
             if new_globals.is_empty() && bindings.metadata.len() == body.metadata_slots().len() {
-                continue;
+                return None;
             }
             let metadata = bindings.resolve_metadata(cx, &self.nodes, body).into_owned();
             let mut extended = Bindings { metadata, ..Bindings::clone(bindings) };
             for &facts in new_globals {
-                let labels = labels.get_or_insert_with(|| self.labels());
+                let labels = labels.get_or_init(|| self.labels());
                 let label = Label::Name(cx[facts].name.expect("an unbound slot has a name"));
                 extended.globals.push(labels.get(&label).copied());
             }
-            self.globals[id].definition_mut().expect("it has bindings").bindings = extended.into();
+            Some((id, Arc::new(extended)))
+        };
+        for (id, extended) in functions.par_iter().filter_map(extend).collect::<Vec<_>>() {
+            self.globals[id].definition_mut().expect("it has bindings").bindings = extended;
         }
     }
 
@@ -85,7 +87,7 @@ impl Module {
             (old, (new, self.globals[new].facts(cx)))
         };
         let replacements: FxHashMap<_, _> = replacements.iter().map(with_facts).collect();
-        for global in self.globals.values_mut() {
+        Vec::from_iter(self.globals.values_mut()).into_par_iter().for_each(|global| {
             for constant in global.constants_mut() {
                 *constant = cx.map_constant(*constant, &mut |part| match part.kind {
                     ConstKind::Global(old) => {
@@ -97,7 +99,7 @@ impl Module {
             if let Some(definition) = global.definition_mut() {
                 definition.rebind(cx, &replacements);
             }
-        }
+        });
     }
 
     fn forget_use_list_orders(&mut self, changed: &[GlobalId]) {

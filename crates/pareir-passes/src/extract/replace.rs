@@ -13,7 +13,14 @@ use crate::Plan;
 
 /// Disjoint regions of one body.
 #[derive(Debug, PartialEq)]
-pub struct ReplaceRegions(pub Vec<CallPlan>);
+pub struct ReplaceRegions(Vec<CallPlan>);
+
+impl ReplaceRegions {
+    pub fn new(mut calls: Vec<CallPlan>) -> Self {
+        calls.sort_by_cached_key(|call| *call.pieces[0].start());
+        Self(calls)
+    }
+}
 
 struct Rewrite<'a> {
     editor: Editor<'a>,
@@ -31,8 +38,7 @@ struct Rewrite<'a> {
 
 impl Plan for ReplaceRegions {
     fn apply(&self, cx: &Context, body: &Body) -> Body {
-        let mut plans: Vec<&CallPlan> = self.0.iter().collect();
-        plans.sort_by_key(|plan| plan.pieces[0].start());
+        let plans = &self.0;
         let mut rewrite = Rewrite {
             editor: Editor::new(cx, body),
             body,
@@ -49,7 +55,7 @@ impl Plan for ReplaceRegions {
         for (&old, &new) in &rewrite.replacements {
             rewrite.editor.replace_all_uses(Value::Inst(old), new);
         }
-        for (plan, call) in plans.into_iter().zip(calls) {
+        for (plan, call) in plans.iter().zip(calls) {
             rewrite.pass_arguments(plan, call);
             rewrite.erase_region(plan);
         }
@@ -69,6 +75,9 @@ impl Rewrite<'_> {
     }
 
     fn unmark(&mut self, slots: FxHashSet<Inst>) {
+        if slots.is_empty() {
+            return;
+        }
         for marker in self.body.all_insts() {
             if marked_allocation(self.editor.cx, self.body, marker)
                 .is_some_and(|it| slots.contains(&it))

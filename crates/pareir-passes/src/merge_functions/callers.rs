@@ -4,8 +4,8 @@ use pareir_ir::*;
 use rustc_hash::FxHashMap;
 
 use super::Member;
-use super::form::direct_callee;
 use super::patch::Draft;
+use crate::overview::direct_callee;
 
 /// The members whose calls move, each with its host.
 pub(super) type Moves<'a> = FxHashMap<GlobalId, (&'a Member, GlobalId)>;

@@ -11,6 +11,7 @@ use super::events::Refusal;
 use super::form::{Form, Hole};
 use super::{Fate, Merge};
 use crate::Driver;
+use crate::overview::Overview;
 use crate::pinned::{pinned_symbols, symbols_with_a_second_name};
 use crate::profile::hot_functions;
 
@@ -77,7 +78,12 @@ pub(super) struct Usage {
 }
 
 impl Policy {
-    pub(super) fn new(cx: &Context, module: &Module, weighs_cost: bool) -> Self {
+    pub(super) fn new(
+        cx: &Context,
+        module: &Module,
+        driver: &dyn Driver,
+        weighs_cost: bool,
+    ) -> Self {
         let triple = cx[module.target].triple.map(|it| cx.text(it)).unwrap_or_default();
         Self {
             model: CostModel::for_target(cx, module.target),
@@ -87,7 +93,7 @@ impl Policy {
                 .flags(cx)
                 .any(|(flag, _)| matches!(flag, b"PIC Level" | b"SemanticInterposition")),
             hot: hot_functions(cx, module),
-            pinned: pinned_symbols(cx, module),
+            pinned: pinned_symbols(cx, module, driver),
             with_a_second_name: symbols_with_a_second_name(cx, module),
             stubs: FxHashSet::default(),
         }
@@ -111,14 +117,17 @@ impl Policy {
         }
     }
 
-    fn refusal(&self, cx: &Context, module: &Module, id: GlobalId, form: &Form) -> Option<Refusal> {
+    fn refusal(
+        &self,
+        cx: &Context,
+        module: &Module,
+        id: GlobalId,
+        overview: &Overview,
+    ) -> Option<Refusal> {
         let global = &module.globals[id];
         let bindings = &global.definition()?.bindings;
-        let used = form.mentions.iter().filter(|(_, it)| it.calls > 0 || it.takes_address);
-        let mut involved = used
-            .filter_map(|(slot, _)| bindings.global(slot))
-            .chain([id])
-            .map(|it| &module.globals[it]);
+        let used = overview.symbols(bindings).map(|(id, _)| id);
+        let mut involved = used.chain([id]).map(|it| &module.globals[it]);
         let function = global.function()?;
         let is_known = |kind: Name| matches!(&cx[kind], b"dbg" | b"prof" | b"kcfi_type");
         if self.pinned.contains(&id) {
@@ -144,13 +153,19 @@ impl Census {
         policy: &Policy,
     ) -> Self {
         let ids: Vec<GlobalId> = module.definitions().map(|(id, _)| id).collect();
-        let forms = driver.summaries::<Form>(module, &ids);
-        let usage = usage(cx, module, driver, &forms);
-        let emitted = ids.into_iter().zip(&forms).filter(|(id, _)| {
+        let overviews = driver.summaries::<Overview>(module, &ids);
+        let usage = usage(cx, module, driver, &overviews);
+        let emitted = ids.into_iter().zip(&overviews).filter(|(id, _)| {
             module.globals[*id].linkage != Linkage::AvailableExternally
                 && !policy.stubs.contains(id)
         });
-        let mut families = groups_by(emitted, |&(id, form)| {
+        // Most code is in functions that are like no other, and a form takes long.
+        let mut similar = groups_by(emitted, |(_, overview)| overview.fingerprint).concat();
+        similar.sort_unstable_by_key(|&(id, _)| id);
+        let (ids, overviews): (Vec<_>, Vec<_>) = similar.into_iter().unzip();
+        let forms = driver.summaries::<Form>(module, &ids);
+        let similar = (0..ids.len()).map(|index| (ids[index], &forms[index], overviews[index]));
+        let mut families = groups_by(similar, |&(id, form, _)| {
             let global = &module.globals[id];
             let type_id = global.attachments.iter().find(|it| &cx[it.0] == b"kcfi_type");
             let personality = global.function().and_then(|it| it.personality);
@@ -160,19 +175,19 @@ impl Census {
 
         let mut refused = Vec::new();
         for family in &mut families {
-            family.retain(|&(id, form)| {
+            family.retain(|&(id, form, overview)| {
                 let refusal = (!driver.may_change(module, id)).then_some(Refusal::Excluded);
                 let refusal = refusal.or(form.refusal);
-                let refusal = refusal.or_else(|| policy.refusal(cx, module, id, form));
+                let refusal = refusal.or_else(|| policy.refusal(cx, module, id, overview));
                 refused.extend(refusal.map(|refusal| (id, refusal, form.bytes)));
                 refusal.is_none()
             });
         }
         families.retain(|family| family.len() > 1);
-        let grouped = module.symbols().filter_map(|(_, global)| global.comdat);
-        let shared_comdats: FxHashSet<Name> =
-            groups_by(grouped, |&it| it).iter().map(|it| it[0]).collect();
-        let candidate = |&(id, form): &(GlobalId, &Arc<Form>)| {
+        let (grouped, mut seen) =
+            (module.symbols().filter_map(|(_, it)| it.comdat), FxHashSet::default());
+        let shared_comdats: FxHashSet<Name> = grouped.filter(|&it| !seen.insert(it)).collect();
+        let candidate = |&(id, form, _): &(GlobalId, &Arc<Form>, _)| {
             let global = &module.globals[id];
             let definition = global.definition().expect("it has a form");
             Candidate {
@@ -223,12 +238,12 @@ impl Cell {
     }
 }
 
-/// `forms` are those of all definitions.
+/// `overviews` are those of all definitions.
 fn usage(
     cx: &Context,
     module: &Module,
     driver: &dyn Driver,
-    forms: &[Arc<Form>],
+    overviews: &[Arc<Overview>],
 ) -> Table<GlobalId, Usage> {
     let mut usage = Table::filled(module.globals.len(), Usage::default());
     for (user, global) in module.symbols() {
@@ -239,13 +254,12 @@ fn usage(
                 matches!(global.kind, GlobalKind::Alias(_) | GlobalKind::IFunc(_));
         }
     }
-    for ((user, definition), form) in module.definitions().zip(forms) {
+    for ((user, definition), overview) in module.definitions().zip(overviews) {
         let is_frozen = !driver.may_change(module, user);
-        for (slot, mentions) in form.mentions.iter() {
-            let Some(id) = definition.bindings.global(slot) else { continue };
+        for (id, mentions) in overview.symbols(&definition.bindings) {
             usage[id].calls += if id == user { 0 } else { mentions.calls };
             usage[id].is_address_taken |= mentions.takes_address;
-            usage[id].is_frozen |= is_frozen && (mentions.takes_address || mentions.calls > 0);
+            usage[id].is_frozen |= is_frozen;
         }
     }
     usage
@@ -256,12 +270,16 @@ pub(super) fn groups_by<Item, Key: Hash + Eq>(
     items: impl IntoIterator<Item = Item>,
     mut key: impl FnMut(&Item) -> Key,
 ) -> Vec<Vec<Item>> {
-    let (mut numbers, mut groups) = (FxHashMap::default(), Vec::<Vec<Item>>::new());
-    for item in items {
-        let number = *numbers.entry(key(&item)).or_insert(groups.len());
-        groups.resize_with(numbers.len(), Vec::new);
-        groups[number].push(item);
-    }
-    groups.retain(|group| group.len() > 1);
+    let (mut numbers, mut sizes) = (FxHashMap::default(), Vec::new());
+    let numbered = Vec::from_iter(items.into_iter().map(|item| {
+        let number = *numbers.entry(key(&item)).or_insert(sizes.len());
+        sizes.resize(numbers.len(), 0);
+        sizes[number] += 1;
+        (number, item)
+    }));
+    let mut groups = Vec::from_iter(sizes.iter().map(|_| Vec::new()));
+    let repeated = numbered.into_iter().filter(|&(number, _)| sizes[number] > 1);
+    repeated.for_each(|(number, item)| groups[number].push(item));
+    groups.retain(|group| !group.is_empty());
     groups
 }

@@ -8,6 +8,7 @@ use pareir_ir::*;
 pub(super) use self::skeleton::Skeleton;
 use super::events::Refusal;
 use crate::Summary;
+use crate::overview::{code, direct_callee};
 
 /// The conventions of functions that may be called through a stub, with more arguments.
 const ORDINARY_CONVENTIONS: &[&str] =
@@ -18,7 +19,6 @@ const SPECIAL_ENTRIES: &[&str] = &["interrupt", "signal", "cmse_nonsecure_entry"
 pub(super) struct Form {
     pub(super) skeleton: Skeleton,
     pub(super) holes: Vec<Hole>,
-    pub(super) mentions: Table<GlobalSlot, Mentions>,
     pub(super) refusal: Option<Refusal>,
     /// Whether a stub can pass the arguments on, and the body can take more.
     pub(super) can_forward: bool,
@@ -35,32 +35,6 @@ pub(super) struct Hole {
     pub(super) growth: Option<i16>,
 }
 
-/// How code uses a symbol.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Mentions {
-    pub(super) calls: u32,
-    pub(super) takes_address: bool,
-}
-
-/// The instructions that are compared. Scope declarations are not, since a host has no scopes.
-pub(super) fn code<'a>(cx: &'a Context, body: &'a Body) -> impl Iterator<Item = Inst> + 'a {
-    let declares_scope = |callee: &FactsData| {
-        callee.intrinsic() == Some(Intrinsic::Other)
-            && callee.name.is_some_and(|it| &cx[it] == b"llvm.experimental.noalias.scope.decl")
-    };
-    body.all_insts().filter(move |&inst| {
-        !body.inst(inst).op.is_debug() && !body.callee(cx, inst).is_some_and(declares_scope)
-    })
-}
-
-/// The function that `inst` calls, if the call could as well go to another with more arguments.
-pub(super) fn direct_callee(cx: &Context, body: &Body, inst: Inst) -> Option<GlobalSlot> {
-    let (Op::Call(call) | Op::Invoke(call)) = body.inst(inst).op else { return None };
-    let (call, slot) = (&cx[call], body.symbol(cx, body.operands(inst)[0])?);
-    let is_plain = call.tail != Some(TailKind::MustTail) && call.bundles.is_empty();
-    (is_plain && cx[body.global_slots()[slot]].value_type == call.signature.ty).then_some(slot)
-}
-
 impl Summary for Form {
     fn of(cx: &Context, body: &Body, _: &dyn Analyses) -> Self {
         let (model, signature) = (CostModel::for_target(cx, body.target), body.signature(cx));
@@ -68,7 +42,6 @@ impl Summary for Form {
         let mut form = Self {
             skeleton: Skeleton::of(cx, body, &code),
             holes: Vec::new(),
-            mentions: Table::filled(body.global_slots().len(), Mentions::default()),
             refusal: function_refusal(cx, body),
             can_forward: !signature.function_type(cx).variadic
                 && !signature.params.iter().any(|it| it.has(cx, AttrKind::ByVal))
@@ -96,14 +69,6 @@ impl Form {
         for (index, operand) in (0..).zip(body.operands(inst)) {
             let Some(value) = operand.as_const() else { continue };
             let (at, callee) = (Use { user: inst, index }, callee.filter(|_| index == 0));
-            match callee {
-                Some(slot) => self.mentions[slot].calls += 1,
-                None => cx.walk_constant(value, &mut |part| {
-                    if let ConstKind::Slot(slot) = part.kind {
-                        self.mentions[slot].takes_address = true;
-                    }
-                }),
-            }
             // How other values are passed depends on the caller's target features.
             let is_word = matches!(cx[cx[value].ty], TypeData::Int(_) | TypeData::Pointer { .. });
             let can_vary = is_word && tie.is_none() && analysis::can_be_parameter(cx, body, at);

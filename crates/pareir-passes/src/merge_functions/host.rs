@@ -3,10 +3,10 @@
 use pareir_ir::*;
 use rustc_hash::FxHashSet;
 
-use super::form::code;
 use super::patch::Draft;
 use super::promises::{extended, weaken, weaken_instruction};
 use super::{Fate, Merge};
+use crate::overview::code;
 
 /// Makes the host's symbol what it must be. Its body is still the first member's.
 pub(super) fn declare(

@@ -30,29 +30,37 @@ pub(super) fn emit(
 
     let mut names: FxHashSet<Name> =
         module.symbols().filter_map(|(_, it)| it.label.name()).collect();
-    let mut calls = BTreeMap::new();
+    let mut added = Vec::with_capacity(built.len());
     for ((hash, function), group) in built {
         let spell = |attempt: u32| cx.name(format!("outlined.{:08x}", hash.wrapping_add(attempt)));
         let name = (0..).map(spell).find(|&name| names.insert(name)).expect("some name is free");
         let (callee, copies) = (function.add_to(cx, module, name), group.copies(texts));
-        for (index, (&site, copy)) in group.sites.iter().zip(&copies).enumerate() {
+        for (index, copy) in copies.iter().enumerate() {
             let (reason, location) = ("the region repeats", copy.interface.location);
             let remark = Remark { passed: true, name: "Outlined", reason, location };
             let remark = report.remark(module, copy.function, remark);
             // Shares that add up to the whole.
             let share = (group.gain as usize + index) / copies.len();
             (remark.callee, remark.bytes) = (Some(Label::Name(name)), Some(share as u32));
-            calls.insert(site, group.shared.call(cx, &copies, index, &callee));
         }
+        added.push((group, callee));
         report.count("functions", 1);
         report.count("calls", copies.len() as u32);
         report.count("estimated_bytes", group.gain as u32);
     }
 
+    let calls = driver.parallel_map(&added, |(group, callee)| {
+        let copies = group.copies(texts);
+        Vec::from_iter((0..copies.len()).map(|index| group.shared.call(cx, &copies, index, callee)))
+    });
     let mut plans = BTreeMap::<_, Vec<_>>::new();
-    calls.into_iter().for_each(|(site, call)| plans.entry(site.function).or_default().push(call));
+    for (site, call) in
+        added.iter().zip(calls).flat_map(|((it, _), calls)| it.sites.iter().zip(calls))
+    {
+        plans.entry(site.function).or_default().push(call);
+    }
     let plans = plans.into_iter().map(|(function, calls)| {
-        (texts[function as usize].id, Arc::new(ReplaceRegions(calls)) as Arc<dyn Plan>)
+        (texts[function as usize].id, Arc::new(ReplaceRegions::new(calls)) as Arc<dyn Plan>)
     });
     driver.rewrite(module, plans.collect());
 }

@@ -1,6 +1,5 @@
 //! Checks that the copies of a repeat may share one function, and prices them exactly.
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use pareir_analysis::*;
@@ -34,38 +33,31 @@ fn copy<'a>(texts: &'a [Text], site: Site, interface: &'a RegionInterface) -> Re
     RegionCopy { function: *id, definition, interface }
 }
 
-/// Nothing is computed until it is asked for.
-pub(super) fn analyses<'a>(texts: &[Text]) -> Vec<OnceCell<Box<FreshAnalyses<'a>>>> {
-    texts.iter().map(|_| OnceCell::new()).collect()
-}
-
-pub(super) struct Matcher<'a, 'b> {
-    cx: &'a Context,
+#[derive(Clone, Copy)]
+pub(super) struct Matcher<'a> {
+    pub(super) cx: &'a Context,
     pub(super) texts: &'a [Text],
     pub(super) prices: &'a Prices<'a>,
-    analyses: &'b [OnceCell<Box<FreshAnalyses<'a>>>],
-    tables: Vec<Option<Box<RegionTables<'b>>>>,
-    /// Each with the length of the region.
-    refusals: BTreeMap<Site, (Refusal, usize)>,
 }
+
+/// Each with the length of the region.
+pub(super) type Refusals = BTreeMap<Site, (Refusal, usize)>;
 
 type Member = (Site, RegionInterface);
 
-impl<'a, 'b> Matcher<'a, 'b> {
-    pub(super) fn new(
-        cx: &'a Context,
-        texts: &'a [Text],
-        analyses: &'b [OnceCell<Box<FreshAnalyses<'a>>>],
-        prices: &'a Prices<'a>,
-    ) -> Self {
-        let tables = texts.iter().map(|_| None).collect();
-        Self { cx, texts, prices, analyses, tables, refusals: BTreeMap::new() }
-    }
-
-    pub(super) fn group(&mut self, sites: &[Site], length: usize) -> Option<Group> {
-        let members = sites.iter().filter_map(|&site| Some((site, self.interface(site, length)?)));
-        let mut members: Vec<Member> = members.collect();
-        let mut shared = self.share(&mut members, length)?;
+impl Matcher<'_> {
+    pub(super) fn group(
+        self,
+        sites: &[Site],
+        length: usize,
+        refusals: &mut Refusals,
+    ) -> Option<Group> {
+        let member = |&site: &Site| {
+            let interface = self.interface(site, length);
+            Some((site, interface.map_err(|it| refusals.insert(site, (it, length))).ok()?))
+        };
+        let mut members: Vec<Member> = sites.iter().filter_map(member).collect();
+        let mut shared = self.share(&mut members, length, refusals)?;
         let mut tally = Tally::default();
         let pays = |(index, member): (usize, &Member)| {
             let boundary = self.boundary(&shared, index, member);
@@ -79,7 +71,7 @@ impl<'a, 'b> Matcher<'a, 'b> {
         let mut pays = Vec::from_iter(members.iter().enumerate().map(pays)).into_iter();
         if tally.copies < members.len() {
             members.retain(|_| pays.next() == Some(true));
-            shared = self.share(&mut members, length)?;
+            shared = self.share(&mut members, length, refusals)?;
         }
         let (text, positions) = (members[0].0.text(self.texts), members[0].0.positions(length));
         let boundary = self.boundary(&shared, 0, &members[0]);
@@ -89,8 +81,13 @@ impl<'a, 'b> Matcher<'a, 'b> {
         Some(Group { sites, interfaces, shared, convention, gain })
     }
 
-    pub(super) fn report_refusals(&self, module: &Module, report: &mut ModuleReport) {
-        for (site, &(refusal, length)) in &self.refusals {
+    pub(super) fn report_refusals(
+        self,
+        refusals: &Refusals,
+        module: &Module,
+        report: &mut ModuleReport,
+    ) {
+        for (site, &(refusal, length)) in refusals {
             let text = site.text(self.texts);
             let first = text.candidates().letters[site.start as usize].inst;
             let (reason, location) = (refusal.reason(), text.definition.body.inst(first).location);
@@ -100,21 +97,19 @@ impl<'a, 'b> Matcher<'a, 'b> {
         }
     }
 
-    fn interface(&mut self, site: Site, length: usize) -> Option<RegionInterface> {
-        let (cx, text, function) = (self.cx, site.text(self.texts), site.function as usize);
-        let body = &text.definition.body;
-        let analyses =
-            self.analyses[function].get_or_init(|| Box::new(FreshAnalyses::new(cx, body)));
-        let tables = self.tables[function]
-            .get_or_insert_with(|| Box::new(RegionTables::new(cx, body, &**analyses)));
+    fn interface(self, site: Site, length: usize) -> Result<RegionInterface, Refusal> {
+        let (cx, text) = (self.cx, site.text(self.texts));
         let region = text.candidates().region(site.positions(length));
-        RegionInterface::new(cx, body, tables, &region)
-            .map_err(|it| self.refusals.insert(site, (it, length)))
-            .ok()
+        RegionInterface::new(cx, &text.definition.body, text.tables(cx), &region)
     }
 
     /// Where the members differ in what their letters do not show, keeps those that match the first.
-    fn share(&mut self, members: &mut Vec<Member>, length: usize) -> Option<SharedRegion> {
+    fn share(
+        self,
+        members: &mut Vec<Member>,
+        length: usize,
+        refusals: &mut Refusals,
+    ) -> Option<SharedRegion> {
         let (cx, texts) = (self.cx, self.texts);
         let share = |members: &mut dyn Iterator<Item = &Member>| {
             let copies: Vec<_> = members.map(|(site, it)| copy(texts, *site, it)).collect();
@@ -130,7 +125,7 @@ impl<'a, 'b> Matcher<'a, 'b> {
         let (first, others) = members.split_first()?;
         let verdicts = others.iter().map(|other| {
             let refusal = share(&mut [first, other].into_iter()).err();
-            self.refusals.extend(refusal.map(|refusal| (other.0, (refusal, length))));
+            refusals.extend(refusal.map(|refusal| (other.0, (refusal, length))));
             refusal.is_none()
         });
         let mut matches = Vec::from_iter([true].into_iter().chain(verdicts)).into_iter();
@@ -138,12 +133,7 @@ impl<'a, 'b> Matcher<'a, 'b> {
         share(&mut members.iter()).ok()
     }
 
-    fn boundary(
-        &self,
-        shared: &SharedRegion,
-        index: usize,
-        (site, interface): &Member,
-    ) -> Boundary {
+    fn boundary(self, shared: &SharedRegion, index: usize, (site, interface): &Member) -> Boundary {
         let (body, arguments) = (&site.text(self.texts).definition.body, shared.arguments(index));
         let kind = |&argument: &Value| match argument.as_inst().map(|it| body.inst(it).op) {
             Some(Op::Alloca(_)) => ArgumentKind::Wide,

@@ -108,6 +108,19 @@ impl<'a> Prices<'a> {
         body > call
     }
 
+    /// The most that `copies` could gain, if all are as large as the stretch at `positions`.
+    pub(super) fn best_gain(
+        &self,
+        copies: usize,
+        text: &Text,
+        positions: &Range<usize>,
+        boundary: Boundary,
+    ) -> Option<u64> {
+        let body = text.measures.bytes(positions);
+        let [bodies, calls] = [body, boundary.call].map(|it| u64::from(it) * copies as u64);
+        self.gain(Tally { copies, bodies, calls }, text, positions, boundary)
+    }
+
     /// The bytes that sharing saves, if it is worth it. `positions` are those of any one copy.
     pub(super) fn gain(
         &self,
@@ -154,7 +167,7 @@ impl<'a> Prices<'a> {
             (false, true) => PRESERVED_REGISTERS,
             (false, false) => 0,
         };
-        model.new_function(self.cx, text.attributes(self.cx), makes_calls)
+        model.new_function(self.cx, text.attributes, makes_calls)
             + model.returning_outputs(boundary.results)
             + model.reporting_exit(boundary.exits)
             + model.live_across_call(saved)

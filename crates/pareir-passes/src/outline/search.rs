@@ -1,26 +1,35 @@
 //! Finds the repeats of a module by splitting groups of equal prefixes, one letter at a time.
 
+mod appraisal;
+
 use std::cmp::Reverse;
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::hint::black_box;
 use std::iter;
+use std::num::NonZeroU64;
 use std::ops::Range;
 
 use indexmap::IndexMap;
 use pareir_analysis::*;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
+use self::appraisal::Appraisal;
 use super::constants::Strictness;
-use super::price::{Prices, Tally};
-use super::text::{Identity, Site, Text};
+use super::price::Prices;
+use super::text::{Site, Text};
 use crate::Driver;
 
 /// More than these cost more than any region saves, and make signatures absurd under `no-cost`.
 pub(super) const MAX_PARAMETERS: usize = 24;
-/// A long repeat would be read again from each of its instructions. From this length on it is
-/// followed only from its start and from the edges of blocks,
-const SHORT: usize = 24;
-/// and from this one only from its start.
+/// A long repeat would be read again from each of its instructions. Past this length it is followed
+/// only from its start and from the edges of blocks,
+const SHORT: usize = 12;
+/// and past this one only from its start.
 const LONG: usize = 384;
+/// Longer repeats have so few copies that a draft finds those with equal constants.
+const LONGEST_EXACT: usize = 8;
+/// How many letters are fetched from memory together.
+const FETCHED: usize = 32;
 
 /// Stretches with the same operations and wiring, which are likely to pay.
 pub(super) struct Repeat {
@@ -36,9 +45,14 @@ pub(super) struct Repeat {
 struct Cursor {
     function: u32,
     stretch: Stretch,
-    /// A hash of the letter that was read last; `None` once the stretch cannot grow.
-    key: Option<u64>,
+    /// The letter that was read last; `None` once the stretch cannot grow.
+    key: Option<Key>,
+    /// The letter before the stretch, without its wiring.
+    before: Option<Key>,
 }
+
+/// A hash of a letter.
+type Key = NonZeroU64;
 
 impl Cursor {
     fn site(self) -> Site {
@@ -56,15 +70,30 @@ struct Prefix {
 
 pub(super) fn find_repeats(texts: &[Text], prices: &Prices, driver: &dyn Driver) -> Vec<Repeat> {
     let candidates = &Vec::from_iter(texts.iter().map(Text::candidates));
-    let spellings = Strictness::ALL.map(|it| driver.parallel_map(texts, |text| text.spelling(it)));
-    let searches =
-        spellings.each_ref().map(|spellings| Search { texts, candidates, prices, spellings });
-    let groups = driver.parallel_map(&searches, |search| search.by_first_letter());
+    let spellings =
+        Strictness::ALL.map(|it| (it, driver.parallel_map(texts, |text| text.spelling(it))));
+    let searches = spellings.each_ref().map(|&(strictness, ref spellings)| Search {
+        texts,
+        candidates,
+        prices,
+        spellings,
+        strictness,
+    });
+    let functions = Vec::from_iter(0..texts.len() as u32);
+    let firsts =
+        searches.map(|search| driver.parallel_map(&functions, |&it| search.first_letters(it)));
+    let groups = driver.parallel_map(&firsts, |firsts| by_first_letter(firsts));
     let jobs = searches.iter().zip(&groups).flat_map(|(search, it)| iter::repeat(search).zip(it));
     let mut jobs = Vec::from_iter(jobs);
     jobs.sort_by_key(|(_, sites)| Reverse(sites.len()));
     let found = driver.parallel_map(&jobs, |(search, sites)| search.explore(sites));
     found.into_iter().flatten().collect()
+}
+
+fn by_first_letter(firsts: &[Vec<(Key, Site)>]) -> Vec<Vec<Site>> {
+    let mut groups = IndexMap::<_, Vec<Site>, FxBuildHasher>::default();
+    firsts.iter().flatten().for_each(|&(key, site)| groups.entry(key).or_default().push(site));
+    groups.into_values().filter(|group| group.len() > 1).collect()
 }
 
 #[derive(Clone, Copy)]
@@ -73,41 +102,50 @@ struct Search<'a> {
     /// Those of `texts`, which the search reads too often to go the long way.
     candidates: &'a [&'a RegionCandidates],
     prices: &'a Prices<'a>,
+    strictness: Strictness,
     spellings: &'a [Vec<u64>],
 }
 
 impl Search<'_> {
     fn cursor_at(self, Site { function, start }: Site) -> Option<Cursor> {
-        let stretch = self.candidates[function as usize].start_at(start as usize)?;
-        let mut cursor = Cursor { function, stretch, key: None };
+        let candidates = self.candidates[function as usize];
+        let stretch = candidates.start_at(start as usize)?;
+        let previous =
+            (start as usize).checked_sub(1).filter(|&it| candidates.letters[it].token.is_some());
+        let before = previous.map(|it| Key::MIN | self.spellings[function as usize][it]);
+        let mut cursor = Cursor { function, stretch, key: None, before };
         self.advance(&mut cursor);
         Some(cursor)
     }
 
-    /// Where stretches start, in groups with equal first letters.
-    fn by_first_letter(self) -> Vec<Vec<Site>> {
-        let mut groups = IndexMap::<_, Vec<Site>, FxBuildHasher>::default();
-        for (function, text) in (0..).zip(self.texts) {
-            for site in text.starts.iter().map(|&start| Site { function, start }) {
-                if let Some(key) = self.cursor_at(site).and_then(|cursor| cursor.key) {
-                    groups.entry(key).or_default().push(site);
-                }
-            }
-        }
-        groups.into_values().filter(|group| group.len() > 1).collect()
+    fn first_letters(self, function: u32) -> Vec<(Key, Site)> {
+        let starts = &self.texts[function as usize].starts;
+        let mut firsts = Vec::with_capacity(starts.len());
+        let sites = starts.iter().map(|&start| Site { function, start });
+        firsts.extend(sites.filter_map(|site| Some((self.cursor_at(site)?.key?, site))));
+        firsts
     }
 
     fn explore(self, sites: &[Site]) -> Vec<Repeat> {
-        let mut cursors: Vec<_> = sites.iter().filter_map(|&site| self.cursor_at(site)).collect();
-        let (mut found, mut splitter) = (Vec::new(), Splitter::default());
-        let mut pending = vec![(0..cursors.len(), Prefix::default())];
-        while let Some((range, mut prefix)) = pending.pop() {
-            let group = &mut cursors[range.clone()];
+        let mut cursors = Vec::with_capacity(sites.len());
+        for sites in sites.chunks(FETCHED) {
+            sites.iter().for_each(|site| self.fetch(site.function, site.start as usize));
+            cursors.extend(sites.iter().filter_map(|&site| self.cursor_at(site)));
+        }
+        let (mut found, mut pending) = (Vec::new(), vec![(&mut cursors[..], Prefix::default())]);
+        while let Some((group, mut prefix)) = pending.pop() {
             let mut appraisal = Appraisal::default();
+            let is_suffix =
+                group.iter().all(|it| it.before.is_some() && it.before == group[0].before);
             let splits = loop {
                 self.extend(&mut prefix, group[0]);
+                if is_suffix && self.is_better_from_before(group[0], prefix.length) {
+                    break false;
+                }
                 appraisal.consider(self, group, prefix);
-                if !self.is_worth_following(group, prefix) {
+                let is_longest =
+                    self.strictness == Strictness::Exact && prefix.length == LONGEST_EXACT;
+                if is_longest || prefix.inputs > 2 * MAX_PARAMETERS {
                     break false;
                 }
                 self.advance_all(group, prefix.length);
@@ -117,12 +155,31 @@ impl Search<'_> {
             };
             found.extend(appraisal.best);
             if splits && group.len() > 2 {
-                pending.extend(splitter.split(group, range.start).map(|part| (part, prefix)));
+                group.sort_by_key(|cursor| cursor.key);
+                let parts = group.chunk_by_mut(|a, b| a.key == b.key);
+                pending.extend(
+                    parts.filter(|it| it.len() > 1 && it[0].key.is_some()).map(|it| (it, prefix)),
+                );
             }
         }
+        // The order of the keys differs from run to run.
+        found.sort_unstable_by_key(|repeat| (repeat.sites[0], repeat.length));
         found
     }
 
+    /// The search mostly waits for memory. A run of these, which has no branch to mispredict, waits
+    /// for many letters at once.
+    #[inline]
+    fn fetch(self, function: u32, position: usize) {
+        if let Some(&spelling) = self.spellings[function as usize].get(position) {
+            black_box((
+                spelling,
+                self.candidates[function as usize].wiring(position, position).next_back(),
+            ));
+        }
+    }
+
+    #[inline]
     fn advance(self, cursor: &mut Cursor) {
         let candidates = self.candidates[cursor.function as usize];
         let Range { start, end } = cursor.stretch.positions();
@@ -131,7 +188,7 @@ impl Search<'_> {
             let mut hasher = FxBuildHasher.build_hasher();
             self.spellings[cursor.function as usize][end].hash(&mut hasher);
             candidates.wiring(start, end).for_each(|(_, distance)| distance.hash(&mut hasher));
-            hasher.finish()
+            Key::MIN | hasher.finish()
         });
     }
 
@@ -139,12 +196,15 @@ impl Search<'_> {
         // In code that repeats with a short period, nearly all stretches overlap others.
         let thins_out = length >= 16 && length.is_power_of_two();
         let mut kept: Option<Site> = None;
-        for cursor in group {
-            if thins_out && kept.is_some_and(|kept| kept.overlaps(cursor.site(), length)) {
-                cursor.key = None;
-            } else {
-                kept = Some(cursor.site());
-                self.advance(cursor);
+        for cursors in group.chunks_mut(FETCHED) {
+            cursors.iter().for_each(|it| self.fetch(it.function, it.stretch.positions().end));
+            for cursor in cursors {
+                if thins_out && kept.is_some_and(|kept| kept.overlaps(cursor.site(), length)) {
+                    cursor.key = None;
+                } else {
+                    kept = Some(cursor.site());
+                    self.advance(cursor);
+                }
             }
         }
     }
@@ -168,126 +228,14 @@ impl Search<'_> {
         prefix.length += 1;
     }
 
-    fn is_worth_following(self, group: &[Cursor], prefix: Prefix) -> bool {
-        if prefix.length != SHORT && prefix.length != LONG {
-            return prefix.inputs <= 2 * MAX_PARAMETERS;
+    /// For a group whose stretches all follow the same letter, and so end a longer repeat.
+    fn is_better_from_before(self, cursor: Cursor, length: usize) -> bool {
+        let Range { start, end } = cursor.stretch.positions();
+        let letters = &self.candidates[cursor.function as usize].letters;
+        let (before, first) = (&letters[start - 1], &letters[start]);
+        if first.starts_block || first.is_terminator || before.is_phi {
+            return length > LONG;
         }
-        let before = |cursor: &Cursor| {
-            let (site, letters) =
-                (cursor.site(), &cursor.site().text(self.texts).candidates().letters);
-            let previous = (site.start as usize).checked_sub(1)?;
-            letters[previous].token.map(|_| self.spellings[site.function as usize][previous])
-        };
-        let first = before(&group[0]);
-        if first.is_none() || group.iter().any(|cursor| before(cursor) != first) {
-            return true;
-        }
-        let site = group[0].site();
-        let letters = &site.text(self.texts).candidates().letters[site.start as usize - 1..];
-        prefix.length == SHORT
-            && (letters[1].starts_block || letters[1].is_terminator || letters[0].is_phi)
-    }
-}
-
-/// The best length for a group, among those at which it holds together.
-#[derive(Default)]
-struct Appraisal {
-    best: Option<Repeat>,
-    /// How many positions `columns` covers.
-    read: usize,
-    /// The constants that differ, as far as three of the copies show.
-    columns: Vec<[Identity; 3]>,
-    kinds: Vec<ArgumentKind>,
-}
-
-impl Appraisal {
-    fn consider(&mut self, search: Search, group: &[Cursor], prefix: Prefix) {
-        let Search { texts, prices, .. } = search;
-        let (text, positions) = (group[0].site().text(texts), group[0].stretch.positions());
-        let goes_on = !text.candidates().letters[positions.end - 1].is_terminator;
-        let exits = prefix.destinations + usize::from(goes_on);
-        let boundary = prices.boundary(prefix.inputs, &[], 0, exits);
-        if prices.counts_bytes() && text.measures.bytes(&positions) <= boundary.call {
-            return;
-        }
-        self.read_constants(texts, group, prefix.length);
-        let mut boundary = prices.boundary(prefix.inputs, &self.kinds, 0, exits);
-        if boundary.parameters > MAX_PARAMETERS {
-            return;
-        }
-
-        let is_region = |cursor: &&Cursor| {
-            search.candidates[cursor.function as usize].is_region(cursor.stretch)
-        };
-        let (mut tally, mut counted) = (Tally::default(), None::<Site>);
-        for cursor in group.iter().filter(is_region) {
-            let site = cursor.site();
-            boundary.results = cursor.stretch.outputs();
-            if counted.is_none_or(|it| !it.overlaps(site, prefix.length))
-                && prices.add_copy(
-                    &mut tally,
-                    site.text(texts),
-                    &cursor.stretch.positions(),
-                    boundary,
-                )
-            {
-                counted = Some(site);
-            }
-        }
-        if let Some(gain) = prices.gain(tally, text, &positions, boundary)
-            && self.best.as_ref().is_none_or(|best| gain > best.gain)
-        {
-            let mut sites = self.best.take().map(|best| best.sites).unwrap_or_default();
-            sites.clear();
-            sites.extend(group.iter().filter(is_region).map(|cursor| cursor.site()));
-            self.best =
-                Some(Repeat { sites, length: prefix.length, inputs: prefix.inputs, exits, gain });
-        }
-    }
-
-    fn read_constants(&mut self, texts: &[Text], group: &[Cursor], length: usize) {
-        let samples = [0, group.len() / 2, group.len() - 1].map(|index| group[index].site());
-        let unread = |site: Site| site.start as usize + self.read..site.start as usize + length;
-        let [a, b, c] = samples.map(|site| site.text(texts).identities(unread(site)));
-        let constants = &samples[1].text(texts).measures.constants;
-        let kinds = constants.list[constants.at(unread(samples[1]))].iter().map(|it| it.kind);
-        for (((&a, &b), &c), kind) in a.iter().zip(b).zip(c).zip(kinds) {
-            let column = [a, b, c];
-            if column != [a; 3]
-                && self.columns.len() <= MAX_PARAMETERS
-                && !self.columns.contains(&column)
-            {
-                self.columns.push(column);
-                self.kinds.push(kind);
-            }
-        }
-        self.read = length;
-    }
-}
-
-#[derive(Default)]
-struct Splitter {
-    ranks: FxHashMap<u64, u32>,
-}
-
-impl Splitter {
-    /// Brings cursors with equal keys together, in order of first appearance, and lists the groups.
-    fn split(
-        &mut self,
-        group: &mut [Cursor],
-        mut start: usize,
-    ) -> impl Iterator<Item = Range<usize>> {
-        // Clearing a table takes as long as the largest group it ever held.
-        self.ranks.shrink_to(group.len());
-        for key in group.iter_mut().filter_map(|cursor| cursor.key.as_mut()) {
-            let next = self.ranks.len() as u32;
-            *key = (*self.ranks.entry(*key).or_insert(next)).into();
-        }
-        self.ranks.clear();
-        group.sort_by_key(|cursor| cursor.key);
-        group.chunk_by(|a, b| a.key == b.key).filter_map(move |part| {
-            start += part.len();
-            (part.len() > 1 && part[0].key.is_some()).then(|| start - part.len()..start)
-        })
+        length > SHORT || before.users.is_some_and(|users| (users.first as usize) < end)
     }
 }

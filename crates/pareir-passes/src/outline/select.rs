@@ -2,50 +2,120 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::iter;
 use std::ops::Range;
 
-use super::draft::draft;
-use super::group::{Group, Matcher};
+use super::draft::{Draft, draft};
+use super::group::{Group, Matcher, Refusals};
 use super::search::Repeat;
 use super::text::{Site, Text};
+use crate::Driver;
 
 /// How often, on average, an instruction may be compared with its copies.
 const COMPARISONS_PER_INSTRUCTION: usize = 16;
 const FREE_COMPARISONS: usize = 1 << 20;
 
+/// How many drafts are checked at a time, in parallel.
+const BATCH: usize = 32;
+
 /// A repeat's worth can only fall as others take its sites, so it is worked out again only when
 /// it comes to the top.
-pub(super) fn select(matcher: &mut Matcher, repeats: &[Repeat]) -> Vec<Group> {
-    let mut taken = Taken::new(matcher.texts);
-    let mut budget = FREE_COMPARISONS + taken.flags.len() * COMPARISONS_PER_INSTRUCTION;
-    let mut queue: BinaryHeap<_> =
-        repeats.iter().enumerate().map(|(index, it)| (it.gain, Reverse(index))).collect();
-    let mut groups = Vec::new();
-    while let Some((_, key @ Reverse(index))) = queue.pop() {
-        let Repeat { ref sites, length, .. } = repeats[index];
-        // Close is good enough, and saves working most repeats out twice.
-        let runner_up = queue.peek().map_or(0, |&(gain, _)| gain - gain / 8);
-        let sites = taken.free_among(sites, length);
-        let Some(draft) = draft(matcher.texts, matcher.prices, &repeats[index], &sites) else {
-            continue;
-        };
-        if draft.gain < runner_up {
-            queue.push((draft.gain, key));
-            continue;
+pub(super) fn select(
+    matcher: Matcher,
+    repeats: &[Repeat],
+    driver: &dyn Driver,
+) -> (Vec<Group>, Refusals) {
+    let taken = Taken::new(matcher.texts);
+    let mut selection = Selection {
+        matcher,
+        repeats,
+        budget: FREE_COMPARISONS + taken.flags.len() * COMPARISONS_PER_INSTRUCTION,
+        taken,
+        queue: repeats.iter().enumerate().map(|(index, it)| (it.gain, Reverse(index))).collect(),
+        passed_over: Vec::new(),
+    };
+    let (mut groups, mut refusals) = (Vec::new(), Refusals::new());
+    while !selection.queue.is_empty() {
+        let picks = Vec::from_iter(iter::from_fn(|| selection.pick()).take(BATCH));
+        let checked = driver.parallel_map(&picks, |pick| {
+            let mut refusals = Refusals::new();
+            (matcher.group(&pick.sites, repeats[pick.repeat].length, &mut refusals), refusals)
+        });
+        for (pick, (group, more_refusals)) in picks.iter().zip(checked) {
+            groups.extend(selection.settle(pick, group));
+            refusals.extend(more_refusals);
         }
-        let Some(left) = budget.checked_sub(draft.sites.len() * length) else { continue };
-        budget = left;
-        let Some(group) = matcher.group(&draft.sites, length) else { continue };
-        if group.gain < runner_up {
-            queue.push((group.gain, key));
-            continue;
-        }
-        group.sites.iter().for_each(|&site| taken.take(site, length));
-        // The copies that were left out may make a group of their own.
-        queue.push((group.gain, key));
-        groups.push(group);
+        selection.reconsider();
     }
-    groups
+    (groups, refusals)
+}
+
+/// A gain, and the index of a repeat.
+type Entry = (u64, Reverse<usize>);
+
+struct Selection<'a> {
+    matcher: Matcher<'a>,
+    repeats: &'a [Repeat],
+    queue: BinaryHeap<Entry>,
+    taken: Taken,
+    budget: usize,
+    /// Those that lost sites during this batch, each with how many it had left.
+    passed_over: Vec<(Entry, usize)>,
+}
+
+/// A draft, which holds its sites until it is checked.
+struct Pick {
+    repeat: usize,
+    sites: Vec<Site>,
+    /// If it gains less, other repeats come first.
+    least_gain: u64,
+}
+
+impl Selection<'_> {
+    fn pick(&mut self) -> Option<Pick> {
+        loop {
+            let entry @ (_, Reverse(index)) = self.queue.pop()?;
+            let repeat = &self.repeats[index];
+            // Close is good enough, and saves working most repeats out twice.
+            let runner_up = self.queue.peek().map_or(0, |&(gain, _)| gain - gain / 8);
+            let free = Vec::from_iter(self.taken.free_among(repeat));
+            let draft = draft(self.matcher.texts, self.matcher.prices, repeat, &free);
+            match draft {
+                Some(Draft { sites, gain }) if gain >= runner_up => {
+                    let Some(left) = self.budget.checked_sub(sites.len() * repeat.length) else {
+                        continue;
+                    };
+                    self.budget = left;
+                    self.taken.set(&sites, repeat.length, true);
+                    // A second check costs far more than a second draft.
+                    return Some(Pick { repeat: index, sites, least_gain: runner_up / 2 });
+                }
+                Some(Draft { gain, .. }) => self.queue.push((gain, Reverse(index))),
+                None => {}
+            }
+            if free.len() < repeat.sites.len() {
+                self.passed_over.push((entry, free.len()));
+            }
+        }
+    }
+
+    fn settle(&mut self, pick: &Pick, group: Option<Group>) -> Option<Group> {
+        let length = self.repeats[pick.repeat].length;
+        self.taken.set(&pick.sites, length, false);
+        // If it is chosen, the copies that were left out may make a group of their own.
+        self.queue.extend(group.as_ref().map(|group| (group.gain, Reverse(pick.repeat))));
+        let group = group.filter(|group| group.gain >= pick.least_gain)?;
+        self.taken.set(&group.sites, length, true);
+        Some(group)
+    }
+
+    /// Gives another turn to the repeats that lost sites to a pick that then gave them up.
+    fn reconsider(&mut self) {
+        let has_more = |&((_, Reverse(index)), free): &(Entry, usize)| {
+            self.taken.free_among(&self.repeats[index]).nth(free.max(1)).is_some()
+        };
+        self.queue.extend(self.passed_over.drain(..).filter(has_more).map(|(entry, _)| entry));
+    }
 }
 
 /// A flag for each position of each function.
@@ -68,21 +138,21 @@ impl Taken {
         start..start + length
     }
 
-    fn take(&mut self, site: Site, length: usize) {
-        let range = self.range(site, length);
-        self.flags[range].fill(true);
+    fn set(&mut self, sites: &[Site], length: usize, is_taken: bool) {
+        for &site in sites {
+            let range = self.range(site, length);
+            self.flags[range].fill(is_taken);
+        }
     }
 
-    /// Those of `sites` that overlap nothing chosen and not each other.
-    fn free_among(&self, sites: &[Site], length: usize) -> Vec<Site> {
-        let mut free = Vec::<Site>::new();
-        for &site in sites {
-            if free.last().is_none_or(|last| !last.overlaps(site, length))
-                && !self.flags[self.range(site, length)].contains(&true)
-            {
-                free.push(site);
-            }
-        }
-        free
+    /// The sites that overlap nothing chosen and not each other.
+    fn free_among(&self, &Repeat { ref sites, length, .. }: &Repeat) -> impl Iterator<Item = Site> {
+        let mut last = None::<Site>;
+        sites.iter().copied().filter(move |&site| {
+            let is_free = last.is_none_or(|last| !last.overlaps(site, length))
+                && !self.flags[self.range(site, length)].contains(&true);
+            last = if is_free { Some(site) } else { last };
+            is_free
+        })
     }
 }

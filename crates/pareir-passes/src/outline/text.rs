@@ -1,12 +1,12 @@
 //! The functions' candidates, with their symbols resolved so that they compare across the module.
 
 use std::hash::{BuildHasher, Hash, Hasher};
-use std::ops::{Deref, Range};
-use std::sync::Arc;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use pareir_analysis::*;
 use pareir_ir::*;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 use super::constants::Strictness;
 use super::measures::Measures;
@@ -49,70 +49,50 @@ pub(super) enum Identity {
 pub(super) struct Text {
     pub(super) id: GlobalId,
     pub(super) definition: Definition,
+    pub(super) attributes: AttrSet,
     pub(super) measures: Arc<Measures>,
-    /// Functions share code only within a class.
-    class: usize,
+    /// A hash of its heritage, on which functions that share code agree.
+    class: u64,
     /// One for each of the constants.
     identities: Vec<Identity>,
     /// The positions from which to look for repeats.
     pub(super) starts: Vec<u32>,
+    tables: OnceLock<Box<RegionTables>>,
 }
 
-/// One for each function that may give up code, in the order of the module.
-#[derive(Default)]
-pub(super) struct Texts {
-    list: Vec<Text>,
-    classes: FxHashMap<Heritage, usize>,
-}
-
-impl Deref for Texts {
-    type Target = [Text];
-
-    fn deref(&self) -> &[Text] {
-        &self.list
-    }
-}
-
-impl Texts {
-    pub(super) fn read(
-        &mut self,
-        cx: &Context,
-        module: &Module,
-        driver: &mut dyn Driver,
-        functions: &[GlobalId],
-        first_new: Option<GlobalId>,
-    ) {
-        let measures = driver.summaries::<Measures>(module, functions);
-        let with_class = |(&id, measures): (&GlobalId, _)| {
-            let next = self.classes.len();
-            (
-                id,
-                *self.classes.entry(Heritage::of(cx, &module.globals[id])).or_insert(next),
-                measures,
-            )
+/// An earlier round has seen all that has nothing to do with the functions from `first_new` on.
+pub(super) fn read(
+    cx: &Context,
+    module: &Module,
+    driver: &mut dyn Driver,
+    mut functions: Vec<GlobalId>,
+    first_new: Option<GlobalId>,
+) -> Vec<Text> {
+    let definition = |id: GlobalId| module.globals[id].definition().expect("it has a body");
+    functions.retain(|&id| {
+        let mut used = definition(id).bindings.globals.values().iter().rev().flatten();
+        first_new.is_none_or(|first| id >= first || used.any(|&it| it >= first))
+    });
+    let measures = driver.summaries::<Measures>(module, &functions);
+    let parts = Vec::from_iter(functions.into_iter().zip(measures));
+    driver.parallel_map(&parts, |&(id, ref measures)| {
+        let (definition, constants) = (definition(id), measures.constants.list.iter());
+        let mut text = Text {
+            id,
+            definition: definition.clone(),
+            attributes: definition.body.signature(cx).function,
+            measures: measures.clone(),
+            class: FxBuildHasher.hash_one(Heritage::of(cx, &module.globals[id])),
+            identities: constants.map(|it| identity(cx, definition, it.value)).collect(),
+            starts: Vec::new(),
+            tables: OnceLock::new(),
         };
-        let parts: Vec<(_, _, Arc<Measures>)> =
-            functions.iter().zip(measures).map(with_class).collect();
-        self.list = driver.parallel_map(&parts, |&(id, class, ref measures)| {
-            let definition = module.globals[id].definition().expect("it has a summary").clone();
-            let constants = measures.constants.list.iter();
-            let identities = constants.map(|it| identity(cx, &definition, it.value)).collect();
-            let mut text = Text {
-                id,
-                definition,
-                measures: measures.clone(),
-                class,
-                identities,
-                starts: Vec::new(),
-            };
-            text.starts = text.starts(first_new.filter(|&first| id < first));
-            text
-        });
-    }
+        text.starts = text.starts(first_new.filter(|&first| id < first));
+        text
+    })
 }
 
 impl Text {
-    /// An earlier round has seen all that holds no call to the functions from `first_new` on.
     fn starts(&self, first_new: Option<GlobalId>) -> Vec<u32> {
         let positions = 0..self.candidates().letters.len();
         let Some(first_new) = first_new else { return positions.map(|it| it as u32).collect() };
@@ -131,8 +111,8 @@ impl Text {
         &self.measures.candidates
     }
 
-    pub(super) fn attributes(&self, cx: &Context) -> AttrSet {
-        self.definition.body.signature(cx).function
+    pub(super) fn tables(&self, cx: &Context) -> &RegionTables {
+        self.tables.get_or_init(|| Box::new(RegionTables::new(cx, &self.definition.body)))
     }
 
     /// The constant operands of the instructions at these positions.

@@ -1,7 +1,27 @@
 //! What one instruction that stands for several may be.
 
+use std::hash::Hasher;
+
 use pareir_analysis::*;
 use pareir_ir::*;
+use rustc_hash::{FxHashMap, FxHasher};
+
+/// Those of `blocks` that hash like another, which spares most of them a closer look.
+pub(super) fn with_a_match(
+    blocks: impl Iterator<Item = Block>,
+    hash: impl Fn(Block, &mut FxHasher),
+) -> Vec<Block> {
+    let hashed = Vec::from_iter(blocks.map(|block| {
+        let mut hasher = FxHasher::default();
+        hash(block, &mut hasher);
+        (block, hasher.finish())
+    }));
+    let mut repeats = FxHashMap::with_capacity_and_hasher(hashed.len(), Default::default());
+    for &(_, hash) in &hashed {
+        repeats.entry(hash).and_modify(|it| *it = true).or_insert(false);
+    }
+    hashed.into_iter().filter(|(_, hash)| repeats[hash]).map(|(block, _)| block).collect()
+}
 
 /// Whether the paths through `body` may be made to share code.
 pub(super) fn allows_merging(cx: &Context, body: &Body) -> bool {

@@ -1,5 +1,7 @@
 //! Keeps one copy of the code that several blocks end with, and a phi for each operand that differs.
 
+use std::hash::Hash;
+
 use indexmap::IndexMap;
 use pareir_analysis::*;
 use pareir_ir::*;
@@ -47,11 +49,11 @@ struct Merge<'a> {
 pub(super) fn merge(input: Input, report: &mut Report) -> Option<Body> {
     let Input { cx, body, .. } = input;
     let endings = endings(input);
-    if endings.is_empty() || !likeness::allows_merging(cx, body) {
+    if endings.is_empty() {
         return None;
     }
     let model = CostModel::for_target(cx, body.target);
-    let (sizes, handed_over) = (model.instructions(cx, body), edges::handed_over(body));
+    let (sizes, handed_over) = (model.sizer(cx, body), edges::handed_over(body));
     let tails = Tails { cx, body, model, sizes, handed_over };
     let (mut merges, mut taken) = (Vec::new(), FxHashSet::default());
     for depth in DEPTHS {
@@ -68,7 +70,7 @@ pub(super) fn merge(input: Input, report: &mut Report) -> Option<Body> {
             }
         }
     }
-    if merges.is_empty() {
+    if merges.is_empty() || !likeness::allows_merging(cx, body) {
         return None;
     }
     let mut editor = Editor::new(cx, body);
@@ -83,21 +85,26 @@ pub(super) fn merge(input: Input, report: &mut Report) -> Option<Body> {
 fn endings(input: Input) -> Vec<Ending> {
     let Input { body, cfg, .. } = input;
     let is_join = |&block: &Block| cfg.predecessors(block).len() > 1;
-    let mut numbers = FxHashMap::default();
-    let mut endings = Vec::new();
-    for block in body.blocks().filter(|&block| cfg.successors(block).iter().all(is_join)) {
+    let can_end = |&block: &Block| {
         let op = body.inst(body.terminator(block)).op;
-        if matches!(op, Op::Br | Op::Switch | Op::Invoke(_) | Op::Unreachable) {
-            let (insts, outlines) = (code_of(body, block).rev())
-                .map_while(|inst| {
-                    let next = numbers.len();
-                    Some((inst, *numbers.entry(outline(input, inst)?).or_insert(next)))
-                })
-                .unzip();
-            endings.push(Ending { block, insts, outlines });
-        }
-    }
-    endings
+        matches!(op, Op::Br | Op::Switch | Op::Invoke(_) | Op::Unreachable)
+            && cfg.successors(block).iter().all(is_join)
+    };
+    let blocks = likeness::with_a_match(body.blocks().filter(can_end), |block, hasher| {
+        cfg.successors(block).hash(hasher);
+        let last = code_of(body, block).rev().take(DEPTHS[DEPTHS.len() - 1]);
+        last.for_each(|inst| body.inst(inst).op.hash(hasher));
+    });
+    let mut numbers = FxHashMap::default();
+    let ending = |block| {
+        let numbered = code_of(body, block).rev().map_while(|inst| {
+            let next = numbers.len();
+            Some((inst, *numbers.entry(outline(input, inst)?).or_insert(next)))
+        });
+        let (insts, outlines) = numbered.unzip();
+        Ending { block, insts, outlines }
+    };
+    blocks.into_iter().map(ending).collect()
 }
 
 fn outline(input: Input, user: Inst) -> Option<Outline> {
@@ -131,7 +138,7 @@ struct Tails<'a> {
     cx: &'a Context,
     body: &'a Body,
     model: CostModel,
-    sizes: Table<Inst, u32>,
+    sizes: Sizer<'a>,
     handed_over: Lists<Block, Use>,
 }
 
@@ -167,8 +174,9 @@ impl Tails<'_> {
                 break;
             }
             self.operand_columns(endings, depth).for_each(|it| self.require(&mut phis, it));
-            let sizes =
-                endings[1..].iter().map(|ending| i64::from(self.sizes[ending.insts[depth]]));
+            let sizes = endings[1..]
+                .iter()
+                .map(|ending| i64::from(self.sizes.instruction(ending.insts[depth])));
             saved += match depth {
                 0 if is_jump => 0,
                 0 => sizes.map(|size| size - jump).sum(),

@@ -1,7 +1,9 @@
 //! Keeps one of the blocks that do the same and go on to the same places. The back end does that
 //! too, but never for landing pads, and only where the registers happen to agree.
 
+use std::cell::LazyCell;
 use std::collections::hash_map::Entry;
+use std::hash::Hash;
 
 use pareir_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -22,16 +24,23 @@ enum Word {
 
 pub(super) fn merge(input: Input, report: &mut Report) -> Option<Body> {
     let Input { cx, body, order, .. } = input;
-    if order.len() < 3 || !likeness::allows_merging(cx, body) {
+    if order.len() < 3 {
         return None;
     }
-    let (handed_over, is_candidate) = (edges::handed_over(body), self_contained_blocks(body));
+    let is_contained = self_contained_blocks(body);
+    // Later blocks first: once they are merged, those that lead to them may be twins too.
+    let blocks = order[1..].iter().rev().copied().filter(|&block| is_contained[block]);
+    let candidates = likeness::with_a_match(blocks, |block, hasher| {
+        let operands = code_of(body, block).flat_map(|inst| body.operands(inst));
+        operands.map(|operand| operand.as_const()).for_each(|it| it.hash(hasher));
+    });
+    let (handed_over, allows_merging) =
+        (edges::handed_over(body), LazyCell::new(|| likeness::allows_merging(cx, body)));
     let mut positions = Table::filled(body.inst_count(), 0);
     let (mut editor, mut known, mut gone) =
         (LazyEditor::new(input), FxHashMap::default(), FxHashSet::default());
-    // Later blocks first: once they are merged, those that lead to them may be twins too.
-    for &block in order[1..].iter().rev().filter(|&&block| is_candidate[block]) {
-        let (code, mut words) = (editor.code(), Vec::new());
+    for block in candidates {
+        let (code, mut words) = (editor.code(), Vec::with_capacity(4 * body.insts(block).len()));
         code_of(body, block).enumerate().for_each(|(position, inst)| positions[inst] = position);
         let word = |value| match value {
             Value::Inst(inst) if body.block_of(inst) == block => Word::Own(positions[inst]),
@@ -47,7 +56,9 @@ pub(super) fn merge(input: Input, report: &mut Report) -> Option<Body> {
         match known.entry(words) {
             Entry::Vacant(place) => _ = place.insert((block, false)),
             Entry::Occupied(mut twin) => {
-                if code_of(body, block).all(|inst| likeness::can_merge(cx, body, inst)) {
+                if *allows_merging
+                    && code_of(body, block).all(|inst| likeness::can_merge(cx, body, inst))
+                {
                     let (kept, is_shared) = twin.get_mut();
                     if !std::mem::replace(is_shared, true) {
                         edges::forget_variables(editor.get(), body, *kept, *kept);

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use pareir_analysis::{Analyses, FreshAnalyses, Refusal, Region, RegionInterface, RegionTables};
-use pareir_ir::{Block, GlobalId, Label, Value};
+use pareir_analysis::{Refusal, Region, RegionInterface, RegionTables};
+use pareir_ir::{Block, Cfg, GlobalId, Label, Value};
 use pareir_passes::extract::{Purpose, RegionCopy, ReplaceRegions, SharedRegion};
 use pareir_passes::{Driver, Plan, SerialDriver};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -67,7 +67,7 @@ impl Session {
             calls.entry(function).or_default().push(shared.call(cx, &copies, 0, &callee));
             names.push(name);
         }
-        let plan = |calls| Arc::new(ReplaceRegions(calls)) as Arc<dyn Plan>;
+        let plan = |calls| Arc::new(ReplaceRegions::new(calls)) as Arc<dyn Plan>;
         let plans = calls.into_iter().map(|(function, calls)| (function, plan(calls)));
         <dyn Driver>::rewrite(&mut SerialDriver(cx), &mut module, plans.collect());
         self.adopt(module);
@@ -97,16 +97,16 @@ impl Session {
         mut blocks: Vec<Block>,
     ) -> Result<RegionInterface, Refusal> {
         let (cx, body) = (&*self.cx, &*self.definition(function).body);
-        let analyses = FreshAnalyses::new(cx, body);
+        let cfg = Cfg::new(body);
         let inside: FxHashSet<Block> = blocks.iter().copied().collect();
         let is_entered = |block| {
             block == body.entry()
-                || analyses.cfg().predecessors(block).iter().any(|from| !inside.contains(from))
+                || cfg.predecessors(block).iter().any(|from| !inside.contains(from))
         };
         blocks.sort_by_cached_key(|&block| (!is_entered(block), block));
         let whole = |&block: &Block| body.insts(block).start()..=body.terminator(block);
         let region = Region { pieces: blocks.iter().map(whole).collect() };
-        let tables = RegionTables::new(cx, body, &analyses);
+        let tables = RegionTables::new(cx, body);
         let mut interface = RegionInterface::new(cx, body, &tables, &region)?;
         interface.sink_allocas(cx, body, &tables);
         Ok(interface)

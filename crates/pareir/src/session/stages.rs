@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock, PoisonError};
 
 use pareir_cache::Product;
 use pareir_db::{self as db, Database};
-use pareir_ir::{Body, Context, Global, GlobalId, Label, Module, Table};
+use pareir_ir::{Body, Context, Global, GlobalId, Id, Label, Module, Table};
 use pareir_passes::{AnySummary, Driver, FunctionPass, ModuleRemark, Plan, SummaryKind};
 use pareir_text::Scope;
 use rayon::prelude::*;
@@ -56,7 +56,7 @@ impl Session {
             session: self,
             stage: (0, 0),
             pass: "",
-            latest: FxHashMap::default(),
+            latest: Vec::new(),
             remarks: Vec::new(),
         };
         for (position, step) in pipeline.staged_steps().enumerate() {
@@ -83,8 +83,15 @@ struct StageDriver<'a> {
     pass: &'static str,
     /// The input that each function had last in this run. It serves until the body changes, so
     /// that stages share what they ask about it.
-    latest: FxHashMap<GlobalId, (Arc<Body>, db::Function)>,
+    latest: Vec<Option<Latest>>,
     remarks: Vec<(&'static str, ModuleRemark)>,
+}
+
+struct Latest {
+    body: Arc<Body>,
+    input: db::Function,
+    /// Passes ask for them round after round, and even a query that is known takes a while.
+    summaries: Vec<(SummaryKind, AnySummary)>,
 }
 
 fn body(module: &Module, id: GlobalId) -> &Arc<Body> {
@@ -118,20 +125,27 @@ impl StageDriver<'_> {
         self.stage.1 += 1;
         let Session { db, stage_inputs, .. } = &mut *self.session;
         let db = db.get_mut().unwrap_or_else(PoisonError::into_inner);
+        self.latest.resize_with(module.globals.len(), || None);
         let input = |&id: &GlobalId| {
             let (label, body) = (module.globals[id].label, body(module, id));
-            if let Some((_, input)) = self.latest.get(&id).filter(|it| Arc::ptr_eq(&it.0, body)) {
-                return (label, *input);
+            let latest = &mut self.latest[id.index()];
+            if let Some(latest) = latest.as_ref().filter(|it| Arc::ptr_eq(&it.body, body)) {
+                return (label, latest.input);
             }
             let known = stage_inputs.functions.entry((self.stage, label));
             let input = *known.or_insert_with(|| db::Function::new(db, body.clone()));
             if !input.holds(db, body) {
                 input.edit(db, body.clone());
             }
-            self.latest.insert(id, (body.clone(), input));
+            *latest = Some(Latest { body: body.clone(), input, summaries: Vec::new() });
             (label, input)
         };
         ids.iter().map(input).collect()
+    }
+
+    fn known_summary(&self, id: GlobalId, kind: SummaryKind) -> Option<&AnySummary> {
+        let summaries = &self.latest[id.index()].as_ref()?.summaries;
+        summaries.iter().find(|it| it.0 == kind).map(|it| &it.1)
     }
 
     /// If `ask` panics, the pass ends with an error that names the first such function.
@@ -183,11 +197,23 @@ impl Driver for StageDriver<'_> {
         kind: SummaryKind,
         of: &[GlobalId],
     ) -> Vec<AnySummary> {
-        let inputs = self.functions(module, of);
-        self.query(&inputs, |db, function| {
+        let inputs = of.iter().zip(self.functions(module, of));
+        let unknown = inputs.filter(|&(&id, _)| self.known_summary(id, kind).is_none());
+        let (ids, inputs): (Vec<GlobalId>, Vec<_>) = unknown.unzip();
+        let summaries = self.query(&inputs, |db, function| {
             panic_if_planted(self.pass, "summary");
             db::summary(db, db::original(db, function), kind)
-        })
+        });
+        for (id, summary) in ids.into_iter().zip(summaries) {
+            self.latest[id.index()]
+                .as_mut()
+                .expect("it has an input")
+                .summaries
+                .push((kind, summary));
+        }
+        of.iter()
+            .map(|&id| self.known_summary(id, kind).expect("it was asked for").clone())
+            .collect()
     }
 
     fn apply(&mut self, module: &Module, plans: &[(GlobalId, Arc<dyn Plan>)]) -> Vec<Arc<Body>> {

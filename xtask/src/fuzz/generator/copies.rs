@@ -20,6 +20,7 @@ pub(super) const AIMED_AT: &[&str] = &[
     "merge-constants",
     "global-dce",
     "drop-unwind-tables",
+    "frame-pointers",
 ];
 
 pub(super) fn add(module: &mut Module) {
@@ -63,7 +64,13 @@ pub(super) fn add(module: &mut Module) {
 }
 
 fn attributes(dice: &mut Dice) -> &'static str {
-    dice.pick(&["minsize optsize", "noinline uwtable", "noinline optsize", "norecurse uwtable", ""])
+    dice.pick(&[
+        "minsize optsize",
+        "noinline uwtable",
+        "noinline optsize uwtable",
+        "norecurse uwtable",
+        "",
+    ])
 }
 
 /// How the function is called: by its name, an alias or a pointer.

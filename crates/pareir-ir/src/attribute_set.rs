@@ -1,0 +1,95 @@
+//! Questions about a set of attributes.
+
+use std::borrow::Borrow;
+use std::ops::Deref;
+
+use crate::*;
+
+/// Passes ask about each call several times, and most answers are no.
+pub(crate) struct StoredAttributes {
+    list: Box<[Attribute]>,
+    /// The [`bit`] of each.
+    kinds: u128,
+}
+
+/// `None` stands for every unknown keyword.
+#[inline]
+fn bit(kind: Option<AttrKind>) -> u128 {
+    const { assert!(AttrKind::ALL.len() < u128::BITS as usize) };
+    1 << kind.map_or(AttrKind::ALL.len(), |kind| kind as usize)
+}
+
+impl From<Vec<Attribute>> for StoredAttributes {
+    fn from(list: Vec<Attribute>) -> Self {
+        let keywords = list.iter().filter(|it| !matches!(it, Attribute::String(..)));
+        Self { kinds: keywords.fold(0, |all, it| all | bit(it.kind())), list: list.into() }
+    }
+}
+
+impl Deref for StoredAttributes {
+    type Target = [Attribute];
+
+    #[inline]
+    fn deref(&self) -> &[Attribute] {
+        &self.list
+    }
+}
+
+impl Borrow<[Attribute]> for StoredAttributes {
+    fn borrow(&self) -> &[Attribute] {
+        self
+    }
+}
+
+impl AttrSet {
+    #[inline]
+    pub fn get(self, cx: &Context, kind: AttrKind) -> Option<&AttrValue> {
+        cx[self].iter().find_map(|attribute| match attribute {
+            Attribute::Known(found, value) if *found == kind => Some(value),
+            _ => None,
+        })
+    }
+
+    #[inline]
+    pub fn has(self, cx: &Context, kind: AttrKind) -> bool {
+        self.has_any(cx, &[kind])
+    }
+
+    #[inline]
+    pub fn has_any(self, cx: &Context, kinds: &[AttrKind]) -> bool {
+        self.stored(cx).kinds & kinds.iter().fold(0, |all, &kind| all | bit(Some(kind))) != 0
+    }
+
+    #[inline]
+    pub fn has_unknown(self, cx: &Context) -> bool {
+        self.stored(cx).kinds & bit(None) != 0
+    }
+
+    pub fn int(self, cx: &Context, kind: AttrKind) -> Option<u64> {
+        match self.get(cx, kind)? {
+            AttrValue::Int(value) => Some(*value),
+            _ => None,
+        }
+    }
+
+    pub fn ty(self, cx: &Context, kind: AttrKind) -> Option<Type> {
+        match self.get(cx, kind)? {
+            AttrValue::Type(ty) => Some(*ty),
+            _ => None,
+        }
+    }
+
+    /// The value of the string attribute `key`; empty if it has none.
+    pub fn string<'cx>(self, cx: &'cx Context, key: &str) -> Option<&'cx [u8]> {
+        cx[self].iter().find_map(|attribute| match *attribute {
+            Attribute::String(found, value) if &cx[found] == key.as_bytes() => {
+                Some(value.map_or(&[][..], |value| &cx[value]))
+            }
+            _ => None,
+        })
+    }
+
+    pub fn filtered(self, cx: &Context, keep: impl FnMut(&&Attribute) -> bool) -> Self {
+        cx.intern(cx[self].iter().filter(keep).cloned().collect::<Vec<_>>().as_slice())
+    }
+}

@@ -1,0 +1,81 @@
+//! The little that module passes need to know about every function.
+
+use std::hash::{Hash, Hasher};
+
+use pareir_analysis::{Analyses, declares_scope};
+use pareir_ir::*;
+use rustc_hash::FxHasher;
+
+use crate::Summary;
+
+pub(crate) struct Overview {
+    mentions: Table<GlobalSlot, Mentions>,
+    /// Whether it calls anything but intrinsics.
+    pub(crate) makes_calls: bool,
+    /// Equal for bodies with the same kinds of instruction in the same order.
+    pub(crate) fingerprint: u64,
+}
+
+/// How [`code`] uses a symbol.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Mentions {
+    /// Those that have a [`direct_callee`].
+    pub(crate) calls: u32,
+    /// In any other way.
+    pub(crate) takes_address: bool,
+    /// By any kind of call.
+    pub(crate) is_called: bool,
+}
+
+/// The instructions, without debug information and declarations of alias scopes.
+pub(crate) fn code<'a>(cx: &'a Context, body: &'a Body) -> impl Iterator<Item = Inst> + 'a {
+    body.all_insts().filter(|&it| !body.inst(it).op.is_debug() && !declares_scope(cx, body, it))
+}
+
+/// The function that `inst` calls, if the call could as well go to another with more arguments.
+pub(crate) fn direct_callee(cx: &Context, body: &Body, inst: Inst) -> Option<GlobalSlot> {
+    let (Op::Call(call) | Op::Invoke(call)) = body.inst(inst).op else { return None };
+    let (call, slot) = (&cx[call], body.symbol(cx, body.operands(inst)[0])?);
+    let is_plain = call.tail != Some(TailKind::MustTail) && call.bundles.is_empty();
+    (is_plain && cx[body.global_slots()[slot]].value_type == call.signature.ty).then_some(slot)
+}
+
+impl Summary for Overview {
+    fn of(cx: &Context, body: &Body, _: &dyn Analyses) -> Self {
+        let mut mentions = Table::filled(body.global_slots().len(), Mentions::default());
+        let (mut makes_calls, mut hasher) = (false, FxHasher::default());
+        for inst in code(cx, body) {
+            let (data, mut operands) = (body.inst(inst), body.operands(inst));
+            (std::mem::discriminant(&data.op), data.ty, operands.len()).hash(&mut hasher);
+            if data.op.call().is_some() && body.intrinsic(cx, inst).is_none() {
+                makes_calls = true;
+                if let Some(slot) = body.symbol(cx, operands[0]) {
+                    mentions[slot].is_called = true;
+                }
+            }
+            if let Some(slot) = direct_callee(cx, body, inst) {
+                mentions[slot].calls += 1;
+                operands = &operands[1..];
+            }
+            for constant in operands.iter().filter_map(|operand| operand.as_const()) {
+                cx.walk_constant(constant, &mut |part| {
+                    if let ConstKind::Slot(slot) = part.kind {
+                        mentions[slot].takes_address = true;
+                    }
+                });
+            }
+        }
+        Self { mentions, makes_calls, fingerprint: hasher.finish() }
+    }
+}
+
+impl Overview {
+    /// The symbols that the code mentions.
+    pub(crate) fn symbols<'a>(
+        &'a self,
+        bindings: &'a Bindings,
+    ) -> impl Iterator<Item = (GlobalId, Mentions)> + 'a {
+        let mentioned = self.mentions.iter().filter(|(_, it)| it.calls > 0 || it.takes_address);
+        mentioned.filter_map(|(slot, &it)| Some((bindings.global(slot)?, it)))
+    }
+}
