@@ -18,6 +18,7 @@ mod launcher;
 mod limits;
 mod measure;
 mod packages;
+mod page;
 mod round_trip;
 mod self_host;
 mod stays_valid;
@@ -60,6 +61,7 @@ const CHECKS: &[Check] = &[
     Check { name: "cross-link", jobs: cross_link::jobs },
     Check { name: "build-tools", jobs: build_tools::jobs },
     Check { name: "measure", jobs: measure::jobs },
+    Check { name: "page", jobs: page::jobs },
     Check { name: "packages", jobs: packages::jobs },
     Check { name: "self-host", jobs: self_host::jobs },
 ];

@@ -114,11 +114,11 @@ impl Hunt<'_> {
         trials.iter().for_each(|[alone, mixed]| tally.count(alone, mixed));
         for kind in 0..2 {
             let trials: Vec<_> = trials.iter().map(|both| &both[kind]).collect();
-            if let Err(error) = self.check(&trials, expected) {
-                if !self.single_out(subjects, &trials, &mut tally)? {
-                    println!("FAIL only in the batch of {}: {error:#}", subjects[0].name);
-                    tally.failures += 1;
-                }
+            if let Err(error) = self.check(&trials, expected)
+                && !self.single_out(subjects, &trials, &mut tally)?
+            {
+                println!("FAIL only in the batch of {}: {error:#}", subjects[0].name);
+                tally.failures += 1;
             }
         }
         Ok(tally)
