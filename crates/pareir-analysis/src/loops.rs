@@ -65,10 +65,6 @@ impl Loops {
         Self { loops, innermost, blocks }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.loops.is_empty()
-    }
-
     /// Each loop comes before those inside it.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (LoopId, &Loop)> + ExactSizeIterator {
         self.loops.iter()

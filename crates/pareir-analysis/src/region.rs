@@ -3,6 +3,8 @@
 mod crossing;
 mod frame;
 mod intrinsics;
+mod markers;
+mod parameters;
 mod paths;
 mod refusal;
 
@@ -12,9 +14,9 @@ use indexmap::{IndexMap, IndexSet};
 use pareir_ir::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-pub use self::frame::{
-    MarkerPlan, declares_scope, is_lifetime_marker, marked_allocation, stays_with_caller,
-};
+pub use self::frame::{MarkerPlan, marked_allocation};
+pub use self::markers::*;
+pub use self::parameters::*;
 pub use self::refusal::*;
 
 /// Runs of instructions, each in a block of its own. Control enters at the first one, which may

@@ -28,6 +28,7 @@ pub(crate) enum Command {
     #[command(after_help = help::FOR_EXTRACT)]
     Extract(Extract),
     /// Run `opt` again whenever its input changes
+    #[command(mut_arg("trace", |it| it.hide(true)))]
     Watch(Box<Opt>),
     /// Compile with clang and optimize, as in `pareir cc clang -Oz -c main.c`
     #[command(after_help = help::TOOL_SETTINGS)]

@@ -12,7 +12,7 @@ use crate::arguments::Command;
 
 pub(crate) const FIRST_STEPS: &str = "Examples:
   clang -Oz -c -emit-llvm main.c -o main.bc  Make a module
-  pareir size main.bc                        See what it would lose, and where
+  pareir size main.bc                        See what there is to save, and where
   pareir opt main.bc -Oz -o small.bc         Make it smaller
   make CC='pareir cc clang'                  Or do that within a build";
 

@@ -111,10 +111,6 @@ impl<'a> Editor<'a> {
         self.inst_links.next(inst)
     }
 
-    pub fn previous(&self, inst: Inst) -> Option<Inst> {
-        self.inst_links.previous(inst)
-    }
-
     pub fn block_of(&self, inst: Inst) -> Block {
         self.code.insts[inst].block
     }

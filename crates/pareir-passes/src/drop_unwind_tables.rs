@@ -6,7 +6,7 @@
 
 use pareir_ir::*;
 
-use crate::promises::drop_attribute;
+use crate::own_attributes::drop_attribute;
 use crate::*;
 
 pub(crate) const INFO: PassInfo<ModulePass> = PassInfo {

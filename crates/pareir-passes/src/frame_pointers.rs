@@ -8,8 +8,8 @@ use pareir_analysis::*;
 use pareir_ir::*;
 
 use crate::call_graph::leading_to;
+use crate::own_attributes::change_attributes;
 use crate::profile::hot_functions;
-use crate::promises::change_attributes;
 use crate::*;
 
 pub(crate) const INFO: PassInfo<ModulePass> = PassInfo {

@@ -18,6 +18,7 @@ mod merge_functions;
 mod module_pass;
 mod outline;
 mod overview;
+mod own_attributes;
 mod pass;
 mod pinned;
 mod profile;

@@ -26,7 +26,7 @@ pub(crate) fn run(cx: &Context, body: &Body, analyses: &dyn Analyses) -> Outcome
     let result = promoted.as_ref().unwrap_or(body);
     for (user, refusal) in scalar::survey(cx, result).into_iter().filter_map(|(_, it)| it) {
         let (reason, location) = (refusal.reason(), result.inst(user).location);
-        report.remarks.push(Remark { passed: false, name: "not-promoted", reason, location });
+        report.remarks.push(Remark { passed: false, name: "NotPromoted", reason, location });
     }
     Outcome { body: promoted, report }
 }

@@ -13,9 +13,11 @@ mod census;
 mod equal;
 mod events;
 mod form;
+mod groups;
 mod host;
 mod partition;
 mod patch;
+mod policy;
 mod promises;
 mod rewrite;
 mod savings;
@@ -23,7 +25,8 @@ mod similar;
 
 use pareir_ir::*;
 
-use self::census::{Census, Policy};
+use self::census::Census;
+use self::policy::Policy;
 use crate::promises::allow_recursion;
 use crate::*;
 

@@ -61,7 +61,8 @@ impl Stats {
         self.functions_recomputed
     }
 
-    /// How often each query ran, by its name: `dominators`, for example.
+    /// How often each query ran, by its name: `dominators`, for example. Which queries there are
+    /// can change from one release to the next.
     pub fn queries(&self) -> BTreeMap<&str, u64> {
         let mut total = Executions::default();
         self.work.executions.values().for_each(|&executions| total += executions);
@@ -84,6 +85,11 @@ impl Stats {
         self.work.cache_hits
     }
 
+    /// How many results the [`Cache`](crate::Cache) lacked.
+    pub fn cache_misses(&self) -> u64 {
+        self.work.cache_misses
+    }
+
     /// The wall time spent in `phase`.
     pub fn time(&self, phase: Phase) -> Duration {
         self.work.time.get(&phase).copied().unwrap_or_default()
@@ -104,7 +110,7 @@ impl Stats {
                 "total": self.functions_total(),
                 "recomputed": self.functions_recomputed(),
             },
-            "cache": { "hits": self.work.cache_hits, "misses": self.work.cache_misses },
+            "cache": { "hits": self.cache_hits(), "misses": self.cache_misses() },
             "queries": self.queries(),
             "passes": passes,
             "seconds": Value::from_iter(seconds),

@@ -163,3 +163,14 @@ fn bad_usage() {
     "#]],
     );
 }
+
+#[test]
+fn an_object_file_is_named_as_one() {
+    Sandbox::new("\x7fELF\x02\x01[").check_failure(
+        "opt in.ll -o out.ll",
+        1,
+        expect![[r#"
+        error: in.ll: this is an object file or an archive, not LLVM IR; compile with -emit-llvm
+    "#]],
+    );
+}

@@ -45,10 +45,6 @@ impl<Item: Id> Links<Item> {
         self.neighbours[item.index()]?.next
     }
 
-    pub(super) fn previous(&self, item: Item) -> Option<Item> {
-        self.neighbours[item.index()]?.previous
-    }
-
     pub(super) fn iter(&self, chain: &Chain<Item>) -> impl Iterator<Item = Item> + use<'_, Item> {
         std::iter::successors(chain.first, |&item| self.next(item))
     }

@@ -2,10 +2,10 @@
 //!
 //! Demands flow from users to pointers, so a phi that many allocations reach is judged once.
 
+use pareir_analysis::is_lifetime_marker;
 use pareir_ir::*;
 
 use super::events::Refusal;
-use crate::scalar::lifetime;
 use crate::structured::{StructuredGep, allocated_type};
 
 /// It only ever moves down this list.
@@ -94,7 +94,7 @@ fn of_use(cx: &Context, body: &Body, pointer: Inst, at: Use) -> Demand {
         Demand::Pointee(ty)
     } else if body.inst(at.user).op.is_debug() {
         Demand::Nothing
-    } else if !lifetime::is_marker(cx, body, at.user)
+    } else if !is_lifetime_marker(cx, body, at.user)
         || at.index as usize != body.arguments(cx, at.user).len()
     {
         Demand::Refused(Refusal::Escapes)

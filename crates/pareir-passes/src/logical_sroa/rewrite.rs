@@ -1,5 +1,6 @@
 //! Makes the new allocations, and points the code at them.
 
+use pareir_analysis::is_lifetime_marker;
 use pareir_ir::*;
 use rustc_hash::FxHashMap;
 
@@ -94,7 +95,7 @@ impl Rewriter<'_> {
         let Plan { cx, body, tree, .. } = self.plan;
         if access_at(cx, body, at).is_some() {
             self.split_access(at.user, member);
-        } else if lifetime::is_marker(cx, body, at.user) {
+        } else if is_lifetime_marker(cx, body, at.user) {
             for &piece in &old.pieces {
                 let bytes = body.target.layout_of(cx, tree[piece].ty).map(|layout| layout.size);
                 let allocation = Value::Inst(self.pieces[piece].expect("all pieces are made"));

@@ -1,34 +1,16 @@
 //! Which functions have one skeleton, and what the module and the linker need of each.
 
-use std::hash::Hash;
 use std::sync::Arc;
 
-use pareir_analysis::CostModel;
 use pareir_ir::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::events::Refusal;
 use super::form::{Form, Hole};
-use super::{Fate, Merge};
+use super::groups::groups_by;
+use super::policy::{Binding, Policy};
 use crate::Driver;
 use crate::overview::Overview;
-use crate::pinned::{pinned_symbols, symbols_with_a_second_name};
-use crate::profile::hot_functions;
-
-/// Parts of the triples whose object formats let a symbol stand for a local function.
-const SYSTEMS_WITH_ALIASES: &[&str] = &["linux", "bsd", "-none-eabi", "-elf", "wasm", "fuchsia"];
-
-/// What holds through all rounds.
-pub(super) struct Policy {
-    pub(super) model: CostModel,
-    pub(super) weighs_cost: bool,
-    pub(super) has_aliases: bool,
-    may_be_shared_library: bool,
-    hot: FxHashSet<GlobalId>,
-    pinned: FxHashSet<GlobalId>,
-    with_a_second_name: FxHashSet<GlobalId>,
-    stubs: FxHashSet<GlobalId>,
-}
 
 pub(super) struct Census {
     /// Each has several functions of one skeleton. All is in the order of the module.
@@ -58,15 +40,6 @@ pub(super) enum Cell {
     Other(Const),
 }
 
-/// Which definition a call of a symbol reaches.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Binding {
-    Exact,
-    /// One of the same source, which may rely on more than this one shows. It cannot be a host.
-    Equivalent,
-    Unknown,
-}
-
 #[derive(Clone, Copy, Default)]
 pub(super) struct Usage {
     /// From other functions.
@@ -75,74 +48,6 @@ pub(super) struct Usage {
     /// Something that must not change mentions it.
     pub(super) is_frozen: bool,
     pub(super) is_aliased: bool,
-}
-
-impl Policy {
-    pub(super) fn new(
-        cx: &Context,
-        module: &Module,
-        driver: &dyn Driver,
-        weighs_cost: bool,
-    ) -> Self {
-        let triple = cx[module.target].triple.map(|it| cx.text(it)).unwrap_or_default();
-        Self {
-            model: CostModel::for_target(cx, module.target),
-            weighs_cost,
-            has_aliases: SYSTEMS_WITH_ALIASES.iter().any(|system| triple.contains(system)),
-            may_be_shared_library: module
-                .flags(cx)
-                .any(|(flag, _)| matches!(flag, b"PIC Level" | b"SemanticInterposition")),
-            hot: hot_functions(cx, module),
-            pinned: pinned_symbols(cx, module, driver),
-            with_a_second_name: symbols_with_a_second_name(cx, module),
-            stubs: FxHashSet::default(),
-        }
-    }
-
-    /// They all look alike, and have nothing left to share.
-    pub(super) fn remember_stubs(&mut self, merges: &[Merge]) {
-        let members = merges.iter().flat_map(|merge| &merge.members);
-        self.stubs.extend(members.filter(|it| it.fate == Fate::Stub).map(|it| it.id));
-    }
-
-    fn binding(&self, global: &Global) -> Binding {
-        let is_preemptible = self.may_be_shared_library
-            && !global.dso_local
-            && global.visibility == Visibility::Default;
-        match global.linkage {
-            Linkage::Private | Linkage::Internal => Binding::Exact,
-            Linkage::External if !is_preemptible && global.comdat.is_none() => Binding::Exact,
-            Linkage::LinkOnceOdr | Linkage::WeakOdr => Binding::Equivalent,
-            _ => Binding::Unknown,
-        }
-    }
-
-    fn refusal(
-        &self,
-        cx: &Context,
-        module: &Module,
-        id: GlobalId,
-        overview: &Overview,
-    ) -> Option<Refusal> {
-        let global = &module.globals[id];
-        let bindings = &global.definition()?.bindings;
-        let used = overview.symbols(bindings).map(|(id, _)| id);
-        let mut involved = used.chain([id]).map(|it| &module.globals[it]);
-        let function = global.function()?;
-        let is_known = |kind: Name| matches!(&cx[kind], b"dbg" | b"prof" | b"kcfi_type");
-        if self.pinned.contains(&id) {
-            Some(Refusal::Pinned)
-        } else if self.hot.contains(&id) {
-            Some(Refusal::Hot)
-        } else if involved.any(|it| it.linkage.is_local() && it.comdat.is_some()) {
-            Some(Refusal::LocalInComdat)
-        } else {
-            let is_plain = function.gc.is_none()
-                && function.prefix.or(function.prologue).is_none()
-                && global.attachments.iter().all(|it| is_known(it.0));
-            (!is_plain).then_some(Refusal::Marked)
-        }
-    }
 }
 
 impl Census {
@@ -263,23 +168,4 @@ fn usage(
         }
     }
     usage
-}
-
-/// The sets of several items with equal keys, in the order of their first items.
-pub(super) fn groups_by<Item, Key: Hash + Eq>(
-    items: impl IntoIterator<Item = Item>,
-    mut key: impl FnMut(&Item) -> Key,
-) -> Vec<Vec<Item>> {
-    let (mut numbers, mut sizes) = (FxHashMap::default(), Vec::new());
-    let numbered = Vec::from_iter(items.into_iter().map(|item| {
-        let number = *numbers.entry(key(&item)).or_insert(sizes.len());
-        sizes.resize(numbers.len(), 0);
-        sizes[number] += 1;
-        (number, item)
-    }));
-    let mut groups = Vec::from_iter(sizes.iter().map(|_| Vec::new()));
-    let repeated = numbered.into_iter().filter(|&(number, _)| sizes[number] > 1);
-    repeated.for_each(|(number, item)| groups[number].push(item));
-    groups.retain(|group| !group.is_empty());
-    groups
 }

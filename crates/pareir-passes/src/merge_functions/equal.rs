@@ -3,7 +3,9 @@
 use pareir_ir::*;
 use rustc_hash::FxHashMap;
 
-use super::census::{Binding, Candidate, Cell, Census, Policy, groups_by};
+use super::census::{Candidate, Cell, Census};
+use super::groups::groups_by;
+use super::policy::{Binding, Policy};
 use super::{Fate, Member, Merge, Redirect, partition};
 use crate::Driver;
 

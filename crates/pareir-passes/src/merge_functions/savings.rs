@@ -3,7 +3,8 @@
 use pareir_analysis::{ArgumentKind, CostModel};
 use pareir_ir::*;
 
-use super::census::{Binding, Candidate};
+use super::census::{Candidate, Cell};
+use super::policy::Binding;
 use super::{Fate, Redirect};
 
 /// How one function reaches the host, and the bytes that this takes.
@@ -61,6 +62,6 @@ pub(super) fn own_calls(candidate: &Candidate) -> impl Iterator<Item = usize> {
     (0..cells.len()).filter(move |&hole| {
         form.holes[hole].is_callee
             && *binding != Binding::Unknown
-            && matches!(cells[hole], super::census::Cell::Symbol(callee, _) if callee == *id)
+            && matches!(cells[hole], Cell::Symbol(callee, _) if callee == *id)
     })
 }

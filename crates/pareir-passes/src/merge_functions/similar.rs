@@ -4,7 +4,9 @@ use pareir_analysis::ArgumentKind;
 use pareir_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::census::{Candidate, Cell, Census, Policy, groups_by};
+use super::census::{Candidate, Cell, Census};
+use super::groups::groups_by;
+use super::policy::Policy;
 use super::savings::{Route, Scales, own_calls};
 use super::{Member, Merge};
 use crate::Driver;

@@ -3,10 +3,10 @@
 
 use pareir_ir::*;
 
-use super::drop_attribute;
 use crate::Driver;
 use crate::call_graph::leading_to;
 use crate::overview::Overview;
+use crate::own_attributes::drop_attribute;
 
 /// `shared` are the functions that now do the work of several.
 pub(crate) fn allow_recursion(

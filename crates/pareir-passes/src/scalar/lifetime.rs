@@ -3,14 +3,6 @@
 use pareir_ir::*;
 use smallvec::SmallVec;
 
-pub(crate) fn is_marker(cx: &Context, code: &Code, inst: Inst) -> bool {
-    matches!(code.inst(inst).op, Op::Call(_))
-        && matches!(
-            code.intrinsic(cx, inst),
-            Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)
-        )
-}
-
 /// Repeats `marker`, just before it, for the whole of `allocation`, which is in the same address
 /// space as the marker's own pointer. `bytes` is its size, if it has a known one.
 pub(crate) fn copy_marker(

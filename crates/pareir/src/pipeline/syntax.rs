@@ -27,6 +27,9 @@ pub(super) fn parse(text: &str) -> Result<Vec<(Step, String)>, String> {
         }
         match item.trim() {
             "default<Oz>" => steps.extend(parse(SMALLEST)?),
+            level if level.starts_with("default<") => {
+                return Err(format!("there is no `{level}`; the only level is `default<Oz>`"));
+            }
             item => steps.push(step(item)?),
         }
     }

@@ -19,6 +19,9 @@ enum Kinship {
     Edited(GlobalId),
 }
 
+/// How ELF, wasm, 64-bit Mach-O and archives start.
+const MACHINE_CODE: [&[u8]; 4] = [b"\x7fELF", b"\0asm", b"\xcf\xfa\xed\xfe", b"!<arch>\n"];
+
 impl Session {
     /// Reads and verifies text or bitcode as the first or the next version of the module. `name` is
     /// for error messages.
@@ -45,6 +48,10 @@ impl Session {
         let module = if pareir_bitcode::is_bitcode(bytes) {
             let damaged = |error| Error::new(ErrorKind::Input, format!("{name}: {error}"));
             pareir_bitcode::read(&self.cx, bytes).map_err(damaged)?
+        } else if MACHINE_CODE.iter().any(|magic| bytes.starts_with(magic)) {
+            let cause =
+                "this is an object file or an archive, not LLVM IR; compile with -emit-llvm";
+            return Err(Error::new(ErrorKind::Input, format!("{name}: {cause}")));
         } else {
             pareir_text::read(&self.cx, bytes).map_err(|error| Error::reading(name, error))?
         };

@@ -118,7 +118,7 @@ impl<'a> Rewriter<'a> {
         report.count("phis", self.phi_count as u32);
         report.remarks.extend(self.promoted.into_iter().map(|location| Remark {
             passed: true,
-            name: "promoted",
+            name: "Promoted",
             reason: "an allocation became SSA values",
             location,
         }));

@@ -1,8 +1,7 @@
 //! Which allocations can be promoted, and what uses them.
 
+use pareir_analysis::is_lifetime_marker;
 use pareir_ir::*;
-
-use crate::scalar::lifetime;
 
 /// Why an allocation stays in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -163,7 +162,7 @@ fn role(cx: &Context, code: &Code, Use { user, index }: Use, ty: Type) -> Result
             whole(access, code.type_of(cx, code.operands(user)[0]), Effect::Store)
         }
         Op::Debug(_) => Ok(Role::Debug),
-        Op::Call(_) if lifetime::is_marker(cx, code, user) => {
+        Op::Call(_) if is_lifetime_marker(cx, code, user) => {
             Ok(if resets(cx, code, user, ty) { Role::Access(Effect::Reset) } else { Role::Marker })
         }
         Op::Call(_) => match code.intrinsic(cx, user) {
