@@ -56,7 +56,7 @@ pub(crate) fn run(cx: &Context, module: &mut Module, driver: &mut dyn Driver) ->
             let remark = Remark { passed: true, name: "FramePointer", reason, location: None };
             report.remark(module, id, remark).bytes = Some(bytes);
             report.count("functions", 1);
-            report.count("estimated_bytes", bytes);
+            report.count("estimated-bytes", bytes);
             chosen.push(id);
         }
     }

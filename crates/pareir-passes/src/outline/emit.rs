@@ -46,7 +46,7 @@ pub(super) fn emit(
         added.push((group, callee));
         report.count("functions", 1);
         report.count("calls", copies.len() as u32);
-        report.count("estimated_bytes", group.gain as u32);
+        report.count("estimated-bytes", group.gain as u32);
     }
 
     let calls = driver.parallel_map(&added, |(group, callee)| {
