@@ -164,7 +164,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         let measure = |input: &Input| -> Result<Figures> {
             let figures = (bench.measure(&input.path, pipeline))
                 .with_context(|| format!("{} on {}", pipeline.ours, input.name))?;
-            report::row(&input.name, input.path.metadata()?.len(), &figures);
+            report::row(&input.name, input.path.metadata()?.len(), bench.threads, &figures);
             Ok(figures)
         };
         for input in &real {

@@ -13,9 +13,19 @@ use crate::process;
 #[derive(Clone, Copy)]
 pub(super) struct Cost {
     pub(super) seconds: f64,
+    cpu_seconds: f64,
     /// Linux counts the parent's peak at the time of the spawn too, so the benchmark must never
     /// hold a large module in memory.
     pub(super) peak_bytes: u64,
+}
+
+impl Cost {
+    /// The share of the work that left the other threads idle, by Amdahl's law. The times are from
+    /// one run, so the machine's changing speed cancels out.
+    pub(super) fn serial_share(&self, threads: usize) -> f64 {
+        let threads = threads as f64;
+        (threads * self.seconds / self.cpu_seconds - 1.0) / (threads - 1.0)
+    }
 }
 
 /// The fastest of `runs` runs, or `None` as soon as one is stopped by its time limit.
@@ -42,5 +52,6 @@ fn once(command: &mut Command) -> Result<Option<Cost>> {
     }
     let output = Output { status: usage.status, stdout: Vec::new(), stderr };
     ensure!(output.status.success(), "{command:?} failed: {}", process::describe_failure(&output));
-    Ok(Some(Cost { seconds, peak_bytes: usage.rusage.maxrss }))
+    let cpu_seconds = (usage.rusage.utime + usage.rusage.stime).as_secs_f64();
+    Ok(Some(Cost { seconds, cpu_seconds, peak_bytes: usage.rusage.maxrss }))
 }

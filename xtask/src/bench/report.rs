@@ -5,12 +5,13 @@ use std::time::Duration;
 use super::measure::Cost;
 use super::{Figures, Input, Peer, Pipeline};
 
-const COLUMNS: [&str; 13] = [
+const COLUMNS: [&str; 14] = [
     "Module          ",
     "   MB",
     "1 thread",
     "All threads",
     "Gain",
+    "Serial",
     "  MiB",
     "    opt",
     "opt MiB",
@@ -33,7 +34,7 @@ pub(super) fn heading(pipeline: &Pipeline, threads: usize, runs: u32) {
     print_cells(COLUMNS.map(|title| "-".repeat(title.len())));
 }
 
-pub(super) fn row(name: &str, bytes: u64, figures: &Figures) {
+pub(super) fn row(name: &str, bytes: u64, threads: usize, figures: &Figures) {
     let Figures { one_thread, all_threads: ours, session, opt } = figures;
     let [opt_time, opt_memory, faster_by, memory_ratio] = match *opt {
         Peer::Finished(theirs) => [
@@ -54,6 +55,11 @@ pub(super) fn row(name: &str, bytes: u64, figures: &Figures) {
         time(one_thread.seconds),
         time(ours.seconds),
         format!("{:.2}", one_thread.seconds / ours.seconds),
+        if threads > 1 {
+            format!("{:.0}%", 100.0 * ours.serial_share(threads))
+        } else {
+            "-".into()
+        },
         mebibytes(ours),
         opt_time,
         opt_memory,
