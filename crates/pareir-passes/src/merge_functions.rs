@@ -107,6 +107,8 @@ pub(crate) fn run(
         }
     }
     events::note_misses(&mut report, module, &census);
+    // A host that was merged in turn has left its work to a later one.
+    hosts.retain(|&id| module.globals[id].definition().is_some());
     allow_recursion(cx, module, driver, hosts);
     report
 }
