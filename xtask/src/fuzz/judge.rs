@@ -12,6 +12,10 @@ use crate::{cache, compare, process, project};
 /// Of processor time, so that a busy machine changes no verdict.
 const TIME_LIMIT_SECONDS: u32 = 20;
 
+/// LLVM 22's back end miscompiles right IR: it can sink a dead register copy into a landing pad,
+/// over the exception pointer. Generated module 7440 shows it.
+const LLI_FLAGS: [&str; 2] = ["-O0", "-disable-postra-machine-sink"];
+
 pub(super) struct Judge {
     /// What generated modules call. As an archive, it stays out of a program that has a `main`.
     runtime: PathBuf,
@@ -56,7 +60,7 @@ impl Judge {
         let (prlimit, limit) = (process::tool("prlimit", "util-linux")?, seconds.to_string());
         process::run(cmd!(
             sh,
-            "{prlimit} --cpu={limit} --core=0 {lli} -O0 --extra-archive={runtime} {program}"
+            "{prlimit} --cpu={limit} --core=0 {lli} {LLI_FLAGS...} --extra-archive={runtime} {program}"
         ))
     }
 }
