@@ -13,6 +13,7 @@ mod emit;
 mod group;
 mod measures;
 mod price;
+mod queue;
 mod search;
 mod select;
 mod text;

@@ -1,12 +1,11 @@
 //! Chooses the repeats to outline, the most valuable first.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::iter;
 use std::ops::Range;
 
 use super::draft::{Draft, draft};
 use super::group::{Group, Matcher, Refusals};
+use super::queue::Queue;
 use super::search::Repeat;
 use super::text::{Site, Text};
 use crate::Driver;
@@ -31,11 +30,11 @@ pub(super) fn select(
         repeats,
         budget: FREE_COMPARISONS + taken.flags.len() * COMPARISONS_PER_INSTRUCTION,
         taken,
-        queue: repeats.iter().enumerate().map(|(index, it)| (it.gain, Reverse(index))).collect(),
+        queue: Queue::new(repeats.iter().map(|it| it.gain)),
         passed_over: Vec::new(),
     };
     let (mut groups, mut refusals) = (Vec::new(), Refusals::new());
-    while !selection.queue.is_empty() {
+    while selection.queue.best_gain().is_some() {
         let picks = Vec::from_iter(iter::from_fn(|| selection.pick()).take(BATCH));
         let checked = driver.parallel_map(&picks, |pick| {
             let mut refusals = Refusals::new();
@@ -50,17 +49,20 @@ pub(super) fn select(
     (groups, refusals)
 }
 
-/// A gain, and the index of a repeat.
-type Entry = (u64, Reverse<usize>);
-
 struct Selection<'a> {
     matcher: Matcher<'a>,
     repeats: &'a [Repeat],
-    queue: BinaryHeap<Entry>,
+    queue: Queue,
     taken: Taken,
     budget: usize,
-    /// Those that lost sites during this batch, each with how many it had left.
-    passed_over: Vec<(Entry, usize)>,
+    passed_over: Vec<PassedOver>,
+}
+
+/// A repeat that had lost sites when its turn came in this batch.
+struct PassedOver {
+    repeat: usize,
+    gain: u64,
+    sites_left: usize,
 }
 
 /// A draft, which holds its sites until it is checked.
@@ -74,10 +76,10 @@ struct Pick {
 impl Selection<'_> {
     fn pick(&mut self) -> Option<Pick> {
         loop {
-            let entry @ (_, Reverse(index)) = self.queue.pop()?;
+            let (index, queued_gain) = self.queue.pop()?;
             let repeat = &self.repeats[index];
             // Close is good enough, and saves working most repeats out twice.
-            let runner_up = self.queue.peek().map_or(0, |&(gain, _)| gain - gain / 8);
+            let runner_up = self.queue.best_gain().map_or(0, |gain| gain - gain / 8);
             let free = Vec::from_iter(self.taken.free_among(repeat));
             let draft = draft(self.matcher.texts, self.matcher.prices, repeat, &free);
             match draft {
@@ -90,11 +92,12 @@ impl Selection<'_> {
                     // A second check costs far more than a second draft.
                     return Some(Pick { repeat: index, sites, least_gain: runner_up / 2 });
                 }
-                Some(Draft { gain, .. }) => self.queue.push((gain, Reverse(index))),
+                Some(Draft { gain, .. }) => self.queue.raise(index, gain),
                 None => {}
             }
             if free.len() < repeat.sites.len() {
-                self.passed_over.push((entry, free.len()));
+                let sites_left = free.len();
+                self.passed_over.push(PassedOver { repeat: index, gain: queued_gain, sites_left });
             }
         }
     }
@@ -102,19 +105,23 @@ impl Selection<'_> {
     fn settle(&mut self, pick: &Pick, group: Option<Group>) -> Option<Group> {
         let length = self.repeats[pick.repeat].length;
         self.taken.set(&pick.sites, length, false);
+        let group = group?;
         // If it is chosen, the copies that were left out may make a group of their own.
-        self.queue.extend(group.as_ref().map(|group| (group.gain, Reverse(pick.repeat))));
-        let group = group.filter(|group| group.gain >= pick.least_gain)?;
+        self.queue.raise(pick.repeat, group.gain);
+        if group.gain < pick.least_gain {
+            return None;
+        }
         self.taken.set(&group.sites, length, true);
         Some(group)
     }
 
     /// Gives another turn to the repeats that lost sites to a pick that then gave them up.
     fn reconsider(&mut self) {
-        let has_more = |&((_, Reverse(index)), free): &(Entry, usize)| {
-            self.taken.free_among(&self.repeats[index]).nth(free.max(1)).is_some()
-        };
-        self.queue.extend(self.passed_over.drain(..).filter(has_more).map(|(entry, _)| entry));
+        for PassedOver { repeat, gain, sites_left } in self.passed_over.drain(..) {
+            if self.taken.free_among(&self.repeats[repeat]).nth(sites_left.max(1)).is_some() {
+                self.queue.raise(repeat, gain);
+            }
+        }
     }
 }
 
