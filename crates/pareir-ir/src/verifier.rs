@@ -138,6 +138,8 @@ impl<'a> Verifier<'a> {
         self.check_operation(inst, &operation)?;
         if op.is_terminator() {
             self.check_edges(inst)?;
+        } else if op != Op::Phi {
+            ensure!(!operation.types.contains(&Type::LABEL), "a block cannot be used as a value");
         }
         self.check_dominance(inst)
     }

@@ -152,6 +152,19 @@ fn properties_that_text_cannot_have() {
     );
 }
 
+#[test]
+fn a_block_is_no_debug_value() {
+    let fixture = every_instruction();
+    let (cx, body) = (&fixture.cx, fixture.body());
+    let record = body.all_insts().find(|&it| body.inst(it).op.is_debug_record()).unwrap();
+    let mut operands = body.operands(record).to_vec();
+    *operands.last_mut().unwrap() = Value::Block(body.entry());
+    let mut editor = Editor::new(cx, body);
+    editor.set_operands(record, &operands);
+    let error = verify(cx, &editor.finish().unwrap()).unwrap_err();
+    assert_eq!(error.message, "a block cannot be used as a value");
+}
+
 /// A quadratic verifier would not finish this.
 #[test]
 fn a_hundred_thousand_cases_and_predecessors() {
