@@ -14,7 +14,7 @@ use std::fmt::Write;
 use dice::Dice;
 use function::{Function, Traits};
 
-const PRELUDE: &str = include_str!("../../../test-data/fuzz/prelude.ll");
+const PRELUDE: &str = include_str!("generator/prelude.ll");
 
 pub(super) struct Generated {
     pub(super) text: String,
