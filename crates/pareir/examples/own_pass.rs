@@ -57,3 +57,8 @@ fn main() -> Result<(), pareir::Error> {
     assert_eq!((analyses, passes), (1, 1));
     Ok(())
 }
+
+#[test]
+fn its_assertions_hold() {
+    main().unwrap();
+}

@@ -1,5 +1,6 @@
 //! The changes that a pass from outside can make.
 
+use std::collections::HashMap;
 use std::fmt;
 
 use pareir_ir::{self as ir, BinaryOp, Body, Editor, InstData, Op, Position, Use};
@@ -7,7 +8,7 @@ use pareir_ir::{self as ir, BinaryOp, Body, Editor, InstData, Op, Position, Use}
 use crate::view::{Function, Instruction, Value};
 
 /// The changes that a [`Pass`](crate::Pass) makes to one function. Views go on showing the function
-/// as it was.
+/// as it was, so a value that has been replaced stands for its replacement.
 ///
 /// # Panics
 ///
@@ -16,6 +17,7 @@ pub struct Edits<'f> {
     function: &'f Function<'f>,
     /// Made by the first edit, since most functions get none.
     editor: Option<Editor<'f>>,
+    replacements: HashMap<ir::Value, ir::Value>,
 }
 
 /// A value that the function has, or one that [`Edits`] made.
@@ -33,7 +35,7 @@ impl<'f> From<Value<'f>> for Operand<'f> {
 
 impl<'f> Edits<'f> {
     pub(crate) fn new(function: &'f Function<'f>) -> Self {
-        Self { function, editor: None }
+        Self { function, editor: None, replacements: HashMap::new() }
     }
 
     pub(crate) fn finish(self) -> Option<Body> {
@@ -74,8 +76,12 @@ impl<'f> Edits<'f> {
     /// Makes all that uses the result of `old` use `new` instead, and erases `old`.
     pub fn replace(&mut self, old: Instruction<'f>, new: impl Into<Operand<'f>>) {
         let (inst, new) = (self.inst_of(old), self.id_of(new));
-        self.editor().replace_all_uses(ir::Value::Inst(inst), new);
-        self.erase(old);
+        let result = ir::Value::Inst(inst);
+        if result != new {
+            self.editor().replace_all_uses(result, new);
+            self.replacements.insert(result, new);
+            self.erase(old);
+        }
     }
 
     /// Changes the operand at this position of [`Instruction::operands`].
@@ -101,8 +107,11 @@ impl<'f> Edits<'f> {
     }
 
     fn id_of(&self, operand: impl Into<Operand<'f>>) -> ir::Value {
-        let Operand { function, id } = operand.into();
+        let Operand { function, mut id } = operand.into();
         assert!(self.function.is(function), "an operand is not of {:?}", self.function);
+        while let Some(&replacement) = self.replacements.get(&id) {
+            id = replacement;
+        }
         id
     }
 
