@@ -33,8 +33,17 @@ impl Llvm {
     /// The last version with typed pointers by default, and so the one that checks their types.
     pub(crate) const TYPED_POINTERS: Llvm = Llvm(14);
 
+    /// Whether Debian lacks this version. Its clang then comes from conda-forge, without `opt`,
+    /// lld or LLVM's other tools.
+    pub(crate) fn is_clang_only(self) -> bool {
+        matches!(self.0, 17 | 18 | 20 | 21 | 23)
+    }
+
     /// Finds a tool by its versioned name: a plain `opt` may be any version.
     pub(crate) fn tool(self, name: &str) -> Result<PathBuf> {
+        if self.is_clang_only() {
+            return self.conda_tool(name);
+        }
         let version = self.0;
         let package = match name {
             "clang" | "clang++" => format!("clang-{version}"),
@@ -44,6 +53,21 @@ impl Llvm {
             _ => format!("llvm-{version}"),
         };
         process::tool(&format!("{name}-{version}"), &package)
+    }
+
+    /// Finds `clang` or `clang++` in target/clang-N.
+    fn conda_tool(self, name: &str) -> Result<PathBuf> {
+        let version = self.0;
+        ensure!(matches!(name, "clang" | "clang++"), "LLVM {version} comes without {name}");
+        let prefix = project::target_dir().join(format!("clang-{version}"));
+        let path = prefix.join("bin").join(name);
+        ensure!(
+            path.exists(),
+            "{name} {version} is missing; install it with `micromamba create --yes --prefix {} \
+             --channel conda-forge clang={version} clangxx={version}`",
+            prefix.display()
+        );
+        Ok(path)
     }
 
     /// The line of a tool's `--version` that names its exact release.
