@@ -4,6 +4,7 @@ mod catalog;
 mod clang;
 mod rustc;
 mod target;
+mod units;
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -13,6 +14,7 @@ use rayon::prelude::*;
 
 pub(crate) use self::catalog::{Library, Module, Source, Variant, modules};
 pub(crate) use self::target::Target;
+pub(crate) use self::units::TranslationUnit;
 use crate::{cache, project};
 
 #[derive(clap::Args)]

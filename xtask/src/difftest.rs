@@ -17,9 +17,11 @@ mod idioms;
 mod launcher;
 mod limits;
 mod measure;
+mod object_growth;
 mod packages;
 mod page;
 mod round_trip;
+mod scripts;
 mod self_host;
 mod stays_valid;
 mod verifier;
@@ -43,6 +45,7 @@ struct Check {
 
 const CHECKS: &[Check] = &[
     Check { name: "cases", jobs: cases::jobs },
+    Check { name: "back-end", jobs: |_| scripts::jobs("back-end") },
     Check { name: "debugger", jobs: debugger::jobs },
     Check { name: "debug-neutral", jobs: debug_neutral::jobs },
     Check { name: "external", jobs: external::jobs },
@@ -61,6 +64,7 @@ const CHECKS: &[Check] = &[
     Check { name: "cross-link", jobs: cross_link::jobs },
     Check { name: "build-tools", jobs: build_tools::jobs },
     Check { name: "measure", jobs: measure::jobs },
+    Check { name: "object-growth", jobs: object_growth::jobs },
     Check { name: "page", jobs: page::jobs },
     Check { name: "packages", jobs: packages::jobs },
     Check { name: "self-host", jobs: self_host::jobs },

@@ -49,7 +49,7 @@ impl Llvm {
             "clang" | "clang++" => format!("clang-{version}"),
             "FileCheck" => format!("llvm-{version}-tools"),
             "lli" => format!("llvm-{version}-runtime"),
-            "ld.lld" | "wasm-ld" => format!("lld-{version}"),
+            "ld.lld" | "ld64.lld" | "wasm-ld" => format!("lld-{version}"),
             _ => format!("llvm-{version}"),
         };
         process::tool(&format!("{name}-{version}"), &package)

@@ -38,7 +38,7 @@ pub(super) fn compile(module: &Module, library: &Library, output: &Path) -> Resu
     Ok(())
 }
 
-fn flags(module: &Module, library: &Library) -> Result<Vec<&'static str>> {
+pub(super) fn flags(module: &Module, library: &Library) -> Result<Vec<&'static str>> {
     let variant: &[&str] = match module.variant {
         Variant::Fe => &["-O2", "-Xclang", "-disable-llvm-passes"],
         Variant::FeG => &["-O2", "-Xclang", "-disable-llvm-passes", "-g", "-D__LINE__=0"],
@@ -68,7 +68,7 @@ fn pinned_crates() -> Result<String> {
     cache::hash_files(&project::workloads_dir(), &["sources/Cargo.lock"])
 }
 
-fn source_files(sh: &Shell, library: &Library) -> Result<Vec<PathBuf>> {
+pub(super) fn source_files(sh: &Shell, library: &Library) -> Result<Vec<PathBuf>> {
     let root = sh.current_dir();
     let mut files = Vec::new();
     for source in library.sources {
