@@ -45,7 +45,16 @@ pub(crate) fn behaves_as_before(
     let actual = run(module, &program)?;
     compare::same_lines(expected.split('\n'), actual.split('\n'))
         .context("the workload prints something else")?;
-    Coverage::read(&executed, &ir_text::functions(&before), &functions)
+
+    let uninlined = match backend {
+        Backend::Plain => program,
+        // A function that `opt -O2` inlines is still in the program, but its symbol is not.
+        Backend::AfterO2 => {
+            executable::build(module, &instrumented, Backend::Plain, &recorder, scratch.path())?
+        }
+    };
+    let linked = coverage::linked_symbols(&uninlined)?;
+    Coverage::read(&executed, &linked, &ir_text::functions(&before), &functions)
 }
 
 /// What the workload prints with the untouched module.

@@ -40,7 +40,9 @@ pub(super) fn build(
         }
     };
     let (llc, flags) = (module.llvm.tool("llc")?, module.target.llc_flags());
-    process::run(cmd!(sh, "{llc} -O0 {flags...} {ir} -o {object}"))?;
+    // With a section for each symbol, the linker can drop what nothing uses.
+    let sections = ["-function-sections", "-data-sections"];
+    process::run(cmd!(sh, "{llc} -O0 {sections...} {flags...} {ir} -o {object}"))?;
     link(module, &object, link_arguments, dir)
 }
 
