@@ -1,5 +1,6 @@
 //! `cargo xtask fuzz`: random programs must behave the same after random passes.
 
+mod builds;
 mod csmith;
 mod generator;
 mod judge;
@@ -34,6 +35,13 @@ pub(crate) struct Options {
     /// How many modules our own generator makes
     #[arg(long, value_name = "COUNT", default_value_t = 20_000)]
     generated: u64,
+    /// How many C and C++ programs are built, for random targets and with random flags
+    #[arg(long, value_name = "COUNT", default_value_t = 10_000)]
+    builds: u64,
+    /// The versions of clang that those builds draw from
+    #[arg(long, value_name = "VERSIONS", value_delimiter = ',')]
+    #[arg(default_value = "14,15,16,17,18,19,20,21,22,23")]
+    clang: Vec<u8>,
     /// The seed of the first program of each kind; the others count up from it
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -63,12 +71,26 @@ impl Subject {
 
 struct Hunt<'a> {
     options: &'a Options,
-    pareir: Pareir,
+    pareir: &'a Pareir,
     judge: Judge,
 }
 
 pub(crate) fn run(options: &Options) -> Result<ExitCode> {
-    let hunt = Hunt { options, pareir: Pareir::build(&options.pareir)?, judge: Judge::new()? };
+    let pareir = Pareir::build(&options.pareir)?;
+    let mut has_passed = true;
+    if options.csmith + options.generated > 0 {
+        has_passed &= run_on_host(options, &pareir)?;
+    }
+    if options.builds > 0 {
+        let seeds = options.seed..options.seed + options.builds;
+        has_passed &= builds::run(&pareir, &options.clang, seeds)?;
+    }
+    Ok(if has_passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Judges csmith's programs and the generated modules under `lli`, and says whether all is well.
+fn run_on_host(options: &Options, pareir: &Pareir) -> Result<bool> {
+    let hunt = Hunt { options, pareir, judge: Judge::new()? };
     let (first, end) = (options.seed, options.seed + options.generated);
     let batches = (first..end).step_by(BATCH as usize).map(|start| start..end.min(start + BATCH));
     let generated = Tally::sum(batches.par_bridge().map(|seeds| hunt.generated(seeds)))?;
@@ -107,7 +129,7 @@ impl Hunt<'_> {
         let trials: Vec<_> = (subjects.iter())
             .map(|subject| {
                 let rng = &mut Rng::with_seed(subject.seed);
-                [Trial::alone(&self.pareir, subject, rng), Trial::mixed(&self.pareir, subject, rng)]
+                [Trial::alone(self.pareir, subject, rng), Trial::mixed(self.pareir, subject, rng)]
             })
             .collect();
         let mut tally = Tally::default();
@@ -150,7 +172,7 @@ impl Hunt<'_> {
             let kept = reduce::keep(subject, &trial.pipeline)?;
             println!("FAIL {} after {}: {error:#}", kept.display(), trial.pipeline);
             if !self.options.no_reduce && subject.lowered.is_none() {
-                println!("     {}", reduce::shrink(&self.pareir, &kept, &trial.pipeline)?);
+                println!("     {}", reduce::shrink(self.pareir, &kept, &trial.pipeline)?);
             }
         }
         Ok(has_found)

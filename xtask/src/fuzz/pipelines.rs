@@ -85,6 +85,11 @@ pub(super) fn optimize(
     let stats = output.with_extension("json");
     let arguments = ["-p", pipeline, "-j1", "--verify-each", "--stats", &stats.to_string_lossy()];
     pareir.opt(input, output, &arguments)?;
+    fired_passes(&stats)
+}
+
+/// The passes that counted something in the file that `--stats` wrote.
+pub(super) fn fired_passes(stats: &Path) -> Result<Vec<&'static str>> {
     let stats: serde_json::Value = serde_json::from_slice(&fs::read(stats)?)?;
     let has_counted =
         |pass: &&str| stats["passes"][pass].as_object().is_some_and(|it| !it.is_empty());

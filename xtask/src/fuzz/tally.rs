@@ -1,7 +1,6 @@
 //! How often each pass fired. A run in which one hardly does shows nothing about it.
 
 use std::collections::BTreeMap;
-use std::process::ExitCode;
 
 use anyhow::Result;
 use rayon::iter::ParallelIterator;
@@ -45,7 +44,8 @@ impl Tally {
     }
 }
 
-pub(super) fn report(csmith: &Tally, generated: &Tally) -> ExitCode {
+/// Prints the table, and says whether the run passed.
+pub(super) fn report(csmith: &Tally, generated: &Tally) -> bool {
     let programs = csmith.programs + generated.programs;
     let mut failures = csmith.failures + generated.failures;
     println!("| Fired in | csmith | Of these, alone | Generated | Of these, alone |");
@@ -69,5 +69,5 @@ pub(super) fn report(csmith: &Tally, generated: &Tally) -> ExitCode {
         generated.programs,
         csmith.judged_without_o2 + generated.judged_without_o2
     );
-    if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    failures == 0
 }
