@@ -35,8 +35,9 @@ use toolchain::{Commands, Toolchain};
 const BATCH: u64 = 4;
 
 /// With `no-cost` a pass does all that it holds to be legal, also what would not pay in so small
-/// a program.
+/// a program. A second `outline` works on the functions that the first one made.
 const PIPELINES: &[&str] = &[
+    "default<Oz>",
     "default<Oz>",
     "default<Oz>",
     "default<Oz>",
@@ -46,7 +47,8 @@ const PIPELINES: &[&str] = &[
     "outline<no-cost>",
     "merge-functions<no-cost>",
     "merge-functions<no-cost>,outline<no-cost>",
-    "outline<no-cost>,default<Oz>",
+    "outline<no-cost>,outline<no-cost>",
+    "default<Oz>,outline<no-cost>",
 ];
 
 /// A program, and what pareir is to do to it.

@@ -38,6 +38,8 @@ impl Code {
 pub(super) struct Style {
     /// The statements to draw from, beside plain arithmetic.
     pub(super) statements: Vec<&'static str>,
+    /// The variables that statements use. The others only have to survive them.
+    pub(super) words: &'static [&'static str],
     /// The chance that a statement is plain arithmetic.
     pub(super) arithmetic: f32,
     /// The rules in whose operands copies differ, each with the chance that one operand does.
@@ -55,7 +57,7 @@ impl Style {
         code
     }
 
-    pub(super) fn expression(&self, template: &'static str, rng: &mut Rng) -> Code {
+    pub(super) fn expand_template(&self, template: &'static str, rng: &mut Rng) -> Code {
         let mut code = Code::default();
         self.expand(template, 0, rng, &mut code);
         code
@@ -83,6 +85,8 @@ impl Style {
             for _ in 0..rng.usize(1..=2) {
                 self.statement(depth + 1, rng, code);
             }
+        } else if name == "word" {
+            code.parts.push(Part::Fixed(pick(rng, self.words)));
         } else if let Some(choices) = find(STRUCTURE, name) {
             self.expand(pick(rng, choices), depth, rng, code);
         } else {

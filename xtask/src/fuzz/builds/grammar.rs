@@ -7,9 +7,11 @@
 /// A set of alternatives, by name.
 pub(super) type Rule = (&'static str, &'static [&'static str]);
 
+/// The integer variables, for `$word`. The first few are a function's parameters.
+pub(super) const WORDS: [&str; 5] = ["a", "b", "c", "d", "e"];
+
 /// The rules that are the same in all copies of a piece of code.
 pub(super) const STRUCTURE: &[Rule] = &[
-    ("word", &["a", "a", "b", "b", "c", "d", "e"]),
     ("wide", &["v", "w"]),
     ("vector", &["q", "r"]),
     ("cell", &["p[$index]", "p[$index]", "p[$index]", "p[$word & 15]"]),
@@ -86,6 +88,11 @@ pub(super) const ARITHMETIC: &[&str] = &[
     "p[$index] = $value;",
     "p[$index] = $number;",
 ];
+
+/// What a driver does to a device's registers: short statements that need no variable.
+pub(super) const REGISTER_WRITE: &str = "  p[$index] = $number;\n";
+pub(super) const REGISTER_UPDATES: &[&str] =
+    &["  p[$index] = p[$index];\n", "  p[$index] $update $small;\n", "  p[$index] |= $power;\n"];
 
 pub(super) const TOPICS: &[Topic] = &[
     Topic {
@@ -240,13 +247,13 @@ pub(super) const TOPICS: &[Topic] = &[
 ];
 
 /// Ends a run of repeated code: no optimizer moves it, and no outliner shares it.
-pub(super) const BARRIER: &str = "__asm__ volatile(\"\");";
+pub(super) const BARRIER: &str = "  __asm__ volatile(\"\");\n";
 
 /// What functions return. The longer ones keep many values alive across the code before them.
 pub(super) const RESULTS: &[&str] = &[
     "$word",
-    "$word + $word",
-    "a $operator $word",
+    "a $operator c",
+    "b $operator e",
     "a * b + c * d + e",
     "(a + b) * (c | 1) ^ (d - e)",
     "(a $operator b) + (c $operator d) * e",

@@ -5,13 +5,12 @@ use fastrand::Rng;
 
 use super::code::{Code, Style, pick};
 use super::configuration::Configuration;
-use super::grammar::{BARRIER, Need, OPERANDS, RESULTS, TOPICS};
+use super::grammar::{
+    BARRIER, Need, OPERANDS, REGISTER_UPDATES, REGISTER_WRITE, RESULTS, TOPICS, WORDS,
+};
 
 /// Rules that nearly every statement uses. If most of their operands varied, nothing would repeat.
 const COMMON_OPERANDS: [&str; 4] = ["index", "number", "shift", "small"];
-
-/// The variables that statements compute with. The first few of a function are its parameters.
-const WORDS: [&str; 5] = ["a", "b", "c", "d", "e"];
 
 /// Deep enough to cross the ends of several segments of a split stack.
 const SPLIT_STACK_DEPTH: u32 = 600;
@@ -43,10 +42,10 @@ pub(super) fn generate(configuration: &Configuration, slot: u64, rng: &mut Rng) 
     } else {
         program.near_copies();
     }
-    if program.rng.bool() {
-        program.shared_regions();
-    } else {
-        program.nested_regions();
+    match program.rng.u8(..4) {
+        0 => program.nested_regions(),
+        1 => program.driver_routines(),
+        _ => program.shared_regions(),
     }
     program.entry_point();
     program.text.replace('@', &slot.to_string())
@@ -69,7 +68,8 @@ fn draw_style(configuration: &Configuration, rng: &mut Rng) -> Style {
             if COMMON_OPERANDS.contains(rule) { &[0.0, 0.0, 0.1] } else { &[0.0, 0.5, 1.0] };
         varying.push((*rule, pick(rng, chances)));
     }
-    Style { statements, arithmetic: pick(rng, &[0.3, 0.6, 0.8]), varying }
+    let words = &WORDS[..pick(rng, &[1, 2, 2, 3, 5, 5])];
+    Style { statements, words, arithmetic: pick(rng, &[0.3, 0.6, 0.8]), varying }
 }
 
 impl Program<'_> {
@@ -123,7 +123,8 @@ impl Program<'_> {
     /// A `memcpy` made of helpers that each copy a fixed length. It is static, so that it serves
     /// the calls that the back end makes in this program, and not those of the C library.
     fn memcpy(&mut self) {
-        let style = Style { statements: Vec::new(), arithmetic: 1.0, varying: Vec::new() };
+        let style =
+            Style { statements: Vec::new(), words: &WORDS, arithmetic: 1.0, varying: Vec::new() };
         let bookkeeping = style.statements(self.rng.usize(4..9), self.rng).copy(self.rng);
         let mut lengths = vec![12, 8, 6, 4, 3, 2];
         lengths.remove(self.rng.usize(..lengths.len()));
@@ -166,17 +167,32 @@ impl Program<'_> {
         }
     }
 
-    /// Many short functions that share a core, which most of them continue in one way and the rest
-    /// in another. What is outlined from the first kind then still repeats in the second.
     fn nested_regions(&mut self) {
-        let core = self.statements(2, 4);
-        let endings = [self.statements(1, 2), self.statements(1, 2)];
+        let core = self.statements(2, 3);
+        let endings = [self.statements(2, 3), self.statements(1, 2)];
+        let count = self.rng.usize(5..=7);
+        self.variations(&core, &endings, count);
+    }
+
+    /// Nested regions so short that the choice of a calling convention matters.
+    fn driver_routines(&mut self) {
+        let core = self.statements_from(&[REGISTER_WRITE], 3, 5);
+        let endings = [(); 2].map(|()| self.statements_from(REGISTER_UPDATES, 1, 2));
+        let count = self.rng.usize(8..=12);
+        self.variations(&core, &endings, count);
+    }
+
+    /// Functions that share a core, which most of them continue with the first ending and a few
+    /// with the second. What is outlined from the former then still repeats in the latter.
+    fn variations(&mut self, core: &Code, endings: &[Code; 2], count: usize) {
         let signature = Signature { attributes: "NOINLINE", parameters: self.rng.usize(3..=5) };
-        for _ in 0..self.rng.usize(4..=9) {
-            let mut body = self.style.expression(BARRIER, self.rng);
-            body.append(&core);
-            body.append(&endings[usize::from(self.rng.u8(..4) == 0)]);
-            body.append(&self.style.expression(BARRIER, self.rng));
+        let barrier = self.style.expand_template(BARRIER, self.rng);
+        let minority = self.rng.usize(2..=3);
+        for index in 0..count {
+            let mut body = barrier.clone();
+            body.append(core);
+            body.append(&endings[usize::from(index < minority)]);
+            body.append(&barrier);
             let result = self.result();
             self.function(&signature, &body, &result);
         }
@@ -219,8 +235,16 @@ impl Program<'_> {
         self.style.statements(self.rng.usize(least..=most), self.rng)
     }
 
+    fn statements_from(&mut self, templates: &[&'static str], least: usize, most: usize) -> Code {
+        let mut code = Code::default();
+        for _ in 0..self.rng.usize(least..=most) {
+            code.append(&self.style.expand_template(pick(self.rng, templates), self.rng));
+        }
+        code
+    }
+
     fn result(&mut self) -> Code {
-        self.style.expression(pick(self.rng, RESULTS), self.rng)
+        self.style.expand_template(pick(self.rng, RESULTS), self.rng)
     }
 
     fn function(&mut self, signature: &Signature, body: &Code, result: &Code) {
