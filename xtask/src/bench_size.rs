@@ -91,6 +91,8 @@ pub(crate) fn run(options: &Options) -> Result<()> {
 fn selected_modules(options: &Options) -> Result<Vec<Module>> {
     let mut modules = corpus::modules();
     modules.retain(|module| module.variant == Variant::Oz && !module.program.is_edited());
+    // The measures need `opt` and `llc`.
+    modules.retain(|module| !module.llvm.is_clang_only());
     for name in &options.program {
         let is_known = modules.iter().any(|module| module.program.name == name);
         ensure!(is_known, "the corpus has no program `{name}` built with -Oz");

@@ -1,5 +1,7 @@
 //! The installed versions of LLVM.
 
+mod without_opt;
+
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -29,6 +31,9 @@ pub(crate) struct Llvm(pub(crate) u8);
 impl Llvm {
     /// The version that pareir is judged by and compared with.
     pub(crate) const CURRENT: Llvm = Llvm(22);
+
+    /// The last version that pareir reads.
+    pub(crate) const NEWEST: Llvm = Llvm(23);
 
     /// The last version with typed pointers by default, and so the one that checks their types.
     pub(crate) const TYPED_POINTERS: Llvm = Llvm(14);
@@ -78,13 +83,16 @@ impl Llvm {
     }
 
     /// The versions that must accept a module in this version's dialect. The current one is not
-    /// enough: it reads typed pointers without checking their types.
+    /// enough: it reads typed pointers without checking their types. Nor can it read a later dialect.
     pub(crate) fn judges(self) -> Vec<Llvm> {
-        if self == Llvm::CURRENT { vec![self] } else { vec![Llvm::CURRENT, self] }
+        if self.0 >= Llvm::CURRENT.0 { vec![self] } else { vec![Llvm::CURRENT, self] }
     }
 
     /// Fails unless the module is valid.
     pub(crate) fn verify(self, module: &Path) -> Result<()> {
+        if self.is_clang_only() {
+            return without_opt::print(self, module).map(drop);
+        }
         let (sh, opt) = (Shell::new()?, self.tool("opt")?);
         // The flag that makes broken debug information an error is only for text. In bitcode it
         // gets a warning.
@@ -97,8 +105,20 @@ impl Llvm {
     }
 
     pub(crate) fn assemble(self, text: &Path, bitcode: &Path) -> Result<()> {
+        if self.is_clang_only() {
+            return without_opt::assemble(self, text, bitcode);
+        }
         let (sh, assembler) = (Shell::new()?, self.tool("llvm-as")?);
         process::run(cmd!(sh, "{assembler} {text} -o {bitcode}")).map(drop)
+    }
+
+    /// Joins the bitcode files `parts` into one module, as text.
+    pub(crate) fn link(self, parts: &[PathBuf], text: &Path) -> Result<()> {
+        if self.is_clang_only() {
+            return without_opt::link(self, parts, text);
+        }
+        let (sh, linker) = (Shell::new()?, self.tool("llvm-link")?);
+        process::run(cmd!(sh, "{linker} -S {parts...} -o {text}")).map(drop)
     }
 
     /// The bytes of code and data in an object or a program.
@@ -111,11 +131,18 @@ impl Llvm {
 
     /// The module as `opt` prints it. Fails unless it is valid.
     pub(crate) fn print(self, module: &Path) -> Result<String> {
+        if self.is_clang_only() {
+            return without_opt::print(self, module);
+        }
         self.print_with(VERIFY, module)
     }
 
     /// Like [`Llvm::print`], but outdated or broken debug information is dropped, not refused.
+    /// A version without `opt` refuses it all the same.
     pub(crate) fn print_upgraded(self, module: &Path) -> Result<String> {
+        if self.is_clang_only() {
+            return without_opt::print(self, module);
+        }
         self.print_with(&["-passes=verify"], module)
     }
 

@@ -1,5 +1,7 @@
 //! The numbers of blocks and records.
 
+use pareir_ir::FieldKey;
+
 macro_rules! codes {
     ($($(#[$meta:meta])* $group:ident { $($name:ident = $code:literal,)* })*) => {$(
         $(#[$meta])*
@@ -25,7 +27,7 @@ codes! {
     module {
         VERSION = 1, TRIPLE = 2, DATA_LAYOUT = 3, ASSEMBLY = 4, SECTION = 5, VARIABLE = 7,
         FUNCTION = 8, COLLECTOR = 11, COMDAT = 12, NAMES_OFFSET = 13, ALIAS = 14, IFUNC = 18,
-        SOURCE_FILENAME = 16, HASH = 17,
+        SOURCE_FILENAME = 16, HASH = 17, ASSEMBLY_PROPERTY = 19, GUIDS = 20,
     }
     /// How one attribute of a group is stored.
     attribute {
@@ -34,7 +36,7 @@ codes! {
     ty {
         COUNT = 1, VOID = 2, LABEL = 5, OPAQUE = 6, INTEGER = 7, TYPED_POINTER = 8, ARRAY = 11,
         VECTOR = 12, METADATA = 16, MMX = 17, STRUCT = 18, NAME = 19, NAMED_STRUCT = 20,
-        FUNCTION = 21, TOKEN = 22, AMX = 24, POINTER = 25, TARGET = 26,
+        FUNCTION = 21, TOKEN = 22, AMX = 24, POINTER = 25, TARGET = 26, BYTE = 27,
     }
     constant {
         SET_TYPE = 1, ZERO = 2, UNDEF = 3, INTEGER = 4, WIDE_INTEGER = 5, FLOAT = 6, AGGREGATE = 7,
@@ -43,6 +45,7 @@ codes! {
         RESIZING_SHUFFLE = 19, INBOUNDS_GEP = 20, BLOCK_ADDRESS = 21, DATA = 22,
         GEP_IN_OPERAND = 24, NEGATE = 25, POISON = 26, DSO_LOCAL_EQUIVALENT = 27, NO_CFI = 29,
         ASSEMBLY = 30, GEP_IN_RANGE = 31, GEP = 32, PTR_AUTH = 33, PTR_AUTH_WITH_SYMBOL = 34,
+        BYTE = 35, WIDE_BYTE = 36,
     }
     /// Apart from the kinds of node.
     metadata {
@@ -75,6 +78,15 @@ codes! {
 pub(crate) const BUNDLED_METADATA: u64 = 0x8000_0000;
 /// Marks a compile unit's language as one that has versions.
 pub(crate) const VERSIONED_LANGUAGE: u64 = 1 << 63;
+/// Set beside the operation of an `atomicrmw elementwise`.
+pub(crate) const ELEMENTWISE: u64 = 1 << 5;
+/// How many words of a `DIFixedPointType` come before its numerator and denominator.
+pub(crate) const BEFORE_FRACTION: usize = 9;
+/// The two parts of that fraction, each with the field that holds its width.
+pub(crate) const FRACTION: [(FieldKey, FieldKey); 2] = [
+    (FieldKey::Numerator, FieldKey::NumeratorWidth),
+    (FieldKey::Denominator, FieldKey::DenominatorWidth),
+];
 pub(crate) const FUNCTION_ATTRIBUTES: u64 = 0xffff_ffff;
 /// In the order of their numbers, from 1.
 pub(crate) const CODE_MODELS: [&str; 5] = ["tiny", "small", "kernel", "medium", "large"];

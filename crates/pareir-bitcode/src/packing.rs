@@ -67,6 +67,9 @@ fn flags_by_bit(op: Op) -> &'static [Flags] {
     use Flags as F;
     match Flags::allowed_on(op) {
         F::FAST => &[F::FAST, F::NNAN, F::NINF, F::NSZ, F::ARCP, F::CONTRACT, F::AFN, F::REASSOC],
+        all if all.contains(F::NNEG | F::FAST) => {
+            &[F::NNEG, F::FAST, F::NNAN, F::NINF, F::NSZ, F::ARCP, F::CONTRACT, F::AFN, F::REASSOC]
+        }
         F::EXACT => &[F::EXACT],
         F::DISJOINT => &[F::DISJOINT],
         F::NNEG => &[F::NNEG],
@@ -115,20 +118,32 @@ fn memory_kinds(has_errno: bool, version: Option<u32>) -> &'static [Option<Memor
     }
 }
 
-const MEMORY_HAS_ERRNO: u64 = 1 << 56;
+/// The highest byte of a `memory` attribute is the version of its form. Form 1 added `errnomem`.
+/// Form 2 has the same bits, but LLVM 23 takes them as they are: on AArch64 it widens the effects
+/// that an older form has on the target's memory.
+const MEMORY_FORM_SHIFT: u32 = 56;
+
+/// The oldest dialect that writes this `memory` attribute.
+pub(crate) fn dialect_of_memory(packed: u64) -> Dialect {
+    if packed >> MEMORY_FORM_SHIFT >= 2 { Dialect::From23 } else { Dialect::UpTo22 }
+}
 
 /// Older versions read the newest form correctly, as long as it says nothing that they could not.
-pub(crate) fn pack_memory(effects: &MemoryEffects, version: Option<u32>) -> u64 {
-    let has_errno = version.is_none_or(|version| version >= 21);
+pub(crate) fn pack_memory(effects: &MemoryEffects, version: Option<u32>, dialect: Dialect) -> u64 {
+    let form = match dialect {
+        Dialect::From23 => 2,
+        Dialect::UpTo22 => u64::from(version.is_none_or(|version| version >= 21)),
+    };
     let access = |kind: &Option<MemoryKind>| kind.map_or(effects.other, |kind| effects.of(kind));
-    let kinds = memory_kinds(has_errno, version).iter().rev();
+    let kinds = memory_kinds(form > 0, version).iter().rev();
     let packed = kinds.fold(0, |packed, kind| packed << 2 | access(kind).code());
-    if has_errno { packed | MEMORY_HAS_ERRNO } else { packed }
+    form << MEMORY_FORM_SHIFT | packed
 }
 
 pub(crate) fn unpack_memory(packed: u64, version: Option<u32>) -> Decoded<MemoryEffects> {
-    let kinds = memory_kinds(packed & MEMORY_HAS_ERRNO != 0, version);
-    if (packed & !MEMORY_HAS_ERRNO) >> (2 * kinds.len()) != 0 {
+    let form = packed >> MEMORY_FORM_SHIFT;
+    let kinds = memory_kinds(form > 0, version);
+    if form > 2 || (packed % (1 << MEMORY_FORM_SHIFT)) >> (2 * kinds.len()) != 0 {
         return Err(unknown("set of memory effects", packed));
     }
     let access = |kind| {

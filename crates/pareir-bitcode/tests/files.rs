@@ -130,6 +130,20 @@ fn apple_targets_get_the_wrapper() {
     assert_eq!(text(cx, &pareir_bitcode::read(cx, &bytes).unwrap()), text(cx, &module));
 }
 
+/// On AArch64, LLVM 23 would read the older form of `memory` as another attribute.
+#[test]
+fn the_form_of_memory_effects_follows_the_dialect() {
+    let cx = &Context::default();
+    let spellings = [("target_mem0", Dialect::UpTo22), ("target_mem", Dialect::From23)];
+    for (kind, dialect) in spellings {
+        let source = format!("declare void @f() #0 attributes #0 = {{ memory({kind}: read) }}");
+        let module = pareir_text::read(cx, source.as_bytes()).unwrap();
+        let read = pareir_bitcode::read(cx, &encode(cx, &module).unwrap()).unwrap();
+        assert_eq!(read.dialect, dialect);
+        assert_eq!(text(cx, &read), text(cx, &module));
+    }
+}
+
 #[test]
 fn what_has_no_encoding_is_named() {
     let cx = &Context::default();

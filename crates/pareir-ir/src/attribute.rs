@@ -37,6 +37,8 @@ pub enum AttrSyntax {
     Alignment,
     /// `dereferenceable(8)`
     Int,
+    /// `dead_on_return(8)`, or no parentheses for all the bytes that there are.
+    OptionalBytes,
     /// `allocsize(0, 1)`
     Pair,
     /// `byval(%T)`
@@ -47,6 +49,8 @@ pub enum AttrSyntax {
     Ranges,
     Memory,
     Captures,
+    /// `denormal_fpenv(ieee|dynamic, float: preservesign)`, held as [`DenormalModes::code`].
+    Denormals,
     /// `nofpclass(nan inf)`, or no parentheses at all.
     Words(&'static [(&'static str, u64)]),
     /// `allockind("alloc,zeroed")`
@@ -85,12 +89,14 @@ attributes! {
     Convergent = b"convergent" => 43,
     CoroElideSafe = b"coro_elide_safe" => 98,
     CoroOnlyDestroyWhenComplete = b"coro_only_destroy_when_complete" => 90,
-    DeadOnReturn = b"dead_on_return" => 103,
+    DeadOnReturn = b"dead_on_return" => 103 as OptionalBytes,
     DeadOnUnwind = b"dead_on_unwind" => 91,
+    DenormalFpEnv = b"denormal_fpenv" => 106 as Denormals,
     Dereferenceable = b"dereferenceable" => 41 as Int,
     DereferenceableOrNull = b"dereferenceable_or_null" => 42 as Int,
     DisableSanitizerInstrumentation = b"disable_sanitizer_instrumentation" => 78,
     ElementType = b"elementtype" => 77 as Type,
+    Flatten = b"flatten" => 108,
     FnRetThunkExtern = b"fn_ret_thunk_extern" => 84,
     Hot = b"hot" => 72,
     HybridPatchable = b"hybrid_patchable" => 95,
@@ -120,9 +126,11 @@ attributes! {
     NoFree = b"nofree" => 62,
     NoImplicitFloat = b"noimplicitfloat" => 13,
     NoInline = b"noinline" => 14,
+    NoIpa = b"noipa" => 109,
     NoMerge = b"nomerge" => 66,
     NonLazyBind = b"nonlazybind" => 15,
     NonNull = b"nonnull" => 39,
+    NoOutline = b"nooutline" => 107,
     NoProfile = b"noprofile" => 73,
     NoRecurse = b"norecurse" => 48,
     NoRedZone = b"noredzone" => 16,
@@ -269,6 +277,38 @@ pub struct MemoryEffects {
 impl MemoryEffects {
     pub fn of(&self, kind: MemoryKind) -> MemoryAccess {
         self.stated[kind as usize].unwrap_or(self.other)
+    }
+}
+
+keywords! {
+    pub enum DenormalMode {
+        Ieee = b"ieee" => 0,
+        PreserveSign = b"preservesign" => 1,
+        PositiveZero = b"positivezero" => 2,
+        Dynamic = b"dynamic" => 3,
+    }
+}
+
+/// The argument of `denormal_fpenv`. Each pair is the mode of results, then that of operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DenormalModes {
+    /// For every type but `float`.
+    pub default: [DenormalMode; 2],
+    pub float: [DenormalMode; 2],
+}
+
+impl DenormalModes {
+    pub const IEEE: [DenormalMode; 2] = [DenormalMode::Ieee; 2];
+
+    /// Two bits for each mode, from the lowest.
+    pub fn code(self) -> u64 {
+        let modes = self.default.into_iter().chain(self.float);
+        modes.rev().fold(0, |code, mode| code << 2 | mode.code())
+    }
+
+    pub fn from_code(code: u8) -> Self {
+        let mode = |shift: u8| DenormalMode::ALL[usize::from(code >> shift & 3)];
+        Self { default: [mode(0), mode(2)], float: [mode(4), mode(6)] }
     }
 }
 

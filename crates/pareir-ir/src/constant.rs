@@ -12,7 +12,7 @@ pub struct ConstData {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum ConstKind {
-    /// An integer's bits, zero-extended.
+    /// The bits of an integer or a byte value, zero-extended.
     Int(u128),
     /// An integer whose bits do not fit [`Self::Int`].
     WideInt(Box<BigUint>),
@@ -25,7 +25,7 @@ pub enum ConstKind {
     Poison,
     /// `zeroinitializer`, of an aggregate, a vector or a target type.
     Zero,
-    /// An array of `i8`.
+    /// An array of `i8` or `b8`.
     Bytes(Box<[u8]>),
     /// The members of a struct, an array or a vector.
     Aggregate(Box<[Const]>),
@@ -105,10 +105,10 @@ impl Context {
         self.intern(&ConstData { ty, kind })
     }
 
-    /// `value`, truncated or sign-extended to the integer type `ty`.
+    /// `value`, truncated or sign-extended to the integer or byte type `ty`.
     #[inline]
     pub fn int(&self, ty: Type, value: i128) -> Const {
-        let bits = self.int_bits(ty).expect("an integer constant has an integer type");
+        let bits = self.literal_bits(ty).expect("an integer constant has an integer type");
         match bits {
             ..=128 => {
                 self.constant(ty, ConstKind::Int(value as u128 & (u128::MAX >> (128 - bits))))
@@ -137,7 +137,7 @@ impl Context {
     /// The value of `ty` whose bits are all zero.
     pub fn zero(&self, ty: Type) -> Const {
         let kind = match self[ty] {
-            TypeData::Int(_) => ConstKind::Int(0),
+            TypeData::Int(_) | TypeData::Byte(_) => ConstKind::Int(0),
             TypeData::Float(_) => ConstKind::Float(0),
             TypeData::Pointer { .. } => ConstKind::Null,
             TypeData::Token => ConstKind::None,
@@ -157,7 +157,7 @@ impl Context {
     #[inline]
     pub fn signed_value(&self, constant: Const) -> Option<i128> {
         let bits = self.unsigned_value(constant)?;
-        match 128u32.checked_sub(self.int_bits(self[constant].ty)?) {
+        match 128u32.checked_sub(self.literal_bits(self[constant].ty)?) {
             Some(spare) => Some((bits << spare) as i128 >> spare),
             None => i128::try_from(bits).ok(),
         }

@@ -20,6 +20,8 @@ pub struct DataLayout {
     ints: Vec<(u32, Align)>,
     floats: Vec<(u32, Align)>,
     vectors: Vec<(u32, Align)>,
+    /// A vector whose width is not listed is aligned as its element, and not to its own size.
+    aligns_vectors_as_elements: bool,
     aggregate: Align,
     /// The module leaves its layout to a target that we do not know, so no type has a size.
     unknown: bool,
@@ -31,6 +33,8 @@ pub struct PointerLayout {
     pub bits: u32,
     pub index_bits: u32,
     pub align: Align,
+    /// Otherwise all the bits of `null` are set.
+    pub null_is_zero: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,10 +83,17 @@ impl Default for DataLayout {
             native_ints: Vec::new(),
             has_tagged_pointers: false,
             non_integral_spaces: Vec::new(),
-            pointers: vec![PointerLayout { space: 0, bits: 64, index_bits: 64, align: align(64) }],
+            pointers: vec![PointerLayout {
+                space: 0,
+                bits: 64,
+                index_bits: 64,
+                align: align(64),
+                null_is_zero: true,
+            }],
             ints,
             floats: natural(&[16, 32, 64, 128]),
-            vectors: natural(&[64, 128]),
+            vectors: Vec::new(),
+            aligns_vectors_as_elements: false,
             aggregate: Align::ONE,
             unknown: false,
         }
@@ -138,13 +149,16 @@ impl DataLayout {
             ("i", &[bits @ (1..), abi, ..]) => set(&mut self.ints, bits, align(abi)?),
             ("f", &[bits @ (1..), abi, ..]) => set(&mut self.floats, bits, align(abi)?),
             ("v", &[bits @ (1..), abi, ..]) => set(&mut self.vectors, bits, align(abi)?),
+            ("ve", [0]) => self.aligns_vectors_as_elements = true,
             ("a", &[_, abi, ..]) => self.aggregate = align(abi.max(8))?,
-            ("p" | "pu" | "pe" | "pue" | "peu", &[space, bits @ (1..), abi, ref more @ ..]) => {
+            (_, &[space, bits @ (1..), abi, ref more @ ..]) if is_pointer_kind(kind) => {
                 let index_bits = more.get(1).copied().unwrap_or(bits);
                 (1..=bits).contains(&index_bits).then_some(())?;
-                self.pointers.push(PointerLayout { space, bits, index_bits, align: align(abi)? });
+                let align = align(abi)?;
+                let null_is_zero = !kind.contains('o');
+                self.pointers.push(PointerLayout { space, bits, index_bits, align, null_is_zero });
                 self.has_tagged_pointers |= kind.contains('e');
-                if kind != "p" {
+                if kind.contains(['e', 'u']) {
                     self.non_integral_spaces.push(space);
                 }
             }
@@ -158,10 +172,17 @@ impl DataLayout {
         *find(space).or_else(|| find(0)).expect("address space 0 always has a layout")
     }
 
-    /// Whether pointers in `space` survive a trip through an integer.
+    /// Whether pointers in `space` survive a trip through an integer, in which `null` is zero.
     pub fn is_integral(&self, space: u32) -> bool {
-        !self.non_integral_spaces.contains(&space)
+        !self.non_integral_spaces.contains(&space) && self.pointer(space).null_is_zero
     }
+}
+
+/// `p` and its flags: `e` for external state, `u` for unstable bits, and `z` or `o` for a `null`
+/// of zeros or of ones.
+fn is_pointer_kind(kind: &str) -> bool {
+    let Some(flags) = kind.strip_prefix('p') else { return false };
+    flags.chars().all(|flag| "euzo".contains(flag)) && flags.matches(['z', 'o']).count() <= 1
 }
 
 impl Target {
@@ -171,25 +192,28 @@ impl Target {
         if layout.unknown {
             return None;
         }
-        let listed_or_natural = |table: &[(u32, Align)], bits: u64| {
-            let listed = table.iter().find(|&&(width, _)| u64::from(width) == bits);
-            listed.map(|&(_, align)| align).or(Align::new(bits.div_ceil(8).next_power_of_two()))
+        let listed = |table: &[(u32, Align)], bits: u64| {
+            table.iter().find(|&&(width, _)| u64::from(width) == bits).map(|&(_, align)| align)
         };
+        let natural = |bits: u64| Align::new(bits.div_ceil(8).next_power_of_two());
         let (bits, align) = match cx[ty] {
-            TypeData::Int(bits) => {
+            TypeData::Int(bits) | TypeData::Byte(bits) => {
                 let wide_enough = layout.ints.iter().find(|&&(width, _)| width >= bits);
                 (bits.into(), wide_enough.or(layout.ints.last())?.1)
             }
             TypeData::Float(kind) => {
-                (kind.bits().into(), listed_or_natural(&layout.floats, kind.bits().into())?)
+                let bits = kind.bits().into();
+                (bits, listed(&layout.floats, bits).or(natural(bits))?)
             }
             TypeData::Pointer { space, .. } => {
                 let pointer = layout.pointer(space);
                 (pointer.bits.into(), pointer.align)
             }
             TypeData::Vector { element, len, scalable: false } => {
-                let bits = self.layout_of(cx, element)?.bits.checked_mul(len.into())?;
-                (bits, listed_or_natural(&layout.vectors, bits)?)
+                let element = self.layout_of(cx, element)?;
+                let bits = element.bits.checked_mul(len.into())?;
+                let of_element = layout.aligns_vectors_as_elements.then_some(element.align);
+                (bits, listed(&layout.vectors, bits).or(of_element).or(natural(bits))?)
             }
             TypeData::Array { element, len } => {
                 let element = self.layout_of(cx, element)?;

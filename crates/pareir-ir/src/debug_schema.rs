@@ -19,7 +19,7 @@ pub enum FieldClass {
     /// Any metadata.
     Ref,
     IntOrRef,
-    /// Operands between braces, held as an inline tuple.
+    /// Operands between braces. The node holds each as a field with [`FieldKey::Operand`].
     List,
 }
 
@@ -70,6 +70,14 @@ impl NodeKind {
     }
 }
 
+impl FieldKey {
+    /// Bitcode states the widths of some integers, and text does not.
+    #[inline]
+    pub fn is_only_in_bitcode(self) -> bool {
+        matches!(self, Self::BitWidth | Self::NumeratorWidth | Self::DenominatorWidth)
+    }
+}
+
 node_kinds! {
     Tuple = b"" => record(3, 0, 0), {}
     Expression = b"DIExpression" => record(29, 1, 1).header(6), {}
@@ -79,8 +87,8 @@ node_kinds! {
         InlinedAt: Ref = at(4), IsImplicitCode: Bool = at(5), AtomGroup: Int = at(6),
         AtomRank: Int = at(7),
     }
-    Generic = b"GenericDINode" => record(12, 0, 0), {
-        Tag: Word required = APART, Header: Text = APART, Operands: List = APART,
+    Generic = b"GenericDINode" => record(12, 4, 4), {
+        Tag: Word required = at(1).of(&TAGS), Header: Text = at(3), Operands: List = APART,
     }
     Subrange = b"DISubrange" => record(13, 5, 5).header(4), {
         Count: IntOrRef = at(1), LowerBound: IntOrRef = at(2), UpperBound: IntOrRef = at(3),
@@ -100,15 +108,20 @@ node_kinds! {
         Name: Text required = at(2), Value: Int required = APART,
         IsUnsigned: Bool = at(0).bits(1, 1), BitWidth: Int = APART,
     }
-    BasicType = b"DIBasicType" => record(15, 7, 9).sizes(2), {
-        Tag: Word = at(1).of(&TAGS).or(0x24), Name: Text = at(2), Size: IntOrRef = at(3).size(),
+    BasicType = b"DIBasicType" => record(15, 7, 12).sizes(2), {
+        Tag: Word = at(1).of(&TAGS).or(0x24), Name: Text = at(2), Scope: Ref = at(11),
+        File: Ref = at(9), Line: Int = at(10), Size: IntOrRef = at(3).size(),
         Align: Int = at(4), DataSize: Int = at(8), Encoding: Word = at(5).of(&ENCODINGS),
         NumExtraInhabitants: Int = at(7), Flags: Word = at(6).of(&FLAGS),
     }
-    FixedPointType = b"DIFixedPointType" => record(49, 0, 0), {
-        Tag: Word = APART, Name: Text = APART, Size: IntOrRef = APART, Align: Int = APART,
-        Encoding: Word = APART, Flags: Word = APART, Kind: Word = APART, Factor: Int = APART,
-        Numerator: Int = APART, Denominator: Int = APART,
+    // The positions leave out the fraction, which takes any number of words after the factor.
+    FixedPointType = b"DIFixedPointType" => record(49, 9, 12).sizes(2), {
+        Tag: Word = at(1).of(&TAGS).or(0x24), Name: Text = at(2), Scope: Ref = at(11),
+        File: Ref = at(9), Line: Int = at(10), Size: IntOrRef = at(3).size(), Align: Int = at(4),
+        Encoding: Word = at(5).of(&ENCODINGS), Flags: Word = at(6).of(&FLAGS),
+        Kind: Word = at(7).of(&FIXED_POINT_KINDS), Factor: Int = at(8).form(Form::Signed),
+        Numerator: Int = APART, NumeratorWidth: Int = APART, Denominator: Int = APART,
+        DenominatorWidth: Int = APART,
     }
     StringType = b"DIStringType" => record(41, 9, 9).sizes(2), {
         Tag: Word = at(1).of(&TAGS).or(0x12), Name: Text = at(2), StringLength: Ref = at(3),
@@ -146,7 +159,7 @@ node_kinds! {
         Filename: Text required = at(1), Directory: Text required = at(2),
         ChecksumKind: Word = at(3).of(&CHECKSUMS), Checksum: Text = at(4), Source: Text = at(5),
     }
-    CompileUnit = b"DICompileUnit" => record(20, 22, 23), {
+    CompileUnit = b"DICompileUnit" => record(20, 22, 24), {
         Language: Word = at(1).of(&LANGUAGES),
         SourceLanguageName: Word = at(1).bits(0, 63).of(&LANGUAGE_NAMES),
         SourceLanguageVersion: Int = at(22), File: Ref required = at(2), Producer: Text = at(3),
@@ -156,7 +169,7 @@ node_kinds! {
         Imports: Ref = at(13), Macros: Ref = at(15), DwoId: Int = at(14),
         SplitDebugInlining: Bool = at(16).or(1), DebugInfoForProfiling: Bool = at(17),
         NameTableKind: Word = at(18).of(&NAME_TABLES), RangesBaseAddress: Bool = at(19),
-        Sysroot: Text = at(20), Sdk: Text = at(21),
+        Sysroot: Text = at(20), Sdk: Text = at(21), Dialect: Word = at(23).of(&LANGUAGE_DIALECTS),
     }
     Subprogram = b"DISubprogram" => record(21, 19, 21).header(6), {
         Name: Text = at(2), LinkageName: Text = at(3), Scope: Ref = at(1), File: Ref = at(4),
@@ -245,7 +258,7 @@ keywords! {
         BaseType = b"baseType",
         Bias = b"bias",
         BitStride = b"bitStride",
-        BitWidth = b"(only in bitcode)",
+        BitWidth = b"(width of the value)",
         Cc = b"cc",
         Checksum = b"checksum",
         ChecksumKind = b"checksumkind",
@@ -260,6 +273,8 @@ keywords! {
         Declaration = b"declaration",
         Defaulted = b"defaulted",
         Denominator = b"denominator",
+        DenominatorWidth = b"(width of the denominator)",
+        Dialect = b"dialect",
         Directory = b"directory",
         Discriminator = b"discriminator",
         DwarfAddressSpace = b"dwarfAddressSpace",
@@ -303,6 +318,7 @@ keywords! {
         Nodes = b"nodes",
         NumExtraInhabitants = b"num_extra_inhabitants",
         Numerator = b"numerator",
+        NumeratorWidth = b"(width of the numerator)",
         Offset = b"offset",
         Operands = b"operands",
         Producer = b"producer",

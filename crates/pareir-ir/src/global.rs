@@ -39,6 +39,8 @@ pub enum GlobalKind {
 #[derive(Clone, Debug)]
 pub struct Function {
     pub signature: Signature,
+    /// `prefalign`: unlike [`Global::align`], it promises nothing about the address.
+    pub preferred_align: Option<Align>,
     pub gc: Option<Name>,
     pub prefix: Option<Const>,
     pub prologue: Option<Const>,
@@ -68,6 +70,7 @@ impl Function {
     pub fn declaration(signature: Signature) -> Self {
         Self {
             signature,
+            preferred_align: None,
             gc: None,
             prefix: None,
             prologue: None,

@@ -197,7 +197,6 @@ impl Flags {
         ("nsw", Self::NSW),
         ("exact", Self::EXACT),
         ("disjoint", Self::DISJOINT),
-        ("nneg", Self::NNEG),
         ("samesign", Self::SAMESIGN),
         ("fast", Self::FAST),
         ("reassoc", Self::REASSOC),
@@ -207,6 +206,7 @@ impl Flags {
         ("arcp", Self::ARCP),
         ("contract", Self::CONTRACT),
         ("afn", Self::AFN),
+        ("nneg", Self::NNEG),
     ];
 
     #[inline]
@@ -221,11 +221,12 @@ impl Flags {
             Op::Binary(Add | Sub | Mul | Shl) | Op::Cast(CastOp::Trunc) => Self::NUW | Self::NSW,
             Op::Binary(UDiv | SDiv | LShr | AShr) => Self::EXACT,
             Op::Binary(Or) => Self::DISJOINT,
-            Op::Cast(CastOp::ZExt | CastOp::UIToFP) => Self::NNEG,
+            Op::Cast(CastOp::ZExt) => Self::NNEG,
+            Op::Cast(CastOp::UIToFP) => Self::NNEG | Self::FAST,
             Op::ICmp(_) => Self::SAMESIGN,
             Op::Gep(_) => Self::INBOUNDS | Self::NUW,
             Op::Binary(FAdd | FSub | FMul | FDiv | FRem)
-            | Op::Cast(CastOp::FPTrunc | CastOp::FPExt)
+            | Op::Cast(CastOp::FPTrunc | CastOp::FPExt | CastOp::SIToFP)
             | Op::FNeg
             | Op::FCmp(_)
             | Op::Select
@@ -273,6 +274,8 @@ pub struct Access {
     pub volatile: bool,
     pub ordering: Option<AtomicOrdering>,
     pub scope: Option<Name>,
+    /// Each lane of a vector is atomic on its own. Only `atomicrmw` can say so.
+    pub elementwise: bool,
 }
 
 impl Access {
@@ -390,6 +393,20 @@ keywords! {
         BitCast = b"bitcast" => 11,
         AddrSpaceCast = b"addrspacecast" => 12,
         PtrToAddr = b"ptrtoaddr" => 13,
+        ByteCast = b"bitcast" => 11,
+    }
+}
+
+impl CastOp {
+    /// The cast that a reader makes of this one. A `bitcast` to or from a byte type becomes a
+    /// [`Self::ByteCast`]: it can make or unmake a pointer and change the size, and passes count
+    /// on a [`Self::BitCast`] to do neither.
+    #[inline]
+    pub fn between(self, cx: &Context, from: Type, to: Type) -> Self {
+        match self {
+            Self::BitCast if cx.is_bytes(from) || cx.is_bytes(to) => Self::ByteCast,
+            _ => self,
+        }
     }
 }
 
@@ -463,5 +480,7 @@ keywords! {
         USubSat = b"usub_sat" => 18,
         FMaximum = b"fmaximum" => 19,
         FMinimum = b"fminimum" => 20,
+        FMaximumNum = b"fmaximumnum" => 21,
+        FMinimumNum = b"fminimumnum" => 22,
     }
 }

@@ -31,7 +31,9 @@ macro_rules! keywords {
         impl $name {
             pub const ALL: &[Self] = &[$(Self::$variant,)*];
 
+            /// The first variant that has this spelling.
             #[inline]
+            #[allow(unreachable_patterns)]
             pub fn from_keyword(word: &[u8]) -> Option<Self> {
                 match word {
                     $($text => Some(Self::$variant),)*

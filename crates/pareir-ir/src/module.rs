@@ -14,9 +14,10 @@ use crate::*;
 pub struct Module {
     /// What wrote the bitcode that the module was read from; `None` if it was text.
     pub producer: Option<Name>,
+    pub dialect: Dialect,
     pub source_filename: Option<Name>,
     pub target: Target,
-    pub assembly: Vec<Name>,
+    pub assembly: Vec<Assembly>,
     /// Named structs, in source order.
     pub types: Vec<Type>,
     pub comdats: Vec<(Name, ComdatKind)>,
@@ -31,6 +32,14 @@ pub struct Module {
     pub use_list_orders: Vec<ModuleUseListOrder>,
     /// The entries of a ThinLTO summary, as text. They hold only while the code is unchanged.
     pub summary: Vec<Name>,
+}
+
+/// Lines of `module asm` that are assembled with the same settings.
+#[derive(Clone, Debug)]
+pub struct Assembly {
+    /// Each key, such as `target_features`, with its value. There are none before LLVM 23.
+    pub properties: Vec<(Name, Name)>,
+    pub lines: Vec<Name>,
 }
 
 #[derive(Clone, Debug)]
@@ -52,6 +61,7 @@ impl Module {
     pub fn new(target: Target) -> Self {
         Self {
             producer: None,
+            dialect: Dialect::UpTo22,
             source_filename: None,
             target,
             assembly: Vec::new(),
@@ -69,6 +79,19 @@ impl Module {
 
     pub fn definitions(&self) -> impl Iterator<Item = (GlobalId, &Definition)> {
         self.globals.iter().filter_map(|(id, global)| Some((id, global.definition()?)))
+    }
+
+    pub fn assembly_lines(&self) -> impl Iterator<Item = Name> {
+        self.assembly.iter().flat_map(|assembly| &assembly.lines).copied()
+    }
+
+    pub fn append_assembly(&mut self, assembly: Assembly) {
+        match self.assembly.last_mut() {
+            Some(last) if last.properties == assembly.properties => {
+                last.lines.extend(assembly.lines);
+            }
+            _ => self.assembly.push(assembly),
+        }
     }
 
     pub fn format(&self) -> Format {

@@ -8,9 +8,10 @@ use crate::*;
 
 pub type TypeList = SmallVec<[Type; 8]>;
 
-/// The widest integer type that LLVM allows.
+/// The widest integer or byte type that LLVM allows.
 pub const MAX_INT_BITS: u32 = 1 << 23;
 
+/// A new variant goes last: the names of outlined functions hash the variants' positions.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum TypeData {
     Void,
@@ -46,6 +47,8 @@ pub enum TypeData {
         types: Box<[Type]>,
         ints: Box<[u32]>,
     },
+    /// `b8`: a copy of memory. Each bit may be part of a number, part of a pointer, or poison.
+    Byte(u32),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -117,6 +120,26 @@ impl Context {
             TypeData::Int(bits) => Some(bits),
             _ => None,
         }
+    }
+
+    /// The width of a type whose constants are whole numbers: an integer or a byte type.
+    #[inline]
+    pub fn literal_bits(&self, ty: Type) -> Option<u32> {
+        match self[ty] {
+            TypeData::Int(bits) | TypeData::Byte(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    /// Whether `ty` is a byte type or a vector of one.
+    #[inline]
+    pub fn is_bytes(&self, ty: Type) -> bool {
+        matches!(self[self.scalar_type(ty)], TypeData::Byte(_))
+    }
+
+    /// Whether `ty` is an array that can be written as a string: one of `i8` or `b8`.
+    pub fn is_string(&self, ty: Type) -> bool {
+        matches!(self[ty], TypeData::Array { element, .. } if self.literal_bits(element) == Some(8))
     }
 
     /// `Some` exactly for pointers; a vector of pointers is not one.
@@ -218,7 +241,8 @@ impl TypeData {
 
     /// Of a vector.
     pub fn can_be_lane(&self) -> bool {
-        matches!(self, Self::Int(_) | Self::Float(_) | Self::Pointer { .. } | Self::Target { .. })
+        matches!(self, Self::Int(_) | Self::Byte(_) | Self::Float(_))
+            || matches!(self, Self::Pointer { .. } | Self::Target { .. })
     }
 
     /// A copy with every directly contained type replaced. Named structs contain none.

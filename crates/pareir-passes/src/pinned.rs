@@ -16,7 +16,7 @@ pub(crate) fn pinned_symbols(
     driver: &dyn Driver,
 ) -> FxHashSet<GlobalId> {
     let mut pinned = Vec::new();
-    let assembly = module.assembly.iter().map(|&line| &cx[line]);
+    let assembly = module.assembly_lines().map(|line| &cx[line]);
     let words: FxHashSet<&[u8]> = assembly.flat_map(|line| line.split(ends_word)).collect();
     for (id, global) in module.symbols() {
         let name = global.label.name().map_or(&[][..], |name| &cx[name]);

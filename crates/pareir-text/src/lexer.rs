@@ -277,10 +277,11 @@ fn number(text: &[u8], start: usize) -> (Kind, usize, u32) {
     let (end, value) = digits(text, first_digit);
     let is_digit = |byte: u8| byte.is_ascii_digit();
     match text.get(end) {
-        _ if end == first_digit => (Kind::Invalid, end, 0),
-        Some(b'x') if &text[start..end] == b"0" => {
-            (Kind::Float, skip_while(text, end, |byte| byte.is_ascii_alphanumeric()), 0)
-        }
+        _ if end == first_digit => match special_float_end(text, end) {
+            Some(end) => (Kind::Float, end, 0),
+            None => (Kind::Invalid, end, 0),
+        },
+        Some(b'x') if &text[first_digit..end] == b"0" => (Kind::Float, hex_float_end(text, end), 0),
         Some(b'.') => {
             let end = skip_while(text, end + 1, is_digit);
             match text[end..] {
@@ -292,6 +293,32 @@ fn number(text: &[u8], start: usize) -> (Kind, usize, u32) {
         }
         _ if text[start] == b'+' => (Kind::Invalid, end, 0),
         _ => (Kind::Int, end, value),
+    }
+}
+
+/// The end of the `inf`, `qnan`, `nan(0x1)` or `snan(0x1)` that follows a sign.
+fn special_float_end(text: &[u8], at: usize) -> Option<usize> {
+    let end = skip_while(text, at, is_name_byte);
+    match &text[at..end] {
+        b"inf" | b"qnan" => Some(end),
+        b"nan" | b"snan" if text.get(end) == Some(&b'(') => {
+            let close = skip_while(text, end + 1, |byte| byte.is_ascii_alphanumeric());
+            (text.get(close) == Some(&b')')).then_some(close + 1)
+        }
+        _ => None,
+    }
+}
+
+/// The end of `0x3FF0000000000000` or `0x1.8p-1`, whose `x` is at `at`.
+fn hex_float_end(text: &[u8], at: usize) -> usize {
+    let end = skip_while(text, at, |byte| byte.is_ascii_alphanumeric());
+    if text.get(end) != Some(&b'.') {
+        return end;
+    }
+    let end = skip_while(text, end + 1, |byte| byte.is_ascii_hexdigit());
+    match text[end..] {
+        [b'p' | b'P', b'+' | b'-' | b'0'..=b'9', ..] => digits(text, end + 2).0,
+        _ => end,
     }
 }
 

@@ -9,6 +9,7 @@ mod attributes;
 mod block_addresses;
 mod body;
 mod calls;
+mod clues;
 mod constants;
 mod entities;
 mod globals;
@@ -24,13 +25,13 @@ mod types;
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use pareir_ir::*;
 use rayon::prelude::*;
 use tracing::info_span;
 
 use self::body::BodyParser;
+use self::clues::Clues;
 use self::entities::{Entities, PendingBody};
 use self::parser::{Environment, Mention};
 pub use self::replacement::read_function;
@@ -46,11 +47,11 @@ const MAX_TEXT_BYTES: usize = u32::MAX as usize - 1;
 pub fn read(cx: &Context, text: &[u8]) -> Result<Module, ReadError> {
     let text = checked_text(text)?;
     let read_items = |items: Vec<Item>| {
-        let met_opaque_pointer = AtomicBool::new(false);
-        let attempt = |typed| read_module(cx, text, &items, typed, &met_opaque_pointer);
+        let clues = Clues::default();
+        let attempt = |typed| read_module(cx, text, &items, typed, &clues);
         match attempt(starts_with_typed_pointers(text)) {
             // As in LLVM, one `ptr` makes every pointer opaque.
-            Err(_) if met_opaque_pointer.load(Ordering::Relaxed) => attempt(false),
+            Err(_) if clues.met_opaque_pointer() => attempt(false),
             result => result,
         }
     };
@@ -81,12 +82,12 @@ fn read_module(
     text: &[u8],
     items: &[Item],
     typed_pointers: bool,
-    met_opaque_pointer: &AtomicBool,
+    clues: &Clues,
 ) -> Parsed<Module> {
     let (mut module, names) = info_span!("types and attributes")
-        .in_scope(|| preamble::read(cx, text, items, typed_pointers, met_opaque_pointer))?;
+        .in_scope(|| preamble::read(cx, text, items, typed_pointers, clues))?;
     let target = module.target;
-    let env = Environment { cx, text, target, names: &names, met_opaque_pointer, lenient: true };
+    let env = Environment { cx, text, target, names: &names, clues, lenient: true };
     let batches =
         in_batches(items, |item| item.end - item.start, |items| Entities::read(env, items))?;
     let (bodies, mut mentions) = Entities::install(batches, &mut module);
@@ -116,6 +117,7 @@ fn read_module(
         let definition = module.globals[id].definition_mut().expect("it has the block");
         Arc::make_mut(&mut definition.body).mark_address_taken(block, label);
     }
+    module.dialect = clues.dialect().unwrap_or_else(|| Dialect::of_compiler(cx, &module));
     Ok(module)
 }
 

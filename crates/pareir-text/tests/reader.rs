@@ -146,6 +146,27 @@ fn with_no_pointer_spelled_the_compiler_decides_the_dialect() {
 }
 
 #[test]
+fn only_a_module_from_llvm_23_gets_its_spellings() {
+    let first_line = |rest: &str| {
+        let written = round_trip(format!("@g = global half 1.0\n{rest}")).unwrap();
+        written.trim_start().lines().next().unwrap().to_owned()
+    };
+    let made_by = |compiler| format!("!llvm.ident = !{{!0}}\n!0 = !{{!\"{compiler}\"}}");
+    let old = [String::new(), made_by("clang version 22.1.8"), made_by("Apple clang version 26.0")];
+    for rest in old {
+        assert_eq!(first_line(&rest), "@g = global half 0xH3C00", "{rest}");
+    }
+    let new = [
+        made_by("Debian clang version 23.1.0"),
+        "define float @f() { ret float 0.1 }".to_owned(),
+        "declare void @f() memory(read, target_mem: none)".to_owned(),
+    ];
+    for rest in new {
+        assert_eq!(first_line(&rest), "@g = global half f0x3C00", "{rest}");
+    }
+}
+
+#[test]
 fn a_replacement_is_read_against_its_module() {
     let cx = Context::default();
     let text = "@jump = global ptr blockaddress(@f, %out)

@@ -46,6 +46,10 @@ pub(crate) fn modules() -> Vec<Module> {
     for version in [14, 16, 19] {
         add(&LUA, Llvm(version), Target::X86_64, &[Fe, O2G]);
     }
+    for program in [&ZLIB, &LUA, &SQLITE, &ZSTD, &LUAU] {
+        add(program, Llvm::NEWEST, Target::X86_64, &[Oz, O2G]);
+    }
+    add(&LUA, Llvm::NEWEST, Target::X86_64, &[Fe]);
     add(&SQLITE, Llvm::CURRENT, Target::X86_64, &[FeG]);
     add(&SQLITE_EDITED, Llvm::CURRENT, Target::X86_64, &[FeG, Oz]);
     // Lua needs `longjmp`, which WASI lacks.

@@ -15,7 +15,6 @@ pub(super) fn recipe(module: &Module, library: &Library) -> Result<String> {
 
 pub(super) fn compile(module: &Module, library: &Library, output: &Path) -> Result<()> {
     let clang = module.llvm.tool(library.language.compiler())?;
-    let llvm_link = module.llvm.tool("llvm-link")?;
     let flags = &flags(module, library)?;
     let scratch = project::scratch_dir()?;
     let sh = Shell::new()?;
@@ -34,8 +33,7 @@ pub(super) fn compile(module: &Module, library: &Library, output: &Path) -> Resu
         process::run(cmd!(sh, "{clang} {flags...} -c -emit-llvm {file} -o {part}"))?;
         parts.push(part);
     }
-    process::run(cmd!(sh, "{llvm_link} -S {parts...} -o {output}"))?;
-    Ok(())
+    module.llvm.link(&parts, output)
 }
 
 pub(super) fn flags(module: &Module, library: &Library) -> Result<Vec<&'static str>> {

@@ -19,8 +19,16 @@ const REQUIRED_PERCENT: usize = 98;
 /// As a share of LLVM's.
 const MOST_BYTES: f64 = 1.15;
 
-const QUICK_ROUND_TRIPS: &[&str] =
-    &["zlib", "luau.Oz", "rust.Oz", "lua-clang14.O2-g", "lua-clang16.O2-g", "lua-clang19.O2-g"];
+const QUICK_ROUND_TRIPS: &[&str] = &[
+    "zlib",
+    "luau.Oz",
+    "rust.Oz",
+    "lua-clang14.O2-g",
+    "lua-clang16.O2-g",
+    "lua-clang19.O2-g",
+    "zlib-clang23.O2-g",
+    "lua-clang23.Oz",
+];
 
 const COMPILED: Modules = Modules {
     quick: &["zlib.O2-g", "lua-clang14.fe"],
@@ -33,8 +41,13 @@ const COMPILED: Modules = Modules {
         "lua-clang14",
         "lua-clang16",
         "lua-clang19",
+        "zlib-clang23",
+        "lua-clang23.Oz",
     ],
 };
+
+/// Files of test-data/reader with what no compiler of the corpus emits, each with its judge.
+const SAMPLES: [(&str, Llvm); 2] = [("llvm-23.ll", Llvm::NEWEST), ("rare-nodes.ll", Llvm::CURRENT)];
 
 pub(super) fn jobs(options: &Options) -> Result<Vec<Job>> {
     let mut jobs = Vec::new();
@@ -48,6 +61,9 @@ pub(super) fn jobs(options: &Options) -> Result<Vec<Job>> {
         jobs.push(Job::new(format!("object {}", module.name()), move |pareir| {
             same_object(pareir, &module)
         }));
+    }
+    for (name, llvm) in SAMPLES {
+        jobs.push(Job::new(format!("sample {name}"), move |pareir| sample(pareir, name, llvm)));
     }
     for flag in ["-flto", "-flto=thin"] {
         jobs.push(Job::new(format!("link {flag}"), move |pareir| still_links(pareir, flag)));
@@ -66,6 +82,17 @@ fn round_trips(pareir: &Pareir, module: &Module) -> Result<String> {
     let ratio = fs::metadata(output)?.len() as f64 / fs::metadata(input)?.len() as f64;
     ensure!(ratio <= MOST_BYTES, "the file has {ratio:.2} of LLVM's bytes");
     Ok(format!("the same in all directions, in {ratio:.2} of LLVM's bytes"))
+}
+
+fn sample(pareir: &Pareir, name: &str, judge: Llvm) -> Result<String> {
+    let text = project::root().join("test-data/reader").join(name);
+    let scratch = project::scratch_dir()?;
+    let [bitcode, rewritten] = ["input.bc", "rewritten.ll"].map(|name| scratch.path().join(name));
+    judge.assemble(&text, &bitcode)?;
+    all_directions(pareir, judge, &text, &bitcode, scratch.path())?;
+    pareir.opt(&text, &rewritten, &[])?;
+    compare::same_module(&judge.print(&text)?, &judge.print(&rewritten)?).context("as text")?;
+    Ok(format!("the same in all directions for LLVM {}", judge.0))
 }
 
 /// `text` and `bitcode` are one module. Leaves what is made from `bitcode` in `output.bc`.
@@ -102,13 +129,15 @@ impl std::fmt::Display for Refused {
 
 fn same_object(pareir: &Pareir, module: &Module) -> Result<String> {
     let (sh, text, scratch) = (Shell::new()?, module.build()?, project::scratch_dir()?);
-    let (opt, clang) = (module.llvm.tool("opt")?, module.llvm.tool("clang")?);
+    let clang = module.llvm.tool("clang")?;
     let [input, output] = ["input.bc", "output.bc"].map(|name| scratch.path().join(name));
     // Passes leave the lists of uses in an order that only the file's records can bring back.
-    process::run(cmd!(
-        sh,
-        "{opt} -passes=sroa,simplifycfg -preserve-bc-uselistorder {text} -o {input}"
-    ))?;
+    process::run(if module.llvm.is_clang_only() {
+        cmd!(sh, "{clang} -O1 -c -emit-llvm {text} -o {input}")
+    } else {
+        let opt = module.llvm.tool("opt")?;
+        cmd!(sh, "{opt} -passes=sroa,simplifycfg -preserve-bc-uselistorder {text} -o {input}")
+    })?;
     pareir.opt(&input, &output, &[])?;
     for bitcode in [&input, &output] {
         let object = bitcode.with_extension("o");

@@ -8,8 +8,17 @@ use crate::pareir::Pareir;
 use crate::{compare, project};
 
 /// Every frontend and dialect, and each variant at least once.
-const QUICK: &[&str] =
-    &["zlib", "lua.fe", "lua.O2", "sqlite.fe", "lua-clang14", "lua-clang16.fe", "lua-clang19.O2-g"];
+const QUICK: &[&str] = &[
+    "zlib",
+    "lua.fe",
+    "lua.O2",
+    "sqlite.fe",
+    "lua-clang14",
+    "lua-clang16.fe",
+    "lua-clang19.O2-g",
+    "zlib-clang23.O2-g",
+    "lua-clang23.Oz",
+];
 
 pub(super) fn jobs(options: &Options) -> Result<Vec<Job>> {
     let modules = if options.quick { corpus::select(QUICK)? } else { corpus::modules() };

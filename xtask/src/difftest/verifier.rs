@@ -91,11 +91,16 @@ fn check_goldens(file: &Path) -> Result<String> {
             None => Llvm::CURRENT,
         };
         fs::write(&path, format!("{prelude};{case}"))?;
-        let is_valid = matches!(judge(llvm, &path)?, Verdict::Valid);
-        ensure!(is_valid != case.contains("; error:"), "opt {} disagrees on{case}", llvm.0);
+        let is_valid = if llvm.is_clang_only() {
+            llvm.tool("clang")?;
+            llvm.verify(&path).is_ok()
+        } else {
+            matches!(judge(llvm, &path)?, Verdict::Valid)
+        };
+        ensure!(is_valid != case.contains("; error:"), "LLVM {} disagrees on{case}", llvm.0);
         judged += 1;
     }
-    Ok(format!("opt agrees on {judged} cases"))
+    Ok(format!("LLVM agrees on {judged} cases"))
 }
 
 /// What `opt` makes of a module, with the first line of its complaint.

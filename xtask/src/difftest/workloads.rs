@@ -18,6 +18,9 @@ struct Run {
 const EVERY_PROGRAM: &[&str] =
     &["zlib", "lua", "sqlite", "zstd", "luau", "rust", "lua-clang14", "lua-clang16", "lua-clang19"];
 
+const FROM_CLANG_23: &[&str] =
+    &["zlib-clang23", "lua-clang23", "sqlite-clang23", "zstd-clang23", "luau-clang23"];
+
 const OTHER_TARGETS: &[&str] = &["zlib-wasm32", "zlib-aarch64", "zlib-riscv64", "zlib-cortex-m"];
 
 const SMALL_BUILDS: &[&str] = &["zlib.Oz", "lua.Oz", "sqlite.Oz", "zstd.Oz", "luau.Oz", "rust.Oz"];
@@ -76,6 +79,16 @@ const RUNS: &[Run] = &[
         pipeline: "default<Oz>",
         backend: Backend::Plain,
         modules: Modules { quick: OTHER_TARGETS, full: OTHER_TARGETS },
+    },
+    Run {
+        pipeline: "default<Oz>",
+        backend: Backend::Plain,
+        modules: Modules { quick: &["lua-clang23.Oz", "zlib-clang23.O2-g"], full: FROM_CLANG_23 },
+    },
+    Run {
+        pipeline: SCALAR_PASSES,
+        backend: Backend::Plain,
+        modules: Modules { quick: &[], full: &["lua-clang23.fe"] },
     },
     Run {
         pipeline: SHARE_EVERYTHING,

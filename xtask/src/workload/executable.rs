@@ -39,10 +39,17 @@ pub(super) fn build(
             &optimized
         }
     };
-    let (llc, flags) = (module.llvm.tool("llc")?, module.target.llc_flags());
     // With a section for each symbol, the linker can drop what nothing uses.
-    let sections = ["-function-sections", "-data-sections"];
-    process::run(cmd!(sh, "{llc} -O0 {sections...} {flags...} {ir} -o {object}"))?;
+    let compiler = if module.llvm.is_clang_only() {
+        let (clang, flags) = (module.llvm.tool("clang")?, module.target.clang_flags()?);
+        let sections = ["-ffunction-sections", "-fdata-sections"];
+        cmd!(sh, "{clang} -c -O0 -Xclang -disable-llvm-passes {sections...} {flags...}")
+    } else {
+        let (llc, flags) = (module.llvm.tool("llc")?, module.target.llc_flags());
+        let sections = ["-function-sections", "-data-sections"];
+        cmd!(sh, "{llc} -O0 {sections...} {flags...}")
+    };
+    process::run(compiler.arg(ir).arg("-o").arg(&object))?;
     link(module, &object, link_arguments, dir)
 }
 

@@ -163,7 +163,7 @@ impl Sizer<'_> {
         let is_loaded =
             source.as_inst().is_some_and(|inst| matches!(self.body.inst(inst).op, Op::Load(_)));
         match cast {
-            Trunc | PtrToInt | PtrToAddr | IntToPtr | BitCast | AddrSpaceCast => 0,
+            Trunc | PtrToInt | PtrToAddr | IntToPtr | BitCast | ByteCast | AddrSpaceCast => 0,
             ZExt | SExt if is_loaded => 0,
             ZExt | SExt => self.table.extend,
             FPToUI | FPToSI | UIToFP | SIToFP | FPTrunc | FPExt => self.table.float_arithmetic,

@@ -9,7 +9,7 @@ use super::tables::Tables;
 use crate::bitstream::Record;
 use crate::codes::{FUNCTION_ATTRIBUTES, attribute, block};
 use crate::error::{Decoded, require, unknown};
-use crate::packing::{unpack_memory, unpack_signed};
+use crate::packing::{dialect_of_memory, unpack_memory, unpack_signed};
 
 /// Each set with its place: the function, 0 for the result, or a parameter counted from 1.
 #[derive(Default)]
@@ -49,7 +49,7 @@ pub(super) fn read(
         tables.stream.each_record(span, |mut record| {
             let (number, place, mut attributes) = (record.number()?, record.number()?, Vec::new());
             while !record.fields.is_empty() {
-                attributes.push(attribute(tables, &mut record)?);
+                attributes.push(attribute(tables, &mut record, &mut module.dialect)?);
             }
             let set = tables.cx.intern(attributes.as_slice());
             if place == FUNCTION_ATTRIBUTES && numbered.insert(set) {
@@ -73,7 +73,8 @@ pub(super) fn read(
     Ok(lists)
 }
 
-fn attribute(tables: &Tables, record: &mut Record) -> Decoded<Attribute> {
+/// Raises `dialect` if the attribute shows it to be newer, since not every producer names its LLVM.
+fn attribute(tables: &Tables, record: &mut Record, dialect: &mut Dialect) -> Decoded<Attribute> {
     let (cx, form) = (tables.cx, record.number()?);
     if matches!(form, attribute::KEY | attribute::KEY_AND_VALUE) {
         let key = zero_ended(cx, record)?;
@@ -82,9 +83,15 @@ fn attribute(tables: &Tables, record: &mut Record) -> Decoded<Attribute> {
     }
     let kind = record.coded("attribute", AttrKind::from_code)?;
     let value = match (form, kind.syntax()) {
-        (attribute::FLAG, AttrSyntax::Flag) => AttrValue::None,
+        (attribute::FLAG, AttrSyntax::Flag | AttrSyntax::OptionalBytes) => AttrValue::None,
         (attribute::FLAG, _) if kind == AttrKind::UwTable => AttrValue::None,
-        (attribute::NUMBER, _) => numeric_value(tables, kind, record.number()?)?,
+        (attribute::NUMBER, _) => {
+            let number = record.number()?;
+            if kind == AttrKind::Memory {
+                *dialect = dialect_of_memory(number).max(*dialect);
+            }
+            numeric_value(tables, kind, number)?
+        }
         (attribute::TYPE, AttrSyntax::Type) => AttrValue::Type(tables.ty(record)?),
         (attribute::RANGE, AttrSyntax::Range) => range(cx, record)?,
         (attribute::RANGES, AttrSyntax::Ranges) => {
@@ -110,6 +117,9 @@ fn numeric_value(tables: &Tables, kind: AttrKind, number: u64) -> Decoded<AttrVa
         _ if (kind, number) == (AttrKind::UwTable, ASYNCHRONOUS) => AttrValue::None,
         AttrSyntax::Alignment if Align::new(number).is_some() => AttrValue::Int(number),
         AttrSyntax::Int => AttrValue::Int(number),
+        AttrSyntax::OptionalBytes if number == u64::MAX => AttrValue::None,
+        AttrSyntax::OptionalBytes if number > 0 => AttrValue::Int(number),
+        AttrSyntax::Denormals if number <= 0xff => AttrValue::Int(number),
         AttrSyntax::Words(words) | AttrSyntax::QuotedWords(words)
             if words.iter().fold(number, |rest, (_, bits)| rest & !bits) == 0 =>
         {

@@ -104,7 +104,7 @@ pub(super) fn narrow_integer(cx: &Context, ty: Type, packed: u64) -> Const {
 }
 
 pub(super) fn wide_integer(cx: &Context, ty: Type, words: &[u64]) -> Const {
-    cx.wide_int(ty, unpack_wide(words, cx.int_bits(ty).expect("it is an integer").into()))
+    cx.wide_int(ty, unpack_wide(words, cx.literal_bits(ty).expect("it is an integer").into()))
 }
 
 /// `None` if the constant has parts.
@@ -115,8 +115,12 @@ fn leaf(tables: &Tables, ty: Type, record: &mut Record) -> Decoded<Option<Const>
         (code::ZERO, _) => cx.zero(ty),
         (code::UNDEF, _) => cx.undef(ty),
         (code::POISON, _) => cx.poison(ty),
-        (code::INTEGER, TypeData::Int(_)) => splat(narrow_integer(cx, lane, record.number()?)),
-        (code::WIDE_INTEGER, TypeData::Int(_)) => splat(wide_integer(cx, lane, record.fields)),
+        (code::INTEGER, TypeData::Int(_)) | (code::BYTE, TypeData::Byte(_)) => {
+            splat(narrow_integer(cx, lane, record.number()?))
+        }
+        (code::WIDE_INTEGER, TypeData::Int(_)) | (code::WIDE_BYTE, TypeData::Byte(_)) => {
+            splat(wide_integer(cx, lane, record.fields))
+        }
         (code::FLOAT, &TypeData::Float(kind)) => {
             let bits = unpack_float(kind, record.number()?, record.or_zero());
             splat(cx.constant(lane, ConstKind::Float(bits)))
@@ -138,11 +142,11 @@ fn sequence(tables: &Tables, ty: Type, values: &[u64]) -> Decoded<Const> {
         _ => return Err("only an array or a vector can be data".into()),
     };
     require(len == values.len() as u64, "a constant's length is not that of its type")?;
-    if element == Type::I8 && cx.is_aggregate(ty) {
+    if cx.is_string(ty) {
         return Ok(cx.constant(ty, ConstKind::Bytes(values.iter().map(|&it| it as u8).collect())));
     }
     let members = values.iter().map(|&value| match cx[element] {
-        TypeData::Int(_) => Ok(cx.int(element, value.into())),
+        TypeData::Int(_) | TypeData::Byte(_) => Ok(cx.int(element, value.into())),
         TypeData::Float(kind) => {
             Ok(cx.constant(element, ConstKind::Float(unpack_float(kind, value, 0))))
         }

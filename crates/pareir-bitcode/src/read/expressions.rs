@@ -96,7 +96,10 @@ impl Resolver<'_> {
             ),
             code::NEGATE => (Op::FNeg, vec![self.typed_part(record)?]),
             code::CAST => {
-                (Op::Cast(record.coded("cast", CastOp::from_code)?), vec![self.typed_part(record)?])
+                let cx = self.tables.cx;
+                let cast = record.coded("cast", CastOp::from_code)?;
+                let operand = self.typed_part(record)?;
+                (Op::Cast(cast.between(cx, cx[operand].ty, ty)), vec![operand])
             }
             code::SELECT => (Op::Select, self.parts(record)?),
             code::SHUFFLE => (Op::ShuffleVector, self.parts(record)?),

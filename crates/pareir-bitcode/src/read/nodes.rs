@@ -1,13 +1,20 @@
 //! The record of one node, by the schema that text uses too.
 
+use std::borrow::Cow;
+
 use num_bigint::BigInt;
 use pareir_ir::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::codes::{VERSIONED_LANGUAGE, metadata};
+use crate::codes::{BEFORE_FRACTION, FRACTION, VERSIONED_LANGUAGE, metadata};
 use crate::error::{Decoded, require, unknown};
 use crate::packing::unpack_wide;
+
+const TOO_SHORT: &str = "a record is too short";
+
+/// Of an enumerator, a numerator or a denominator.
+const MAX_NUMBER_BITS: u64 = 1024;
 
 pub(super) struct NodeReader<'a> {
     cx: &'a Context,
@@ -35,7 +42,7 @@ impl<'a> NodeReader<'a> {
             return Ok(Node { distinct, ..Node::positional(NodeKind::Tuple, operands(words)?) });
         }
         let kind = NodeKind::from_code(code).ok_or_else(|| unknown("kind of metadata", code))?;
-        let (layout, header) = (kind.record(), *words.first().ok_or("a record is too short")?);
+        let (layout, header) = (kind.record(), *words.first().ok_or(TOO_SHORT)?);
         if header & layout.header != layout.header {
             return Err(
                 format!("this form of `{}` is older than pareir reads", kind.keyword()).into()
@@ -43,19 +50,26 @@ impl<'a> NodeReader<'a> {
         }
         let distinct = header & 1 == 1;
         let mut fields = SmallVec::<[Field; 24]>::new();
+        // The fields that take any number of words, and follow the others in text.
+        let mut trailing = Vec::new();
+        let mut words = Cow::Borrowed(words);
         match kind {
             NodeKind::Expression => return Ok(Node { distinct, ..self.expression(&words[1..]) }),
-            NodeKind::Enumerator => fields.extend(self.enumerator_value(words)?),
-            NodeKind::FixedPointType | NodeKind::Generic => {
-                return Err(format!("pareir reads `{}` only as text", kind.keyword()).into());
+            NodeKind::Enumerator => fields.extend(self.enumerator_value(&words)?),
+            NodeKind::Generic => {
+                require(words.get(2) == Some(&0), "a `GenericDINode` has an unknown version")?;
+                let list = operands(words.get(layout.longest..).ok_or(TOO_SHORT)?)?;
+                trailing = Node::positional(kind, list).fields.into_vec();
             }
-            _ if words.len() > layout.longest => {
-                return Err(unknown("longer form of metadata", code));
-            }
+            NodeKind::FixedPointType => trailing = self.take_fraction(words.to_mut())?,
             _ => {}
         }
+        if words.len() > layout.longest && !matches!(kind, NodeKind::Enumerator | NodeKind::Generic)
+        {
+            return Err(unknown("longer form of metadata", code));
+        }
         for &FieldSchema { key, class, required, storage } in kind.fields() {
-            let Some(stored) = storage.read(words).filter(|_| is_stated(key, words)) else {
+            let Some(stored) = storage.read(&words).filter(|_| is_stated(key, &words)) else {
                 continue;
             };
             let is_reference =
@@ -80,6 +94,7 @@ impl<'a> NodeReader<'a> {
             };
             fields.push(Field { key, value });
         }
+        fields.extend(trailing);
         Ok(Node { kind, distinct, fields: fields.as_slice().into() })
     }
 
@@ -125,18 +140,44 @@ impl<'a> NodeReader<'a> {
 
     fn enumerator_value(&self, words: &[u64]) -> Decoded<[Field; 2]> {
         let [header, width, _, ref digits @ ..] = *words else {
-            return Err("a record is too short".into());
+            return Err(TOO_SHORT.into());
         };
-        require((1..=1024).contains(&width), "an enumerator has no usable width")?;
-        let bits = unpack_wide(digits, width);
-        let is_negative = header & 2 == 0 && bits.bit(width - 1);
-        let value = BigInt::from(bits) - (BigInt::from(u8::from(is_negative)) << width);
-        let wide = |_| Metadata::WideInt(self.cx.name(value.to_string()));
-        let value = u32::try_from(&value).map_or_else(wide, Metadata::Int);
+        let value = self.wide_number(digits, width, header & 2 == 0)?;
         Ok([
             Field { key: FieldKey::Value, value },
             Field { key: FieldKey::BitWidth, value: Metadata::Int(width as u32) },
         ])
+    }
+
+    /// Removes the numerator and the denominator from the record of a `DIFixedPointType`. Each is a
+    /// word that holds its length and its width, and then its digits.
+    fn take_fraction(&self, words: &mut Vec<u64>) -> Decoded<Vec<Field>> {
+        let (fixed, mut rest) = words.split_at_checked(BEFORE_FRACTION).ok_or(TOO_SHORT)?;
+        let encoding = NodeKind::FixedPointType.field(FieldKey::Encoding).expect("it has one");
+        let is_signed = encoding.storage.read(fixed) == ENCODINGS.number("DW_ATE_signed_fixed");
+        let mut fields = Vec::new();
+        for (key, width_key) in FRACTION {
+            let &shape = rest.split_off_first().ok_or(TOO_SHORT)?;
+            let digits = rest.split_off(..(shape >> 32) as usize).ok_or(TOO_SHORT)?;
+            let width = shape as u32;
+            let value = self.wide_number(digits, width.into(), is_signed)?;
+            if value != Metadata::Int(0) {
+                fields.push(Field { key, value });
+                fields.push(Field { key: width_key, value: Metadata::Int(width) });
+            }
+        }
+        *words = [fixed, rest].concat();
+        Ok(fields)
+    }
+
+    fn wide_number(&self, digits: &[u64], width: u64, is_signed: bool) -> Decoded<Metadata> {
+        let is_usable = (1..=MAX_NUMBER_BITS).contains(&width);
+        require(is_usable, "a number in debug information has no usable width")?;
+        let bits = unpack_wide(digits, width);
+        let is_negative = is_signed && bits.bit(width - 1);
+        let value = BigInt::from(bits) - (BigInt::from(u8::from(is_negative)) << width);
+        let wide = |_| Metadata::WideInt(self.cx.name(value.to_string()));
+        Ok(u32::try_from(&value).map_or_else(wide, Metadata::Int))
     }
 }
 

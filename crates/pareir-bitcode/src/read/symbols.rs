@@ -54,7 +54,10 @@ pub(super) fn read(
                     offset: record.offset,
                 });
             }
-            module::VERSION | module::TRIPLE | module::DATA_LAYOUT | module::ASSEMBLY => {}
+            module::VERSION | module::TRIPLE | module::DATA_LAYOUT => {}
+            module::ASSEMBLY | module::ASSEMBLY_PROPERTY => {}
+            // An index of the symbols' `!guid` attachments, for readers that skip metadata.
+            module::GUIDS => {}
             module::SOURCE_FILENAME | module::NAMES_OFFSET | module::HASH => {}
             code => return Err(unknown("record of a module", code)),
         }
@@ -173,6 +176,7 @@ impl SymbolReader<'_> {
         let space = record.optional().unwrap_or(cx[self.tables.target].layout.program_space.into());
         global.partition = self.string(record)?;
         global.kind = GlobalKind::Function(Function {
+            preferred_align: unpack_align(record.or_zero())?,
             gc,
             is_declaration,
             ..Function::declaration(signature)

@@ -35,6 +35,8 @@ impl<'a> Tables<'a> {
         let types = types::read(cx, stream, outline.blocks(block::TYPES))?;
         let mut module = read_header(cx, outline, types.has_typed_pointers)?;
         (module.producer, module.types) = (Some(producer), types.named);
+        let version = llvm_version(&cx[producer]);
+        module.dialect = version.map_or(Dialect::UpTo22, Dialect::of_version);
         let names = |id| {
             let mut names = Vec::new();
             outline.blocks(id).try_for_each(|span| {
@@ -49,7 +51,7 @@ impl<'a> Tables<'a> {
             cx,
             stream,
             target: module.target,
-            version: llvm_version(&cx[producer]),
+            version,
             types: types.all,
             attribute_lists: Vec::new(),
             bundle_tags: names(block::BUNDLE_TAGS)?,
@@ -86,6 +88,8 @@ impl<'a> Tables<'a> {
 fn read_header(cx: &Context, outline: &Outline, typed_pointers: bool) -> Decoded<Module> {
     let (mut triple, mut layout, mut source_filename, mut assembly) =
         (None, None, None, Vec::new());
+    // Each applies to the next record of assembly.
+    let mut properties = Vec::new();
     outline.each_record(|mut record| {
         match record.code {
             module::VERSION if record.fields != [2] => {
@@ -94,10 +98,17 @@ fn read_header(cx: &Context, outline: &Outline, typed_pointers: bool) -> Decoded
             module::TRIPLE => triple = Some(cx.name(record.text())),
             module::DATA_LAYOUT => layout = Some(cx.name(record.text())),
             module::SOURCE_FILENAME => source_filename = Some(cx.name(record.text())),
+            module::ASSEMBLY_PROPERTY => {
+                let text = record.text();
+                let end = text.iter().position(|&byte| byte == 0).filter(|&end| end > 0);
+                let end = end.ok_or("a property of the assembly has no key")?;
+                properties.push((cx.name(&text[..end]), cx.name(&text[end + 1..])));
+            }
             module::ASSEMBLY => {
                 let text = record.text();
                 let lines = text.strip_suffix(b"\n").unwrap_or(&text).split(|&byte| byte == b'\n');
-                assembly = lines.map(|line| cx.name(line)).collect();
+                let lines = lines.map(|line| cx.name(line)).collect();
+                assembly.push(Assembly { properties: std::mem::take(&mut properties), lines });
             }
             _ => {}
         }

@@ -119,6 +119,10 @@ impl TypeReader<'_> {
                 bits @ 1..=MAX_INT_BITS => TypeData::Int(bits),
                 bits => return Err(unknown("width of an integer", bits.into())),
             },
+            ty::BYTE => match record.small()? {
+                bits @ 1..=MAX_INT_BITS => TypeData::Byte(bits),
+                bits => return Err(unknown("width of a byte type", bits.into())),
+            },
             ty::POINTER => TypeData::Pointer { pointee: None, space: record.small()? },
             ty::TYPED_POINTER => TypeData::Pointer {
                 pointee: Some(self.part(record, |it| {

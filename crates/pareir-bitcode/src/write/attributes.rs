@@ -141,7 +141,9 @@ fn encode_value(numbers: &Numbers, kind: AttrKind, value: &AttrValue) -> (u64, V
             let absent = if kind == AttrKind::AllocSize { u32::MAX } else { first };
             u64::from(first) << 32 | u64::from(second.unwrap_or(absent))
         }
-        AttrValue::Memory(ref effects) => pack_memory(effects, numbers.version),
+        AttrValue::Memory(ref effects) => {
+            pack_memory(effects, numbers.version, numbers.module.dialect)
+        }
         AttrValue::Captures { other, returned } => (other << 4 | returned.unwrap_or(other)).into(),
     };
     (attribute::NUMBER, vec![number])

@@ -106,7 +106,7 @@ fn is_number(cx: &Context, constant: Const) -> bool {
 
 fn is_data(cx: &Context, ty: Type, members: &[Const]) -> bool {
     let is_plain = |&member: &Const| match cx[cx[member].ty] {
-        TypeData::Int(8 | 16 | 32 | 64) => is_number(cx, member),
+        TypeData::Int(8 | 16 | 32 | 64) | TypeData::Byte(8 | 16 | 32 | 64) => is_number(cx, member),
         TypeData::Float(kind) => kind.bits() <= 64 && is_number(cx, member),
         _ => false,
     };
@@ -115,7 +115,7 @@ fn is_data(cx: &Context, ty: Type, members: &[Const]) -> bool {
 
 /// One word for an integer of up to 64 bits, and as many as it needs for a wider one.
 pub(super) fn integer_words(cx: &Context, constant: Const) -> Vec<u64> {
-    match (&cx[constant].kind, cx.int_bits(cx[constant].ty)) {
+    match (&cx[constant].kind, cx.literal_bits(cx[constant].ty)) {
         (ConstKind::WideInt(bits), _) => pack_wide(bits),
         (&ConstKind::Int(bits), Some(65..)) => pack_wide(&BigUint::from(bits)),
         _ => vec![pack_signed(cx.signed_value(constant).expect("it is an integer") as i64)],
@@ -156,7 +156,12 @@ impl ConstantWriter<'_> {
             (ConstKind::Slot(_), _) => unreachable!("a pool has no slots"),
             (ConstKind::Int(_) | ConstKind::WideInt(_), _) => {
                 self.fields = integer_words(cx, constant);
-                if cx.int_bits(ty) > Some(64) { code::WIDE_INTEGER } else { code::INTEGER }
+                match cx[ty] {
+                    TypeData::Byte(..=64) => code::BYTE,
+                    TypeData::Byte(_) => code::WIDE_BYTE,
+                    TypeData::Int(..=64) => code::INTEGER,
+                    _ => code::WIDE_INTEGER,
+                }
             }
             (&ConstKind::Float(bits), &TypeData::Float(kind)) => {
                 self.fields.extend(pack_float(kind, bits).into_iter().flatten());

@@ -1,6 +1,6 @@
 //! The record of one node, by the schema that text uses too.
 
-use num_bigint::BigInt;
+use num_bigint::{BigInt, Sign};
 use pareir_ir::*;
 use rustc_hash::FxHashMap;
 
@@ -8,7 +8,7 @@ use super::Written;
 use super::numbering::Numbers;
 use crate::WriteError;
 use crate::bitstream::BlockWriter;
-use crate::codes::{VERSIONED_LANGUAGE, metadata};
+use crate::codes::{BEFORE_FRACTION, FRACTION, VERSIONED_LANGUAGE, metadata};
 use crate::packing::pack_wide;
 
 /// What a node's record names by number.
@@ -63,6 +63,41 @@ fn integer(cx: &Context, value: Metadata) -> Option<u64> {
     }
 }
 
+fn big_integer(cx: &Context, value: Metadata) -> Option<BigInt> {
+    match value {
+        Metadata::WideInt(decimal) => BigInt::parse_bytes(&cx[decimal], 10),
+        _ => value.as_int(cx).map(BigInt::from),
+    }
+}
+
+/// The lowest `width` bits of `value`, in two's complement.
+fn digits(value: BigInt, width: u64) -> Vec<u64> {
+    pack_wide((value & ((BigInt::from(1) << width) - 1u8)).magnitude())
+}
+
+/// The words of the numerator and the denominator of a `DIFixedPointType`.
+fn fraction(cx: &Context, node: &Node) -> Vec<u64> {
+    let mut words = Vec::new();
+    for (key, width_key) in FRACTION {
+        let value = node.get(key).and_then(|value| big_integer(cx, value)).unwrap_or_default();
+        // LLVM gives a number in text the fewest bits that hold it, with a sign only if it has one.
+        let fewest = match value.sign() {
+            Sign::Minus => (!&value).bits() + 1,
+            _ => value.bits().max(1),
+        };
+        let width = node.get(width_key).and_then(|width| width.as_int(cx)).unwrap_or(fewest);
+        let digits = digits(value, width);
+        words.push((digits.len() as u64) << 32 | width);
+        words.extend(digits);
+    }
+    words
+}
+
+/// Where the record of `node` has the field `key`.
+fn word_of(node: &Node, key: FieldKey) -> usize {
+    node.kind.field(key).expect("this kind of node has the field").storage.word
+}
+
 pub(super) struct NodeWriter<'a> {
     numbers: &'a Numbers<'a>,
     known_words: FxHashMap<Name, u64>,
@@ -97,11 +132,16 @@ impl<'a> NodeWriter<'a> {
                     self.words.push(number);
                 }
             }
-            NodeKind::FixedPointType | NodeKind::Generic => {
-                return Err(WriteError(format!(
-                    "`{}`, which pareir writes only as text",
-                    node.kind.keyword()
-                )));
+            NodeKind::Generic => {
+                self.fields(node, layout)?;
+                for operand in node.fields.iter().filter(|field| field.key == FieldKey::Operand) {
+                    self.words.push(self.optional(operand.value)?);
+                }
+            }
+            NodeKind::FixedPointType => {
+                self.fields(node, layout)?;
+                let fraction = fraction(self.numbers.cx, node);
+                self.words.splice(BEFORE_FRACTION..BEFORE_FRACTION, fraction);
             }
             _ => self.fields(node, layout)?,
         }
@@ -118,7 +158,7 @@ impl<'a> NodeWriter<'a> {
             .filter(|it| it.storage.default != 0)
             .for_each(|it| it.storage.write(&mut self.words, it.storage.default));
         let mut length = layout.shortest;
-        for &field in &node.fields {
+        for &field in node.fields.iter().filter(|field| field.key != FieldKey::Operand) {
             let FieldSchema { key, class, storage, .. } =
                 *node.kind.field(field.key).expect("the reader checked it");
             let stored = match (storage.form, field.value) {
@@ -141,8 +181,15 @@ impl<'a> NodeWriter<'a> {
         match node.kind {
             // LLVM takes the two fields of an atom only together.
             NodeKind::Location if length > layout.shortest => length = layout.longest,
+            // The same goes for the file, the line and the scope of these types.
+            NodeKind::BasicType | NodeKind::FixedPointType
+                if length > word_of(node, FieldKey::File) =>
+            {
+                length = layout.longest;
+            }
             NodeKind::CompileUnit if node.get(FieldKey::SourceLanguageName).is_some() => {
-                (self.words[1], length) = (self.words[1] | VERSIONED_LANGUAGE, layout.longest);
+                self.words[1] |= VERSIONED_LANGUAGE;
+                length = length.max(word_of(node, FieldKey::SourceLanguageVersion) + 1);
             }
             NodeKind::Subprogram if node.get(FieldKey::SpFlags).is_none() => {
                 self.fold_old_flags(node)?
@@ -211,17 +258,14 @@ impl<'a> NodeWriter<'a> {
 
     fn enumerator_value(&mut self, node: &Node) -> Written {
         let cx = self.numbers.cx;
-        let value = match node.get(FieldKey::Value) {
-            Some(Metadata::WideInt(decimal)) => BigInt::parse_bytes(&cx[decimal], 10),
-            other => other.and_then(|it| it.as_int(cx)).map(BigInt::from),
-        };
+        let value = node.get(FieldKey::Value).and_then(|value| big_integer(cx, value));
         let value = value.ok_or_else(|| WriteError("an enumerator with no value".into()))?;
         let needed =
             value.bits() + u64::from(node.get(FieldKey::IsUnsigned) != Some(Metadata::Bool(true)));
         let width =
             node.get(FieldKey::BitWidth).and_then(|it| it.as_int(cx)).unwrap_or(needed.max(64));
         self.words[1] = width;
-        self.words.extend(pack_wide((value & ((BigInt::from(1) << width) - 1u8)).magnitude()));
+        self.words.extend(digits(value, width));
         Ok(())
     }
 }

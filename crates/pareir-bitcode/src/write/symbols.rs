@@ -42,14 +42,7 @@ pub(super) fn write(out: &mut BlockWriter, numbers: &Numbers) -> Written<Vec<u8>
         .chain(writer.sections.iter().map(|&name| (module::SECTION, name)))
         .chain(writer.collectors.iter().map(|&name| (module::COLLECTOR, name)));
     texts.for_each(|(code, text)| out.text(code, &[], &cx[text]));
-    let mut assembly = Vec::new();
-    for &line in &source.assembly {
-        assembly.extend(&cx[line]);
-        assembly.extend(assembly.last().is_some_and(|&last| last != b'\n').then_some(b'\n'));
-    }
-    if !assembly.is_empty() {
-        out.text(module::ASSEMBLY, &[], &assembly);
-    }
+    source.assembly.iter().for_each(|assembly| write_assembly(out, cx, assembly));
     for &(name, kind) in &source.comdats {
         let [offset, length] = writer.string(Some(name));
         out.record(module::COMDAT, &[offset, length, kind.code()]);
@@ -59,6 +52,21 @@ pub(super) fn write(out: &mut BlockWriter, numbers: &Numbers) -> Written<Vec<u8>
         out.record(code, &fields);
     }
     Ok(writer.strings)
+}
+
+fn write_assembly(out: &mut BlockWriter, cx: &Context, assembly: &Assembly) {
+    let mut text = Vec::new();
+    for &line in &assembly.lines {
+        text.extend(&cx[line]);
+        text.extend(text.last().is_some_and(|&last| last != b'\n').then_some(b'\n'));
+    }
+    if text.is_empty() {
+        return;
+    }
+    for &(key, value) in &assembly.properties {
+        out.text(module::ASSEMBLY_PROPERTY, &[], &[&cx[key], &cx[value]].join(&0));
+    }
+    out.text(module::ASSEMBLY, &[], &text);
 }
 
 /// Zero stands for none.
@@ -142,6 +150,7 @@ impl SymbolWriter<'_> {
                     constant(it.personality),
                 ]);
                 fields.extend([dso_local, space, partition[0], partition[1]]);
+                fields.extend(it.preferred_align.map(|align| pack_align(Some(align))));
                 module::FUNCTION
             }
             &GlobalKind::Alias(target) => {

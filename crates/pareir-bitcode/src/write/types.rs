@@ -91,6 +91,7 @@ fn record(numbers: &Numbers, of: Type) -> (u64, Vec<u64>) {
         TypeData::X86Mmx => (ty::MMX, vec![]),
         TypeData::X86Amx => (ty::AMX, vec![]),
         TypeData::Int(bits) => (ty::INTEGER, vec![bits.into()]),
+        TypeData::Byte(bits) => (ty::BYTE, vec![bits.into()]),
         TypeData::Float(kind) => (kind.code(), vec![]),
         TypeData::Pointer { pointee: None, space } => (ty::POINTER, vec![space.into()]),
         TypeData::Pointer { pointee: Some(to), space } => {

@@ -94,7 +94,7 @@ fn is_well_formed(cx: &Context, body: &Body, value: Interned) -> bool {
 
 fn is_type(cx: &Context, ty: &TypeData) -> bool {
     match ty {
-        TypeData::Int(bits) => (1..=MAX_INT_BITS).contains(bits),
+        TypeData::Int(bits) | TypeData::Byte(bits) => (1..=MAX_INT_BITS).contains(bits),
         TypeData::Array { element, .. } => cx[*element].can_be_member(),
         TypeData::Vector { element, len, .. } => *len > 0 && cx[*element].can_be_lane(),
         TypeData::Struct { fields, .. } => fields.iter().all(|&it| cx[it].can_be_member()),
@@ -113,15 +113,17 @@ fn is_constant(cx: &Context, body: &Body, &ConstData { ty, ref kind }: &ConstDat
     let fits = |bits: u128, width: u32| bits.checked_shr(width).unwrap_or(0) == 0;
     let suits_type = match (kind, &cx[ty]) {
         (_, TypeData::Void | TypeData::Label | TypeData::Metadata | TypeData::Function(_)) => false,
-        (&ConstKind::Int(bits), &TypeData::Int(width)) => fits(bits, width),
-        (ConstKind::WideInt(bits), &TypeData::Int(width)) => {
+        (&ConstKind::Int(bits), &(TypeData::Int(width) | TypeData::Byte(width))) => {
+            fits(bits, width)
+        }
+        (ConstKind::WideInt(bits), &(TypeData::Int(width) | TypeData::Byte(width))) => {
             (129..=width.into()).contains(&bits.bits())
         }
         (&ConstKind::Float(bits), TypeData::Float(format)) => fits(bits, format.bits()),
         (ConstKind::Undef | ConstKind::Poison, _) => true,
         (ConstKind::Null | ConstKind::None | ConstKind::Zero, _) => cx[cx.zero(ty)].kind == *kind,
-        (ConstKind::Bytes(bytes), &TypeData::Array { element: Type::I8, len }) => {
-            bytes.len() as u64 == len
+        (ConstKind::Bytes(bytes), &TypeData::Array { len, .. }) => {
+            cx.is_string(ty) && bytes.len() as u64 == len
         }
         (ConstKind::Aggregate(members), _) => {
             let types = (0..).map_while(|index| cx.member_type(ty, index));

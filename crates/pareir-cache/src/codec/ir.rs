@@ -100,7 +100,7 @@ stored_as! {
 }
 
 structs! {
-    Access { align, volatile, ordering, scope }
+    Access { align, volatile, ordering, scope, elementwise }
     Allocation { ty, align, in_alloca, swift_error }
     Attachment { kind, slot }
     Bundle { tag, len }
@@ -145,9 +145,9 @@ enums! {
     }
     Shape { Opaque, Content(a), Variable { bits } }
     TypeData {
-        Void, Label, Metadata, Token, X86Mmx, X86Amx, Int(a), Float(a), Pointer { pointee, space },
-        Array { element, len }, Vector { element, len, scalable }, Struct { fields, packed },
-        Named(a), Function(a), Target { name, types, ints }
+        Void, Label, Metadata, Token, X86Mmx, X86Amx, Int(a), Byte(a), Float(a),
+        Pointer { pointee, space }, Array { element, len }, Vector { element, len, scalable },
+        Struct { fields, packed }, Named(a), Function(a), Target { name, types, ints }
     }
     Value { Inst(a), Param(a), Const(a), Block(a), Metadata(a) }
 }

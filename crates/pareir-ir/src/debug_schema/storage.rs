@@ -5,7 +5,7 @@ use crate::*;
 #[derive(Clone, Copy, Debug)]
 pub struct RecordLayout {
     pub code: u64,
-    /// The number of words that LLVM 14 writes, and LLVM 22.
+    /// The number of words that LLVM 14 writes, and LLVM 23.
     pub shortest: usize,
     pub longest: usize,
     /// The bits of the first word that mark the present form. Its lowest says `distinct`.

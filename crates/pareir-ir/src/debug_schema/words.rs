@@ -122,7 +122,13 @@ vocabularies! {
         Pascal = 0x15, PLI = 0x16, Python = 0x17, RenderScript = 0x18, Rust = 0x19, Swift = 0x1a,
         UPC = 0x1b, Zig = 0x1c, Assembly = 0x1d, C_sharp = 0x1e, Mojo = 0x1f, GLSL = 0x20,
         GLSL_ES = 0x21, HLSL = 0x22, OpenCL_CPP = 0x23, CPP_for_OpenCL = 0x24, SYCL = 0x25,
-        Ruby = 0x26, Move = 0x27, Hylo = 0x28, Metal = 0x2c,
+        Ruby = 0x26, Move = 0x27, Hylo = 0x28, HIP = 0x29, Metal = 0x2c,
+    }
+    LANGUAGE_DIALECTS: "DW_LLVM_LANG_DIALECT_", false {
+        simt = 1, tile = 2,
+    }
+    FIXED_POINT_KINDS: "", false {
+        Binary = 0, Decimal = 1, Rational = 2,
     }
     CONVENTIONS: "DW_CC_", false {
         normal = 1, program = 2, nocall = 3, pass_by_reference = 4, pass_by_value = 5,

@@ -8,7 +8,12 @@ impl Operation<'_> {
     pub(super) fn check_cast(&self, cast: CastOp) -> Check {
         let [from] = self.types()?;
         let obstacle = match cast {
-            CastOp::BitCast => self.bitcast_obstacle(from),
+            CastOp::BitCast | CastOp::ByteCast
+                if CastOp::BitCast.between(self.cx, from, self.ty) != cast =>
+            {
+                Some("casts of byte types are an operation of their own")
+            }
+            CastOp::BitCast | CastOp::ByteCast => self.bitcast_obstacle(from),
             _ => self.conversion_obstacle(cast, from)?,
         };
         obstacle.map_or(Ok(()), |reason| {
@@ -27,7 +32,7 @@ impl Operation<'_> {
             UIToFP | SIToFP => (Class::Ints, Class::Floats),
             PtrToInt | PtrToAddr => (Class::Pointers, Class::Ints),
             IntToPtr => (Class::Ints, Class::Pointers),
-            AddrSpaceCast | BitCast => (Class::Pointers, Class::Pointers),
+            AddrSpaceCast | BitCast | ByteCast => (Class::Pointers, Class::Pointers),
         };
         self.expect_class("operand", from, from_class)?;
         self.expect_class("result", self.ty, to_class)?;
@@ -74,6 +79,8 @@ impl Operation<'_> {
             (Some(_), Some(_)) => {
                 (elements(from) != elements(to)).then_some("the numbers of elements differ")
             }
+            // LLVM allows bytes of any size here.
+            _ if cx.is_bytes(from) || cx.is_bytes(to) => None,
             _ => Some("only one of them is a pointer"),
         }
     }
@@ -82,7 +89,7 @@ impl Operation<'_> {
 /// Zero where the size depends on the target.
 pub(super) fn scalar_bits(cx: &Context, ty: Type) -> u64 {
     match cx[ty] {
-        TypeData::Int(bits) => bits.into(),
+        TypeData::Int(bits) | TypeData::Byte(bits) => bits.into(),
         TypeData::Float(kind) => kind.bits().into(),
         TypeData::X86Mmx => 64,
         TypeData::X86Amx => 8192,

@@ -120,15 +120,24 @@ impl Operation<'_> {
         use RmwOp::*;
         let [address, value] = self.types()?;
         self.expect_pointer_to("address", address, value)?;
+        if access.elementwise {
+            if lanes(self.cx, value).is_none() {
+                return Err(self.wrong_type("value", value, "a vector"));
+            }
+            self.check_ordering(access, &[SeqCst])?;
+        }
         match op {
-            Xchg if lanes(self.cx, value).is_some() => {
+            Xchg if self.cx.is_bytes(value) => {
+                return Err(self.wrong_type("value", value, "a number or a pointer"));
+            }
+            Xchg if lanes(self.cx, value).is_some() && !access.elementwise => {
                 return Err(self.wrong_type("value", value, "a scalar"));
             }
             Xchg => {}
-            FAdd | FSub | FMax | FMin | FMaximum | FMinimum => {
+            FAdd | FSub | FMax | FMin | FMaximum | FMinimum | FMaximumNum | FMinimumNum => {
                 self.expect_class("value", value, Class::Floats)?;
             }
-            _ => self.expect_class("value", value, Class::Int)?,
+            _ => self.expect_class("value", value, Class::Ints)?,
         }
         self.check_atomic_size(value)?;
         self.check_ordering(access, &[Unordered])?;
@@ -152,7 +161,9 @@ impl Operation<'_> {
             TypeData::Pointer { space, .. } if !scalable => {
                 cx[self.target].layout.pointer(space).bits.into()
             }
-            TypeData::Int(_) | TypeData::Float(_) if !scalable => scalar_bits(cx, element),
+            TypeData::Int(_) | TypeData::Byte(_) | TypeData::Float(_) if !scalable => {
+                scalar_bits(cx, element)
+            }
             _ => return Err(format!("{name} cannot be accessed atomically")),
         };
         let bits = element_bits * u64::from(len);

@@ -44,6 +44,7 @@ impl Speller<'_> {
             TypeData::X86Mmx => "x86_mmx".into(),
             TypeData::X86Amx => "x86_amx".into(),
             TypeData::Int(bits) => format!("i{bits}"),
+            TypeData::Byte(bits) => format!("b{bits}"),
             TypeData::Float(kind) => kind.keyword().into(),
             TypeData::Pointer { pointee, space } => {
                 let space =

@@ -204,3 +204,21 @@ fn malformed_layouts() {
     "#]]
     .assert_eq(&errors.concat());
 }
+
+/// The goldens are what LLVM 23 gives for these layouts.
+#[test]
+fn byte_types_and_vectors_aligned_as_elements() {
+    check(
+        r#"target datalayout = "e-ve-v128:64-i24:64-pz1:32:32-po2:16:16""#,
+        &["b8", "b24", "b64", "<2 x i32>", "<4 x i32>", "<8 x i32>", "ptr addrspace(2)"],
+        expect![[r#"
+            b8: size 1, align 1
+            b24: size 8, align 8
+            b64: size 8, align 4
+            <2 x i32>: size 8, align 4
+            <4 x i32>: size 16, align 8
+            <8 x i32>: size 32, align 4
+            ptr addrspace(2): size 2, align 2
+        "#]],
+    );
+}

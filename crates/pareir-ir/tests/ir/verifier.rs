@@ -53,6 +53,11 @@ fn calls() {
     check_cases("calls");
 }
 
+#[test]
+fn llvm_23() {
+    check_cases("llvm-23");
+}
+
 fn every_instruction() -> Fixture {
     Fixture::new(&fs::read_to_string(test_data("verifier/every-instruction.ll")).unwrap())
 }

@@ -151,7 +151,8 @@ impl Usage {
         let ty = match self.ty {
             Some((ty, _)) if shapes.is_rigid(ty) => {
                 let is_seen_as_bytes = match shapes.is_pointer(ty) {
-                    true => self.filled_with_non_zero || is_relayed,
+                    true if shapes.has_zero_null(ty) => self.filled_with_non_zero || is_relayed,
+                    true => self.filled || is_relayed,
                     false => is_untyped,
                 };
                 return if is_seen_as_bytes { Fate::Memory } else { Fate::Register(ty) };

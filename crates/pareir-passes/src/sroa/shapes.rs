@@ -101,8 +101,15 @@ impl<'a> Shapes<'a> {
                     || self.bytes(ty) > 1024
             }
             TypeData::Float(kind) => kind == FloatKind::PpcFp128,
+            // An integer in its place would lose a pointer's provenance, and spread poison.
+            TypeData::Byte(_) => true,
             _ => false,
         }
+    }
+
+    /// Whether `ty` is a pointer that is `null` when all its bytes are zero.
+    pub(super) fn has_zero_null(self, ty: Type) -> bool {
+        self.cx.address_space(ty).is_some_and(|space| self.layout().pointer(space).null_is_zero)
     }
 
     pub(super) fn holds_rigid_pointer(self, ty: Type) -> bool {

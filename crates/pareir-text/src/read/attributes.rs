@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::constants::starts_constant;
 use super::parser::Parser;
+use super::types::primitive;
 use crate::error::{Parsed, fail};
 use crate::lexer::Kind;
 
@@ -72,8 +73,11 @@ impl Parser<'_> {
             return Ok(Some(Attribute::Known(kind, self.attribute_value(kind)?)));
         }
         // Elsewhere a word that we do not know could as well be a mistyped instruction or type.
-        let must_be_attribute =
-            place == Place::Group || place == Place::Parameter && !starts_constant(word);
+        let must_be_attribute = match place {
+            Place::Group => primitive(word).is_none(),
+            Place::Parameter => !starts_constant(word),
+            Place::Result | Place::Function => false,
+        };
         if word.is_empty() || !must_be_attribute {
             return Ok(None);
         }
@@ -88,6 +92,7 @@ impl Parser<'_> {
             AttrSyntax::Words(_) if kind == AttrKind::UwTable && !self.at(Kind::OpenParen) => {
                 Ok(AttrValue::None)
             }
+            AttrSyntax::OptionalBytes if !self.at(Kind::OpenParen) => Ok(AttrValue::None),
             AttrSyntax::Int if self.eat(Kind::Equals) => self.int().map(AttrValue::Int),
             AttrSyntax::Alignment if !self.at(Kind::OpenParen) => {
                 self.eat(Kind::Equals);
@@ -102,13 +107,23 @@ impl Parser<'_> {
             AttrSyntax::Flag => AttrValue::None,
             AttrSyntax::Alignment => AttrValue::Int(self.alignment()?.bytes()),
             AttrSyntax::Int => AttrValue::Int(self.int()?),
+            AttrSyntax::OptionalBytes => match (self.token.start, self.int()?) {
+                (at, 0) => return fail(at, "the number of bytes cannot be zero"),
+                (_, u64::MAX) => AttrValue::None,
+                (_, bytes) => AttrValue::Int(bytes),
+            },
+            AttrSyntax::Denormals => AttrValue::Int(self.denormal_modes()?.code()),
             AttrSyntax::Pair => {
                 let first = self.int()?;
                 AttrValue::Pair(first, self.eat(Kind::Comma).then(|| self.int()).transpose()?)
             }
             AttrSyntax::Type => AttrValue::Type(self.ty()?),
             AttrSyntax::Range => {
+                let at = self.token.start;
                 let ty = self.ty()?;
+                if self.cx.is_bytes(ty) {
+                    return fail(at, "a range needs an integer type");
+                }
                 let start = self.integer(ty)?;
                 self.comma()?;
                 AttrValue::Range(start, self.integer(ty)?)
@@ -164,12 +179,49 @@ impl Parser<'_> {
         self.eat_keyword(recognize).map(|it| self.expect(Kind::Colon).map(|_| it)).transpose()
     }
 
+    fn eat_key(&mut self, key: &str) -> Parsed<bool> {
+        Ok(self.eat_prefix(|word| (word == key.as_bytes()).then_some(()))?.is_some())
+    }
+
+    fn denormal_modes(&mut self) -> Parsed<DenormalModes> {
+        if self.eat_key("float")? {
+            return Ok(DenormalModes {
+                default: DenormalModes::IEEE,
+                float: self.denormal_pair()?,
+            });
+        }
+        let default = self.denormal_pair()?;
+        if !self.eat(Kind::Comma) {
+            return Ok(DenormalModes { default, float: default });
+        }
+        if !self.eat_key("float")? {
+            return self.expected("`float:`");
+        }
+        Ok(DenormalModes { default, float: self.denormal_pair()? })
+    }
+
+    /// `ieee|dynamic`, or one mode for both results and operands.
+    fn denormal_pair(&mut self) -> Parsed<[DenormalMode; 2]> {
+        let mode =
+            |parser: &mut Self| parser.keyword("a denormal mode", DenormalMode::from_keyword);
+        let results = mode(self)?;
+        let operands = if self.eat(Kind::Bar) { mode(self)? } else { results };
+        Ok([results, operands])
+    }
+
     fn memory_effects(&mut self) -> Parsed<MemoryEffects> {
         let mut effects = MemoryEffects { other: MemoryAccess::None, stated: Default::default() };
         loop {
-            let kind = self.eat_prefix(MemoryKind::from_keyword)?;
+            let is_all_targets = self.eat_key("target_mem")?;
+            let kind =
+                if is_all_targets { None } else { self.eat_prefix(MemoryKind::from_keyword)? };
             let access = self.keyword("a kind of memory access", MemoryAccess::from_keyword)?;
             match kind {
+                None if is_all_targets => {
+                    self.env.clues.note_dialect(Dialect::From23);
+                    effects.stated[MemoryKind::Target0 as usize] = Some(access);
+                    effects.stated[MemoryKind::Target1 as usize] = Some(access);
+                }
                 Some(kind) => effects.stated[kind as usize] = Some(access),
                 None => effects.other = access,
             }
@@ -182,7 +234,7 @@ impl Parser<'_> {
     fn captures(&mut self) -> Parsed<AttrValue> {
         let (mut other, mut returned) = (0, None);
         loop {
-            if self.eat_prefix(|word| (word == b"ret").then_some(()))?.is_some() {
+            if self.eat_key("ret")? {
                 returned = Some(0);
             }
             if !self.eat_word("none") {

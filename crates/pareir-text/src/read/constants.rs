@@ -5,17 +5,14 @@ use pareir_ir::*;
 
 use super::parser::{Claim, Mention, Parser};
 use crate::error::{Parsed, fail};
-use crate::float;
 use crate::lexer::{Kind, TOO_LARGE};
 use crate::write::type_text;
-
-/// Converting decimal digits takes quadratic time.
-const MAX_INT_DIGITS: usize = 20_000;
+use crate::{MAX_DIGITS, float};
 
 pub(super) fn starts_constant(word: &[u8]) -> bool {
     matches!(word, b"null" | b"true" | b"false" | b"undef" | b"poison" | b"zeroinitializer")
         || matches!(word, b"none" | b"c" | b"splat" | b"blockaddress" | b"dso_local_equivalent")
-        || matches!(word, b"no_cfi" | b"ptrauth" | b"asm" | [b'u' | b's', b'0', b'x', ..])
+        || matches!(word, b"no_cfi" | b"ptrauth" | b"asm" | [b'u' | b's' | b'f', b'0', b'x', ..])
         || starts_expression(word)
 }
 
@@ -67,11 +64,13 @@ impl Parser<'_> {
             (b"poison", _) if has_values => ConstKind::Poison,
             (b"zeroinitializer", _) if has_values => cx[cx.zero(ty)].kind.clone(),
             ([b'u' | b's', b'0', b'x', ..], _) => return self.integer(ty),
-            (_, &TypeData::Float(kind)) if self.at(Kind::Float) => {
-                match float::parse(&String::from_utf8_lossy(token.text(self.env.text)), kind) {
-                    Some(bits) => ConstKind::Float(bits),
-                    None => return self.not_a_constant(ty),
-                }
+            (word, &TypeData::Float(kind)) if self.at(Kind::Float) || word.starts_with(b"f0x") => {
+                let literal = String::from_utf8_lossy(token.text(self.env.text));
+                let Some((bits, dialect)) = float::parse(&literal, kind) else {
+                    return self.not_a_constant(ty);
+                };
+                self.env.clues.note_dialect(dialect);
+                ConstKind::Float(bits)
             }
             (word, _) if starts_expression(word) => {
                 let expression = self.expression()?;
@@ -109,7 +108,7 @@ impl Parser<'_> {
                 self.expect(Kind::Greater)?;
                 members
             }
-            (_, &TypeData::Array { element: Type::I8, len }, _) if self.eat_word("c") => {
+            (_, &TypeData::Array { len, .. }, _) if cx.is_string(ty) && self.eat_word("c") => {
                 let token = self.expect(Kind::String)?;
                 let bytes = self.contents(token);
                 check_count(start, "bytes", bytes.len(), len)?;
@@ -194,7 +193,7 @@ impl Parser<'_> {
 
     #[inline]
     pub(super) fn integer(&mut self, ty: Type) -> Parsed<Const> {
-        let Some(bits) = self.cx.int_bits(ty) else { return self.not_a_constant(ty) };
+        let Some(bits) = self.cx.literal_bits(ty) else { return self.not_a_constant(ty) };
         if self.at(Kind::Int) && self.token.number != TOO_LARGE {
             let token = self.advance();
             let sign = if self.env.text[token.start as usize] == b'-' { -1 } else { 1 };
@@ -213,8 +212,8 @@ impl Parser<'_> {
     pub(super) fn big_integer(&mut self) -> Parsed<BigInt> {
         let written = self.token.text(self.env.text);
         let value = match written {
-            _ if written.len() > MAX_INT_DIGITS => {
-                let message = format!("this number is past the limit of {MAX_INT_DIGITS} digits");
+            _ if written.len() > MAX_DIGITS => {
+                let message = format!("this number is past the limit of {MAX_DIGITS} digits");
                 return fail(self.token.start, message);
             }
             [b'u', b'0', b'x', digits @ ..] => BigInt::parse_bytes(digits, 16),
@@ -273,6 +272,9 @@ impl Parser<'_> {
             }
             Ok(())
         })?;
+        if let (Some(Op::Cast(cast)), Some(to), &[from]) = (&mut op, cast_to, &operands[..]) {
+            *cast = cast.between(cx, cx[from].ty, to);
+        }
         let op = op.unwrap_or_else(|| match word {
             b"extractvalue" => Op::ExtractValue(cx.intern(path.as_slice())),
             _ => Op::InsertValue(cx.intern(path.as_slice())),

@@ -1,4 +1,4 @@
-//! Variables, aliases and the headers of functions.
+//! Variables, aliases, the headers of functions, and the module's assembly.
 
 use pareir_ir::*;
 
@@ -221,6 +221,9 @@ impl Parser<'_> {
         let global = Global::new(label, ty, pointer, GlobalKind::Function(function.clone()));
         let mut global = prefix.apply(Global { unnamed_addr, align, ..global });
         while self.placement(&mut global)? {}
+        if self.eat_word("prefalign") {
+            function.preferred_align = Some(self.parenthesized(Self::alignment)?);
+        }
         function.gc = self.eat_word("gc").then(|| self.string()).transpose()?;
         function.prefix = self.constant_after("prefix")?;
         function.prologue = self.constant_after("prologue")?;
@@ -235,6 +238,26 @@ impl Parser<'_> {
         }
         let (kind, attachments) = (GlobalKind::Function(function), attachments.into());
         Ok((Global { kind, attachments, ..global }, (!is_declaration).then_some(body)))
+    }
+
+    /// After `module asm`: `(target_cpu: "x") "first line" "second line"`.
+    pub(super) fn assembly(&mut self) -> Parsed<Assembly> {
+        let mut properties = Vec::new();
+        if self.eat(Kind::OpenParen) {
+            self.list(Kind::CloseParen, |parser| {
+                if !parser.at(Kind::Label) {
+                    return parser.expected("a property such as `target_cpu:`");
+                }
+                let key = parser.advance();
+                properties.push((parser.name(key), parser.string()?));
+                Ok(())
+            })?;
+        }
+        let mut lines = vec![self.string()?];
+        while self.at(Kind::String) {
+            lines.push(self.string()?);
+        }
+        Ok(Assembly { properties, lines })
     }
 
     fn constant_after(&mut self, word: &str) -> Parsed<Option<Const>> {

@@ -99,10 +99,11 @@ impl BodyParser<'_> {
         let flags = self.flags();
         let data = match op {
             Op::Binary(_) => InstData::new(op, self.operand_pair()?),
-            Op::Cast(_) => {
-                self.typed_operand()?;
+            Op::Cast(cast) => {
+                let from = self.typed_operand()?;
                 self.expect_word("to")?;
-                InstData::new(op, self.ty()?)
+                let to = self.ty()?;
+                InstData::new(Op::Cast(cast.between(self.cx, from, to)), to)
             }
             Op::FNeg => self.typed_operands(start, op, Some(1))?,
             Op::ExtractElement => self.typed_operands(start, op, Some(2))?,

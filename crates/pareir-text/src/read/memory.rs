@@ -58,9 +58,10 @@ impl BodyParser<'_> {
 
     pub(super) fn atomic_update(&mut self) -> Parsed<InstData> {
         let volatile = self.eat_word("volatile");
+        let elementwise = self.eat_word("elementwise");
         let operation = self.keyword("an atomic operation", RmwOp::from_keyword)?;
         let ty = self.two_operands()?;
-        let access = self.access(true, volatile)?;
+        let access = Access { elementwise, ..self.access(true, volatile)? };
         Ok(InstData::new(Op::AtomicRmw(operation, self.aligned(access)?), ty))
     }
 

@@ -120,9 +120,10 @@ impl Parser<'_> {
             let at = parser.token.start;
             let key = parser
                 .at(Kind::Label)
-                .then(|| FieldKey::from_keyword(&parser.contents(parser.token)));
-            let Some(position) = schema.iter().position(|field| Some(field.key) == key.flatten())
-            else {
+                .then(|| FieldKey::from_keyword(&parser.contents(parser.token)))
+                .flatten()
+                .filter(|key| !key.is_only_in_bitcode());
+            let Some(position) = schema.iter().position(|field| Some(field.key) == key) else {
                 return parser.expected(&format!("a field of `{}`", kind.keyword()));
             };
             if seen & 1 << position != 0 {
@@ -131,6 +132,9 @@ impl Parser<'_> {
             seen |= 1 << position;
             parser.advance();
             let FieldSchema { key, class, .. } = schema[position];
+            if class == FieldClass::List {
+                return parser.tuple().map(|list| fields.extend_from_slice(&list.fields));
+            }
             parser.field_value(class).map(|value| fields.push(Field { key, value }))
         })?;
         match schema.iter().enumerate().find(|(at, field)| field.required && seen & 1 << at == 0) {
@@ -152,7 +156,7 @@ impl Parser<'_> {
             FieldClass::Bool => self.keyword("`true` or `false`", |word| {
                 matches!(word, b"true" | b"false").then_some(Metadata::Bool(word == b"true"))
             }),
-            FieldClass::List => Ok(Metadata::Inline(self.cx.intern(&self.nested(Self::tuple)?))),
+            FieldClass::List => unreachable!("a list is several fields"),
         }
     }
 

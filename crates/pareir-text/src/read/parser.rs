@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 use std::str::FromStr;
-use std::sync::atomic::AtomicBool;
 
 use pareir_ir::*;
 
+use super::clues::Clues;
 use crate::error::{Parsed, fail};
 use crate::lexer::{Kind, TOO_LARGE, Token, lex, skip_bracketed};
 use crate::scope::Names;
@@ -18,8 +18,7 @@ pub(super) struct Environment<'a> {
     pub(super) text: &'a [u8],
     pub(super) target: Target,
     pub(super) names: &'a Names,
-    /// Set when `ptr` turns up in what was taken for the typed-pointer dialect.
-    pub(super) met_opaque_pointer: &'a AtomicBool,
+    pub(super) clues: &'a Clues,
     /// An undefined attribute group counts as empty, as it does for LLVM.
     pub(super) lenient: bool,
 }

@@ -1,11 +1,10 @@
 //! Reads what everything else may mention: the target, types, comdats and attribute groups.
 
-use std::sync::atomic::AtomicBool;
-
 use pareir_ir::*;
 use rustc_hash::FxHashMap;
 
 use super::attributes::Place;
+use super::clues::Clues;
 use super::parser::{Environment, Parser};
 use super::split::{Item, ItemKind};
 use crate::error::{Parsed, fail};
@@ -18,11 +17,11 @@ pub(super) fn read(
     text: &[u8],
     items: &[Item],
     typed_pointers: bool,
-    met_opaque_pointer: &AtomicBool,
+    clues: &Clues,
 ) -> Parsed<(Module, Names)> {
     let target = cx.intern(&TargetData::generic(typed_pointers));
     let no_names = Names::default();
-    let env = Environment { cx, text, target, names: &no_names, met_opaque_pointer, lenient: true };
+    let env = Environment { cx, text, target, names: &no_names, clues, lenient: true };
     let is_preamble = |item: &&Item| !matches!(item.kind, ItemKind::Symbol(_) | ItemKind::Node(_));
     let read_definitions = || {
         let items: Vec<Item> = items.iter().filter(is_preamble).copied().collect();
@@ -103,7 +102,7 @@ impl Preamble<'_> {
                 self.module.source_filename = assigned(&mut parser)?;
             } else if parser.eat_word("module") {
                 parser.expect_word("asm")?;
-                self.module.assembly.push(parser.string()?);
+                self.module.append_assembly(parser.assembly()?);
             } else if parser.eat_word("target") {
                 if parser.eat_word("triple") {
                     triple = assigned(&mut parser)?;

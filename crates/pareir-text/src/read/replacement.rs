@@ -1,12 +1,12 @@
 //! Reads a new version of one function.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use pareir_ir::*;
 
 use super::body::BodyParser;
 use super::checked_text;
+use super::clues::Clues;
 use super::parser::{Claim, Environment, Parser};
 use crate::error::{Parsed, fail};
 use crate::write::type_text;
@@ -20,9 +20,9 @@ pub fn read_function(
     text: &[u8],
 ) -> Result<(GlobalId, Global), ReadError> {
     let text = checked_text(text)?;
-    let met_opaque_pointer = &AtomicBool::new(false);
+    let clues = &Clues::default();
     let (target, names) = (module.target, &scope.names);
-    let env = Environment { cx, text, target, names, met_opaque_pointer, lenient: false };
+    let env = Environment { cx, text, target, names, clues, lenient: false };
     replacement(env, Surroundings { module, shapes: &scope.shapes }).map_err(|it| it.locate(text))
 }
 

@@ -1,7 +1,5 @@
 //! Types.
 
-use std::sync::atomic::Ordering;
-
 use pareir_ir::*;
 
 use super::parser::{Parser, too_deep};
@@ -91,7 +89,7 @@ impl Parser<'_> {
             _ if self.eat_word("target") => self.nested(|parser| parser.target_type(&mut depth))?,
             _ if self.eat_word("ptr") => {
                 if self.target.typed_pointers {
-                    self.env.met_opaque_pointer.store(true, Ordering::Relaxed);
+                    self.env.clues.note_opaque_pointer();
                     return fail(token.start, "this module has typed pointers, and no `ptr`");
                 }
                 TypeData::Pointer { pointee: None, space: self.address_space()?.unwrap_or(0) }
@@ -227,11 +225,11 @@ impl Parser<'_> {
 }
 
 fn is_too_wide(word: &[u8]) -> bool {
-    matches!(word, [b'i', b'1'..=b'9', digits @ ..] if digits.iter().all(u8::is_ascii_digit))
+    matches!(word, [b'i' | b'b', b'1'..=b'9', digits @ ..] if digits.iter().all(u8::is_ascii_digit))
         && primitive(word).is_none()
 }
 
-fn primitive(word: &[u8]) -> Option<TypeData> {
+pub(super) fn primitive(word: &[u8]) -> Option<TypeData> {
     Some(match word {
         b"void" => TypeData::Void,
         b"label" => TypeData::Label,
@@ -239,10 +237,13 @@ fn primitive(word: &[u8]) -> Option<TypeData> {
         b"token" => TypeData::Token,
         b"x86_mmx" => TypeData::X86Mmx,
         b"x86_amx" => TypeData::X86Amx,
-        [b'i', digits @ ..] => {
-            let bits = std::str::from_utf8(digits).ok()?.parse().ok();
-            TypeData::Int(bits.filter(|bits| (1..=MAX_INT_BITS).contains(bits))?)
-        }
+        [b'i', digits @ ..] => TypeData::Int(width(digits)?),
+        [b'b', b'0'..=b'9', ..] => TypeData::Byte(width(&word[1..])?),
         _ => TypeData::Float(FloatKind::from_keyword(word)?),
     })
+}
+
+fn width(digits: &[u8]) -> Option<u32> {
+    let bits = std::str::from_utf8(digits).ok()?.parse().ok()?;
+    (1..=MAX_INT_BITS).contains(&bits).then_some(bits)
 }

@@ -78,6 +78,7 @@ impl Printer<'_> {
                     self.words(table, bits, ",");
                     self.put("\"");
                 }
+                AttrSyntax::Denormals => self.denormal_modes(DenormalModes::from_code(bits as u8)),
                 _ => self.int(bits),
             },
             AttrValue::Pair(first, second) => {
@@ -125,16 +126,40 @@ impl Printer<'_> {
     }
 
     fn memory_effects(&mut self, effects: MemoryEffects) {
-        let stated = MemoryKind::ALL.iter().zip(effects.stated);
-        let stated = stated.filter_map(|(&kind, access)| Some((Some(kind), access?)));
-        let states_other = effects.other != MemoryAccess::None || stated.clone().next().is_none();
+        let stated = |kind: MemoryKind| effects.stated[kind as usize];
+        let joins_targets = self.module.dialect == Dialect::From23
+            && stated(MemoryKind::Target0) == stated(MemoryKind::Target1);
+        let parts = MemoryKind::ALL.iter().filter_map(|&kind| {
+            let keyword = match kind {
+                MemoryKind::Target0 if joins_targets => "target_mem",
+                MemoryKind::Target1 if joins_targets => return None,
+                _ => kind.keyword(),
+            };
+            Some((Some(keyword), stated(kind)?))
+        });
+        let states_other = effects.other != MemoryAccess::None || parts.clone().next().is_none();
         let other = states_other.then_some((None, effects.other));
-        self.list(other.into_iter().chain(stated), |printer, (kind, access)| {
-            if let Some(kind) = kind {
-                printer.put(kind.keyword());
+        self.list(other.into_iter().chain(parts), |printer, (keyword, access)| {
+            if let Some(keyword) = keyword {
+                printer.put(keyword);
                 printer.put(": ");
             }
             printer.put(access.keyword());
+        });
+    }
+
+    fn denormal_modes(&mut self, DenormalModes { default, float }: DenormalModes) {
+        let states_float = float != default;
+        let states_default = default != DenormalModes::IEEE || !states_float;
+        let parts =
+            [states_default.then_some(("", default)), states_float.then_some(("float: ", float))];
+        self.list(parts.into_iter().flatten(), |printer, (prefix, [results, operands])| {
+            printer.put(prefix);
+            printer.put(results.keyword());
+            if operands != results {
+                printer.put("|");
+                printer.put(operands.keyword());
+            }
         });
     }
 

@@ -27,7 +27,8 @@ impl Printer<'_> {
                 let TypeData::Float(kind) = cx[ty] else {
                     unreachable!("a float has a float type")
                 };
-                self.put(&float::spell(bits, kind));
+                let literal = float::spell(bits, kind, self.module.dialect);
+                self.put(&literal);
             }
             ConstKind::Null => self.put("null"),
             ConstKind::None => self.put("none"),
@@ -87,7 +88,7 @@ impl Printer<'_> {
             ConstKind::WideInt(bits) => BigUint::clone(bits),
             _ => cx.unsigned_value(constant).expect("this is an integer").into(),
         };
-        let width = cx.int_bits(cx[constant].ty).expect("this is an integer");
+        let width = cx.literal_bits(cx[constant].ty).expect("this is an integer");
         let excess = BigInt::from(bits.bit(u64::from(width) - 1)) << width;
         self.put(&(BigInt::from(bits) - excess).to_string());
     }

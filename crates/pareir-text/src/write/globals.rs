@@ -12,9 +12,7 @@ impl Printer<'_> {
         self.line_with_string("source_filename = ", module.source_filename);
         self.line_with_string("target datalayout = ", target.layout_text);
         self.line_with_string("target triple = ", target.triple);
-        self.paragraph(&module.assembly, |it, &line| {
-            it.line_with_string("module asm ", Some(line))
-        });
+        self.paragraph(&module.assembly, Self::assembly);
         self.paragraph(&module.types, |printer, &ty| {
             printer.ty(ty);
             printer.put(" = type ");
@@ -30,6 +28,20 @@ impl Printer<'_> {
             printer.put(kind.keyword());
             printer.put("\n");
         });
+    }
+
+    fn assembly(&mut self, Assembly { properties, lines }: &Assembly) {
+        let mut line_start = "module asm ";
+        if !properties.is_empty() {
+            self.put("module asm(");
+            self.list(properties, |printer, &(key, value)| {
+                printer.label("", Label::Name(key));
+                printer.string_after(": ", Some(value));
+            });
+            self.put(")\n");
+            line_start = "    ";
+        }
+        lines.iter().for_each(|&line| self.line_with_string(line_start, Some(line)));
     }
 
     pub(super) fn trailer(&mut self) {
@@ -232,6 +244,10 @@ impl Printer<'_> {
         self.code_address_space(global.pointer_type);
         self.function_attributes(signature.function);
         self.placement(global, " ");
+        if let Some(align) = function.preferred_align {
+            self.numbered(" prefalign(", align.bytes());
+            self.put(")");
+        }
         self.string_after(" gc ", function.gc);
         let Function { prefix, prologue, personality, .. } = *function;
         for (keyword, data) in

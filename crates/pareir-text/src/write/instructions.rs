@@ -42,6 +42,7 @@ impl Printer<'_> {
             }
             Op::AtomicRmw(operation, access) => {
                 self.put_if(access.volatile, "volatile ");
+                self.put_if(access.elementwise, "elementwise ");
                 self.word(Some(operation.keyword()));
             }
             _ => {}

@@ -67,9 +67,24 @@ impl Printer<'_> {
         }
         self.put(node.kind.keyword());
         self.put("(");
-        let fields = node.fields.iter().filter(|field| field.key != FieldKey::BitWidth);
-        self.list(fields, |printer, &field| printer.field(node.kind, field));
+        if node.kind == NodeKind::Generic {
+            self.generic_fields(node);
+        } else {
+            let fields = node.fields.iter().filter(|field| !field.key.is_only_in_bitcode());
+            self.list(fields, |printer, &field| printer.field(node.kind, field));
+        }
         self.put(")");
+    }
+
+    fn generic_fields(&mut self, node: &Node) {
+        let (operands, named): (Vec<Field>, Vec<Field>) =
+            node.fields.iter().partition(|field| field.key == FieldKey::Operand);
+        self.list(named, |printer, field| printer.field(node.kind, field));
+        if !operands.is_empty() {
+            self.put(", operands: {");
+            self.list(operands, |printer, operand| printer.metadata(operand.value));
+            self.put("}");
+        }
     }
 
     fn tuple(&mut self, node: &Node) {
@@ -87,7 +102,6 @@ impl Printer<'_> {
         let is = |class| kind.fields().iter().any(|field| (field.key, field.class) == (key, class));
         match value {
             Metadata::String(text) if is(FieldClass::Text) => self.string(text),
-            Metadata::Inline(list) if is(FieldClass::List) => self.tuple(&self.cx[list]),
             _ => self.metadata(value),
         }
     }

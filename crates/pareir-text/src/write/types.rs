@@ -31,6 +31,7 @@ impl Text<'_> {
             TypeData::X86Mmx => self.put("x86_mmx"),
             TypeData::X86Amx => self.put("x86_amx"),
             TypeData::Int(bits) => self.numbered("i", bits),
+            TypeData::Byte(bits) => self.numbered("b", bits),
             TypeData::Float(kind) => self.put(kind.keyword()),
             TypeData::Pointer { pointee, space } => {
                 match pointee {

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::{BodyReader, Operand};
 use crate::bitstream::Record;
-use crate::codes::{alloca, inst};
+use crate::codes::{ELEMENTWISE, alloca, inst};
 use crate::error::{Decoded, require, unknown};
 use crate::packing::{unpack_align, unpack_flags, unpack_signed};
 use crate::read::expressions::{binary_op, comparison};
@@ -74,7 +74,7 @@ impl BodyReader<'_> {
             inst::COMPARE => (comparison(record)?, cx.shaped_like(first, Type::I1)),
             inst::CAST => {
                 let ty = tables.ty(record)?;
-                (Op::Cast(record.coded("cast", CastOp::from_code)?), ty)
+                (Op::Cast(record.coded("cast", CastOp::from_code)?.between(cx, first, ty)), ty)
             }
             inst::SELECT => {
                 self.typed_operand(record)?;
@@ -191,12 +191,15 @@ impl BodyReader<'_> {
         self.typed_operand(record)?;
         let ty = self.typed_operand(record)?;
         let op = match record.code {
-            inst::ATOMIC_RMW => Some(record.coded("operation", RmwOp::from_code)?),
+            inst::ATOMIC_RMW => Some(record.coded("operation", |code| {
+                Some((RmwOp::from_code(code & !ELEMENTWISE)?, code & ELEMENTWISE != 0))
+            })?),
             _ => self.operand(record).map(|()| None)?,
         };
         let volatile = record.number()? != 0;
         let mut access = self.ordered(record, Access { volatile, ..Access::default() })?;
-        if let Some(op) = op {
+        if let Some((op, elementwise)) = op {
+            access.elementwise = elementwise;
             access.align = unpack_align(record.or_zero())?;
             return Ok((Op::AtomicRmw(op, access), ty));
         }

@@ -4,7 +4,7 @@ use pareir_ir::*;
 
 use super::Encoder;
 use crate::bitstream::BlockWriter;
-use crate::codes::{BUNDLED_METADATA, alloca, call, inst};
+use crate::codes::{BUNDLED_METADATA, ELEMENTWISE, alloca, call, inst};
 use crate::packing::{pack_align, pack_flags, pack_signed};
 use crate::write::numbering::number_in;
 
@@ -97,7 +97,8 @@ impl Encoder<'_> {
                 (inst::CMP_XCHG, self.put([failure.code(), weak.into(), pack_align(access.align)]))
             }
             (Op::AtomicRmw(op, access), _) => {
-                self.all_typed(operands).put([op.code(), access.volatile.into()]).ordered(access);
+                let code = op.code() | if access.elementwise { ELEMENTWISE } else { 0 };
+                self.all_typed(operands).put([code, access.volatile.into()]).ordered(access);
                 (inst::ATOMIC_RMW, self.put([pack_align(access.align)]))
             }
             _ if op.is_terminator() || op.is_pad() => self.control(op, ty, operands),
