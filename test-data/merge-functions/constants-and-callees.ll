@@ -1,7 +1,7 @@
 ; The local function goes, and the exported one becomes a stub.
 target triple = "x86_64-unknown-linux-gnu"
-declare void @first(i32, i32)
-declare void @second(i32, i32)
+declare hidden void @first(i32, i32)
+declare hidden void @second(i32, i32)
 
 define internal i32 @local(i32 %x) minsize nounwind {
   call void @first(i32 %x, i32 100)

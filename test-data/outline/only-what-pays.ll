@@ -37,3 +37,6 @@ define i32 @f2(ptr %p, i32 %x) minsize nounwind uwtable {
   %b = mul i32 %a, %x
   ret i32 %b
 }
+
+!llvm.ident = !{!99}
+!99 = !{!"clang version 22.1.8"}

@@ -1,7 +1,7 @@
 ; Constants and callees that differ are passed in, and the copies need different results.
 ; passes: outline<no-cost>
-declare i32 @left(i32)
-declare i32 @right(i32)
+declare hidden i32 @left(i32)
+declare hidden i32 @right(i32)
 
 define i32 @f(i32 %x) {
   %a = mul i32 %x, 10

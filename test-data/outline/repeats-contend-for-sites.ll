@@ -514,3 +514,6 @@ v34:
   call void @report(i64 17152)
   ret void
 }
+
+!llvm.ident = !{!99}
+!99 = !{!"clang version 22.1.8"}

@@ -7,10 +7,12 @@ define i32 @twins(i1 %c, i32 %x) {
 entry:
   br i1 %c, label %a, label %b
 a:
-  %p = add nuw nsw i32 %x, 1
+  %y = mul i32 %x, %x
+  %p = add nuw nsw i32 %y, 1
   br label %join
 b:
-  %q = add nsw i32 %x, 1
+  %z = mul i32 %x, %x
+  %q = add nsw i32 %z, 1
   br label %join
 join:
   %r = phi i32 [ %p, %a ], [ %q, %b ]

@@ -78,10 +78,10 @@ impl BlockContent {
         }
     }
 
-    pub(crate) fn callee(&self, cx: &Context, call: &BlockInst) -> Option<Signature> {
+    pub(crate) fn callee<'cx>(&self, cx: &'cx Context, call: &BlockInst) -> Option<&'cx FactsData> {
         let &BlockOperand::Const(callee) = call.operands.first()? else { return None };
         let ConstKind::Slot(slot) = cx[callee].kind else { return None };
-        cx[self.symbols[slot]].signature()
+        Some(&cx[self.symbols[slot]])
     }
 }
 
@@ -132,7 +132,12 @@ impl BlockSummary {
     pub fn new(cx: &Context, content: &BlockContent) -> Self {
         let mut summary = Self::default();
         for inst in &content.insts {
-            let touch = Effects::of_op(cx, inst.op, content.callee(cx, inst)).anywhere();
+            let touch = Effects::of_op(
+                cx,
+                inst.op,
+                content.callee(cx, inst).and_then(FactsData::signature),
+            )
+            .anywhere();
             summary.instructions += 1;
             summary.calls += u32::from(inst.op.call().is_some());
             summary.may_read_memory |= touch.contains(Touch::READ);

@@ -51,13 +51,12 @@ impl ArgumentKind {
 
 impl CostModel {
     pub fn for_target(cx: &Context, target: Target) -> Self {
-        let triple = cx[target].triple.map(|triple| cx.text(triple)).unwrap_or_default();
-        let table = match triple.split('-').next().unwrap_or_default() {
-            "x86_64" | "x86_64h" | "amd64" => &table::X86_64,
-            "aarch64" | "aarch64_be" | "arm64" | "arm64e" => &table::AARCH64,
-            "wasm32" => &table::WASM32,
-            machine if machine.starts_with("thumb") => &table::CORTEX_M,
-            machine if machine.starts_with("riscv") => &table::RISC_V,
+        let table = match cx[target].triple.architecture {
+            Architecture::X86_64 => &table::X86_64,
+            Architecture::AArch64 => &table::AARCH64,
+            Architecture::Wasm32 => &table::WASM32,
+            Architecture::Arm(ArmProfile::Thumb1 | ArmProfile::Thumb2) => &table::CORTEX_M,
+            Architecture::RiscV32 | Architecture::RiscV64 => &table::RISC_V,
             _ => &table::CAUTIOUS,
         };
         Self { table }
@@ -180,6 +179,12 @@ impl CostModel {
     pub fn outlining_gain(self, removed: u64, added: u64) -> Option<u64> {
         let credited = removed * u64::from(self.table.outlining_percent) / 100;
         credited.checked_sub(added + u64::from(self.margin()))
+    }
+
+    /// How much counts as saved when a copy of `removed` bytes goes. The back end merges tails and
+    /// outlines too, and would have shared the rest.
+    pub fn credited(self, removed: i64) -> i64 {
+        removed * i64::from(self.table.outlining_percent) / 100
     }
 
     fn arguments_from(self, first: usize, kinds: impl IntoIterator<Item = ArgumentKind>) -> u32 {

@@ -38,7 +38,7 @@ pub struct RegionTables {
     refusal: Option<Refusal>,
     any_location: Option<MdSlot>,
     frame_is_private: bool,
-    returns_through_x87: bool,
+    subtarget: Subtarget,
     needs_a_pad: Table<Block, bool>,
 }
 
@@ -52,10 +52,10 @@ impl RegionTables {
             dominators: DominatorTree::new(&cfg),
             uses: uses_of_results(body),
             markers: frame::Markers::new(cx, body),
-            refusal: function_refusal(cx, body),
+            refusal: new_call_refusal(cx, body),
             any_location: body.all_insts().find_map(|inst| body.inst(inst).location),
             frame_is_private: frame::is_private(cx, body),
-            returns_through_x87: crossing::returns_through_x87(cx, body.target),
+            subtarget: body.target.subtarget(cx, body.signature(cx).function),
             needs_a_pad: paths::blocks_that_need_a_pad(cx, body, &cfg),
             cfg,
         }

@@ -23,6 +23,8 @@ pub struct RegionCandidates {
     /// *position*. It is empty if nothing may be taken out of the function.
     pub letters: Vec<Letter>,
     mentions: Vec<Mention>,
+    /// Why nothing may be taken out of the function, unless its author asked for that.
+    pub refusal: Option<Refusal>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,11 +51,15 @@ pub struct Extent {
 impl RegionCandidates {
     /// `tokens` are those of all blocks, in order.
     pub fn new(cx: &Context, body: &Body, tokens: impl IntoIterator<Item = Option<Token>>) -> Self {
-        if function_refusal(cx, body).is_some()
-            || forbids_outlining(cx, body.signature(cx).function)
-        {
+        if forbids_outlining(cx, body.signature(cx).function) {
             return Self::default();
         }
+        if let refusal @ Some(_) = new_call_refusal(cx, body) {
+            return Self { refusal, ..Self::default() };
+        }
+        let fragile = FragileCode::new(cx, body);
+        let can_move =
+            |inst| !fragile.contains(inst) && instruction_refusal(cx, body, inst).is_none();
         let code = body.all_insts().filter(|&inst| !body.inst(inst).op.is_debug()).zip(tokens);
         let code = code.filter(|&(inst, _)| !stays_with_caller(cx, body, inst));
         let mut letters = Vec::with_capacity(body.inst_count());
@@ -73,7 +79,7 @@ impl RegionCandidates {
             }
             letters.push(Letter {
                 inst,
-                token: token.filter(|_| instruction_refusal(cx, body, inst).is_none()),
+                token: token.filter(|_| can_move(inst)),
                 users: None,
                 branches: None,
                 mentions: mentions.add_instruction(inst, starts_block),
@@ -89,7 +95,7 @@ impl RegionCandidates {
                 mentions.mark_last(letter.inst, users.first.min(position));
             }
         }
-        Self { letters, mentions: mentions.into_list() }
+        Self { letters, mentions: mentions.into_list(), refusal: None }
     }
 
     /// What the instruction at `position` mentions, each with its distance as seen from a region

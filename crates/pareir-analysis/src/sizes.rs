@@ -14,8 +14,9 @@ pub struct Sizes<'a> {
 
 impl<'a> Sizes<'a> {
     pub fn new(cx: &'a Context, target: Target) -> Self {
-        let TargetData { triple, layout_text, typed_pointers, .. } = cx[target];
-        let is_open = [triple, layout_text].into_iter().flatten().all(|text| cx[text].is_empty());
+        let TargetData { triple_text, layout_text, typed_pointers, .. } = cx[target];
+        let is_open =
+            [triple_text, layout_text].into_iter().flatten().all(|text| cx[text].is_empty());
         let likely_host = is_open.then(|| {
             let host = TargetData::new(cx, Some(cx.name("x86_64")), None, typed_pointers);
             cx.intern(&host.expect("a target with no layout text has none to get wrong"))

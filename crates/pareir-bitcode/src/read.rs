@@ -78,7 +78,7 @@ fn read_module(cx: &Context, file: &File, outline: &Outline, producer: Name) -> 
 
     let functions = function_blocks(&tables, outline, &module, &values, &shared, &mut nodes)?;
     module.nodes = Arc::new(Nodes::new((0..).map(NodeId).zip(nodes).collect()));
-    module.note_logical_pointers(cx);
+    module.note_build_settings(cx);
     let shapes = Shapes::new(&module.nodes);
     let surroundings = Surroundings { module: &module, shapes: &shapes };
     let outside = Outside::new(&tables, surroundings, &values.known, &shared.entries);

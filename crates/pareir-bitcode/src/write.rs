@@ -144,14 +144,14 @@ fn tables(numbers: &Numbers, forms: &Abbreviations) -> Written<(Vec<u8>, Vec<u8>
 /// Apple's tools expect a header with the kind of processor, and whole units of 16 bytes.
 fn wrap_for_apple(cx: &Context, module: &Module, file: &mut Encoded) {
     const HEADER_BYTES: u32 = 20;
-    let triple = cx[module.target].triple.map(|it| cx.text(it)).unwrap_or_default();
-    if !triple.contains("-apple-") {
+    let triple = cx[module.target].triple;
+    if triple.system != System::Apple {
         return;
     }
-    let processor = match triple.split('-').next() {
-        Some("x86_64" | "x86_64h") => 0x0100_0007,
-        Some("i386" | "i686") => 7,
-        Some("arm" | "armv7" | "armv7s" | "armv7k") => 12,
+    let processor = match triple.architecture {
+        Architecture::X86_64 => 0x0100_0007,
+        Architecture::X86 => 7,
+        Architecture::Arm(_) => 12,
         _ => u32::MAX,
     };
     let words = [0, HEADER_BYTES, file.len() as u32, processor].map(u32::to_le_bytes);

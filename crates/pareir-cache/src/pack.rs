@@ -155,7 +155,7 @@ fn pack_name(cx: &Context, module: &Module, pipeline: &str) -> u128 {
     });
     let path = module.source_filename.map_or(&[][..], |name| &cx[name]);
     let file = path.rsplit(|byte| b"/\\".contains(byte)).next().unwrap_or_default();
-    let triple = cx[module.target].triple.map_or(&[][..], |name| &cx[name]);
+    let triple = cx[module.target].triple_text.map_or(&[][..], |name| &cx[name]);
     let parts = [BUILD.as_bytes(), pipeline.as_bytes(), triple, file];
     xxh3_128_with_seed(&parts.join(&0), marks.min().map_or(0, |(_, hash)| hash))
 }

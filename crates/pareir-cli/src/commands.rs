@@ -53,6 +53,10 @@ pub(crate) fn optimize(
         None => session.optimize(&pipeline)?,
     }
 
+    if arguments.no_unwind_tables {
+        warn_of_kept_tables(session, &progress);
+    }
+
     let mut outputs = Outputs::new(progress);
     write_module(&mut outputs, session, &arguments.destination)?;
     if let Some(path) = &arguments.remarks {
@@ -64,6 +68,14 @@ pub(crate) fn optimize(
         outputs.write(path, |out| out.write_all(stats.to_json().as_bytes()))?;
     }
     outputs.publish().map(|()| stats)
+}
+
+fn warn_of_kept_tables(session: &Session, progress: &ProgressLine) {
+    if let Some(remark) = session.remarks().iter().find(|remark| remark.name() == "TablesKept") {
+        progress.clear();
+        let reason = remark.reason();
+        _ = writeln!(std::io::stderr(), "warning: --no-unwind-tables has no effect: {reason}");
+    }
 }
 
 fn write_module(outputs: &mut Outputs, session: &Session, to: &Destination) -> Result<()> {

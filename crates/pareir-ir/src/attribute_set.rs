@@ -2,6 +2,7 @@
 
 use std::borrow::Borrow;
 use std::ops::Deref;
+use std::sync::OnceLock;
 
 use crate::*;
 
@@ -10,6 +11,8 @@ pub(crate) struct StoredAttributes {
     list: Box<[Attribute]>,
     /// The [`bit`] of each.
     kinds: u128,
+    /// Worked out when first asked for.
+    string_roles: OnceLock<StringRoles>,
 }
 
 /// `None` stands for every unknown keyword.
@@ -22,7 +25,8 @@ fn bit(kind: Option<AttrKind>) -> u128 {
 impl From<Vec<Attribute>> for StoredAttributes {
     fn from(list: Vec<Attribute>) -> Self {
         let keywords = list.iter().filter(|it| !matches!(it, Attribute::String(..)));
-        Self { kinds: keywords.fold(0, |all, it| all | bit(it.kind())), list: list.into() }
+        let kinds = keywords.fold(0, |all, attribute| all | bit(attribute.kind()));
+        Self { kinds, list: list.into(), string_roles: OnceLock::new() }
     }
 }
 
@@ -63,6 +67,10 @@ impl AttrSet {
     #[inline]
     pub fn has_unknown(self, cx: &Context) -> bool {
         self.stored(cx).kinds & bit(None) != 0
+    }
+
+    pub fn string_roles(self, cx: &Context) -> StringRoles {
+        *self.stored(cx).string_roles.get_or_init(|| StringRoles::of(cx, self))
     }
 
     pub fn int(self, cx: &Context, kind: AttrKind) -> Option<u64> {

@@ -73,6 +73,8 @@ pub struct CallingConvention(pub u16);
 
 impl CallingConvention {
     pub const C: Self = Self(0);
+    /// The callee saves all the general registers that it uses.
+    pub const PRESERVE_MOST: Self = Self(14);
 
     pub fn from_keyword(word: &[u8]) -> Option<Self> {
         let row = CONVENTIONS.iter().find(|(_, keyword)| keyword.as_bytes() == word)?;

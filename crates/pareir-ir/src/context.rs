@@ -27,11 +27,16 @@ macro_rules! context {
             $($table: Interner<$stored>,)*
             pub(crate) struct_layouts:
                 DashMap<(Target, Type), Option<Arc<StructLayout>>, FxBuildHasher>,
+            pub(crate) subtargets: DashMap<(Target, AttrSet), Subtarget, FxBuildHasher>,
         }
 
         impl Context {
             fn empty() -> Self {
-                Self { $($table: Interner::default(),)* struct_layouts: DashMap::default() }
+                Self {
+                    $($table: Interner::default(),)*
+                    struct_layouts: DashMap::default(),
+                    subtargets: DashMap::default(),
+                }
             }
 
             /// Roughly the memory that the values take. None is ever freed.

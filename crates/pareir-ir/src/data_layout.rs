@@ -59,16 +59,6 @@ pub struct StructLayout {
     pub offsets: Box<[u64]>,
 }
 
-/// LLVM's tools give a module without a layout the one of its triple.
-const IMPLIED_LAYOUTS: &[(&str, &str)] = &[
-    ("x86_64", "i64:64-i128:128-f80:128-n8:16:32:64"),
-    ("aarch64", "i64:64-i128:128-n32:64"),
-    ("arm64", "i64:64-i128:128-n32:64"),
-    ("riscv64", "i64:64-i128:128-n32:64"),
-    ("riscv32", "p:32:32-i64:64-n32"),
-    ("wasm32", "p:32:32-i64:64-i128:128-n32:64-ni:1:10:20"),
-];
-
 impl Default for DataLayout {
     fn default() -> Self {
         let align = |bits: u32| Align::new(u64::from(bits / 8)).unwrap_or(Align::ONE);
@@ -109,14 +99,19 @@ impl DataLayout {
         Ok(layout)
     }
 
-    pub(crate) fn implied_by(triple: &str) -> Self {
-        let architecture = triple.split('-').next();
-        let narrow_pointers = triple.ends_with("x32") || triple.ends_with("ilp32");
-        IMPLIED_LAYOUTS
-            .iter()
-            .find(|(known, _)| Some(*known) == architecture && !narrow_pointers)
-            .and_then(|(_, text)| Self::parse(text).ok())
-            .unwrap_or(Self { unknown: true, ..Self::default() })
+    /// LLVM's tools give a module without a layout the one of its triple.
+    pub(crate) fn implied_by(triple: Triple) -> Self {
+        let unknown = Self { unknown: true, ..Self::default() };
+        let text = match triple.architecture {
+            Architecture::Host => return Self::default(),
+            _ if triple.has_narrow_pointers || triple.is_big_endian => return unknown,
+            Architecture::X86_64 => "i64:64-i128:128-f80:128-n8:16:32:64",
+            Architecture::AArch64 | Architecture::RiscV64 => "i64:64-i128:128-n32:64",
+            Architecture::RiscV32 => "p:32:32-i64:64-n32",
+            Architecture::Wasm32 => "p:32:32-i64:64-i128:128-n32:64-ni:1:10:20",
+            _ => return unknown,
+        };
+        Self::parse(text).expect("the layouts above are valid")
     }
 
     fn apply(&mut self, part: &str) -> Option<()> {

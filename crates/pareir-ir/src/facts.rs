@@ -12,6 +12,7 @@ pub struct FactsData {
     /// The type of the symbol's address.
     pub pointer_type: Type,
     pub linkage: Linkage,
+    pub visibility: Visibility,
     pub is_definition: bool,
     pub thread_local: bool,
     pub align: Option<Align>,
@@ -41,6 +42,7 @@ impl FactsData {
             value_type: cx[signature].ty,
             pointer_type,
             linkage: Linkage::External,
+            visibility: Visibility::Default,
             is_definition: false,
             thread_local: false,
             align: None,
@@ -83,6 +85,7 @@ impl Global {
             value_type: self.value_type,
             pointer_type: self.pointer_type,
             linkage: self.linkage,
+            visibility: self.visibility,
             is_definition: self.is_definition(),
             thread_local: self.thread_local.is_some(),
             align: self.align,

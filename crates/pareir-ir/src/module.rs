@@ -107,13 +107,10 @@ impl Module {
         })
     }
 
-    /// Brings the target in line with the module's flags, before bodies are read.
-    pub fn note_logical_pointers(&mut self, cx: &Context) {
-        let requires = |(key, value): (&[u8], Metadata)| {
-            key == b"require-logical-pointer" && value.as_int(cx) != Some(0)
-        };
-        let logical_pointers = self.flags(cx).any(requires);
-        self.target = cx.intern(&TargetData { logical_pointers, ..cx[self.target].clone() });
+    /// Brings the target in line with the module's flags and producer, before bodies are read.
+    pub fn note_build_settings(&mut self, cx: &Context) {
+        let build = BuildSettings::of(cx, self);
+        self.target = cx.intern(&TargetData { build, ..cx[self.target].clone() });
     }
 
     /// The orders of a function that hold if it is written in `format`. LLVM's two readers build

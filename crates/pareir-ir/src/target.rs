@@ -1,39 +1,72 @@
-//! The machine and the dialect that a module is written for.
+//! The machine and the build that a module is written for.
+//!
+//! Passes never look at a triple or a feature string. They ask a [`Target`], which says yes only to
+//! what is known to work there.
 
-use crate::*;
+mod build;
+mod calls;
+mod string_attributes;
+mod subtarget;
+mod triple;
+
+pub use self::build::BuildSettings;
+pub use self::calls::Unpassable;
+pub use self::string_attributes::{StringRole, StringRoles};
+pub use self::subtarget::Subtarget;
+pub use self::triple::{Architecture, ArmProfile, ObjectFormat, System, Triple};
+use crate::{AttrSet, Context, DataLayout, Name, Target, Type, TypeData};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct TargetData {
-    pub triple: Option<Name>,
+    /// As written in the module.
+    pub triple_text: Option<Name>,
+    pub triple: Triple,
     /// As written in the module.
     pub layout_text: Option<Name>,
     pub layout: DataLayout,
     pub typed_pointers: bool,
-    /// The module flag `require-logical-pointer`, which forbids plain `alloca` and GEP.
-    pub logical_pointers: bool,
+    pub build: BuildSettings,
+}
+
+impl Target {
+    /// What the processor can do for a function with these `attributes`.
+    pub fn subtarget(self, cx: &Context, attributes: AttrSet) -> Subtarget {
+        let key = (self, attributes);
+        let known = cx.subtargets.get(&key).map(|entry| *entry);
+        known.unwrap_or_else(|| {
+            let subtarget = Subtarget::new(cx, self, attributes);
+            cx.subtargets.insert(key, subtarget);
+            subtarget
+        })
+    }
 }
 
 impl TargetData {
     /// For a module that says nothing about its target.
     pub fn generic(typed_pointers: bool) -> Self {
-        let layout = DataLayout::default();
-        Self { triple: None, layout_text: None, layout, typed_pointers, logical_pointers: false }
+        Self {
+            triple_text: None,
+            triple: Triple::HOST,
+            layout_text: None,
+            layout: DataLayout::default(),
+            typed_pointers,
+            build: BuildSettings::default(),
+        }
     }
 
     /// Fails with what is wrong with `layout_text`.
     pub fn new(
         cx: &Context,
-        triple: Option<Name>,
+        triple_text: Option<Name>,
         layout_text: Option<Name>,
         typed_pointers: bool,
     ) -> Result<Self, String> {
-        let non_empty = |name: Option<Name>| name.filter(|&name| !cx[name].is_empty());
-        let layout = match (non_empty(layout_text), non_empty(triple)) {
-            (Some(text), _) => DataLayout::parse(&cx.text(text))?,
-            (None, Some(triple)) => DataLayout::implied_by(&cx.text(triple)),
-            (None, None) => DataLayout::default(),
+        let triple = triple_text.map_or(Triple::HOST, |text| Triple::parse(&cx.text(text)));
+        let layout = match layout_text.filter(|&text| !cx[text].is_empty()) {
+            Some(text) => DataLayout::parse(&cx.text(text))?,
+            None => DataLayout::implied_by(triple),
         };
-        Ok(Self { triple, layout_text, layout, ..Self::generic(typed_pointers) })
+        Ok(Self { triple_text, triple, layout_text, layout, ..Self::generic(typed_pointers) })
     }
 
     /// A pointer to `pointee` as this dialect spells it.

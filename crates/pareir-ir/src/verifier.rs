@@ -166,7 +166,7 @@ impl<'a> Verifier<'a> {
             }
             Op::CatchRet | Op::CleanupRet => self.check_funclet_return(operation),
 
-            Op::Alloca(_) | Op::Gep(_) if self.cx[self.body.target].logical_pointers => {
+            Op::Alloca(_) | Op::Gep(_) if self.cx[self.body.target].build.logical_pointers => {
                 Err(operation.fault("is forbidden by the module flag `require-logical-pointer`"))
             }
             Op::Alloca(allocation) => operation.check_alloca(allocation),

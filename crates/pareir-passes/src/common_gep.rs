@@ -39,12 +39,12 @@ pub(crate) const INFO: PassInfo = PassInfo {
     aliases: &["hcommgep"],
     description: "Compute each address once, in the best place",
     options: &[
-        OptionInfo { name: "hoist", description: "Move invariant addresses out of loops" },
-        OptionInfo { name: "speculate", description: "Hoist even where a loop has no preheader" },
-        OptionInfo {
-            name: "separate-constants",
-            description: "Repeat constant offsets beside the loads and stores that use them",
-        },
+        OptionInfo::on("hoist", "Move invariant addresses out of loops"),
+        OptionInfo::on("speculate", "Hoist even where a loop has no preheader"),
+        OptionInfo::on(
+            "separate-constants",
+            "Repeat constant offsets beside the loads and stores that use them",
+        ),
     ],
     build: |on| {
         FunctionPass::CommonGep(CommonGep {

@@ -56,7 +56,8 @@ pub(crate) fn run(cx: &Context, body: &Body) -> Outcome {
 }
 
 fn with_plain_pointers(cx: &Context, target: Target) -> Target {
-    cx.intern(&TargetData { logical_pointers: false, ..cx[target].clone() })
+    let build = BuildSettings { logical_pointers: false, ..cx[target].build };
+    cx.intern(&TargetData { build, ..cx[target].clone() })
 }
 
 fn lower_allocation(editor: &mut Editor, inst: Inst, ty: Type) {

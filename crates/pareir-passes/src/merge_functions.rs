@@ -34,7 +34,7 @@ pub(crate) const INFO: PassInfo<ModulePass> = PassInfo {
     name: "merge-functions",
     aliases: &["mergefunc"],
     description: "Keep one body for functions that differ at most in constants and callees",
-    options: &[OptionInfo { name: "cost", description: "Merge only where that saves bytes" }],
+    options: &[OptionInfo::on("cost", "Merge only where that saves bytes")],
     build: |switches| ModulePass::MergeFunctions { cost: switches[0] },
 };
 

@@ -11,6 +11,7 @@ mod constants;
 mod draft;
 mod emit;
 mod group;
+mod localized;
 mod measures;
 mod price;
 mod queue;
@@ -23,6 +24,7 @@ use pareir_ir::*;
 use tracing::info_span;
 
 use self::group::Matcher;
+use self::localized::Localized;
 use self::price::Prices;
 use crate::profile::{HOT, hot_functions};
 use crate::promises::allow_recursion;
@@ -37,6 +39,7 @@ const LAST_ROUND_SHARE: u64 = 10;
 pub struct Outline {
     counts_bytes: bool,
     takes_linkonce: bool,
+    localizes: bool,
 }
 
 pub(crate) const INFO: PassInfo<ModulePass> = PassInfo {
@@ -44,13 +47,23 @@ pub(crate) const INFO: PassInfo<ModulePass> = PassInfo {
     aliases: &["iroutliner"],
     description: "Replace regions that repeat with calls to one function",
     options: &[
-        OptionInfo { name: "cost", description: "Outline only what saves bytes" },
-        OptionInfo {
-            name: "linkonce",
-            description: "Also outline from functions that the linker may drop as duplicates",
-        },
+        OptionInfo::on("cost", "Outline only what saves bytes"),
+        OptionInfo::on(
+            "linkonce",
+            "Also outline from functions that the linker may drop as duplicates",
+        ),
+        OptionInfo::off(
+            "localize",
+            "Run localize first, and undo it where nothing is outlined (off by default)",
+        ),
     ],
-    build: |on| ModulePass::Outline(Outline { counts_bytes: on[0], takes_linkonce: on[1] }),
+    build: |on| {
+        ModulePass::Outline(Outline {
+            counts_bytes: on[0],
+            takes_linkonce: on[1],
+            localizes: on[2],
+        })
+    },
 };
 
 pub(crate) fn run(
@@ -61,7 +74,7 @@ pub(crate) fn run(
 ) -> ModuleReport {
     let mut report = ModuleReport::default();
     let model = CostModel::for_target(cx, module.target);
-    let prices = Prices::new(cx, model, module.target, options.counts_bytes);
+    let prices = Prices::new(cx, model, options.counts_bytes);
     let (mut first_new, mut total_gain) = (None, 0);
     let (old_symbols, hot) = (module.globals.len(), hot_functions(cx, module));
     for (id, _) in module.definitions().filter(|(id, _)| hot.contains(id)) {
@@ -71,6 +84,7 @@ pub(crate) fn run(
             Remark { passed: false, name: "Spared", reason: HOT, location: None },
         );
     }
+    let localized = options.localizes.then(|| Localized::run(module, driver));
     // Without costs the first round takes everything, and later ones would only wrap its calls.
     for round in 0..if options.counts_bytes { ROUNDS } else { 1 } {
         let functions = module.definitions().map(|(id, _)| id).filter(|id| !hot.contains(id));
@@ -99,9 +113,24 @@ pub(crate) fn run(
         }
         total_gain += gain;
     }
+    if let Some(localized) = localized {
+        localized.undo_where_unused(module);
+    }
+    if module.globals.len() > old_symbols {
+        report_old_back_end(cx, module, GlobalId::from_index(old_symbols), &mut report);
+    }
     let outlined = (old_symbols..module.globals.len()).map(GlobalId::from_index);
     allow_recursion(cx, module, driver, outlined);
     report
+}
+
+/// Says once, at the `first` new function, if a better convention was not known to be safe.
+fn report_old_back_end(cx: &Context, module: &Module, first: GlobalId, report: &mut ModuleReport) {
+    if module.target.has_preserve_most(cx) && !module.target.has_sound_preserve_most(cx) {
+        let reason = "preserve_mostcc needs LLVM 22, and the module's producer is older or unknown";
+        let remark = Remark { passed: false, name: "PlainConvention", reason, location: None };
+        report.remark(module, first, remark);
+    }
 }
 
 impl Outline {

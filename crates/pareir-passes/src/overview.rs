@@ -14,6 +14,9 @@ pub(crate) struct Overview {
     pub(crate) makes_calls: bool,
     /// Equal for bodies with the same kinds of instruction in the same order.
     pub(crate) fingerprint: u64,
+    /// The strings in which its code can name symbols: assembly, and the operands of intrinsics
+    /// such as `llvm.reloc.none`.
+    pub(crate) texts: Vec<Name>,
 }
 
 /// How [`code`] uses a symbol.
@@ -44,6 +47,7 @@ impl Summary for Overview {
     fn of(cx: &Context, body: &Body, _: &dyn Analyses) -> Self {
         let mut mentions = Table::filled(body.global_slots().len(), Mentions::default());
         let (mut makes_calls, mut hasher) = (false, FxHasher::default());
+        let mut texts = Vec::new();
         for inst in code(cx, body) {
             let (data, mut operands) = (body.inst(inst), body.operands(inst));
             (std::mem::discriminant(&data.op), data.ty, operands.len()).hash(&mut hasher);
@@ -52,6 +56,9 @@ impl Summary for Overview {
                 if let Some(slot) = body.symbol(cx, operands[0]) {
                     mentions[slot].is_called = true;
                 }
+            }
+            if data.op.call().is_some() {
+                texts.extend(operands.iter().filter_map(|&operand| text_of(cx, body, operand)));
             }
             if let Some(slot) = direct_callee(cx, body, inst) {
                 mentions[slot].calls += 1;
@@ -65,7 +72,21 @@ impl Summary for Overview {
                 });
             }
         }
-        Self { mentions, makes_calls, fingerprint: hasher.finish() }
+        Self { mentions, makes_calls, fingerprint: hasher.finish(), texts }
+    }
+}
+
+fn text_of(cx: &Context, body: &Body, operand: Value) -> Option<Name> {
+    match operand {
+        Value::Const(constant) => match &cx[constant].kind {
+            ConstKind::InlineAsm(assembly) => Some(assembly.text),
+            _ => None,
+        },
+        Value::Metadata(slot) => match body.shape(slot) {
+            Shape::Content(Metadata::String(text)) => Some(text),
+            _ => None,
+        },
+        _ => None,
     }
 }
 

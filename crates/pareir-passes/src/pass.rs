@@ -41,11 +41,22 @@ pub struct PassInfo<Pass = FunctionPass> {
     pub(crate) build: fn(&[bool]) -> Pass,
 }
 
-/// A switch that is on unless `no-NAME` turns it off.
+/// A switch that `NAME` turns on and `no-NAME` turns off.
 #[derive(Debug)]
 pub struct OptionInfo {
     pub name: &'static str,
     pub description: &'static str,
+    pub is_on_by_default: bool,
+}
+
+impl OptionInfo {
+    pub(crate) const fn on(name: &'static str, description: &'static str) -> Self {
+        Self { name, description, is_on_by_default: true }
+    }
+
+    pub(crate) const fn off(name: &'static str, description: &'static str) -> Self {
+        Self { name, description, is_on_by_default: false }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -63,7 +74,8 @@ pub(crate) fn parse_pass<Pass>(
     let pass = (passes.iter())
         .find(|pass| pass.name == name || pass.aliases.contains(&name))
         .ok_or_else(|| ParsePassError::UnknownPass(name.to_owned()))?;
-    let mut switches = vec![true; pass.options.len()];
+    let mut switches: Vec<bool> =
+        pass.options.iter().map(|option| option.is_on_by_default).collect();
     for &option in options {
         let turned_off = option.strip_prefix("no-");
         let position = pass.options.iter().position(|it| it.name == turned_off.unwrap_or(option));

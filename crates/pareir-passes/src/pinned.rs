@@ -1,23 +1,24 @@
 //! The symbols that something other than code and data depends on.
 
+mod named_in_text;
+
 use pareir_ir::*;
 use rustc_hash::FxHashSet;
 
+use self::named_in_text::symbols_named_in_text;
 use crate::Driver;
 
 const NODES_PER_JOB: usize = 4096;
 
 /// Symbols that must stay as they are, under their own name: those that `llvm.used` lists, that
 /// decide whether a constructor runs, that metadata other than debug information mentions, or that
-/// the module's assembly may name.
+/// a string may name.
 pub(crate) fn pinned_symbols(
     cx: &Context,
     module: &Module,
-    driver: &dyn Driver,
+    driver: &mut dyn Driver,
 ) -> FxHashSet<GlobalId> {
-    let mut pinned = Vec::new();
-    let assembly = module.assembly_lines().map(|line| &cx[line]);
-    let words: FxHashSet<&[u8]> = assembly.flat_map(|line| line.split(ends_word)).collect();
+    let mut pinned = symbols_named_in_text(cx, module, driver);
     for (id, global) in module.symbols() {
         let name = global.label.name().map_or(&[][..], |name| &cx[name]);
         if matches!(name, b"llvm.used" | b"llvm.compiler.used") {
@@ -26,8 +27,6 @@ pub(crate) fn pinned_symbols(
             let entries = global.constants().flat_map(|list| cx[list].kind.parts());
             let keys = entries.filter_map(|&entry| cx[entry].kind.parts().get(2));
             keys.for_each(|&key| cx.collect_symbols(key, &mut pinned));
-        } else if !words.is_empty() && may_be_named(name, &words) {
-            pinned.push(id);
         }
     }
 
@@ -69,19 +68,6 @@ pub(crate) fn symbols_with_a_second_name(cx: &Context, module: &Module) -> FxHas
         }
     }
     found
-}
-
-fn ends_word(byte: &u8) -> bool {
-    !(byte.is_ascii_alphanumeric() || b"_.".contains(byte))
-}
-
-/// The assembler's name may have a prefix that depends on the target.
-fn may_be_named(name: &[u8], words: &FxHashSet<&[u8]>) -> bool {
-    let spellings =
-        [&b""[..], b"_", b".L", b"L", b"l_", b"L_"].map(|prefix| [prefix, name].concat());
-    spellings.iter().any(|spelling| {
-        spelling.split(ends_word).all(|word| word.is_empty() || words.contains(word))
-    })
 }
 
 fn collect_from_tuples(cx: &Context, metadata: Metadata, found: &mut Vec<GlobalId>) {

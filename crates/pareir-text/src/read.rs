@@ -91,7 +91,7 @@ fn read_module(
     let batches =
         in_batches(items, |item| item.end - item.start, |items| Entities::read(env, items))?;
     let (bodies, mut mentions) = Entities::install(batches, &mut module);
-    module.note_logical_pointers(cx);
+    module.note_build_settings(cx);
 
     let env = Environment { target: module.target, ..env };
     let shapes = Shapes::new(&module.nodes);

@@ -96,7 +96,7 @@ pub struct PassInfo {
 }
 
 const SMALLEST: &str =
-    "merge-constants,global-dce,tidy,merge-functions,localize,outline,global-dce,frame-pointers";
+    "merge-constants,global-dce,tidy,merge-functions,outline<localize>,global-dce,frame-pointers";
 
 const VERIFY: PassInfo =
     PassInfo { name: "verify", description: "Check what the passes before it made", options: &[] };

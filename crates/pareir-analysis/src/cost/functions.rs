@@ -32,7 +32,7 @@ impl CostModel {
     /// entry otherwise has a row for every push and pop.
     pub fn frame_pointer_gain(self, cx: &Context, body: &Body) -> i32 {
         let attributes = body.signature(cx).function;
-        let is_elf = cx[body.target].layout_text.is_some_and(|it| cx.text(it).contains("-m:e-"));
+        let is_elf = cx[body.target].triple.object_format == ObjectFormat::Elf;
         if *self.table != table::X86_64 || !is_elf || !self.has_unwind_entry(cx, attributes) {
             return 0;
         }

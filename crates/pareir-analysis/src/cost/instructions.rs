@@ -1,6 +1,7 @@
 //! The size of each instruction, given what the back end folds into its neighbours.
 
 use pareir_ir::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::table::CostTable;
 use crate::{ArgumentKind, CostModel, Sizes};
@@ -22,7 +23,15 @@ const HINTS: &[&str] = &[
 impl CostModel {
     pub fn sizer<'a>(self, cx: &'a Context, body: &'a Body) -> Sizer<'a> {
         let sizes = Sizes::new(cx, body.target);
-        Sizer { cx, body, model: self, table: self.table, sizes, usage: usage(body) }
+        Sizer {
+            cx,
+            body,
+            model: self,
+            table: self.table,
+            sizes,
+            usage: usage(cx, body),
+            sharers: sharers(cx, body),
+        }
     }
 
     pub fn instructions(self, cx: &Context, body: &Body) -> Table<Inst, u32> {
@@ -36,9 +45,12 @@ struct Usage {
     count: u32,
     /// A use cannot absorb the result, as a load does its address and a branch its comparison.
     needs_register: bool,
+    /// It is the load or the arithmetic of an update such as `count += 1`, which x86 does together
+    /// with the store, in one instruction.
+    is_part_of_update: bool,
 }
 
-fn usage(body: &Body) -> Table<Inst, Usage> {
+fn usage(cx: &Context, body: &Body) -> Table<Inst, Usage> {
     let mut usage = Table::filled(body.inst_count(), Usage::default());
     for user in body.all_insts().filter(|&user| !body.inst(user).op.is_debug()) {
         for (position, operand) in body.operands(user).iter().enumerate() {
@@ -52,7 +64,63 @@ fn usage(body: &Body) -> Table<Inst, Usage> {
             );
         }
     }
+    if matches!(cx[body.target].triple.architecture, Architecture::X86 | Architecture::X86_64) {
+        for store in body.all_insts() {
+            for part in update_parts(body, &usage, store).into_iter().flatten() {
+                usage[part].is_part_of_update = true;
+            }
+        }
+    }
     usage
+}
+
+/// The load and the arithmetic, if `store` writes a changed value back to where it was read.
+fn update_parts(body: &Body, usage: &Table<Inst, Usage>, store: Inst) -> Option<[Inst; 2]> {
+    use BinaryOp::{Add, And, Or, Sub, Xor};
+    let (Op::Store(_), &[Value::Inst(arithmetic), address]) =
+        (body.inst(store).op, body.operands(store))
+    else {
+        return None;
+    };
+    let is_only_for_store =
+        |inst: Inst| usage[inst].count == 1 && body.block_of(inst) == body.block_of(store);
+    let is_simple = matches!(body.inst(arithmetic).op, Op::Binary(Add | Sub | And | Or | Xor));
+    if !is_simple || !is_only_for_store(arithmetic) {
+        return None;
+    }
+    let mut operands = body.operands(arithmetic).iter().filter_map(|operand| operand.as_inst());
+    let load = operands.find(|&load| {
+        matches!(body.inst(load).op, Op::Load(_))
+            && is_only_for_store(load)
+            && is_same_address(body, body.operands(load)[0], address)
+    })?;
+    Some([load, arithmetic])
+}
+
+/// `localize` gives the load and the store a GEP each.
+fn is_same_address(body: &Body, first: Value, second: Value) -> bool {
+    let gep = |address: Value| {
+        let inst = address.as_inst()?;
+        let op = body.inst(inst).op;
+        matches!(op, Op::Gep(_)).then(|| (op, body.operands(inst)))
+    };
+    first == second || (gep(first).is_some() && gep(first) == gep(second))
+}
+
+/// A huge factor or the address of a table is put in a register once, for all that use it.
+fn sharers(cx: &Context, body: &Body) -> FxHashMap<Value, u32> {
+    let mut sharers = FxHashMap::default();
+    for inst in body.all_insts() {
+        let (operand, kind) = match (body.inst(inst).op, body.operands(inst)) {
+            (Op::Binary(_), &[_, operand]) => (operand, ArgumentKind::Huge),
+            (Op::Gep(_), &[base, ..]) => (base, ArgumentKind::Symbol),
+            _ => continue,
+        };
+        if ArgumentKind::of(cx, operand) == kind {
+            *sharers.entry(operand).or_default() += 1;
+        }
+    }
+    sharers
 }
 
 pub(super) fn is_inline_intrinsic(cx: &Context, body: &Body, call: Inst) -> bool {
@@ -67,6 +135,8 @@ pub struct Sizer<'a> {
     table: &'a CostTable,
     sizes: Sizes<'a>,
     usage: Table<Inst, Usage>,
+    /// How many instructions share each constant that the back end keeps in a register.
+    sharers: FxHashMap<Value, u32>,
 }
 
 impl Sizer<'_> {
@@ -74,6 +144,9 @@ impl Sizer<'_> {
     pub fn instruction(&self, inst: Inst) -> u32 {
         use BinaryOp::*;
         let (table, operands) = (self.table, self.body.operands(inst));
+        if self.usage[inst].is_part_of_update {
+            return self.immediates(&operands[1..]);
+        }
         match self.body.inst(inst).op {
             Op::Debug(_) | Op::Unreachable | Op::Freeze | Op::Alloca(_) => 0,
             Op::ExtractValue(_) | Op::InsertValue(_) => 0,
@@ -126,7 +199,7 @@ impl Sizer<'_> {
     /// Other phis and one more incoming value can share the phi's register; each other distinct
     /// value is put there.
     fn phi(&self, inst: Inst) -> u32 {
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         let is_phi =
             |value: Value| value.as_inst().is_some_and(|it| self.body.inst(it).op == Op::Phi);
         let distinct = self.body.incoming(inst).filter(|&(it, _)| !is_phi(it) && seen.insert(it));
@@ -178,13 +251,16 @@ impl Sizer<'_> {
         let is_sum =
             self.usage[gep].needs_register && (variables > 0 || self.offset(gep) != Some(0));
         let sum = if is_sum { self.table.address + self.displacement(gep) } else { 0 };
-        self.constants(&operands[..1]) + scaling.max(sum)
+        self.share(operands[0], self.constants(&operands[..1])) + scaling.max(sum)
     }
 
     /// What `address` adds to the load or store that uses it.
     fn addressing(&self, address: Value) -> u32 {
         match address {
             Value::Inst(inst) => self.displacement(inst),
+            _ if ArgumentKind::of(self.cx, address) == ArgumentKind::Symbol => {
+                self.table.symbol_address
+            }
             _ => self.immediates(&[address]),
         }
     }
@@ -214,6 +290,14 @@ impl Sizer<'_> {
         Some(offset)
     }
 
+    /// One user's part of the `bytes` that put `operand` in a register.
+    fn share(&self, operand: Value, bytes: u32) -> u32 {
+        if bytes == 0 {
+            return 0;
+        }
+        bytes / self.sharers.get(&operand).copied().unwrap_or(1)
+    }
+
     /// Putting the constants among `operands` in registers.
     fn constants(&self, operands: &[Value]) -> u32 {
         let kinds = operands.iter().map(|&operand| ArgumentKind::of(self.cx, operand));
@@ -224,7 +308,9 @@ impl Sizer<'_> {
     fn immediates(&self, operands: &[Value]) -> u32 {
         let sizes = operands.iter().map(|&operand| match ArgumentKind::of(self.cx, operand) {
             ArgumentKind::Wide => self.table.wide_immediate,
-            kind @ (ArgumentKind::Huge | ArgumentKind::Symbol) => self.model.argument(kind),
+            kind @ (ArgumentKind::Huge | ArgumentKind::Symbol) => {
+                self.share(operand, self.model.argument(kind))
+            }
             _ => 0,
         });
         sizes.sum()

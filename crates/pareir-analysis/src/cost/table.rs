@@ -70,6 +70,8 @@ cost_tables! {
     call_site: [8, 10, 8, 26, 0, 4],
 
     // The rows from here on are not sizes that a probe could measure.
+    /// What a symbol's address adds to a load or store.
+    symbol_address: [3, 8, 6, 8, 6, 12],
     argument_registers: [6, 8, 4, 8, 1000, 4],
     callee_saved_registers: [6, 10, 8, 12, 0, 6],
     result_registers: [3, 8, 4, 2, 1, 1],
@@ -77,6 +79,6 @@ cost_tables! {
     always_unwinds: [0, 0, 1, 0, 0, 0],
     /// The bytes that a rewrite must save.
     margin: [4, 16, 12, 16, 8, 32],
-    /// How much of an outlined repeat counts as saved; the back end would have shared the rest.
+    /// How much of an outlined repeat or a merged tail counts as saved; the back end would have shared the rest.
     outlining_percent: [100, 60, 60, 60, 85, 60],
 }

@@ -4,10 +4,6 @@ use pareir_ir::*;
 
 use super::*;
 
-pub(super) fn returns_through_x87(cx: &Context, target: Target) -> bool {
-    cx[target].triple.is_some_and(|triple| matches!(cx[triple], [b'i', _, b'8', b'6', ..]))
-}
-
 impl RegionInterface {
     pub(super) fn check_crossing(
         &self,
@@ -20,12 +16,14 @@ impl RegionInterface {
         let merged = exit_values().filter(|it| it.uniform().is_none()).flat_map(|it| &it.by_edge);
         let mut results = outputs().chain(merged.copied());
         let handed_over = exit_values().map(|it| it.by_edge[0]);
-        let mut crossing = self.inputs.iter().copied().chain(outputs()).chain(handed_over);
-        if !crossing.all(|value| can_be_passed(cx, body.type_of(cx, value))) {
-            Err(Refusal::Token)
-        } else if results.clone().any(|value| holds_block_address(cx, value)) {
+        let crossing = self.inputs.iter().copied().chain(outputs()).chain(handed_over);
+        for value in crossing {
+            body.target.can_pass(cx, tables.subtarget, body.type_of(cx, value))?;
+        }
+        let returns_through_x87 = cx[body.target].triple.architecture == Architecture::X86;
+        if results.clone().any(|value| holds_block_address(cx, value)) {
             Err(Refusal::AddressTaken)
-        } else if tables.returns_through_x87 && results.any(|it| may_be_signalling(cx, body, it)) {
+        } else if returns_through_x87 && results.any(|it| may_be_signalling(cx, body, it)) {
             Err(Refusal::QuietedNan)
         } else {
             Ok(())

@@ -50,26 +50,6 @@ const EXCLUSIVE_LOADS: &[&[&str]] = &[
     &["hexagon.L2.loadw.locked", "hexagon.L4.loadd.locked"],
 ];
 
-/// Those whose first three arguments need not be constants.
-const ORDINARY: &[&str] = &[
-    "memcpy.p",
-    "memmove.p",
-    "memset.p",
-    "umin.",
-    "umax.",
-    "smin.",
-    "smax.",
-    "fshl.",
-    "fshr.",
-    "uadd.",
-    "usub.",
-    "umul.with.",
-    "sadd.",
-    "ssub.",
-    "smul.with.",
-    "fmuladd.",
-];
-
 pub(super) fn intrinsic_name<'cx>(cx: &'cx Context, body: &Body, inst: Inst) -> Option<&'cx [u8]> {
     name_if_intrinsic(cx, body.callee(cx, inst)?)
 }
@@ -95,11 +75,6 @@ pub(super) fn tie(name: &[u8]) -> Option<Refusal> {
 
 pub(super) fn is_exclusive_load(name: &[u8]) -> bool {
     EXCLUSIVE_LOADS.iter().any(|stems| has_stem(name, stems))
-}
-
-/// Whether the operand at `index`, where the callee is the first, need not be a constant.
-pub(super) fn takes_any_value(name: &[u8], index: usize) -> bool {
-    (1..=3).contains(&index) && has_stem(name, ORDINARY)
 }
 
 fn has_stem(name: &[u8], stems: &[&str]) -> bool {

@@ -32,7 +32,14 @@ pub enum Refusal {
     UnknownIntrinsic,
     QuietedNan,
     SpecialFrame,
-    LimitedCalls,
+    UnknownTarget,
+    UnknownAttribute,
+    UnknownAddressSpace,
+    NoRegister,
+    TooManyParameters,
+    TooManyResults,
+    SavesRegisters,
+    ExcessPrecision,
     CopiesDiffer,
 }
 
@@ -64,8 +71,29 @@ impl Refusal {
             Self::UnknownIntrinsic => "an intrinsic is not known to mean the same elsewhere",
             Self::QuietedNan => "returning a number in an x87 register could change its bits",
             Self::SpecialFrame => "the function's frame follows special rules",
-            Self::LimitedCalls => "the target cannot make every kind of call",
+            Self::UnknownTarget => "the target is not known to support new calls",
+            Self::UnknownAttribute => "the function has an attribute that pareir does not know",
+            Self::UnknownAddressSpace => {
+                "a pointer into another address space crosses the boundary"
+            }
+            Self::NoRegister => "a value at the boundary has no register on this target",
+            Self::TooManyParameters => "the target allows no function with so many parameters",
+            Self::TooManyResults => "the target cannot return so many values from such a function",
+            Self::SavesRegisters => {
+                "the function is an interrupt handler or the like, which saves all that a call may overwrite"
+            }
+            Self::ExcessPrecision => "a call would round numbers that the x87 holds with more bits",
             Self::CopiesDiffer => "the copies differ in something that cannot be a parameter",
+        }
+    }
+}
+
+impl From<Unpassable> for Refusal {
+    fn from(cause: Unpassable) -> Self {
+        match cause {
+            Unpassable::NotData => Self::Token,
+            Unpassable::AddressSpace => Self::UnknownAddressSpace,
+            Unpassable::NoRegister => Self::NoRegister,
         }
     }
 }
@@ -186,28 +214,50 @@ fn call_refusal(cx: &Context, body: &Body, inst: Inst) -> Option<Refusal> {
     }
 }
 
-/// By the start of the triple. These limit who may call, or the arguments and results.
-const TARGETS_WITH_LIMITED_CALLS: &[&str] = &["bpf", "spir", "dxil", "amdgcn", "r600"];
+/// Why no part of `body` may be replaced by a call, if so.
+pub fn new_call_refusal(cx: &Context, body: &Body) -> Option<Refusal> {
+    let signature = body.signature(cx);
+    if let Some(refusal) = function_refusal(cx, body) {
+        Some(refusal)
+    } else if !body.target.calls_freely(cx, signature.convention, signature.function) {
+        Some(Refusal::SavesRegisters)
+    } else {
+        has_excess_precision(cx, body).then_some(Refusal::ExcessPrecision)
+    }
+}
 
-/// Why nothing may be taken out of `body`, if so.
+/// Whether `body` computes numbers that change when they are stored, as they are across a call.
+fn has_excess_precision(cx: &Context, body: &Body) -> bool {
+    let subtarget = body.target.subtarget(cx, body.signature(cx).function);
+    let is_too_precise = |inst: Inst| {
+        let data = body.inst(inst);
+        let is_computed =
+            matches!(data.op, Op::Binary(_) | Op::Cast(CastOp::SIToFP | CastOp::UIToFP))
+                || body.intrinsic(cx, inst).is_some();
+        is_computed
+            && matches!(cx[data.ty], TypeData::Float(kind) if subtarget.has_excess_precision(kind))
+    };
+    subtarget.has_excess_precision(FloatKind::Double) && body.all_insts().any(is_too_precise)
+}
+
+/// Why the code of `body` may be shared with no other code, if so.
 pub fn function_refusal(cx: &Context, body: &Body) -> Option<Refusal> {
     use AttrKind::*;
     let signature = body.signature(cx);
     let pins_a_value = |signature: &SignatureData| {
         signature.params.iter().any(|set| set.has_any(cx, &[SwiftError, InAlloca, Preallocated]))
     };
-    let is_special = |attribute: &Attribute| match *attribute {
-        Attribute::Known(kind, _) => matches!(kind, Naked | PresplitCoroutine),
-        Attribute::String(key, _) => {
-            cx[key].starts_with(b"aarch64_") || &cx[key] == b"coroutine.presplit"
-        }
-        Attribute::Unknown(..) => true,
-    };
-    let triple = cx[body.target].triple.map_or(&[][..], |triple| &cx[triple]);
-    if TARGETS_WITH_LIMITED_CALLS.iter().any(|stem| triple.starts_with(stem.as_bytes())) {
-        return Some(Refusal::LimitedCalls);
+    let roles = signature.function.string_roles(cx);
+    if !body.target.allows_new_calls(cx) {
+        return Some(Refusal::UnknownTarget);
     }
-    if pins_a_value(signature) || cx[signature.function].iter().any(is_special) {
+    if signature.function.has_unknown(cx) || roles.has(StringRole::Unknown) {
+        return Some(Refusal::UnknownAttribute);
+    }
+    if pins_a_value(signature)
+        || signature.function.has_any(cx, &[Naked, PresplitCoroutine])
+        || roles.has(StringRole::SpecialFrame)
+    {
         return Some(Refusal::SpecialFrame);
     }
     body.all_insts().find_map(|inst| match body.inst(inst).op {

@@ -6,7 +6,7 @@ use std::num::NonZeroU64;
 use pareir_ir::*;
 use rustc_hash::FxBuildHasher;
 
-use crate::{BlockContent, BlockInst, BlockOperand};
+use crate::{BlockContent, BlockInst, BlockOperand, is_memory_intrinsic, stated_alignments};
 
 /// A hash of an operation and its types. It differs from run to run, and only proposes matches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,7 +18,8 @@ pub fn block_tokens(cx: &Context, content: &BlockContent) -> Vec<Option<Token>> 
 }
 
 pub(super) fn forbids_outlining(cx: &Context, attributes: AttrSet) -> bool {
-    attributes.string(cx, "nooutline").is_some()
+    // LLVM 23 made it a keyword.
+    attributes.has(cx, AttrKind::NoOutline) || attributes.string(cx, "nooutline").is_some()
 }
 
 fn token(cx: &Context, content: &BlockContent, inst: &BlockInst) -> Option<Token> {
@@ -28,7 +29,12 @@ fn token(cx: &Context, content: &BlockContent, inst: &BlockInst) -> Option<Token
     let mut hasher = FxBuildHasher.build_hasher();
     match inst.op {
         // Copies may differ in what their calls promise.
-        Op::Call(call) => (cx[call].signature.ty, cx[call].signature.convention).hash(&mut hasher),
+        Op::Call(call) => {
+            (cx[call].signature.ty, cx[call].signature.convention).hash(&mut hasher);
+            if is_memory_intrinsic(content.callee(cx, inst).and_then(FactsData::intrinsic)) {
+                stated_alignments(cx, &cx[call]).hash(&mut hasher);
+            }
+        }
         op => (op, inst.ty).hash(&mut hasher),
     }
     for &operand in &inst.operands {
@@ -47,7 +53,8 @@ fn token(cx: &Context, content: &BlockContent, inst: &BlockInst) -> Option<Token
 fn may_be_shared(cx: &Context, content: &BlockContent, inst: &BlockInst) -> bool {
     match inst.op {
         Op::Call(call) => {
-            let declared = content.callee(cx, inst).map(|it| cx[it].function);
+            let declared = content.callee(cx, inst).and_then(FactsData::signature);
+            let declared = declared.map(|signature| cx[signature].function);
             let forbids = |it: AttrSet| it.has(cx, AttrKind::NoMerge) || forbids_outlining(cx, it);
             cx[call].bundles.is_empty()
                 && !declared.into_iter().chain([cx[call].signature.function]).any(forbids)

@@ -34,7 +34,7 @@ pub(super) fn write(out: &mut BlockWriter, numbers: &Numbers) -> Written<Vec<u8>
         strings: Vec::new(),
     };
     let texts = [
-        (module::TRIPLE, target.triple),
+        (module::TRIPLE, target.triple_text),
         (module::DATA_LAYOUT, target.layout_text),
         (module::SOURCE_FILENAME, source.source_filename),
     ];

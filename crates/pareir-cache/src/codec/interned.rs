@@ -62,10 +62,11 @@ where
     Some(from.cx.intern(Vec::<T>::get(from)?.as_slice()))
 }
 
-/// The layout follows from the rest.
+/// The parsed triple and layout follow from their text.
 fn put_target(target: &TargetData, out: &mut Encoder) {
-    let TargetData { triple, layout_text, layout: _, typed_pointers, logical_pointers } = *target;
-    ((triple, layout_text), (typed_pointers, logical_pointers)).put(out);
+    let TargetData { triple_text, triple: _, layout_text, layout: _, typed_pointers, build } =
+        *target;
+    ((triple_text, layout_text), (typed_pointers, build)).put(out);
 }
 
 impl Encoder<'_> {

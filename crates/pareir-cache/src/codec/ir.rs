@@ -85,7 +85,7 @@ macro_rules! unstorable {
 
 keywords! {
     AtomicOrdering, AttrKind, BinaryOp, CastOp, DebugKind, FieldKey, FloatKind, FloatPredicate,
-    IntPredicate, Intrinsic, Linkage, MemoryAccess, NodeKind, RmwOp, TailKind
+    IntPredicate, Intrinsic, Linkage, MemoryAccess, NodeKind, RmwOp, TailKind, Visibility
 }
 local_ids! { Block, GlobalSlot, Inst, LocalName, MdSlot }
 unstorable! { GlobalId, NodeId }
@@ -103,12 +103,19 @@ structs! {
     Access { align, volatile, ordering, scope, elementwise }
     Allocation { ty, align, in_alloca, swift_error }
     Attachment { kind, slot }
+    BuildSettings {
+        oldest_back_end, checks_indirect_calls, needs_landing_pads, is_position_independent,
+        logical_pointers
+    }
     Bundle { tag, len }
     CallData { signature, tail, bundles }
     ConstData { ty, kind }
     ConstExpr { op, flags, operands, in_range }
     DebugOp { kind, arg_list, call }
-    FactsData { name, value_type, pointer_type, linkage, is_definition, thread_local, align, kind }
+    FactsData {
+        name, value_type, pointer_type, linkage, visibility, is_definition, thread_local, align,
+        kind
+    }
     Field { key, value }
     FunctionType { result, params, variadic }
     InlineAsm { text, constraints, side_effects, align_stack, intel_dialect, unwinds }

@@ -59,7 +59,7 @@ impl Llc {
         let output = llc.output().with_context(|| format!("cannot run {program}"))?;
         ensure!(
             output.status.success(),
-            "{program} failed: {}",
+            "{program} failed: {}\nif your build needs flags such as -function-sections, give them with --llc",
             String::from_utf8_lossy(&output.stderr).trim()
         );
         Object::read(&fs::read(object)?)

@@ -6,6 +6,7 @@ mod editor_rollback;
 mod locations;
 mod named_types;
 mod shapes;
+mod targets;
 mod verifier;
 
 use std::path::PathBuf;

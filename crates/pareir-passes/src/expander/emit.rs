@@ -167,7 +167,7 @@ impl Expander<'_, '_, '_> {
     /// `None` where the module forbids byte offsets.
     fn offset_pointer(&mut self, base: Value, bytes: Value, before: Inst) -> Option<Value> {
         let cx = self.editor.cx;
-        if cx[self.editor.target].logical_pointers {
+        if cx[self.editor.target].build.logical_pointers {
             return None;
         }
         let ty = self.editor.pointer_to(Type::I8, cx.address_space(self.editor.type_of(cx, base))?);

@@ -75,6 +75,12 @@ impl SharedRegion {
         selector_type(self.exit_count())
     }
 
+    /// All that the function returns, the exit selector included.
+    pub(super) fn result_types(&self) -> TypeList {
+        let results = self.results.all.iter().map(|&(ty, _)| ty);
+        results.chain(self.selector_type()).collect()
+    }
+
     fn signature(
         &self,
         cx: &Context,
@@ -84,8 +90,7 @@ impl SharedRegion {
     ) -> SignatureData {
         use AttrKind::*;
         let body = copies[0].body();
-        let results = self.results.all.iter().map(|&(ty, _)| ty);
-        let fields: TypeList = results.chain(self.selector_type()).collect();
+        let fields = self.result_types();
         let result = match fields[..] {
             [] => Type::VOID,
             [only] => only,

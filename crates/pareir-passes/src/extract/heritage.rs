@@ -12,29 +12,6 @@ pub struct Heritage {
     pub(super) gc: Option<Name>,
 }
 
-/// Most string attributes say how to compile code. Those that start like this describe one symbol.
-const OWN_STRINGS: &[&str] = &[
-    "alloc-",
-    "arm64ec_",
-    "cmse_nonsecure_entry",
-    "dontcall-",
-    "fentry-call",
-    "function-in",
-    "instrument-function-",
-    "interrupt",
-    "kernel",
-    "mnop-mcount",
-    "modular-format",
-    "mrecord-mcount",
-    "no_callee_saved_registers",
-    "no_caller_saved_registers",
-    "patchable-function",
-    "signal",
-    "thunk",
-    "wasm-export-",
-    "wasm-import-",
-];
-
 impl Heritage {
     pub fn of(cx: &Context, global: &Global) -> Self {
         let function = global.function().expect("code comes from a function");
@@ -55,12 +32,13 @@ fn is_inherited(cx: &Context, attribute: &Attribute) -> bool {
             matches!(kind, UwTable | NoRedZone | StrictFp | NoImplicitFloat | NullPointerIsValid)
                 || matches!(kind, Ssp | SspReq | SspStrong | SafeStack | ShadowCallStack)
                 || matches!(kind, SpeculativeLoadHardening | FnRetThunkExtern | VScaleRange)
-                || matches!(kind, NoProfile | SkipProfile | OptForFuzzing)
+                || matches!(
+                    kind,
+                    NoProfile | SkipProfile | OptForFuzzing | DenormalFpEnv | NoOutline
+                )
                 || kind.keyword().contains("sanitize")
         }
-        Attribute::String(key, _) => {
-            !OWN_STRINGS.iter().any(|stem| cx[key].starts_with(stem.as_bytes()))
-        }
+        Attribute::String(key, _) => StringRole::of(&cx[key]).is_inherited(),
         Attribute::Unknown(..) => false,
     }
 }

@@ -39,7 +39,16 @@ pub struct SharedRegion {
 impl SharedRegion {
     /// Checks that the copies do the same to whatever they are given.
     pub fn new(cx: &Context, copies: &[RegionCopy]) -> Result<Self, Refusal> {
-        Self::compare(cx, copies).ok_or(Refusal::CopiesDiffer)
+        let shared = Self::compare(cx, copies).ok_or(Refusal::CopiesDiffer)?;
+        let body = copies[0].body();
+        let parameters = shared.arguments(0).iter().map(|&argument| body.type_of(cx, argument));
+        if !body.target.can_take(cx, parameters) {
+            return Err(Refusal::TooManyParameters);
+        }
+        if !body.target.can_return(cx, body.signature(cx).function, &shared.result_types()) {
+            return Err(Refusal::TooManyResults);
+        }
+        Ok(shared)
     }
 
     /// What a copy passes, in its own ids and slots.
@@ -63,7 +72,8 @@ impl SharedRegion {
             return None;
         }
         let exits: Vec<_> = copies.iter().map(exit_numbers).collect();
-        let mut columns = Columns { cx, copies, parameters: IndexSet::default() };
+        let rules = copies.iter().map(|copy| ParameterRules::new(cx, copy.body())).collect();
+        let mut columns = Columns { cx, copies, rules, parameters: IndexSet::default() };
         let keeps_noundef = needs_noundef(cx, first.body());
         let mut rows = vec![Vec::new(); copies.len()];
         let mut code = Vec::with_capacity(first.interface.code.len());
@@ -165,6 +175,8 @@ pub(super) fn inner_operand(copy: &RegionCopy, value: Value) -> Option<Operand> 
 pub(super) struct Columns<'a> {
     pub(super) cx: &'a Context,
     pub(super) copies: &'a [RegionCopy<'a>],
+    /// One for each copy.
+    rules: Vec<ParameterRules<'a>>,
     /// For each parameter, what each copy passes.
     parameters: IndexSet<Vec<Value>, FxBuildHasher>,
 }
@@ -180,11 +192,11 @@ impl Columns<'_> {
         };
         let (column, uses): (Vec<_>, Vec<_>) = rows.iter().map(outside).collect::<Option<_>>()?;
         self.fixed(column.iter().copied().enumerate()).or_else(|| {
-            let is_free = |(copy, at): (&RegionCopy, Use)| {
-                let body = copy.body();
-                body.inst(at.user).op == Op::Phi || can_be_parameter(self.cx, body, at)
+            let is_free = |(copy, at): (usize, Use)| {
+                self.copies[copy].body().inst(at.user).op == Op::Phi
+                    || self.rules[copy].can_be_parameter(at)
             };
-            self.copies.iter().zip(uses).all(is_free).then(|| self.parameter(column))?
+            uses.into_iter().enumerate().all(is_free).then(|| self.parameter(column))?
         })
     }
 
@@ -212,7 +224,7 @@ impl Columns<'_> {
             copy.body().type_of(cx, value) == ty
                 && !value.as_const().is_some_and(|constant| cx.may_trap(constant))
         };
-        (can_be_passed(cx, ty) && self.copies.iter().zip(&column).all(fits))
+        (self.rules[0].can_pass(ty) && self.copies.iter().zip(&column).all(fits))
             .then(|| Operand::Parameter(self.parameters.insert_full(column).0))
     }
 

@@ -160,11 +160,13 @@ impl Routine {
 
 /// Whether the back end expands a memory intrinsic itself, or can pass its pointers to the library.
 fn has_routines(cx: &Context, target: Target, space: u32) -> bool {
-    let triple = cx[target].triple.map_or(&[][..], |triple| &cx[triple]);
-    let is_one_of = |names: &[&str]| names.iter().any(|name| triple.starts_with(name.as_bytes()));
-    space == 0
-        || is_one_of(&["amdgcn", "nvptx"])
-        || space < 256 && is_one_of(&["x86_64", "aarch64", "arm64"])
+    /// From here on, x86's address spaces are segments, which no library routine can be given.
+    const FIRST_SEGMENT: u32 = 256;
+    match cx[target].triple.architecture {
+        Architecture::Gpu => true,
+        Architecture::X86_64 | Architecture::AArch64 => space < FIRST_SEGMENT,
+        _ => space == 0,
+    }
 }
 
 /// `ty` is plain bytes.

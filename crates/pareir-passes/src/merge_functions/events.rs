@@ -25,8 +25,8 @@ impl Refusal {
         match self {
             Self::Excluded => "it is skipped, optnone or naked",
             Self::Hot => HOT,
-            Self::NoMerge => "it or one of its calls is nomerge",
-            Self::Pinned => "llvm.used, metadata, assembly or the key of a constructor names it",
+            Self::NoMerge => "it is noipa, or it or one of its calls is nomerge",
+            Self::Pinned => "llvm.used, metadata, a string or the key of a constructor names it",
             Self::Marked => "it has metadata, a prefix, a prologue or a collector of its own",
             Self::LocalInComdat => {
                 "it is or uses a local symbol that the linker may drop with its comdat"
@@ -60,9 +60,12 @@ pub(super) fn note_misses(report: &mut ModuleReport, module: &Module, census: &C
     let refused =
         refused.map(|&(id, refusal, bytes)| (id, "NotMerged", refusal.reason(), Some(bytes)));
     let left = census.families.iter().flatten().map(|it| {
-        let reason = match it.form.can_forward {
-            true => "sharing would save no bytes, or what differs cannot be a parameter",
-            false => "its arguments cannot be passed on",
+        let reason = if !it.form.can_forward {
+            "its arguments cannot be passed on"
+        } else if !it.form.has_room {
+            pareir_analysis::Refusal::TooManyParameters.reason()
+        } else {
+            "sharing would save no bytes, or what differs cannot be a parameter"
         };
         (it.id, "NotShared", reason, (!it.form.can_forward).then_some(it.form.bytes))
     });

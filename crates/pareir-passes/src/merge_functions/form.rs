@@ -2,19 +2,20 @@
 
 mod skeleton;
 
-use pareir_analysis::{self as analysis, Analyses, ArgumentKind, CostModel};
+use pareir_analysis::{
+    self as analysis, Analyses, ArgumentKind, CostModel, FragileCode, ParameterRules,
+};
 use pareir_ir::*;
 
 pub(super) use self::skeleton::Skeleton;
 use super::events::Refusal;
+use super::similar::MAX_PARAMETERS;
 use crate::Summary;
 use crate::overview::{code, direct_callee};
 
 /// The conventions of functions that may be called through a stub, with more arguments.
 const ORDINARY_CONVENTIONS: &[&str] =
     &["ccc", "fastcc", "coldcc", "arm_aapcscc", "arm_aapcs_vfpcc", "win64cc", "x86_64_sysvcc"];
-/// String attributes of functions that hardware or a host enters.
-const SPECIAL_ENTRIES: &[&str] = &["interrupt", "signal", "cmse_nonsecure_entry", "kernel"];
 
 pub(super) struct Form {
     pub(super) skeleton: Skeleton,
@@ -22,6 +23,8 @@ pub(super) struct Form {
     pub(super) refusal: Option<Refusal>,
     /// Whether a stub can pass the arguments on, and the body can take more.
     pub(super) can_forward: bool,
+    /// Whether the target allows the most parameters that sharing can add.
+    pub(super) has_room: bool,
     pub(super) makes_calls: bool,
     pub(super) bytes: u32,
 }
@@ -49,17 +52,30 @@ impl Summary for Form {
                     .convention
                     .keyword()
                     .is_some_and(|it| ORDINARY_CONVENTIONS.contains(&it)),
+            has_room: has_room(cx, body),
             makes_calls: false,
             bytes: model.function(cx, body),
         };
-        code.into_iter().for_each(|inst| form.add(cx, body, model, inst));
+        let rules = ParameterRules::new(cx, body);
+        let fragile = FragileCode::new(cx, body);
+        let can_vary = |at: Use| !fragile.contains(at.user) && rules.can_be_parameter(at);
+        for inst in code {
+            form.add(cx, body, model, inst, can_vary);
+        }
         form.holes.shrink_to_fit();
         form
     }
 }
 
 impl Form {
-    fn add(&mut self, cx: &Context, body: &Body, model: CostModel, inst: Inst) {
+    fn add(
+        &mut self,
+        cx: &Context,
+        body: &Body,
+        model: CostModel,
+        inst: Inst,
+        can_vary: impl Fn(Use) -> bool,
+    ) {
         let tie = analysis::instruction_refusal(cx, body, inst);
         self.refusal = self.refusal.or_else(|| instruction_refusal(cx, body, inst, tie));
         self.can_forward &= tie != Some(analysis::Refusal::MustTail);
@@ -71,11 +87,17 @@ impl Form {
             let (at, callee) = (Use { user: inst, index }, callee.filter(|_| index == 0));
             // How other values are passed depends on the caller's target features.
             let is_word = matches!(cx[cx[value].ty], TypeData::Int(_) | TypeData::Pointer { .. });
-            let can_vary = is_word && tie.is_none() && analysis::can_be_parameter(cx, body, at);
+            let can_vary = is_word && tie.is_none() && can_vary(at);
             let growth = can_vary.then(|| growth(cx, body, model, at) as i16);
             self.holes.push(Hole { at, value, is_callee: callee.is_some(), growth });
         }
     }
+}
+
+fn has_room(cx: &Context, body: &Body) -> bool {
+    let own = body.params().iter().map(|parameter| parameter.ty);
+    let extra = std::iter::repeat_n(cx.int_type(128), MAX_PARAMETERS);
+    body.target.can_take(cx, own.chain(extra))
 }
 
 /// A constant that was put in a register anyway gives way to a move. Any other was folded.
@@ -86,9 +108,6 @@ fn growth(cx: &Context, body: &Body, model: CostModel, at: Use) -> i32 {
     let moved = model.argument(Register) as i32;
     let replaced = moved - model.argument(ArgumentKind::of(cx, value)) as i32;
     match (body.inst(at.user).op, body.intrinsic(cx, at.user)) {
-        (_, Some(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset)) if at.index == 3 => {
-            model.call([Register; 3]) as i32
-        }
         (_, Some(_)) => moved,
         (Op::Call(_) | Op::Invoke(_), _) if at.index == 0 => 0,
         (Op::Call(_) | Op::Invoke(_) | Op::Phi | Op::Ret, _) => replaced,
@@ -100,10 +119,10 @@ fn growth(cx: &Context, body: &Body, model: CostModel, at: Use) -> i32 {
 
 fn function_refusal(cx: &Context, body: &Body) -> Option<Refusal> {
     let attributes = body.signature(cx).function;
-    if attributes.has(cx, AttrKind::NoMerge) {
+    if attributes.has_any(cx, &[AttrKind::NoMerge, AttrKind::NoIpa]) {
         Some(Refusal::NoMerge)
     } else if [AttrKind::ReturnsTwice, AttrKind::JumpTable].iter().any(|&it| attributes.has(cx, it))
-        || SPECIAL_ENTRIES.iter().any(|key| attributes.string(cx, key).is_some())
+        || attributes.string_roles(cx).has(StringRole::SpecialEntry)
         || body.signature(cx).convention.keyword().is_some_and(is_entry_convention)
     {
         Some(Refusal::SpecialEntry)

@@ -11,9 +11,6 @@ use crate::overview::Overview;
 use crate::pinned::{pinned_symbols, symbols_with_a_second_name};
 use crate::profile::hot_functions;
 
-/// Parts of the triples whose object formats let a symbol stand for a local function.
-const SYSTEMS_WITH_ALIASES: &[&str] = &["linux", "bsd", "-none-eabi", "-elf", "wasm", "fuchsia"];
-
 /// What holds through all rounds.
 pub(super) struct Policy {
     pub(super) model: CostModel,
@@ -39,14 +36,13 @@ impl Policy {
     pub(super) fn new(
         cx: &Context,
         module: &Module,
-        driver: &dyn Driver,
+        driver: &mut dyn Driver,
         weighs_cost: bool,
     ) -> Self {
-        let triple = cx[module.target].triple.map(|it| cx.text(it)).unwrap_or_default();
         Self {
             model: CostModel::for_target(cx, module.target),
             weighs_cost,
-            has_aliases: SYSTEMS_WITH_ALIASES.iter().any(|system| triple.contains(system)),
+            has_aliases: cx[module.target].triple.has_aliases(),
             may_be_shared_library: module
                 .flags(cx)
                 .any(|(flag, _)| matches!(flag, b"PIC Level" | b"SemanticInterposition")),

@@ -11,7 +11,7 @@ use super::savings::{Route, Scales, own_calls};
 use super::{Member, Merge};
 use crate::Driver;
 
-const MAX_PARAMETERS: usize = 12;
+pub(super) const MAX_PARAMETERS: usize = 12;
 /// How many of the functions after it each one is tried with, which keeps the search linear.
 const WINDOW: usize = 96;
 
@@ -24,7 +24,7 @@ pub(super) fn find(
     let scales = Scales { cx, model: policy.model };
     let is_worth_trying = |it: &&Candidate| {
         let least = scales.route(it, it.is_needed(), &[ArgumentKind::Zero]).bytes;
-        it.form.can_forward && (!policy.weighs_cost || it.form.bytes > least)
+        it.form.can_forward && it.form.has_room && (!policy.weighs_cost || it.form.bytes > least)
     };
     let grids = driver.parallel_map(&census.families, |family| {
         let kin = groups_by(family.iter().filter(is_worth_trying), |it| fixed_cells(it));

@@ -34,17 +34,14 @@ pub(super) struct Constants {
 impl Constants {
     pub(super) fn new(cx: &Context, body: &Body, candidates: &RegionCandidates) -> Self {
         let (mut list, mut starts) = (Vec::new(), vec![0]);
+        let rules = ParameterRules::new(cx, body);
         for &Letter { inst, token, .. } in &candidates.letters {
             for (index, &operand) in (0..).zip(body.operands(inst)) {
                 let (Some(_), Value::Const(value)) = (token, operand) else { continue };
                 let matters_from = match (body.inst(inst).op, index) {
                     // Division by a constant is many times faster.
                     (Op::Binary(UDiv | SDiv | URem | SRem), 1) => Strictness::Loose,
-                    _ if !can_be_parameter(cx, body, Use { user: inst, index }) => {
-                        Strictness::Loose
-                    }
-                    // A short copy or fill is done in line.
-                    (Op::Call(_), 3) if body.intrinsic(cx, inst).is_some() => Strictness::Loose,
+                    _ if !rules.can_be_parameter(Use { user: inst, index }) => Strictness::Loose,
                     _ => Strictness::Exact,
                 };
                 list.push(Constant { value, kind: ArgumentKind::of(cx, operand), matters_from });

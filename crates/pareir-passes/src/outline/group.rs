@@ -87,6 +87,13 @@ impl Matcher<'_> {
         module: &Module,
         report: &mut ModuleReport,
     ) {
+        for text in self.texts {
+            if let Some(refusal) = text.candidates().refusal {
+                let reason = refusal.reason();
+                let remark = Remark { passed: false, name: "Spared", reason, location: None };
+                report.remark(module, text.id, remark);
+            }
+        }
         for (site, &(refusal, length)) in refusals {
             let text = site.text(self.texts);
             let first = text.candidates().letters[site.start as usize].inst;

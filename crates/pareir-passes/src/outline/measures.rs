@@ -19,6 +19,8 @@ pub(super) struct Measures {
     cuts: Vec<Cut>,
     /// What the function grows by with its first call; zero if it has one.
     pub(super) missing_frame: u32,
+    /// Whether a function made of its code can have the convention `preserve_most`.
+    pub(super) supports_preserve_most: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -44,7 +46,10 @@ impl Summary for Measures {
         count_unsaved(body, &candidates, &mut cuts);
         let is_leaf = total.calls_before == 0;
         let missing_frame = if is_leaf { model.frame(cx, body.signature(cx).function) } else { 0 };
-        Self { constants: Constants::new(cx, body, &candidates), candidates, cuts, missing_frame }
+        let supports_preserve_most =
+            body.target.supports_preserve_most(cx, body.signature(cx).function);
+        let constants = Constants::new(cx, body, &candidates);
+        Self { candidates, constants, cuts, missing_frame, supports_preserve_most }
     }
 }
 

@@ -36,18 +36,11 @@ pub(super) struct Prices<'a> {
     cx: &'a Context,
     model: CostModel,
     counts_bytes: bool,
-    /// A convention in which the callee saves the registers that it uses, if there is one.
-    preserving: Option<CallingConvention>,
 }
 
 impl<'a> Prices<'a> {
-    pub(super) fn new(
-        cx: &'a Context,
-        model: CostModel,
-        target: Target,
-        counts_bytes: bool,
-    ) -> Self {
-        Self { cx, model, counts_bytes, preserving: preserving_convention(cx, target) }
+    pub(super) fn new(cx: &'a Context, model: CostModel, counts_bytes: bool) -> Self {
+        Self { cx, model, counts_bytes }
     }
 
     pub(super) fn counts_bytes(&self) -> bool {
@@ -83,9 +76,11 @@ impl<'a> Prices<'a> {
     ) -> CallingConvention {
         let is_leaf = text.measures.calls(positions) == 0;
         let is_short = text.measures.bytes(positions) <= MAX_PRESERVING_BYTES;
-        self.preserving
-            .filter(|_| is_leaf && is_short && boundary.exits > 0)
-            .unwrap_or(CallingConvention::C)
+        if text.measures.supports_preserve_most && is_leaf && is_short && boundary.exits > 0 {
+            CallingConvention::PRESERVE_MOST
+        } else {
+            CallingConvention::C
+        }
     }
 
     /// Counts the copy at `positions`, if its call would be smaller.
@@ -172,13 +167,4 @@ impl<'a> Prices<'a> {
             + model.reporting_exit(boundary.exits)
             + model.live_across_call(saved)
     }
-}
-
-/// `preserve_most` on x86-64. Before LLVM 17 it overwrote results, so it needs a layout that only
-/// LLVM 18 and later write.
-fn preserving_convention(cx: &Context, target: Target) -> Option<CallingConvention> {
-    let (triple, layout) = (cx.text(cx[target].triple?), cx.text(cx[target].layout_text?));
-    let is_fit =
-        triple.starts_with("x86_64-") && layout.contains("-m:e-") && layout.contains("-i128:128");
-    CallingConvention::from_keyword(b"preserve_mostcc").filter(|_| is_fit)
 }

@@ -30,13 +30,12 @@ pub(super) struct Leaf {
 impl<'a> Shapes<'a> {
     pub(super) fn new(cx: &'a Context, body: &Body) -> Self {
         let target = body.target;
-        let triple = cx[target].triple.map_or(&[][..], |triple| &cx[triple]);
         Self {
             cx,
             target,
             sizes: Sizes::new(cx, target),
             no_implicit_float: body.signature(cx).function.has(cx, AttrKind::NoImplicitFloat),
-            has_lossy_floats: matches!(triple, [b'i', _, b'8', b'6', ..]),
+            has_lossy_floats: cx[target].triple.architecture == Architecture::X86,
         }
     }
 

@@ -14,6 +14,10 @@ use crate::Report;
 /// Blocks are grouped by this many of their last instructions, the longest likeness first.
 const DEPTHS: [usize; 4] = [8, 5, 3, 2];
 
+/// A call puts its arguments in fixed registers anyway, so phis before it cost little. Before other
+/// code they hide induction variables and addressing modes from the back end.
+const LEAST_GAIN_WITHOUT_CALL: i64 = 40;
+
 /// One operand, as each block of a group has it.
 type Column = SmallVec<[Value; 4]>;
 
@@ -83,7 +87,7 @@ pub(super) fn merge(input: Input, report: &mut Report) -> Option<Body> {
 /// Of the blocks that share their destinations with another, in the order of the text. Returns are
 /// left apart, since the calls before them may become jumps.
 fn endings(input: Input) -> Vec<Ending> {
-    let Input { body, cfg, .. } = input;
+    let Input { cx, body, cfg, .. } = input;
     let is_join = |&block: &Block| cfg.predecessors(block).len() > 1;
     let can_end = |&block: &Block| {
         let op = body.inst(body.terminator(block)).op;
@@ -95,11 +99,17 @@ fn endings(input: Input) -> Vec<Ending> {
         let last = code_of(body, block).rev().take(DEPTHS[DEPTHS.len() - 1]);
         last.for_each(|inst| body.inst(inst).op.hash(hasher));
     });
+    if blocks.is_empty() {
+        return Vec::new();
+    }
+    let rules = ParameterRules::new(cx, body);
+    let fragile = FragileCode::new(cx, body);
     let mut numbers = FxHashMap::default();
     let ending = |block| {
         let numbered = code_of(body, block).rev().map_while(|inst| {
             let next = numbers.len();
-            Some((inst, *numbers.entry(outline(input, inst)?).or_insert(next)))
+            let outline = outline(input, rules, inst).filter(|_| !fragile.contains(inst))?;
+            Some((inst, *numbers.entry(outline).or_insert(next)))
         });
         let (insts, outlines) = numbered.unzip();
         Ending { block, insts, outlines }
@@ -107,7 +117,7 @@ fn endings(input: Input) -> Vec<Ending> {
     blocks.into_iter().map(ending).collect()
 }
 
-fn outline(input: Input, user: Inst) -> Option<Outline> {
+fn outline(input: Input, rules: ParameterRules, user: Inst) -> Option<Outline> {
     let Input { cx, body, .. } = input;
     let InstData { op, ty, .. } = *body.inst(user);
     if op.is_pad() || !likeness::can_merge(cx, body, user) {
@@ -125,7 +135,7 @@ fn outline(input: Input, user: Inst) -> Option<Outline> {
         match value {
             Value::Block(to) => Operand::Destination(to, input.goes_back(body.block_of(user), to)),
             Value::Const(_) if !is_loaded_anyway => Operand::Exactly(value),
-            _ if is_marker || !can_be_parameter(cx, body, Use { user, index }) => {
+            _ if is_marker || !rules.can_be_parameter(Use { user, index }) => {
                 Operand::Exactly(value)
             }
             _ => Operand::Any(body.type_of(cx, value)),
@@ -156,7 +166,11 @@ impl Tails<'_> {
     fn best_length(&self, endings: &[&Ending]) -> Option<usize> {
         let mut phis = Phis::default();
         self.columns_handed_over(endings).for_each(|column| self.require(&mut phis, column));
-        let (mut saved, mut best) = (phis.bytes, (i64::from(self.model.margin()), None));
+        // The successors' phis lose these entries to the new block.
+        let spared_phis = phis.bytes;
+        let mut saved = 0;
+        let mut best = (i64::from(self.model.margin()), None);
+        let mut has_call = false;
         let first = endings[0];
         let jump = i64::from(self.model.jump());
         let is_jump = self.body.operands(first.insts[0]).len() == 1;
@@ -182,8 +196,12 @@ impl Tails<'_> {
                 0 => sizes.map(|size| size - jump).sum(),
                 _ => sizes.sum::<i64>(),
             };
-            let gain = saved - phis.bytes;
-            if depth > 0 && gain > best.0 {
+            let gain = spared_phis + self.model.credited(saved) - phis.bytes;
+            let inst = first.insts[depth];
+            has_call |= self.body.inst(inst).op.call().is_some()
+                && self.body.intrinsic(self.cx, inst).is_none();
+            let is_worth_phis = has_call || gain > LEAST_GAIN_WITHOUT_CALL;
+            if depth > 0 && is_worth_phis && gain > best.0 {
                 best = (gain, Some(depth + 1));
             }
         }

@@ -11,6 +11,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Input, LazyEditor, code_of, edges, likeness};
 use crate::Report;
 
+/// A shorter block is left to the back end, which knows whether the jump to it would be longer.
+const FEWEST_INSTRUCTIONS: usize = 3;
+
 /// Two blocks are twins if their words are equal.
 #[derive(PartialEq, Eq, Hash)]
 enum Word {
@@ -29,7 +32,10 @@ pub(super) fn merge(input: Input, report: &mut Report) -> Option<Body> {
     }
     let is_contained = self_contained_blocks(body);
     // Later blocks first: once they are merged, those that lead to them may be twins too.
-    let blocks = order[1..].iter().rev().copied().filter(|&block| is_contained[block]);
+    let is_worth_merging =
+        |block| body.pad(block).is_some() || code_of(body, block).count() >= FEWEST_INSTRUCTIONS;
+    let blocks = order[1..].iter().rev().copied();
+    let blocks = blocks.filter(|&block| is_contained[block] && is_worth_merging(block));
     let candidates = likeness::with_a_match(blocks, |block, hasher| {
         let operands = code_of(body, block).flat_map(|inst| body.operands(inst));
         operands.map(|operand| operand.as_const()).for_each(|it| it.hash(hasher));

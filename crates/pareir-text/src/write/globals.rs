@@ -11,7 +11,7 @@ impl Printer<'_> {
         let target = &cx[module.target];
         self.line_with_string("source_filename = ", module.source_filename);
         self.line_with_string("target datalayout = ", target.layout_text);
-        self.line_with_string("target triple = ", target.triple);
+        self.line_with_string("target triple = ", target.triple_text);
         self.paragraph(&module.assembly, Self::assembly);
         self.paragraph(&module.types, |printer, &ty| {
             printer.ty(ty);

@@ -13,8 +13,8 @@ fn module(edited: u32) -> String {
         text += &format!(
             "define i32 @long{pair}(ptr %p, i32 %x) {{ {stores} %r = mul i32 %x, {own}\n ret i32 %r }}
              define void @short{pair}(ptr %p) {{ {stores} fence acquire\n ret void }}
-             declare void @left{pair}()
-             declare void @right{pair}()
+             declare hidden void @left{pair}()
+             declare hidden void @right{pair}()
              define void @a{pair}(ptr %p) {{ {loads} call void @left{pair}()\n ret void }}
              define void @b{pair}(ptr %p) {{ {loads} call void @right{pair}()\n ret void }}\n"
         );

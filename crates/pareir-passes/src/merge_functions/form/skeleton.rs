@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use pareir_analysis::Sizes;
+use pareir_analysis::{Sizes, is_memory_intrinsic, stated_alignments};
 use pareir_ir::*;
 use rustc_hash::FxBuildHasher;
 
@@ -118,6 +118,9 @@ impl Writer<'_> {
             Op::Call(call) | Op::Invoke(call) | Op::CallBr(call) => {
                 self.signature(&cx[call].signature);
                 self.put((cx[call].tail.filter(|&it| it != TailKind::Tail), &cx[call].bundles));
+                if is_memory_intrinsic(self.body.intrinsic(cx, inst)) {
+                    self.put(stated_alignments(cx, &cx[call]));
+                }
             }
             Op::Gep(source) => self.steps(source, &operands[1..]),
             Op::Alloca(slot) => {

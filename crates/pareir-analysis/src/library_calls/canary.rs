@@ -1,0 +1,50 @@
+//! Keeps a function from gaining a stack protector, and with it a call of `__stack_chk_fail`.
+//!
+//! With `sspstrong`, the back end guards a function that has an array, or that passes on or indexes
+//! the address of a local variable. Shared code would do just that with such an address.
+
+use pareir_ir::{AttrKind, Body, Context, Inst, Op, Table, TypeData, Value, uses_of_results};
+
+/// The instructions that use the address of a local variable, unless the function is guarded
+/// anyway or never.
+pub(super) fn code_that_could_add_one(cx: &Context, body: &Body) -> Vec<Inst> {
+    if !body.signature(cx).function.has(cx, AttrKind::SspStrong) {
+        return Vec::new();
+    }
+    let mut addresses: Vec<Inst> = body.all_insts().filter(|&inst| is_alloca(body, inst)).collect();
+    if addresses.is_empty() || body.all_insts().any(|inst| needs_canary(cx, body, inst)) {
+        return Vec::new();
+    }
+
+    let uses = uses_of_results(body);
+    let mut is_found = Table::filled(body.inst_count(), false);
+    let mut found = Vec::new();
+    while let Some(address) = addresses.pop() {
+        for user in uses[address].iter().map(|address_use| address_use.user) {
+            if std::mem::replace(&mut is_found[user], true) {
+                continue;
+            }
+            found.push(user);
+            if matches!(body.inst(user).op, Op::Gep(_) | Op::Cast(_) | Op::Phi | Op::Select) {
+                addresses.push(user);
+            }
+        }
+    }
+    found
+}
+
+fn is_alloca(body: &Body, inst: Inst) -> bool {
+    matches!(body.inst(inst).op, Op::Alloca(_))
+}
+
+/// The commonest reasons for one. Sharing code removes none of them.
+fn needs_canary(cx: &Context, body: &Body, inst: Inst) -> bool {
+    let is_local = |argument: &Value| argument.as_inst().is_some_and(|slot| is_alloca(body, slot));
+    match body.inst(inst).op {
+        Op::Alloca(allocation) => matches!(cx[allocation.ty], TypeData::Array { .. }),
+        Op::Call(_) | Op::Invoke(_) => {
+            body.intrinsic(cx, inst).is_none() && body.arguments(cx, inst).iter().any(is_local)
+        }
+        _ => false,
+    }
+}
