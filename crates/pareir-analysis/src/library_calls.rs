@@ -10,11 +10,15 @@
 mod canary;
 
 use pareir_ir::{
-    AttrKind, AttrSet, BinaryOp, Body, CallData, Context, Inst, Intrinsic, Op, Subtarget, Table,
+    AttrKind, AttrSet, BinaryOp, Body, CallData, CastOp, Context, Inst, Intrinsic, Op, Subtarget,
+    Table, Value,
 };
 
 /// Even code for size copies this many words in line.
 const MOST_INLINE_WORDS: u128 = 4;
+
+/// A shift's amount or a pointer is traced back through at most this many instructions.
+const LONGEST_UNKNOWN_CHAIN: usize = 4;
 
 /// Functions of the C library that the back end expands if it can see their arguments and users.
 const EXPANDED_FUNCTIONS: &[&[u8]] = &[b"memcmp", b"bcmp", b"mempcpy"];
@@ -115,9 +119,30 @@ impl Lowering<'_> {
     /// out about its alignment, and on whether the function is `minsize`, as shared code is.
     fn is_fragile_copy(&self, call: Inst) -> bool {
         let has_fixed_length = fixed_length(self.cx, self.body, call).is_some();
+        if self.subtarget.has_unaligned_access {
+            return has_fixed_length
+                && !self.is_minsize
+                && !is_short_copy(self.cx, self.body, call);
+        }
         // On Arm the alignment also picks the routine: `__aeabi_memcpy4` or `__aeabi_memcpy`.
-        !self.subtarget.has_unaligned_access
-            || (has_fixed_length && !self.is_minsize && !is_short_copy(self.cx, self.body, call))
+        let arguments = self.body.arguments(self.cx, call);
+        (has_fixed_length && !self.is_minsize)
+            || arguments.iter().any(|&argument| self.is_in_known_object(argument))
+    }
+
+    /// Whether `pointer` may lie in a global or local variable, whose alignment the back end sees.
+    fn is_in_known_object(&self, mut pointer: Value) -> bool {
+        if self.cx.address_space(self.body.type_of(self.cx, pointer)).is_none() {
+            return false;
+        }
+        for _ in 0..LONGEST_UNKNOWN_CHAIN {
+            let Value::Inst(inst) = pointer else { return pointer.as_const().is_some() };
+            match self.body.inst(inst).op {
+                Op::Gep(_) | Op::Cast(CastOp::BitCast) => pointer = self.body.operands(inst)[0],
+                op => return matches!(op, Op::Alloca(_)),
+            }
+        }
+        true
     }
 
     fn is_expanded_call(&self, call: Inst) -> bool {
@@ -131,12 +156,37 @@ impl Lowering<'_> {
     }
 
     fn is_wide_shift(&self, inst: Inst, amount_index: usize) -> bool {
-        let is_variable = self
-            .body
-            .operands(inst)
-            .get(amount_index)
-            .is_some_and(|amount| amount.as_const().is_none());
-        is_variable && self.width(inst, amount_index) > self.subtarget.widest_shift
+        let Some(&amount) = self.body.operands(inst).get(amount_index) else { return false };
+        // Such a shift is lowered in the worst way already, and in shared code just the same.
+        let is_at_its_worst = || self.is_minsize && self.has_no_known_bits(amount);
+        amount.as_const().is_none()
+            && self.width(inst, amount_index) > self.subtarget.widest_shift
+            && !is_at_its_worst()
+    }
+
+    /// Whether the back end can know nothing about the low byte of `value`.
+    fn has_no_known_bits(&self, mut value: Value) -> bool {
+        let (cx, body) = (self.cx, self.body);
+        for _ in 0..LONGEST_UNKNOWN_CHAIN {
+            if cx.int_bits(body.type_of(cx, value)) < Some(8) {
+                return false;
+            }
+            let inst = match value {
+                Value::Inst(inst) => inst,
+                Value::Param(index) => {
+                    return !body.signature(cx).params[index as usize].has(cx, AttrKind::Range);
+                }
+                _ => return false,
+            };
+            value = match (body.inst(inst).op, body.operands(inst)) {
+                (Op::Load(_), _) => return body.inst(inst).attachment(cx, "range").is_none(),
+                (Op::Cast(CastOp::ZExt | CastOp::Trunc), &[source]) => source,
+                (Op::Binary(BinaryOp::Add), &[source, Value::Const(_)]) => source,
+                (Op::Binary(BinaryOp::Sub), &[Value::Const(_), source]) => source,
+                _ => return false,
+            };
+        }
+        false
     }
 
     /// The bits of an operand, or of each of its lanes.

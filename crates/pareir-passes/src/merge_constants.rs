@@ -71,7 +71,7 @@ fn content(cx: &Context, global: &Global) -> Option<(Const, Type, bool)> {
         && global.unnamed_addr == Some(UnnamedAddr::Global)
         && global.thread_local.is_none()
         && [global.section, global.partition, global.comdat] == [None; 3]
-        && global.attachments.iter().all(|&(kind, _)| &cx[kind] == b"dbg");
+        && global.attachments.iter().all(|&(kind, _)| matches!(&cx[kind], b"dbg" | b"guid"));
     // An alignment that is left to the target cannot be compared with a stated one.
     is_plain.then_some((variable.initializer?, global.pointer_type, global.align.is_some()))
 }

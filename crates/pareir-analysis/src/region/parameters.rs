@@ -140,7 +140,8 @@ impl<'a> ParameterRules<'a> {
     /// The length never varies: with a constant one, the back end may need no `memcpy`.
     fn copy_takes_any_value(self, at: Use, is_fill: bool) -> bool {
         let has_fixed_length = fixed_length(self.cx, self.body, at.user).is_some();
-        let is_short = is_short_copy(self.cx, self.body, at.user);
+        let is_short =
+            self.subtarget.has_unaligned_access && is_short_copy(self.cx, self.body, at.user);
         match at.index {
             1 => true,
             // Some systems fill with zero through `bzero`.

@@ -47,8 +47,14 @@ impl<'a> FunctionWriter<'a> {
     pub(super) fn write(&mut self, out: &mut BlockWriter, id: GlobalId) -> Written {
         let (numbers, forms, global) = (self.numbers, self.forms, &self.numbers.module.globals[id]);
         let definition = global.definition().expect("it has a body");
-        let orders =
-            Vec::from_iter(numbers.module.use_list_orders_for(definition, Format::Bitcode));
+        // Bitcode numbers assembly together with the type of its call, which an order lacks.
+        let is_assembly = |subject: Value| {
+            subject.as_const().is_some_and(|constant| {
+                matches!(numbers.cx[constant].kind, ConstKind::InlineAsm(_))
+            })
+        };
+        let orders = numbers.module.use_list_orders_for(definition, Format::Bitcode);
+        let orders = Vec::from_iter(orders.filter(|order| !is_assembly(order.subject)));
         let mut encoder = Encoder::new(numbers, definition, &orders);
         // The code shows what metadata must come before it.
         let mut code = BitWriter::default();

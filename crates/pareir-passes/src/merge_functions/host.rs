@@ -25,6 +25,8 @@ pub(super) fn declare(
         signature.function.filtered(cx, |it| it.kind() != Some(AttrKind::NoRecurse));
     let signature = extended(cx, &signature, &leader.arguments);
     let align = globals().filter_map(|it| it.1.align).max();
+    let functions = globals().filter_map(|(_, global)| global.function());
+    let preferred_align = functions.filter_map(|function| function.preferred_align).max();
     let lends_its_address = globals()
         .any(|(fate, it)| fate == Fate::Alias && it.unnamed_addr != Some(UnnamedAddr::Global));
 
@@ -44,7 +46,9 @@ pub(super) fn declare(
     }
     (host.value_type, host.align) = (signature.ty, align);
     host.unnamed_addr = host.unnamed_addr.filter(|_| !lends_its_address);
-    host.function_mut().expect("it has a body").signature = cx.intern(&signature);
+    let function = host.function_mut().expect("it has a body");
+    function.signature = cx.intern(&signature);
+    function.preferred_align = preferred_align;
     id
 }
 
@@ -63,6 +67,13 @@ fn local_copy(cx: &Context, leader: &Global, labels: &mut FxHashSet<Label>) -> G
         dll_storage: None,
         unnamed_addr: Some(UnnamedAddr::Global),
         comdat: None,
+        // A `!guid` identifies the symbol, which the copy is not.
+        attachments: leader
+            .attachments
+            .iter()
+            .filter(|(kind, _)| &cx[*kind] != b"guid")
+            .copied()
+            .collect(),
         ..leader.clone()
     }
 }

@@ -83,7 +83,7 @@ impl Policy {
         let used = overview.symbols(bindings).map(|(id, _)| id);
         let mut involved = used.chain([id]).map(|it| &module.globals[it]);
         let function = global.function()?;
-        let is_known = |kind: Name| matches!(&cx[kind], b"dbg" | b"prof" | b"kcfi_type");
+        let is_known = |kind: Name| matches!(&cx[kind], b"dbg" | b"guid" | b"prof" | b"kcfi_type");
         if self.pinned.contains(&id) {
             Some(Refusal::Pinned)
         } else if self.hot.contains(&id) {

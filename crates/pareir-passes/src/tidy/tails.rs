@@ -200,7 +200,7 @@ impl Tails<'_> {
             let inst = first.insts[depth];
             has_call |= self.body.inst(inst).op.call().is_some()
                 && self.body.intrinsic(self.cx, inst).is_none();
-            let is_worth_phis = has_call || gain > LEAST_GAIN_WITHOUT_CALL;
+            let is_worth_phis = has_call || gain - spared_phis > LEAST_GAIN_WITHOUT_CALL;
             if depth > 0 && is_worth_phis && gain > best.0 {
                 best = (gain, Some(depth + 1));
             }
