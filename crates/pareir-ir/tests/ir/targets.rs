@@ -31,7 +31,25 @@ fn triples_are_parsed() {
         let narrow = if has_narrow_pointers { " narrow" } else { "" };
         format!("{text}: {architecture:?} {system:?} {object_format:?}{narrow}\n")
     };
-    expect![[""]].assert_eq(&String::from_iter(triples.iter().map(describe)));
+    expect![[r#"
+        x86_64-pc-linux-gnu: X86_64 Unix Elf
+        amd64-unknown-freebsd14: X86_64 Unix Elf
+        x86_64-linux-gnux32: X86_64 Unix Elf narrow
+        x86_64-unknown-uefi: X86_64 Windows Coff
+        i686-w64-mingw32: X86 Windows Coff
+        arm64e-apple-ios16.0.0: AArch64 Apple MachO
+        arm64ec-pc-windows-msvc: Unknown Windows Coff
+        thumbv6m-unknown-none-eabi: Arm(Thumb1) Static Elf
+        thumbv8m.base-unknown-none-eabi: Arm(Thumb1) Static Elf
+        thumbv8.1m.main-unknown-none-eabi: Arm(Thumb2) Static Elf
+        armv7-unknown-linux-gnueabihf: Arm(A32) Unix Elf
+        riscv32-unknown-unknown: RiscV32 Static Elf
+        wasm32-unknown-emscripten: Wasm32 Static Wasm
+        powerpc64le-unknown-linux-gnu: Conventional { register_bits: 64 } Unix Elf
+        x86_64-unknown-haiku: X86_64 Unknown Unknown
+        bpfel: Unknown Unknown Unknown
+    "#]]
+    .assert_eq(&String::from_iter(triples.iter().map(describe)));
 }
 
 #[test]

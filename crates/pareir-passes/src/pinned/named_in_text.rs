@@ -35,9 +35,9 @@ pub(super) fn symbols_named_in_text(
         texts.extend(overview.texts.iter().map(|&text| &cx[text]));
     }
 
-    let bodies = module.definitions().map(|(_, definition)| &definition.body);
+    let functions = ids.iter().filter_map(|&id| module.globals[id].function());
     let attribute_sets: FxHashSet<AttrSet> =
-        bodies.map(|body| body.signature(cx).function).collect();
+        functions.map(|function| cx[function.signature].function).collect();
     for attributes in attribute_sets {
         texts.extend(NAMING_ATTRIBUTES.iter().filter_map(|key| attributes.string(cx, key)));
     }
