@@ -1,18 +1,24 @@
-//! Keeps a function from gaining a stack protector, and with it a call of `__stack_chk_fail`.
+//! Keeps a function from gaining a stack protector or an unsafe stack, which need `__stack_chk_fail`
+//! and `__safestack_unsafe_stack_ptr`.
 //!
-//! With `sspstrong`, the back end guards a function that has an array, or that passes on or indexes
-//! the address of a local variable. Shared code would do just that with such an address.
+//! With `sspstrong` or `safestack`, the back end guards a function that passes on or indexes the
+//! address of a local variable. Shared code would do just that with such an address.
 
 use pareir_ir::{AttrKind, Body, Context, Inst, Op, Table, TypeData, Value, uses_of_results};
 
 /// The instructions that use the address of a local variable, unless the function is guarded
 /// anyway or never.
 pub(super) fn code_that_could_add_one(cx: &Context, body: &Body) -> Vec<Inst> {
-    if !body.signature(cx).function.has(cx, AttrKind::SspStrong) {
+    let attributes = body.signature(cx).function;
+    if !attributes.has_any(cx, &[AttrKind::SspStrong, AttrKind::SafeStack]) {
         return Vec::new();
     }
     let mut addresses: Vec<Inst> = body.all_insts().filter(|&inst| is_alloca(body, inst)).collect();
-    if addresses.is_empty() || body.all_insts().any(|inst| needs_canary(cx, body, inst)) {
+    let is_guarded_anyway = || {
+        !attributes.has(cx, AttrKind::SafeStack)
+            && body.all_insts().any(|inst| needs_canary(cx, body, inst))
+    };
+    if addresses.is_empty() || is_guarded_anyway() {
         return Vec::new();
     }
 
