@@ -9,8 +9,8 @@ use crate::*;
 
 /// The analyses of one body. Each is worked out when first asked for, so ask late.
 pub trait Analyses {
-    fn cfg(&self) -> &Cfg;
-    fn dominators(&self) -> &DominatorTree;
+    fn cfg(&self) -> &Arc<Cfg>;
+    fn dominators(&self) -> &Arc<DominatorTree>;
     fn post_dominators(&self) -> &PostDominatorTree;
     fn loops(&self) -> &Loops;
     fn gep_classes(&self) -> &GepClasses;
@@ -18,12 +18,25 @@ pub trait Analyses {
     fn region_candidates(&self) -> &Arc<RegionCandidates>;
 }
 
+/// The graph of a body and its dominator tree, in a form that outlives [`Analyses`].
+#[derive(Clone)]
+pub struct ControlFlow {
+    pub cfg: Arc<Cfg>,
+    pub dominators: Arc<DominatorTree>,
+}
+
+impl ControlFlow {
+    pub fn of(analyses: &dyn Analyses) -> Self {
+        Self { cfg: analyses.cfg().clone(), dominators: analyses.dominators().clone() }
+    }
+}
+
 /// Analyses with no database behind them, for tests and for a pass's intermediate bodies.
 pub struct FreshAnalyses<'a> {
     cx: &'a Context,
     body: &'a Body,
-    cfg: OnceCell<Cfg>,
-    dominators: OnceCell<DominatorTree>,
+    cfg: OnceCell<Arc<Cfg>>,
+    dominators: OnceCell<Arc<DominatorTree>>,
     post_dominators: OnceCell<PostDominatorTree>,
     loops: OnceCell<Loops>,
     gep_classes: OnceCell<GepClasses>,
@@ -48,12 +61,12 @@ impl<'a> FreshAnalyses<'a> {
 }
 
 impl Analyses for FreshAnalyses<'_> {
-    fn cfg(&self) -> &Cfg {
-        self.cfg.get_or_init(|| Cfg::new(self.body))
+    fn cfg(&self) -> &Arc<Cfg> {
+        self.cfg.get_or_init(|| Arc::new(Cfg::new(self.body)))
     }
 
-    fn dominators(&self) -> &DominatorTree {
-        self.dominators.get_or_init(|| DominatorTree::new(self.cfg()))
+    fn dominators(&self) -> &Arc<DominatorTree> {
+        self.dominators.get_or_init(|| Arc::new(DominatorTree::new(self.cfg())))
     }
 
     fn post_dominators(&self) -> &PostDominatorTree {

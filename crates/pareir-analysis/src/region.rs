@@ -9,6 +9,7 @@ mod paths;
 mod refusal;
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use pareir_ir::*;
@@ -18,6 +19,7 @@ pub use self::frame::{MarkerPlan, marked_allocation};
 pub use self::markers::*;
 pub use self::parameters::*;
 pub use self::refusal::*;
+use crate::ControlFlow;
 
 /// Runs of instructions, each in a block of its own. Control enters at the first one, which may
 /// start anywhere in its block. The others start where their blocks do. Any may stop short of its
@@ -29,8 +31,8 @@ pub struct Region {
 
 /// What all regions of one body share.
 pub struct RegionTables {
-    cfg: Cfg,
-    dominators: DominatorTree,
+    cfg: Arc<Cfg>,
+    dominators: Arc<DominatorTree>,
     uses: Lists<Inst, Use>,
     /// The value of each phi for each block that it comes from.
     incoming: FxHashMap<(Inst, Block), Value>,
@@ -43,13 +45,13 @@ pub struct RegionTables {
 }
 
 impl RegionTables {
-    pub fn new(cx: &Context, body: &Body) -> Self {
-        let cfg = Cfg::new(body);
+    pub fn new(cx: &Context, body: &Body, control_flow: &ControlFlow) -> Self {
+        let ControlFlow { cfg, dominators } = control_flow.clone();
         let phis = body.blocks().flat_map(|block| body.phis(block));
         let edges = |phi| body.incoming(phi).map(move |(value, from)| ((phi, from), value));
         Self {
             incoming: phis.flat_map(edges).collect(),
-            dominators: DominatorTree::new(&cfg),
+            dominators,
             uses: uses_of_results(body),
             markers: frame::Markers::new(cx, body),
             refusal: new_call_refusal(cx, body),

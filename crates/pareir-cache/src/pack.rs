@@ -22,7 +22,8 @@ const HEADER: &[u8] = b"pareir-pack\0\x01\0\0\0";
 pub struct Product {
     /// `None` if the body stayed as it was.
     pub body: Option<Arc<Body>>,
-    pub remarks: Vec<Remark>,
+    /// Each with the position of its pass in the work.
+    pub remarks: Vec<(u32, Remark)>,
 }
 
 pub struct Pack {
@@ -126,10 +127,13 @@ impl Pack {
 }
 
 fn decode(mut from: Decoder, input: &Body) -> Option<Product> {
-    let (body, remarks): (Option<Arc<Body>>, Vec<Remark>) = Stored::get(&mut from)?;
-    let slots = input.metadata_slots();
+    let (body, remarks): (Option<Arc<Body>>, Vec<(u32, Remark)>) = Stored::get(&mut from)?;
+    let slots = body.as_deref().unwrap_or(input).metadata_slots();
     let is_sound = body.as_ref().is_none_or(|body| from.is_sound(input, body))
-        && remarks.iter().filter_map(|it| it.location).all(|it| slots.get(it).is_some());
+        && remarks
+            .iter()
+            .filter_map(|(_, remark)| remark.location)
+            .all(|slot| slots.get(slot).is_some());
     is_sound.then_some(Product { body, remarks })
 }
 

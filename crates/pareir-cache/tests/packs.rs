@@ -7,7 +7,7 @@ use std::sync::Arc;
 use pareir_analysis::FreshAnalyses;
 use pareir_cache::{Folder, Pack, Product};
 use pareir_ir::*;
-use pareir_passes::FunctionPass;
+use pareir_passes::Pass;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 fn folder(path: &Path) -> Folder {
@@ -26,11 +26,13 @@ fn run(folder: &Folder, text: &[u8], unrelated_ids: u32) -> Option<(usize, usize
         .for_each(|it| _ = (cx.name(it.to_string()), cx.int(cx.int_type(it + 99), 1)));
     let module = pareir_text::read(cx, text).ok()?;
     let pack = Pack::open(folder, cx, &module, "sroa");
+    let Ok(Pass::Function(sroa)) = Pass::parse("sroa", &[]) else { panic!("no sroa") };
     let is_hit = |(_, Definition { body, .. }): &(_, &Definition)| {
-        let outcome = FunctionPass::Sroa.run(cx, body, &FreshAnalyses::new(cx, body));
+        let outcome = sroa.run(cx, body, &FreshAnalyses::new(cx, body));
         // An unchanged body is stored too, so that every kind of instruction goes through.
         let body_after = outcome.body.map_or(body.clone(), Arc::new);
-        let expected = Product { body: Some(body_after), remarks: outcome.report.remarks };
+        let remarks = (0..).zip(outcome.report.remarks).collect();
+        let expected = Product { body: Some(body_after), remarks };
         let (found, is_hit) =
             pack.get_or_compute(cx, "sroa", body, || Ok::<_, ()>(expected.clone())).unwrap();
         assert!(found == expected);

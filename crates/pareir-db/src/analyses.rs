@@ -67,11 +67,11 @@ pub struct QueriedAnalyses<'db> {
 }
 
 impl Analyses for QueriedAnalyses<'_> {
-    fn cfg(&self) -> &Cfg {
+    fn cfg(&self) -> &Arc<Cfg> {
         cfg(self.db, self.version).graph(self.db)
     }
 
-    fn dominators(&self) -> &DominatorTree {
+    fn dominators(&self) -> &Arc<DominatorTree> {
         dominators(self.db, cfg(self.db, self.version))
     }
 

@@ -1,28 +1,35 @@
-//! The salsa inputs and queries of pareir.
+//! The salsa queries of pareir.
 //!
 //! ```text
-//! Function -> Version -> cfg -> dominators, post_dominators -> loops -> scalar_evolution
-//!                    |-> gep_classes
-//!                    |-> blocks -> block_summary
-//!                    |-> verify
-//!                    |-> summary
-//!                    |-> run_pass -> the next Version
-//! Rewrite -> rewritten
+//! Version -> cfg -> dominators, post_dominators -> loops -> scalar_evolution
+//!        |-> gep_classes
+//!        |-> blocks -> block_summary
+//!        |         |-> block_tokens -> region_candidates
+//!        |-> verify
+//!        |-> summary
+//!        |-> run_pass, rewritten -> another Version
 //! ```
 //!
-//! A body holds all that a pass may read, so no query looks at a module. No query may use rayon:
-//! salsa would lose its dependencies.
+//! A body holds all that a pass may read, so every query is keyed on content: an edit makes a new
+//! [`Version`], and whatever is known about the others still holds. Nothing is ever invalidated.
+//!
+//! No query may use rayon: salsa keeps the running query in a thread-local.
 
 mod analyses;
 mod database;
 mod executions;
 mod module_steps;
+mod own_code;
 mod per_block;
 mod versions;
 
-pub use analyses::*;
-pub use database::*;
-pub use executions::*;
-pub use module_steps::*;
-pub use per_block::*;
-pub use versions::*;
+pub use self::analyses::{
+    QueriedAnalyses, Shape, cfg, dominators, gep_classes, loops, post_dominators,
+    region_candidates, scalar_evolution,
+};
+pub use self::database::{Database, Db};
+pub use self::executions::{Counters, Executions, Query};
+pub use self::module_steps::{rewritten, summary};
+pub use self::own_code::{OwnCode, OwnResult, own_result};
+pub use self::per_block::{Block, block_summary, block_tokens, blocks};
+pub use self::versions::{PassResult, Version, run_pass, verify};

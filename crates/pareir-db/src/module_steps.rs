@@ -1,22 +1,22 @@
 //! The per-function steps of module passes.
 
 use std::any::Any;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use pareir_ir::Body;
 use pareir_passes::{AnySummary, Plan, SummaryKind};
-use salsa::Setter;
 
-use crate::{Database, Db, QueriedAnalyses, Query, Version};
+use crate::{Db, QueriedAnalyses, Query, Version};
 
-pub fn summary<'db>(db: &'db dyn Db, version: Version<'db>, kind: SummaryKind) -> AnySummary {
-    summarize(db, SummaryRun::new(db, version, kind)).clone()
+pub fn summary(db: &dyn Db, body: &Arc<Body>, kind: SummaryKind) -> AnySummary {
+    summarize(db, SummaryRun::new(db, body, kind)).clone()
 }
 
+/// Holds the body and not its [`Version`], which saves a lookup when the summary is known.
 #[salsa::interned(revisions = usize::MAX)]
 struct SummaryRun<'db> {
-    #[returns(copy)]
-    version: Version<'db>,
+    body: Arc<Body>,
     #[returns(copy)]
     kind: SummaryKind,
 }
@@ -25,31 +25,40 @@ struct SummaryRun<'db> {
 #[salsa::tracked(no_eq)]
 fn summarize<'db>(db: &'db dyn Db, run: SummaryRun<'db>) -> AnySummary {
     db.record(Query::Summary);
-    let version = run.version(db);
-    (run.kind(db).compute)(db.context(), version.body(db), &QueriedAnalyses { db, version })
+    let body = run.body(db);
+    let analyses = QueriedAnalyses { db, version: Version::new(db, body) };
+    (run.kind(db).compute)(db.context(), body, &analyses)
 }
 
-/// One function's share of a module pass's decision.
-#[salsa::input]
-pub struct Rewrite {
+/// What `plan`, one function's share of a module pass's decision, makes of `body`.
+pub fn rewritten(db: &dyn Db, body: &Arc<Body>, plan: &Arc<dyn Plan>) -> Arc<Body> {
+    rewrite(db, Rewrite::new(db, body, PlanKey(plan.clone()))).clone()
+}
+
+#[salsa::interned(revisions = usize::MAX)]
+struct Rewrite<'db> {
     body: Arc<Body>,
-    plan: Arc<dyn Plan>,
-}
-
-impl Rewrite {
-    /// Changes only what differs, so that the same decision rewrites nothing again.
-    pub fn update(self, db: &mut Database, body: &Arc<Body>, plan: &Arc<dyn Plan>) {
-        if self.body(db) != body {
-            self.set_body(db).to(body.clone());
-        }
-        if !(**self.plan(db)).equals(&**plan as &dyn Any) {
-            self.set_plan(db).to(plan.clone());
-        }
-    }
+    plan: PlanKey,
 }
 
 #[salsa::tracked]
-pub fn rewritten(db: &dyn Db, rewrite: Rewrite) -> Arc<Body> {
+fn rewrite<'db>(db: &'db dyn Db, rewrite: Rewrite<'db>) -> Arc<Body> {
     db.record(Query::Rewrite);
-    Arc::new(rewrite.plan(db).apply(db.context(), rewrite.body(db)))
+    Arc::new(rewrite.plan(db).0.apply(db.context(), rewrite.body(db)))
+}
+
+#[derive(Clone)]
+struct PlanKey(Arc<dyn Plan>);
+
+impl PartialEq for PlanKey {
+    fn eq(&self, other: &Self) -> bool {
+        (*self.0).equals(&*other.0 as &dyn Any)
+    }
+}
+
+impl Eq for PlanKey {}
+
+/// One body meets few plans, so the body's hash is enough.
+impl Hash for PlanKey {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
 }

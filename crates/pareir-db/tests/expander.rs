@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use expect_test::{Expect, expect};
 use pareir_analysis::*;
-use pareir_db::{Database, Function, QueriedAnalyses, original, run_pass, scalar_evolution};
+use pareir_db::{Database, QueriedAnalyses, Version, run_pass, scalar_evolution};
 use pareir_ir::*;
-use pareir_passes::{Expander, FunctionPass};
+use pareir_passes::{Expander, Pass};
 use pareir_text::{FunctionPrinter, Scope};
 
 const NEST: &str = "
@@ -52,18 +52,18 @@ fn check(block: &str, build: fn(&mut Algebra) -> Vec<Expr>, expected: Expect) {
     let before = body.terminator(body.blocks().find(is_named).unwrap());
 
     for commits in [false, true] {
-        let mut db = Database::new(cx.clone());
-        let function = Function::new(&db, Arc::new(Body::clone(body)));
-        let later_queries = |db: &Database| {
-            let version = original(db, function);
+        let db = Database::new(cx.clone());
+        let Ok(Pass::Function(common_gep)) = Pass::parse("common-gep", &[]) else { panic!() };
+        let later_queries = |db: &Database, body: &Arc<Body>| {
+            let version = Version::new(db, body);
             scalar_evolution(db, version);
-            run_pass(db, version, FunctionPass::parse("common-gep", &[]).unwrap());
+            run_pass(db, version, &common_gep);
             assert_eq!(pareir_db::verify(db, version), &Ok(()));
             db.take_executions()
         };
-        assert!(!later_queries(&db).is_empty());
+        assert!(!later_queries(&db, body).is_empty());
 
-        let analyses = QueriedAnalyses { db: &db, version: original(&db, function) };
+        let analyses = QueriedAnalyses { db: &db, version: Version::new(&db, body) };
         let (mut algebra, mut editor) =
             (Algebra::new(&cx, body, &analyses), Editor::new(&cx, body));
         let exprs = build(&mut algebra);
@@ -78,10 +78,8 @@ fn check(block: &str, build: fn(&mut Algebra) -> Vec<Expr>, expected: Expect) {
 
         let edited = editor.finish().map(Arc::new);
         assert!(commits || edited.is_none());
-        if let Some(edited) = &edited {
-            function.edit(&mut db, edited.clone());
-        }
-        assert_eq!(later_queries(&db).is_empty(), edited.is_none());
+        let queries = later_queries(&db, edited.as_ref().unwrap_or(body));
+        assert_eq!(queries.is_empty(), edited.is_none());
         if commits {
             let (old, new) = (print(body), print(edited.as_deref().unwrap_or(body)));
             let is_new = |line: &&str| !old.lines().any(|it| it == *line);

@@ -2,6 +2,7 @@
 
 mod builder;
 mod code;
+mod hash;
 
 use std::ops::Deref;
 
@@ -9,6 +10,7 @@ use la_arena::{Arena, Idx, IdxRange};
 
 pub use self::builder::BodyBuilder;
 pub use self::code::*;
+use self::hash::CodeHash;
 use crate::*;
 
 pub type Block = Idx<BlockData>;
@@ -19,6 +21,7 @@ pub type Block = Idx<BlockData>;
 pub struct Body {
     pub(crate) code: Code,
     pub(crate) blocks: Arena<BlockData>,
+    pub(crate) code_hash: CodeHash,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

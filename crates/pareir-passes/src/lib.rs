@@ -1,37 +1,21 @@
-//! The optimization passes. Each takes a body and its analyses, and gives a new body.
+//! The optimization passes.
+//!
+//! | Folder | Holds |
+//! |---|---|
+//! | `framework` | What a pass is, the table of all passes, and how one asks the engine for work |
+//! | `function` | Passes that make a new body from a body and its analyses |
+//! | `module` | Passes that decide for the whole module |
+//! | `utils` | What several passes share |
 
-mod call_graph;
-mod common_gep;
-mod dead_code;
-mod drop_unwind_tables;
-mod expander;
-pub mod extract;
-mod frame_pointers;
-mod global_dce;
-mod localize;
-mod logical_sroa;
-mod loop_idiom;
-mod lower_structured;
-mod mem2reg;
-mod merge_constants;
-mod merge_functions;
-mod module_pass;
-mod outline;
-mod overview;
-mod own_attributes;
-mod pass;
-mod pinned;
-mod profile;
-mod promises;
-mod report;
-mod scalar;
-mod sroa;
-mod structured;
-mod tidy;
+mod framework;
+mod function;
+mod module;
+mod utils;
 
-pub use common_gep::CommonGep;
-pub use expander::Expander;
-pub use module_pass::*;
-pub use outline::Outline;
-pub use pass::*;
-pub use report::*;
+pub use self::framework::{
+    AnySummary, BuiltInFunctionPass, BuiltInModulePass, Driver, FunctionPass, ModulePass,
+    ModuleRemark, ModuleReport, OptionInfo, Options, Outcome, PASSES, ParsePassError, Pass,
+    PassInfo, Plan, Remark, Report, Summary, SummaryKind, is_hands_off,
+};
+pub use self::utils::expander::Expander;
+pub use self::utils::extract;

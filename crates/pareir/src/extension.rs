@@ -1,10 +1,6 @@
 //! Analyses and passes from outside this crate.
 
-mod edits;
-mod memo;
-
-pub use self::edits::{Edits, Operand};
-pub(crate) use self::memo::Memos;
+use crate::Edits;
 use crate::view::Function;
 
 /// Something that you compute from a function, and that the session keeps until the function

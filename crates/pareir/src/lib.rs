@@ -47,23 +47,23 @@
 #![warn(missing_docs, missing_debug_implementations)]
 
 mod cache;
+mod edit;
+mod engine;
 mod error;
 mod extension;
 mod pipeline;
-mod progress;
-mod remarks;
+mod report;
 mod session;
-mod stats;
+mod snapshot;
 pub mod view;
 
 pub use cache::{Cache, CacheUsage};
+pub use edit::{Edits, Operand};
 pub use error::{Error, ErrorKind, Position};
-pub use extension::{Analysis, Edits, Operand, Pass};
+pub use extension::{Analysis, Pass};
 pub use pipeline::{PassInfo, Pipeline};
-pub use progress::{Phase, Progress};
-pub use remarks::{Remark, SourceLocation};
+pub use report::{Phase, Progress, Remark, SourceLocation, Stats};
 pub use session::Session;
-pub use stats::Stats;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]

@@ -1,16 +1,18 @@
 //! Which passes to run, and on which functions.
 
+mod segments;
 mod syntax;
 
 use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
-use std::sync::Arc;
 
 use globset::{Glob, GlobSet};
 use pareir_ir::{Context, Global};
-use pareir_passes::{FUNCTION_PASSES, FunctionPass, MODULE_PASSES, ModulePass};
+use pareir_passes::PASSES;
 
+use self::segments::Step;
+pub(crate) use self::segments::{FunctionStep, OwnPass, Segment};
 use crate::{Error, ErrorKind, Pass};
 
 /// A list of passes, with options for running it. The default runs nothing.
@@ -32,45 +34,10 @@ pub struct Pipeline {
     steps: Vec<Step>,
     /// The steps, with no alias, wrapper or space.
     text: String,
-    own_passes: Vec<OwnPass>,
     verify_each: bool,
     spared: BTreeSet<String>,
     skipped_names: Vec<Pattern>,
     skipped_sections: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Step {
-    Pass(FunctionPass),
-    Module(ModulePass),
-    /// A position in `own_passes`.
-    Own(usize),
-    Verify,
-}
-
-impl Step {
-    /// A pass from outside sees the names of symbols, which a body does not hold.
-    fn needs_the_module(self) -> bool {
-        matches!(self, Self::Module(_) | Self::Own(_))
-    }
-}
-
-/// A pass from outside this crate. Only its clones are equal to it.
-#[derive(Clone)]
-pub(crate) struct OwnPass(pub(crate) Arc<dyn Pass>);
-
-impl PartialEq for OwnPass {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-impl Eq for OwnPass {}
-
-impl fmt::Debug for OwnPass {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.0.name())
-    }
 }
 
 #[derive(Clone, Debug)]
@@ -104,8 +71,7 @@ const VERIFY: PassInfo =
 impl Pipeline {
     /// Every pass that there is.
     pub fn known_passes() -> impl Iterator<Item = PassInfo> {
-        let function_passes = FUNCTION_PASSES.iter().map(|pass| PassInfo::new(pass));
-        function_passes.chain(MODULE_PASSES.iter().map(|pass| PassInfo::new(pass))).chain([VERIFY])
+        PASSES.iter().map(|pass| PassInfo::new(pass)).chain([VERIFY])
     }
 
     /// What `-Oz` runs: the passes that make the linked program smallest. Every exported symbol
@@ -118,15 +84,18 @@ impl Pipeline {
     /// this pipeline or a clone.
     #[must_use]
     pub fn then_pass(mut self, pass: impl Pass) -> Self {
-        self.push(Step::Own(self.own_passes.len()), pass.name());
-        self.own_passes.push(OwnPass(Arc::new(pass)));
+        let name = pass.name();
+        self.push(Step::Function(FunctionStep::Own(OwnPass::new(pass))), name);
         self
     }
 
     /// Adds built-in passes at the end, written as the text of a pipeline.
     pub fn then(mut self, passes: &str) -> Result<Self, Error> {
-        let parsed = syntax::parse(passes).map_err(|it| Error::new(ErrorKind::Pipeline, it))?;
-        parsed.iter().for_each(|(step, spelling)| self.push(*step, spelling));
+        let parsed =
+            syntax::parse(passes).map_err(|cause| Error::new(ErrorKind::Pipeline, cause))?;
+        for (step, spelling) in parsed {
+            self.push(step, &spelling);
+        }
         Ok(self)
     }
 
@@ -168,42 +137,19 @@ impl Pipeline {
         !self.spared.is_empty() && self.spared.contains(&*function.label.text(cx))
     }
 
-    pub(crate) fn own_passes(&self) -> &[OwnPass] {
-        &self.own_passes
-    }
-
-    fn all_steps(&self) -> impl Iterator<Item = Step> {
-        let after_each = self.verify_each.then_some(Step::Verify);
-        self.steps.iter().flat_map(move |&step| std::iter::once(step).chain(after_each))
-    }
-
-    /// The first steps, which each function goes through on its own.
-    pub(crate) fn steps(&self) -> impl Iterator<Item = Step> {
-        self.all_steps().take_while(|step| !step.needs_the_module())
-    }
-
-    /// The steps from the first that needs the module.
-    pub(crate) fn staged_steps(&self) -> impl Iterator<Item = Step> {
-        self.all_steps().skip_while(|step| !step.needs_the_module())
-    }
-
-    /// Those of [`Self::steps`] that can change code.
-    pub(crate) fn passes(&self) -> impl Iterator<Item = FunctionPass> {
-        self.steps().filter_map(|step| match step {
-            Step::Pass(pass) => Some(pass),
-            _ => None,
-        })
-    }
-
+    /// Whether it may run a built-in function pass, whose results the disk cache can hold.
     pub(crate) fn has_function_passes(&self) -> bool {
-        self.steps.iter().any(|step| matches!(step, Step::Pass(_)))
+        self.steps.iter().any(|step| matches!(step, Step::Function(FunctionStep::BuiltIn(_))))
     }
 
     pub(crate) fn skips(&self, cx: &Context, function: &Global) -> bool {
         let is_its_section =
-            |name: &String| function.section.is_some_and(|it| &cx[it] == name.as_bytes());
+            |name: &String| function.section.is_some_and(|section| &cx[section] == name.as_bytes());
         self.skipped_sections.iter().any(is_its_section)
-            || self.skipped_names.iter().any(|it| it.matcher.is_match(&*function.label.text(cx)))
+            || self
+                .skipped_names
+                .iter()
+                .any(|pattern| pattern.matcher.is_match(&*function.label.text(cx)))
     }
 }
 
@@ -222,7 +168,7 @@ impl fmt::Display for Pipeline {
 }
 
 impl PassInfo {
-    fn new<Pass>(pass: &pareir_passes::PassInfo<Pass>) -> Self {
+    fn new(pass: &pareir_passes::PassInfo) -> Self {
         Self { name: pass.name, description: pass.description, options: pass.options }
     }
 

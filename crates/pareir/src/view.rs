@@ -1,6 +1,7 @@
 //! Read-only views of a function and its analyses.
 //!
-//! Start from [`Session::function`] or [`Session::functions`]. An analysis is computed when it is
+//! Start from [`Session::function`](crate::Session::function) or
+//! [`Session::functions`](crate::Session::functions). An analysis is computed when it is
 //! first asked for, and kept until an edit changes what it depends on. Blocks, instructions and
 //! values are cheap to copy, can be keys of a map, and display as they do in the IR.
 //!
@@ -63,6 +64,7 @@ mod code;
 mod control_flow;
 mod gep_classes;
 mod loops;
+mod own_code;
 mod regions;
 mod scalar_evolution;
 
@@ -74,7 +76,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use pareir_analysis::CostModel;
-use pareir_db as db;
+use pareir_db::{self as db, Database, OwnCode, Version};
 use pareir_ir::{self as ir, Body, Context, GlobalId};
 use pareir_text::FunctionPrinter;
 
@@ -84,14 +86,17 @@ pub use self::gep_classes::{GepClass, GepClasses};
 pub use self::loops::{Loop, Loops};
 pub use self::regions::Region;
 pub use self::scalar_evolution::{Expression, Induction, ScalarEvolution};
-use crate::{Analysis, Session};
+use crate::Analysis;
+use crate::engine::Engine;
+use crate::snapshot::Snapshot;
 
 /// A defined function as the session now has it, optimized or not. It displays as its definition.
 ///
 /// Making one takes time in proportion to the function. A view stays on its thread; to work in
 /// parallel, share the session and make views on each thread.
 pub struct Function<'s> {
-    session: &'s Session,
+    engine: &'s Engine,
+    snapshot: &'s Snapshot,
     id: GlobalId,
     pub(crate) body: &'s Arc<Body>,
     printer: FunctionPrinter<'s>,
@@ -102,11 +107,18 @@ pub struct Function<'s> {
 }
 
 impl<'s> Function<'s> {
-    pub(crate) fn new(session: &'s Session, id: GlobalId) -> Self {
-        let body = session.current_body(id);
-        let printer = session.printer(id, body);
+    /// `body` is that of the definition `id`, or one that passes made from it.
+    pub(crate) fn new(
+        engine: &'s Engine,
+        snapshot: &'s Snapshot,
+        id: GlobalId,
+        body: &'s Arc<Body>,
+    ) -> Self {
+        let cx = &engine.cx;
+        let printer = FunctionPrinter::new(cx, &snapshot.module, snapshot.scope(cx), id, body);
         Self {
-            session,
+            engine,
+            snapshot,
             id,
             body,
             printer,
@@ -144,7 +156,7 @@ impl<'s> Function<'s> {
 
     /// The control-flow graph.
     pub fn cfg(&self) -> Cfg<'_> {
-        let graph = self.session.query(self.id, |db, it| db::cfg(db, it).graph(db).clone());
+        let graph = self.query(|db, version| db::cfg(db, version).graph(db).clone());
         Cfg { function: self, graph }
     }
 
@@ -165,28 +177,28 @@ impl<'s> Function<'s> {
 
     /// The recurrences and trip counts of the loops.
     pub fn scalar_evolution(&self) -> ScalarEvolution<'_> {
-        let known = self.session.query(self.id, |db, it| (**db::scalar_evolution(db, it)).clone());
+        let known = self.query(|db, version| (**db::scalar_evolution(db, version)).clone());
         ScalarEvolution::new(self, known)
     }
 
     /// The addresses that the function's `getelementptr`s compute, with equal ones grouped.
     pub fn gep_classes(&self) -> GepClasses<'_> {
-        let classes = self.session.query(self.id, |db, it| db::gep_classes(db, it).clone());
+        let classes = self.query(|db, version| db::gep_classes(db, version).clone());
         GepClasses { function: self, classes }
     }
 
     /// The stretches of code that `outline` may take regions from, in the order of the text.
     pub fn regions(&self) -> impl ExactSizeIterator<Item = Region<'_>> {
-        let candidates =
-            self.session.query(self.id, |db, it| db::region_candidates(db, it).clone());
-        let regions = candidates.longest_regions().map(|it| Region::new(self, &candidates, it));
+        let candidates = self.query(|db, version| db::region_candidates(db, version).clone());
+        let regions =
+            candidates.longest_regions().map(|stretch| Region::new(self, &candidates, stretch));
         Vec::from_iter(regions).into_iter()
     }
 
     /// An estimate of the bytes that its machine code and its unwind tables take. It is 0 for an
     /// `available_externally` function, which is not emitted.
     pub fn estimated_bytes(&self) -> u64 {
-        if self.session.shown().globals[self.id].linkage == ir::Linkage::AvailableExternally {
+        if self.snapshot.module.globals[self.id].linkage == ir::Linkage::AvailableExternally {
             return 0;
         }
         CostModel::for_target(self.cx(), self.body.target).function(self.cx(), self.body).into()
@@ -194,48 +206,42 @@ impl<'s> Function<'s> {
 
     /// An analysis of your own. It is computed again only once the function has changed.
     pub fn analysis<A: Analysis>(&self) -> Arc<A> {
-        self.session.own_analyses.get_or_compute(TypeId::of::<A>(), self, || {
-            self.record(db::Query::OwnAnalysis);
-            A::compute(self)
-        })
+        self.remember(OwnCode::Analysis(TypeId::of::<A>()), || A::compute(self))
     }
 
-    pub(crate) fn record(&self, query: db::Query) {
-        let mut executions = db::Executions::default();
-        executions.record(query);
-        self.session.work().record(self.label(), executions);
+    /// Puts a question about the body to the database.
+    fn query<Answer>(
+        &self,
+        ask: impl for<'db> FnOnce(&'db Database, Version<'db>) -> Answer,
+    ) -> Answer {
+        let db = self.engine.database();
+        let answer = ask(&db, Version::new(&db, self.body));
+        self.engine.work().record(self.label(), db.take_executions());
+        answer
     }
 
-    /// Also says whether `look` may have seen something that is not in the body.
-    pub(crate) fn watch_names<T>(&self, look: impl FnOnce() -> T) -> (T, bool) {
-        let earlier = self.has_shown_names.replace(false);
-        let outcome = (look(), self.has_shown_names.get());
-        self.has_shown_names.set(earlier || outcome.1);
-        outcome
-    }
-
-    fn printer(&self) -> &FunctionPrinter<'s> {
+    pub(crate) fn printer(&self) -> &FunctionPrinter<'s> {
         self.has_shown_names.set(true);
         &self.printer
     }
 
     pub(crate) fn label(&self) -> ir::Label {
-        self.session.shown().globals[self.id].label
+        self.snapshot.label(self.id)
     }
 
     fn query_shape<Answer: Clone>(
         &self,
         query: for<'db> fn(&'db dyn db::Db, db::Shape<'db>) -> &'db Answer,
     ) -> Answer {
-        self.session.query(self.id, |db, version| query(db, db::cfg(db, version)).clone())
+        self.query(|db, version| query(db, db::cfg(db, version)).clone())
     }
 
     pub(crate) fn cx(&self) -> &'s Context {
-        &self.session.cx
+        &self.engine.cx
     }
 
     pub(crate) fn is(&self, other: &Self) -> bool {
-        std::ptr::eq(self.session, other.session) && self.id == other.id
+        std::ptr::eq(self.snapshot, other.snapshot) && self.id == other.id
     }
 
     fn block(&self, id: ir::Block) -> Block<'_> {

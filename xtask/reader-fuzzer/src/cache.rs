@@ -10,7 +10,7 @@ use std::sync::{Arc, LazyLock};
 use pareir_analysis::FreshAnalyses;
 use pareir_cache::{Folder, Pack, Product};
 use pareir_ir::*;
-use pareir_passes::FunctionPass;
+use pareir_passes::Pass;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::{path, write_both};
@@ -111,11 +111,12 @@ pub(crate) fn seeds(text: &[u8]) -> Vec<Vec<u8>> {
     let seed = |(index, (_, Definition { body, .. })): (u8, (GlobalId, &Definition))| {
         let mut product = Product { body: Some(body.clone()), remarks: Vec::new() };
         // A result spells out only what is new, so it takes passes to have types and constants.
-        for pass in [FunctionPass::Sroa, FunctionPass::LoopIdiom] {
+        for (position, name) in (0..).zip(["sroa", "loop-idiom"]) {
+            let Ok(Pass::Function(pass)) = Pass::parse(name, &[]) else { panic!("no {name}") };
             let before = product.body.clone().unwrap();
             let outcome = pass.run(cx, &before, &FreshAnalyses::new(cx, &before));
             product.body = Some(outcome.body.map_or(before, Arc::new));
-            product.remarks.extend(outcome.report.remarks);
+            product.remarks.extend(outcome.report.remarks.iter().map(|&remark| (position, remark)));
         }
         let choice = (mark(text) << 8 | u32::from(index)).to_be_bytes();
         [&choice[..], &store(cx, &module, body, product).1].concat()

@@ -86,10 +86,21 @@ fn verify_each_names_the_pass_that_left_invalid_code() {
 }
 
 #[test]
+fn smallest_verifies_what_it_changed() {
+    let sandbox = sandbox();
+    let mut command = sandbox.command("opt in.ll -Oz -o out.ll");
+    let output = command.env("PAREIR_TEST_FAULT", "frame-pointers:result").output().unwrap();
+    let message = String::from_utf8(output.stderr).unwrap();
+    let end = "` is invalid after `frame-pointers`: it uses `@g`, which was erased\n";
+    assert!(message.ends_with(end), "{message}");
+    assert_eq!(sandbox.files(), ["in.ll"]);
+}
+
+#[test]
 fn a_panic_outside_the_passes_is_one_line_too() {
     let sandbox = sandbox();
     let mut command = sandbox.command("opt in.ll -p global-dce -o out.ll");
-    command.env("PAREIR_TEST_FAULT", "global-dce:result").env("RUST_BACKTRACE", "1");
+    command.env("PAREIR_TEST_FAULT", "session:write").env("RUST_BACKTRACE", "1");
     let output = command.output().unwrap();
     let message = String::from_utf8(output.stderr).unwrap();
     assert!(message.starts_with("error: pareir panicked at "), "{message}");

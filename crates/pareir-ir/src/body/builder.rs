@@ -35,7 +35,7 @@ impl BodyBuilder {
             name_bytes: Vec::new(),
             name_ends: Vec::new(),
         };
-        Self { body: Body { code, blocks: Arena::new() } }
+        Self { body: Body { code, blocks: Arena::new(), code_hash: Default::default() } }
     }
 
     /// Starts on another function, keeping the memory and making room for `expected_insts`.

@@ -140,6 +140,7 @@ impl Definition {
         if repeats.is_empty() {
             return;
         }
+        body.code_hash = Default::default();
         for operand in &mut body.code.operands {
             if let Value::Const(constant) = operand {
                 *constant = cx.map_constant(*constant, &mut |part| match part.kind {

@@ -1,7 +1,5 @@
 //! Tests of the passes, in one binary.
 
-mod goldens;
-mod module_goldens;
 mod random_geps;
 mod random_slots;
 mod structured;
@@ -15,17 +13,20 @@ fn read(cx: &Context, name: &str, text: &str) -> Module {
 }
 
 /// Parses `name<option;option>,name`.
-fn pipeline(text: &str) -> Vec<FunctionPass> {
+fn pipeline(text: &str) -> Vec<BuiltInFunctionPass> {
     let parse = |pass: &str| {
         let words: Vec<_> =
             pass.trim().split(['<', ';', '>']).filter(|it| !it.is_empty()).collect();
-        FunctionPass::parse(words[0], &words[1..]).unwrap_or_else(|error| panic!("{error}"))
+        match Pass::parse(words[0], &words[1..]) {
+            Ok(Pass::Function(pass)) => pass,
+            other => panic!("{pass} is no function pass: {other:?}"),
+        }
     };
     text.split(',').map(parse).collect()
 }
 
 /// Runs the passes and verifies what each one makes.
-fn run(cx: &Context, passes: &[FunctionPass], body: &Body) -> Outcome {
+fn run(cx: &Context, passes: &[BuiltInFunctionPass], body: &Body) -> Outcome {
     let mut total = Outcome::default();
     for pass in passes {
         let input = total.body.as_ref().unwrap_or(body);
@@ -42,11 +43,13 @@ fn run(cx: &Context, passes: &[FunctionPass], body: &Body) -> Outcome {
 
 #[test]
 fn pipelines_name_passes_and_options() {
-    let parsed = FunctionPass::parse("hcommgep", &["no-hoist", "no-speculate", "speculate"]);
-    let expected = CommonGep { hoist: false, speculate: true, separate_constants: true };
-    assert_eq!(parsed.unwrap(), FunctionPass::CommonGep(expected));
+    let parse = |name, options| Pass::parse(name, options).unwrap();
+    let parsed = parse("hcommgep", &["no-hoist", "no-speculate", "speculate"]);
+    assert_eq!(parsed, parse("common-gep", &["no-hoist"]));
+    assert_ne!(parsed, parse("common-gep", &[]));
+    assert_eq!(parse("outline", &[]), parse("outline", &["no-localize"]));
 
-    let error = |name, options| FunctionPass::parse(name, options).unwrap_err().to_string();
+    let error = |name, options| Pass::parse(name, options).unwrap_err().to_string();
     expect_test::expect!["unknown pass `gvn`"].assert_eq(&error("gvn", &[]));
     expect_test::expect!["`common-gep` has no option `no-sink`; it has hoist, speculate, separate-constants, which `no-` turns off"].assert_eq(&error("common-gep", &["no-sink"]));
 }

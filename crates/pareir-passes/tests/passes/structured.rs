@@ -27,7 +27,8 @@ fn optimized(text: &str, passes: &str) -> String {
 #[test]
 fn no_splittable_aggregate_is_left_in_the_cases() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../test-data/cases/structured");
-    let mut cases = crate::goldens::inputs_in(&folder);
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let mut cases = Vec::from_iter(paths.filter(|path| path.extension() == Some("ll".as_ref())));
     cases.sort();
     let mut left = String::new();
     for case in cases {

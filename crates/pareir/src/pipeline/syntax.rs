@@ -1,8 +1,8 @@
 //! Reads the text of a pipeline.
 
-use pareir_passes::{FunctionPass, ModulePass, ParsePassError};
+use pareir_passes::{ParsePassError, Pass};
 
-use super::{Pipeline, SMALLEST, Step, VERIFY};
+use super::{FunctionStep, Pipeline, SMALLEST, Step, VERIFY};
 
 const WRAPPERS: &[&str] = &["module", "function", "loop", "loop-mssa"];
 
@@ -45,23 +45,22 @@ fn step(text: &str) -> Result<(Step, String), String> {
         }
     };
     let options: Vec<&str> =
-        options.split(';').map(str::trim).filter(|it| !it.is_empty()).collect();
+        options.split(';').map(str::trim).filter(|option| !option.is_empty()).collect();
     if name.is_empty() {
         return Err("the name of a pass is missing".into());
     }
     if name == VERIFY.name {
         return match options.first() {
-            None => Ok((Step::Verify, name.to_owned())),
+            None => Ok((Step::Function(FunctionStep::Verify), name.to_owned())),
             Some(option) => Err(format!("`{name}` has no option `{option}`")),
         };
     }
-    let parsed = match FunctionPass::parse(name, &options) {
-        Err(ParsePassError::UnknownPass(_)) => {
-            ModulePass::parse(name, &options).map(|pass| (Step::Module(pass), pass.name()))
-        }
-        other => other.map(|pass| (Step::Pass(pass), pass.name())),
+    let pass = Pass::parse(name, &options).map_err(explain)?;
+    let name = pass.name();
+    let step = match pass {
+        Pass::Function(pass) => Step::Function(FunctionStep::BuiltIn(pass)),
+        Pass::Module(pass) => Step::Module(pass),
     };
-    let (step, name) = parsed.map_err(explain)?;
     let options =
         if options.is_empty() { String::new() } else { format!("<{}>", options.join(";")) };
     Ok((step, format!("{name}{options}")))

@@ -1,120 +1,104 @@
-//! What a session gives back.
+//! What a pipeline made of the input.
+//!
+//! The function passes that a pipeline starts with leave the symbols as they are. So their results
+//! are kept beside the input, function by function, and an edit outdates only its own. The later
+//! segments make a module of their own.
 
 use std::borrow::Cow;
-use std::io::{self, Write};
+use std::sync::Arc;
 
-use pareir_db as db;
-use pareir_ir::Module;
+use pareir_ir::{Body, Context, GlobalId, Module, Table};
 
-use super::Session;
-use super::faults::contain_panic;
-use crate::remarks::{Remark, SourceLocation};
-use crate::{Error, Phase};
+use crate::engine::{FunctionResult, PassRemark, install_results};
+use crate::pipeline::{FunctionStep, Segment};
+use crate::snapshot::Snapshot;
+use crate::{Error, Pipeline};
 
-impl Session {
-    /// The definition of `@name` as text, in time that does not depend on the rest of the module.
-    pub fn function_text(&self, name: &str) -> Result<String, Error> {
-        let id = self.find_definition(name)?;
-        Ok(self.pool.install(|| self.printer(id, self.current_body(id)).function()))
+pub(super) struct Output {
+    pub(super) pipeline: Pipeline,
+    pub(super) leading_steps: Vec<FunctionStep>,
+    pub(super) later_segments: Vec<Segment>,
+    /// What the leading steps made of each symbol of the input.
+    pub(super) leading_results: Table<GlobalId, FunctionResult>,
+    /// The functions whose leading result is missing or outdated. May have repeats.
+    pub(super) outdated: Vec<GlobalId>,
+    /// `None` if there are no later segments.
+    pub(super) later_result: Option<LaterResult>,
+    /// Whether all of it was made from the present input.
+    pub(super) is_current: bool,
+    /// A limit skipped some rewrites, so the next run can use nothing of it.
+    pub(super) is_bisected: bool,
+}
+
+pub(super) struct LaterResult {
+    pub(super) snapshot: Snapshot,
+    pub(super) remarks: Vec<PassRemark>,
+}
+
+impl Output {
+    /// With everything still to do.
+    pub(super) fn new(input: &Module, pipeline: &Pipeline) -> Self {
+        let (leading_steps, later_segments) = pipeline.segments();
+        Self {
+            pipeline: pipeline.clone(),
+            leading_steps,
+            later_segments,
+            leading_results: input.globals.iter().map(|_| FunctionResult::default()).collect(),
+            outdated: input.definitions().map(|(id, _)| id).collect(),
+            later_result: None,
+            is_current: false,
+            is_bisected: false,
+        }
     }
 
-    /// Writes the whole module as text, in the dialect that it was read in. `out` needs no buffer,
-    /// and is flushed.
-    pub fn write_text(&self, out: &mut (impl Write + Send)) -> io::Result<()> {
-        self.write(out, |module, out| pareir_text::write(&self.cx, module, out))
+    /// The optimized module, if it has symbols of its own.
+    pub(super) fn snapshot(&self) -> Option<&Snapshot> {
+        self.later_result.as_ref().map(|result| &result.snapshot)
     }
 
-    /// Writes the whole module as bitcode, which the LLVM that made the module can read. It has no
-    /// ThinLTO summary. `out` needs no buffer, and is flushed.
-    ///
-    /// If the module holds something that bitcode cannot, such as an unknown attribute, the error
-    /// is of the kind [`io::ErrorKind::InvalidData`] and nothing is written.
-    pub fn write_bitcode(&self, out: &mut (impl Write + Send)) -> io::Result<()> {
-        self.write(out, |module, out| {
-            let invalid = |error| io::Error::new(io::ErrorKind::InvalidData, error);
-            pareir_bitcode::encode(&self.cx, module).map_err(invalid)?.write_to(out)
-        })
+    /// The optimized body of a function of the input, if it differs and there is no snapshot.
+    pub(super) fn body_beside_input(&self, id: GlobalId) -> Option<&Arc<Body>> {
+        match self.later_result {
+            Some(_) => None,
+            None => self.leading_results[id].body(),
+        }
     }
 
-    fn write<Out: Write + Send>(
+    /// `input` as the leading steps left it.
+    pub(super) fn after_leading_steps<'a>(
         &self,
-        out: &mut Out,
-        write: impl FnOnce(&Module, &mut Out) -> io::Result<()> + Send,
-    ) -> io::Result<()> {
-        let stopwatch = self.begin(Phase::Write);
-        let outcome = self.pool.install(|| match self.staged() {
-            Some(staged) => write(&staged.module, out),
-            None => write(&*self.after_function_passes().map_err(io::Error::other)?, out),
-        });
-        let outcome = outcome.and_then(|()| out.flush());
-        self.end(stopwatch);
-        outcome
+        cx: &Context,
+        input: &'a Module,
+    ) -> Result<Cow<'a, Module>, Error> {
+        let results = self.leading_results.iter();
+        let bodies: Vec<(GlobalId, Arc<Body>)> =
+            results.filter_map(|(id, result)| Some((id, result.body()?.clone()))).collect();
+        let has_module_step = self.leading_steps.iter().any(|step| step.module_step().is_some());
+        if bodies.is_empty() && !has_module_step {
+            return Ok(Cow::Borrowed(input));
+        }
+        let mut module = input.clone();
+        let binds_slots = !self.later_segments.is_empty();
+        install_results(cx, &mut module, bodies, &self.leading_steps, binds_slots)?;
+        Ok(Cow::Owned(module))
     }
 
-    /// The module as the passes before the first module pass left it.
-    pub(super) fn after_function_passes(&self) -> Result<Cow<'_, Module>, Error> {
-        let ids = self.states.iter().map(|(id, _)| id);
-        let bodies: Vec<_> =
-            ids.filter_map(|id| Some((id, self.optimized_body(id)?.clone()))).collect();
-        let mut module = Cow::Borrowed(&self.module);
-        if !bodies.is_empty() {
-            self.blame_function_passes(|| module.to_mut().install_bodies(&self.cx, bodies))?;
+    /// Follows the functions to their ids in a new version of the input. `unchanged` has an entry
+    /// for each of its symbols: the old id of a function whose result still holds.
+    pub(super) fn carry_over(&mut self, input: &Module, unchanged: &[Option<GlobalId>]) {
+        let mut was_outdated = Table::filled(self.leading_results.len(), false);
+        for id in self.outdated.drain(..) {
+            was_outdated[id] = true;
         }
-        for pass in self.pipeline.passes().filter(|_| self.is_optimized) {
-            if let Some(finish) = pass.module_step() {
-                contain_panic(pass.name(), None, || finish(&self.cx, module.to_mut()))?;
+        let mut old_results = std::mem::take(&mut self.leading_results);
+        for ((id, global), old) in input.globals.iter().zip(unchanged) {
+            let kept = old.filter(|&old| !was_outdated[old]);
+            if kept.is_none() && global.definition().is_some() {
+                self.outdated.push(id);
             }
+            let result = kept.map(|old| std::mem::take(&mut old_results[old]));
+            self.leading_results.push(result.unwrap_or_default());
         }
-        Ok(module)
-    }
-
-    /// For work on their bodies, where a fault cannot be traced to one of them.
-    pub(super) fn blame_function_passes(&self, run: impl FnOnce()) -> Result<(), Error> {
-        let names = Vec::from_iter(self.pipeline.passes().map(|pass| pass.name()));
-        contain_panic(&names.join(","), None, run)
-    }
-
-    /// What the passes did to the module and what they declined to do, function by function.
-    /// Reused results are included, with their present source lines. There are none unless the
-    /// module is optimized.
-    pub fn remarks(&self) -> Vec<Remark> {
-        let mut remarks = self.function_pass_remarks();
-        if let Some(staged) = self.staged() {
-            let (cx, nodes) = (&*self.cx, &*staged.module.nodes);
-            remarks.extend(
-                staged.remarks.iter().map(|(pass, it)| Remark::of_module(cx, nodes, pass, it)),
-            );
-        }
-        remarks
-    }
-
-    fn function_pass_remarks(&self) -> Vec<Remark> {
-        if !self.is_optimized || self.pipeline.passes().next().is_none() {
-            return Vec::new();
-        }
-        let (cx, nodes, db) = (&*self.cx, &*self.module.nodes, self.database());
-        let mut remarks = Vec::new();
-        let (mut rewrites, limit) = (0, self.bisection.as_ref().map_or(usize::MAX, |it| it.limit));
-        for (id, definition) in self.module.definitions().filter(|it| !self.is_skipped(it.0)) {
-            let function = self.module.globals[id].label.text(cx);
-            let mut version = self.original(&db, id);
-            for pass in self.pipeline.passes() {
-                let result = db::run_pass(&db, version, pass);
-                if result.version != version {
-                    rewrites += 1;
-                    if rewrites > limit {
-                        continue;
-                    }
-                }
-                let metadata = definition.bindings.resolve_metadata(cx, nodes, version.body(&db));
-                remarks.extend(result.report.remarks.iter().map(|remark| {
-                    let location = remark.location.map(|slot| metadata[slot]);
-                    let location = location.and_then(|it| SourceLocation::read(cx, nodes, it));
-                    Remark::new(pass.name(), &function, remark, location)
-                }));
-                version = result.version;
-            }
-        }
-        remarks
+        self.is_current = false;
     }
 }

@@ -67,7 +67,7 @@ impl<'f> Block<'f> {
 
     /// Totals that are computed again only when this very block is edited.
     pub fn summary(self) -> BlockSummary {
-        self.function.session.query(self.function.id, |db, version| {
+        self.function.query(|db, version| {
             let summary = db::block_summary(db, db::blocks(db, version)[self.index()]);
             BlockSummary {
                 instructions: summary.instructions as usize,
@@ -159,15 +159,15 @@ impl<'f> Value<'f> {
 
     /// The name of the function or variable whose address this is, without the `@`.
     pub fn symbol(self) -> Option<Cow<'f, str>> {
-        let &Function { session, id, body, .. } = self.function;
+        let &Function { snapshot, id, body, .. } = self.function;
         let cx = self.function.cx();
         let slot = body.symbol(cx, self.id)?;
         if let Some(name) = cx[body.global_slots()[slot]].name {
             return Some(cx.text(name));
         }
         self.function.has_shown_names.set(true);
-        let symbol = session.shown_definition(id).bindings.global(slot)?;
-        Some(session.shown().globals[symbol].label.text(cx))
+        let symbol = snapshot.definition(id).bindings.global(slot)?;
+        Some(snapshot.label(symbol).text(cx))
     }
 }
 

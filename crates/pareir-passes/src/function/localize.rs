@@ -1,0 +1,76 @@
+//! Puts constant offsets beside their users, where the back end folds them into one instruction.
+//! Repeated code is then contiguous, and no offset is an input or an output of it.
+//!
+//! ```llvm
+//! %field = getelementptr i8, ptr %p, i64 8
+//! call void @f()                                 call void @f()
+//!                                           =>   %field = getelementptr i8, ptr %p, i64 8
+//! store i32 0, ptr %field                        store i32 0, ptr %field
+//! ```
+
+use std::iter::successors;
+
+use pareir_analysis::Analyses;
+use pareir_ir::*;
+
+use crate::framework::Build;
+use crate::*;
+
+pub(crate) const INFO: PassInfo = PassInfo {
+    name: "localize",
+    aliases: &[],
+    description: "Repeat constant offsets beside the loads, stores and calls that use them",
+    options: &[],
+    build: Build::Function(|_| Box::new(Localize)),
+};
+
+struct Localize;
+
+impl FunctionPass for Localize {
+    fn run(&self, cx: &Context, body: &Body, _: &dyn Analyses) -> Outcome {
+        let (mut editor, mut report) = (None, Report::default());
+        for user in body.all_insts() {
+            let InstData { op, location, .. } = *body.inst(user);
+            if !matches!(op, Op::Load(_) | Op::Store(_) | Op::Call(_) | Op::Invoke(_)) {
+                continue;
+            }
+            let offsets = || {
+                let operands = (0..).zip(body.operands(user));
+                operands.filter_map(|(index, it)| {
+                    Some((index, it.as_inst().filter(|&it| is_offset(body, it))?))
+                })
+            };
+            let mut before = successors(previous_code(body, user), |&it| previous_code(body, it));
+            if Vec::from_iter(offsets())
+                .into_iter()
+                .rev()
+                .all(|(_, gep)| before.next() == Some(gep))
+            {
+                continue;
+            }
+            let editor = editor.get_or_insert_with(|| Editor::new(cx, body));
+            for (index, gep) in offsets() {
+                let data = body.inst(gep).with_location(location);
+                let copy = editor.insert(Position::Before(user), data, body.operands(gep));
+                editor.set_operand(Use { user, index }, Value::Inst(copy));
+                if !editor.is_used(Value::Inst(gep)) {
+                    editor.erase(gep);
+                }
+                report.count("offsets", 1);
+            }
+        }
+        Outcome { body: editor.and_then(Editor::finish), report }
+    }
+}
+
+/// A constant base may be thread-local, and a coroutine may go on in another thread.
+fn is_offset(body: &Body, inst: Inst) -> bool {
+    matches!(body.inst(inst).op, Op::Gep(_))
+        && body.operands(inst)[0].as_const().is_none()
+        && body.operands(inst)[1..].iter().all(|it| it.as_const().is_some())
+}
+
+fn previous_code(body: &Body, inst: Inst) -> Option<Inst> {
+    let earlier = body.insts(body.block_of(inst)).start().index()..inst.index();
+    earlier.rev().map(Inst::from_index).find(|&it| !body.inst(it).op.is_debug())
+}

@@ -1,0 +1,114 @@
+//! Removes what does nothing, and keeps once what several paths through a function repeat.
+//!
+//! ```llvm
+//! a: call void @fail(i32 1, ptr %p)        a: br label %tail
+//!    unreachable                           b: br label %tail
+//! b: call void @fail(i32 2, ptr %p)   =>   tail: %0 = phi i32 [ 1, %a ], [ 2, %b ]
+//!    unreachable                              call void @fail(i32 %0, ptr %p)
+//!                                             unreachable
+//! ```
+
+mod branches;
+mod edges;
+mod likeness;
+mod tails;
+mod twins;
+mod values;
+
+use pareir_analysis::Analyses;
+use pareir_ir::*;
+
+use crate::framework::Build;
+use crate::*;
+
+pub(crate) const INFO: PassInfo = PassInfo {
+    name: "tidy",
+    aliases: &[],
+    description: "Remove dead code and needless branches, and merge repeated blocks and tails",
+    options: &[],
+    build: Build::Function(|_| Box::new(Tidy)),
+};
+
+/// Each takes linear time. All but the first need every block that holds code to be reachable.
+type Step = fn(Input, &mut Report) -> Option<Body>;
+
+const STEPS: &[Step] = &[
+    branches::prune,
+    values::remove_trivial_phis,
+    values::remove_dead,
+    branches::join,
+    branches::skip_empty,
+    twins::merge,
+    tails::merge,
+];
+
+/// One step's result can give another work. The limit keeps the time linear.
+const MOST_ROUNDS: usize = 8;
+
+#[derive(Clone, Copy)]
+struct Input<'a> {
+    cx: &'a Context,
+    body: &'a Body,
+    cfg: &'a Cfg,
+    /// The reachable blocks, in reverse postorder.
+    order: &'a [Block],
+    ranks: &'a Table<Block, usize>,
+}
+
+impl Input<'_> {
+    /// Every cycle has such an edge.
+    fn goes_back(self, from: Block, to: Block) -> bool {
+        self.ranks[to] <= self.ranks[from]
+    }
+}
+
+struct Tidy;
+
+impl FunctionPass for Tidy {
+    fn run(&self, cx: &Context, original: &Body, analyses: &dyn Analyses) -> Outcome {
+        let mut outcome = Outcome::default();
+        let mut steps = STEPS.iter().cycle().take(STEPS.len() * MOST_ROUNDS);
+        loop {
+            let body = outcome.body.as_ref().unwrap_or(original);
+            let changed_cfg = outcome.body.as_ref().map(Cfg::new);
+            let cfg = changed_cfg.as_ref().unwrap_or_else(|| analyses.cfg());
+            let order = &cfg.reverse_postorder();
+            let mut ranks = Table::filled(body.block_count(), usize::MAX);
+            order.iter().enumerate().for_each(|(rank, &block)| ranks[block] = rank);
+            let input = Input { cx, body, cfg, order, ranks: &ranks };
+            match steps.by_ref().take(STEPS.len()).find_map(|step| step(input, &mut outcome.report))
+            {
+                Some(changed) => outcome.body = Some(changed),
+                None => return outcome,
+            }
+        }
+    }
+}
+
+/// An editor that is made on first use, since most steps change nothing.
+struct LazyEditor<'a> {
+    input: Input<'a>,
+    editor: Option<Editor<'a>>,
+}
+
+impl<'a> LazyEditor<'a> {
+    fn new(input: Input<'a>) -> Self {
+        Self { input, editor: None }
+    }
+
+    fn get(&mut self) -> &mut Editor<'a> {
+        self.editor.get_or_insert_with(|| Editor::new(self.input.cx, self.input.body))
+    }
+
+    fn code(&self) -> &Code {
+        self.editor.as_deref().unwrap_or(self.input.body)
+    }
+
+    fn finish(self) -> Option<Body> {
+        self.editor?.finish()
+    }
+}
+
+fn code_of(body: &Body, block: Block) -> impl DoubleEndedIterator<Item = Inst> {
+    body.insts(block).filter(|&inst| !body.inst(inst).op.is_debug())
+}

@@ -1,0 +1,136 @@
+//! Gives a function a frame pointer where its unwind entry then shrinks by more than its code grows.
+//!
+//! ```text
+//! define void @f() minsize uwtable   =>   define void @f() minsize uwtable "frame-pointer"="all"
+//! ```
+
+use pareir_analysis::*;
+use pareir_ir::*;
+
+use crate::framework::Build;
+use crate::utils::call_graph::leading_to;
+use crate::utils::own_attributes::change_attributes;
+use crate::utils::profile::hot_functions;
+use crate::*;
+
+pub(crate) const INFO: PassInfo = PassInfo {
+    name: "frame-pointers",
+    aliases: &[],
+    description: "Use a frame pointer where that makes code and unwind tables smaller together",
+    options: &[],
+    build: Build::Module(|_| Box::new(FramePointers)),
+};
+
+const KEY: &str = "frame-pointer";
+
+/// These pass nothing in the frame pointer's register, and keep it over a call.
+const CONVENTIONS: &[&str] = &["ccc", "fastcc", "coldcc", "preserve_mostcc"];
+
+/// Constraints of assembly that take no register.
+const FREE_CLOBBERS: &[&str] = &["~{cc}", "~{dirflag}", "~{flags}", "~{fpsr}", "~{memory}"];
+/// An operand takes at most two of the 14 registers that are left.
+const MOST_OPERANDS: usize = 7;
+
+struct FramePointers;
+
+impl ModulePass for FramePointers {
+    fn run(&self, cx: &Context, module: &mut Module, driver: &dyn Driver) -> ModuleReport {
+        let (mut report, hot) = (ModuleReport::default(), hot_functions(cx, module));
+        let function = |id: GlobalId| module.globals[id].function().expect("it has a body");
+        let has_any =
+            |id, kinds: &[AttrKind]| cx[function(id).signature].function.has_any(cx, kinds);
+        let ids = Vec::from_iter(module.definitions().map(|(id, _)| id));
+        let frames =
+            Vec::from_iter(ids.iter().copied().zip(driver.summaries::<Frame>(module, &ids)));
+
+        // A later optimizer may inline a function that needs the register.
+        let needy =
+            frames.iter().filter(|(_, it)| it.needs_the_register).map(|&(id, _)| id).collect();
+        let may_need_it =
+            leading_to(module, driver, needy, |id| !has_any(id, &[AttrKind::NoInline]));
+
+        let mut chosen = Vec::new();
+        for (id, frame) in frames {
+            if let Some(bytes) = frame.gain
+                && has_any(id, &[AttrKind::OptSize, AttrKind::MinSize])
+                && function(id).gc.is_none()
+                && function(id).prologue.is_none()
+                && !may_need_it[id]
+                && !hot.contains(&id)
+                && driver.may_change(module, id)
+                && driver.allows(module, &mut [id].into_iter())
+            {
+                let reason = "its unwind entry shrinks by more than its code grows";
+                let remark = Remark { passed: true, name: "FramePointer", reason, location: None };
+                report.remark(module, id, remark).bytes = Some(bytes);
+                report.count("functions", 1);
+                report.count("estimated-bytes", bytes);
+                chosen.push(id);
+            }
+        }
+        let key = cx.name(KEY);
+        let always = [Attribute::String(key, Some(cx.name("all")))];
+        change_attributes(cx, module, driver, &chosen, |set| {
+            let others =
+                cx[set].iter().filter(|it| !matches!(it, Attribute::String(it, _) if *it == key));
+            cx.intern(Vec::from_iter(others.chain(&always).cloned()).as_slice())
+        });
+        report
+    }
+}
+
+struct Frame {
+    /// The bytes that a frame pointer saves, if it does and the frame is an ordinary one.
+    gain: Option<u32>,
+    needs_the_register: bool,
+}
+
+impl Summary for Frame {
+    fn of(cx: &Context, body: &Body, _: &dyn Analyses) -> Self {
+        let model = CostModel::for_target(cx, body.target);
+        let lacks_one = !has_frame_pointer(cx, body.signature(cx).function);
+        let gain = u32::try_from(model.frame_pointer_gain(cx, body)).ok();
+        Self {
+            gain: gain.filter(|&it| it > model.margin() && lacks_one && is_ordinary(cx, body)),
+            needs_the_register: body.all_insts().any(|inst| needs_the_register(cx, body, inst)),
+        }
+    }
+}
+
+fn is_ordinary(cx: &Context, body: &Body) -> bool {
+    let is_indifferent = |inst: Inst| {
+        body.inst(inst).op.call().is_none()
+            || stays_with_caller(cx, body, inst)
+            || instruction_refusal(cx, body, inst)
+                .is_none_or(|it| matches!(it, Refusal::VaStart | Refusal::TypeId))
+    };
+    let signature = body.signature(cx);
+    // With `swiftasync`, LLVM sets a bit of the saved register, and unwinding leaves it set.
+    has_plain_convention(signature)
+        && !signature.params.iter().any(|it| it.has(cx, AttrKind::SwiftAsync))
+        && function_refusal(cx, body).is_none()
+        && body.all_insts().all(is_indifferent)
+}
+
+fn has_plain_convention(signature: &SignatureData) -> bool {
+    signature.convention.keyword().is_some_and(|keyword| CONVENTIONS.contains(&keyword))
+}
+
+/// Whether `inst` is a call that may overwrite the register, or assembly that may not do without.
+fn needs_the_register(cx: &Context, body: &Body, inst: Inst) -> bool {
+    let Some(call) = body.inst(inst).op.call() else { return false };
+    let overwrites = |it: &SignatureData| {
+        !has_plain_convention(it) || it.function.string(cx, "no_callee_saved_registers").is_some()
+    };
+    let assembly_needs_it = |callee: Const| {
+        let ConstKind::InlineAsm(assembly) = &cx[callee].kind else { return false };
+        let constraints = cx.text(assembly.constraints);
+        let operands = constraints.split(',').filter(|it| !FREE_CLOBBERS.contains(it));
+        constraints.contains("bp") || operands.count() > MOST_OPERANDS
+    };
+    overwrites(&cx[call].signature)
+        || match body.callee(cx, inst) {
+            Some(callee) => callee.signature().is_some_and(|it| overwrites(&cx[it])),
+            None => body.operands(inst)[0].as_const().is_some_and(assembly_needs_it),
+        }
+}

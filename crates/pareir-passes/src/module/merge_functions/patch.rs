@@ -1,0 +1,130 @@
+//! The one kind of change that the pass makes to a body.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use pareir_ir::*;
+use rustc_hash::FxHashMap;
+
+use super::promises::extended;
+use crate::{Driver, Plan};
+
+/// Adds parameters and slots, and replaces instructions one for one.
+#[derive(Default, PartialEq)]
+pub(super) struct Patch {
+    pub(super) facts: Option<Facts>,
+    pub(super) parameters: Vec<Type>,
+    symbols: Vec<Facts>,
+    /// For a slot after the present ones.
+    pub(super) location: Option<Metadata>,
+    instructions: BTreeMap<Inst, (InstData, Vec<Value>)>,
+}
+
+impl Plan for Patch {
+    fn apply(&self, _: &Context, body: &Body) -> Body {
+        let mut new = BodyBuilder::new(body.target, self.facts.unwrap_or(body.facts));
+        let copy_name = |new: &mut BodyBuilder, name: Option<LocalName>| {
+            name.map(|name| new.push_name(body.name(name)))
+        };
+        let added = self.parameters.iter().map(|&ty| Param { ty, name: None });
+        for param in body.params().iter().copied().chain(added) {
+            let name = copy_name(&mut new, param.name);
+            new.push_param(Param { name, ..param });
+        }
+        for &facts in body.global_slots().values().iter().chain(&self.symbols) {
+            new.push_global(facts);
+        }
+        let location = self.location.map(MdSlotData::Literal);
+        for slot in body.metadata_slots().values().iter().copied().chain(location) {
+            new.push_metadata(slot);
+        }
+        let mut changes = self.instructions.iter().peekable();
+        for block in body.blocks() {
+            let name = copy_name(&mut new, body.block(block).name);
+            new.push_block(name);
+            for inst in body.insts(block) {
+                let (data, operands) = match changes.next_if(|change| *change.0 == inst) {
+                    Some((_, (data, operands))) => (data, &operands[..]),
+                    None => (body.inst(inst), body.operands(inst)),
+                };
+                let name = copy_name(&mut new, data.name);
+                new.push_inst(data.with_name(name), operands);
+            }
+        }
+        let mut new = new.take();
+        body.address_taken_blocks().for_each(|(block, label)| new.mark_address_taken(block, label));
+        new
+    }
+}
+
+/// A patch in the making, with the symbols that its new slots stand for.
+pub(super) struct Draft {
+    pub(super) id: GlobalId,
+    pub(super) patch: Patch,
+    body: Arc<Body>,
+    slots: FxHashMap<GlobalId, GlobalSlot>,
+    added: Vec<GlobalId>,
+}
+
+impl Draft {
+    pub(super) fn new(module: &Module, id: GlobalId) -> Self {
+        let Definition { body, bindings } = module.globals[id].definition().expect("it is patched");
+        // Of two slots for one symbol, the first is the one in use.
+        let slots = bindings.globals.iter().rev().filter_map(|(slot, &id)| Some((id?, slot)));
+        let (patch, body) = (Patch::default(), body.clone());
+        Self { id, patch, body, slots: slots.collect(), added: Vec::new() }
+    }
+
+    pub(super) fn instruction(&mut self, inst: Inst) -> &mut (InstData, Vec<Value>) {
+        let original = || (*self.body.inst(inst), self.body.operands(inst).to_vec());
+        self.patch.instructions.entry(inst).or_insert_with(original)
+    }
+
+    /// A constant of the module as one of the body.
+    pub(super) fn import(&mut self, cx: &Context, module: &Module, constant: Const) -> Value {
+        Value::Const(cx.map_constant(constant, &mut |part| {
+            let ConstKind::Global(id) = part.kind else { return None };
+            let slot = *self.slots.entry(id).or_insert_with(|| {
+                self.patch.symbols.push(module.globals[id].facts(cx));
+                self.added.push(id);
+                GlobalSlot::from_index(self.body.global_slots().len() + self.added.len() - 1)
+            });
+            Some(cx.constant(part.ty, ConstKind::Slot(slot)))
+        }))
+    }
+
+    /// Makes a direct call go to `host`, with `extra` arguments of the same types as `like`.
+    pub(super) fn redirect(
+        &mut self,
+        cx: &Context,
+        module: &Module,
+        (inst, host): (Inst, GlobalId),
+        (extra, like): (&[Value], &[Const]),
+    ) {
+        let callee = self.import(cx, module, address_of(cx, module, host));
+        let (data, operands) = self.instruction(inst);
+        let (Op::Call(call) | Op::Invoke(call)) = &mut data.op else {
+            unreachable!("it is a call")
+        };
+        let end = cx[*call].input_count();
+        operands[0] = callee;
+        operands.splice(end..end, extra.iter().copied());
+        let signature = extended(cx, &cx[*call].signature, like);
+        *call = cx.intern(&CallData { signature, ..cx[*call].clone() });
+    }
+}
+
+pub(super) fn address_of(cx: &Context, module: &Module, id: GlobalId) -> Const {
+    cx.constant(module.globals[id].pointer_type, ConstKind::Global(id))
+}
+
+pub(super) fn apply_drafts(module: &mut Module, driver: &dyn Driver, drafts: Vec<Draft>) {
+    let mut plans: Vec<(GlobalId, Arc<dyn Plan>)> = Vec::new();
+    for Draft { id, patch, added, .. } in drafts {
+        let definition = module.globals[id].definition_mut().expect("it is patched");
+        let bindings = Arc::make_mut(&mut definition.bindings);
+        added.into_iter().for_each(|symbol| _ = bindings.globals.push(Some(symbol)));
+        plans.push((id, Arc::new(patch)));
+    }
+    driver.rewrite(module, plans);
+}

@@ -1,0 +1,100 @@
+//! What the target, the linker and the user allow to be merged.
+
+use pareir_analysis::CostModel;
+use pareir_ir::*;
+use rustc_hash::FxHashSet;
+
+use super::events::Refusal;
+use super::{Fate, Merge};
+use crate::Driver;
+use crate::utils::overview::Overview;
+use crate::utils::pinned::{pinned_symbols, symbols_with_a_second_name};
+use crate::utils::profile::hot_functions;
+
+/// What holds through all rounds.
+pub(super) struct Policy {
+    pub(super) model: CostModel,
+    pub(super) weighs_cost: bool,
+    pub(super) has_aliases: bool,
+    may_be_shared_library: bool,
+    hot: FxHashSet<GlobalId>,
+    pinned: FxHashSet<GlobalId>,
+    pub(super) with_a_second_name: FxHashSet<GlobalId>,
+    pub(super) stubs: FxHashSet<GlobalId>,
+}
+
+/// Which definition a call of a symbol reaches.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Binding {
+    Exact,
+    /// One of the same source, which may rely on more than this one shows. It cannot be a host.
+    Equivalent,
+    Unknown,
+}
+
+impl Policy {
+    pub(super) fn new(
+        cx: &Context,
+        module: &Module,
+        driver: &dyn Driver,
+        weighs_cost: bool,
+    ) -> Self {
+        Self {
+            model: CostModel::for_target(cx, module.target),
+            weighs_cost,
+            has_aliases: cx[module.target].triple.has_aliases(),
+            may_be_shared_library: module
+                .flags(cx)
+                .any(|(flag, _)| matches!(flag, b"PIC Level" | b"SemanticInterposition")),
+            hot: hot_functions(cx, module),
+            pinned: pinned_symbols(cx, module, driver),
+            with_a_second_name: symbols_with_a_second_name(cx, module),
+            stubs: FxHashSet::default(),
+        }
+    }
+
+    /// They all look alike, and have nothing left to share.
+    pub(super) fn remember_stubs(&mut self, merges: &[Merge]) {
+        let members = merges.iter().flat_map(|merge| &merge.members);
+        self.stubs.extend(members.filter(|it| it.fate == Fate::Stub).map(|it| it.id));
+    }
+
+    pub(super) fn binding(&self, global: &Global) -> Binding {
+        let is_preemptible = self.may_be_shared_library
+            && !global.dso_local
+            && global.visibility == Visibility::Default;
+        match global.linkage {
+            Linkage::Private | Linkage::Internal => Binding::Exact,
+            Linkage::External if !is_preemptible && global.comdat.is_none() => Binding::Exact,
+            Linkage::LinkOnceOdr | Linkage::WeakOdr => Binding::Equivalent,
+            _ => Binding::Unknown,
+        }
+    }
+
+    pub(super) fn refusal(
+        &self,
+        cx: &Context,
+        module: &Module,
+        id: GlobalId,
+        overview: &Overview,
+    ) -> Option<Refusal> {
+        let global = &module.globals[id];
+        let bindings = &global.definition()?.bindings;
+        let used = overview.symbols(bindings).map(|(id, _)| id);
+        let mut involved = used.chain([id]).map(|it| &module.globals[it]);
+        let function = global.function()?;
+        let is_known = |kind: Name| matches!(&cx[kind], b"dbg" | b"guid" | b"prof" | b"kcfi_type");
+        if self.pinned.contains(&id) {
+            Some(Refusal::Pinned)
+        } else if self.hot.contains(&id) {
+            Some(Refusal::Hot)
+        } else if involved.any(|it| it.linkage.is_local() && it.comdat.is_some()) {
+            Some(Refusal::LocalInComdat)
+        } else {
+            let is_plain = function.gc.is_none()
+                && function.prefix.or(function.prologue).is_none()
+                && global.attachments.iter().all(|it| is_known(it.0));
+            (!is_plain).then_some(Refusal::Marked)
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Replaces regions that repeat with calls to one function.
+//!
+//! ```llvm
+//! %a = load i32, ptr %p           ; in @f
+//! %b = mul i32 %a, 10                  =>  %b = call i32 @outlined.1f0c(ptr %p, i32 10)
+//! %x = load i32, ptr %q           ; in @g
+//! %y = mul i32 %x, 60                  =>  %y = call i32 @outlined.1f0c(ptr %q, i32 60)
+//! ```
+
+mod constants;
+mod draft;
+mod emit;
+mod group;
+mod localized;
+mod measures;
+mod price;
+mod queue;
+mod search;
+mod select;
+mod text;
+
+use pareir_analysis::CostModel;
+use pareir_ir::*;
+use tracing::info_span;
+
+use self::group::Matcher;
+use self::localized::Localized;
+use self::price::Prices;
+use crate::framework::Build;
+use crate::utils::profile::{HOT, hot_functions};
+use crate::utils::promises::allow_recursion;
+use crate::*;
+
+/// Calls to outlined functions repeat in their turn, but each round finds far less.
+const ROUNDS: usize = 3;
+/// A round that adds less than one part in this many is the last.
+const LAST_ROUND_SHARE: u64 = 10;
+
+#[derive(Clone, Copy)]
+struct Outline {
+    counts_bytes: bool,
+    takes_linkonce: bool,
+    localizes: bool,
+}
+
+const COST: OptionInfo = OptionInfo::on("cost", "Outline only what saves bytes");
+const LINKONCE: OptionInfo = OptionInfo::on(
+    "linkonce",
+    "Also outline from functions that the linker may drop as duplicates",
+);
+const LOCALIZE: OptionInfo = OptionInfo::off(
+    "localize",
+    "Run localize first, and undo it where nothing is outlined (off by default)",
+);
+
+pub(crate) const INFO: PassInfo = PassInfo {
+    name: "outline",
+    aliases: &["iroutliner"],
+    description: "Replace regions that repeat with calls to one function",
+    options: &[COST, LINKONCE, LOCALIZE],
+    build: Build::Module(|options| {
+        Box::new(Outline {
+            counts_bytes: options.is_on(&COST),
+            takes_linkonce: options.is_on(&LINKONCE),
+            localizes: options.is_on(&LOCALIZE),
+        })
+    }),
+};
+
+impl ModulePass for Outline {
+    fn run(&self, cx: &Context, module: &mut Module, driver: &dyn Driver) -> ModuleReport {
+        let mut report = ModuleReport::default();
+        let model = CostModel::for_target(cx, module.target);
+        let prices = Prices::new(cx, model, self.counts_bytes);
+        let (mut first_new, mut total_gain) = (None, 0);
+        let (old_symbols, hot) = (module.globals.len(), hot_functions(cx, module));
+        for (id, _) in module.definitions().filter(|(id, _)| hot.contains(id)) {
+            report.remark(
+                module,
+                id,
+                Remark { passed: false, name: "Spared", reason: HOT, location: None },
+            );
+        }
+        let localized = self.localizes.then(|| Localized::run(module, driver));
+        // Without costs the first round takes everything, and later ones would only wrap its calls.
+        for round in 0..if self.counts_bytes { ROUNDS } else { 1 } {
+            let functions = module.definitions().map(|(id, _)| id).filter(|id| !hot.contains(id));
+            let functions: Vec<_> =
+                functions.filter(|&id| self.takes(module, driver, id)).collect();
+            let texts = info_span!("measure")
+                .in_scope(|| text::read(cx, module, driver, functions, first_new));
+            first_new = Some(GlobalId::from_index(module.globals.len()));
+            let repeats =
+                info_span!("search").in_scope(|| search::find_repeats(&texts, &prices, driver));
+            let matcher = Matcher { cx, module, driver, texts: &texts, prices: &prices };
+            let (mut groups, refusals) =
+                info_span!("select").in_scope(|| select::select(matcher, &repeats, driver));
+            groups.retain(|it| {
+                driver.allows(module, &mut it.sites.iter().map(|it| it.text(&texts).id))
+            });
+            if round == 0 {
+                matcher.report_refusals(&refusals, module, &mut report);
+            }
+            if groups.is_empty() {
+                break;
+            }
+            info_span!("emit")
+                .in_scope(|| emit::emit(cx, module, driver, &texts, &groups, &mut report));
+            let gain: u64 = groups.iter().map(|group| group.gain).sum();
+            if gain < total_gain / LAST_ROUND_SHARE {
+                break;
+            }
+            total_gain += gain;
+        }
+        if let Some(localized) = localized {
+            localized.undo_where_unused(module);
+        }
+        if module.globals.len() > old_symbols {
+            report_old_back_end(cx, module, GlobalId::from_index(old_symbols), &mut report);
+        }
+        let outlined = (old_symbols..module.globals.len()).map(GlobalId::from_index);
+        allow_recursion(cx, module, driver, outlined);
+        report
+    }
+}
+
+/// Says once, at the `first` new function, if a better convention was not known to be safe.
+fn report_old_back_end(cx: &Context, module: &Module, first: GlobalId, report: &mut ModuleReport) {
+    if module.target.has_preserve_most(cx) && !module.target.has_sound_preserve_most(cx) {
+        let reason = "preserve_mostcc needs LLVM 22, and the module's producer is older or unknown";
+        let remark = Remark { passed: false, name: "PlainConvention", reason, location: None };
+        report.remark(module, first, remark);
+    }
+}
+
+impl Outline {
+    fn takes(self, module: &Module, driver: &dyn Driver, id: GlobalId) -> bool {
+        // A collector may run at a new call, and would take each argument for a whole object.
+        let has_collector = module.globals[id].function().is_some_and(|it| it.gc.is_some());
+        driver.may_change(module, id)
+            && !driver.is_spared(&module.globals[id])
+            && !has_collector
+            && match module.globals[id].linkage {
+                Linkage::AvailableExternally => false,
+                Linkage::LinkOnce | Linkage::LinkOnceOdr => self.takes_linkonce,
+                _ => true,
+            }
+    }
+}

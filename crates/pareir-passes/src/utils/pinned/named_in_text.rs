@@ -1,0 +1,75 @@
+//! The symbols that a string may name, where no use shows it.
+
+use pareir_ir::{AttrSet, Context, Global, GlobalId, Module};
+use rustc_hash::FxHashSet;
+
+use crate::Driver;
+use crate::utils::overview::Overview;
+
+/// Function attributes whose value is the name of a function that the back end calls.
+const NAMING_ATTRIBUTES: &[&str] = &[
+    "instrument-function-entry",
+    "instrument-function-entry-inlined",
+    "instrument-function-exit",
+    "instrument-function-exit-inlined",
+    "probe-stack",
+    "trap-func-name",
+];
+
+/// The assembler's name for a symbol may have one of these before it, depending on the target.
+const ASSEMBLER_PREFIXES: [&[u8]; 6] = [b"", b"_", b".L", b"L", b"l_", b"L_"];
+
+/// Those named by assembly, by `llvm.reloc.none`, by an attribute or a flag, or by the back end.
+pub(super) fn symbols_named_in_text(
+    cx: &Context,
+    module: &Module,
+    driver: &dyn Driver,
+) -> Vec<GlobalId> {
+    let mut texts: FxHashSet<&[u8]> = module.assembly_lines().map(|line| &cx[line]).collect();
+
+    let guard = module.flags(cx).find(|(key, _)| *key == b"stack-protector-guard-symbol");
+    texts.extend(guard.and_then(|(_, symbol)| symbol.as_bytes(cx)));
+
+    let ids: Vec<GlobalId> = module.definitions().map(|(id, _)| id).collect();
+    for overview in driver.summaries::<Overview>(module, &ids) {
+        texts.extend(overview.texts.iter().map(|&text| &cx[text]));
+    }
+
+    let functions = ids.iter().filter_map(|&id| module.globals[id].function());
+    let attribute_sets: FxHashSet<AttrSet> =
+        functions.map(|function| cx[function.signature].function).collect();
+    for attributes in attribute_sets {
+        texts.extend(NAMING_ATTRIBUTES.iter().filter_map(|key| attributes.string(cx, key)));
+    }
+
+    let words: FxHashSet<&[u8]> = texts.iter().flat_map(|text| text.split(ends_word)).collect();
+    let is_named = |global: &Global| {
+        let Some(name) = global.label.name().map(|name| &cx[name]) else { return false };
+        (global.linkage.is_local() && is_runtime_routine(name)) || may_be_named(name, &words)
+    };
+    module.symbols().filter(|(_, global)| is_named(global)).map(|(id, _)| id).collect()
+}
+
+/// The back end calls these of its own accord.
+fn is_runtime_routine(name: &[u8]) -> bool {
+    matches!(name, b"memcpy" | b"memmove" | b"memset")
+        || name.starts_with(b"__aeabi_")
+        || name.starts_with(b"__stack_chk_")
+}
+
+fn ends_word(byte: &u8) -> bool {
+    !(byte.is_ascii_alphanumeric() || b"_.".contains(byte))
+}
+
+fn may_be_named(name: &[u8], words: &FxHashSet<&[u8]>) -> bool {
+    if words.is_empty() {
+        return false;
+    }
+    let mut spelling = Vec::new();
+    ASSEMBLER_PREFIXES.iter().any(|prefix| {
+        spelling.clear();
+        spelling.extend_from_slice(prefix);
+        spelling.extend_from_slice(name);
+        spelling.split(ends_word).all(|word| word.is_empty() || words.contains(word))
+    })
+}

@@ -1,0 +1,77 @@
+//! Runs pipelines.
+//!
+//! A pipeline is a list of segments: a run of function passes, or one module pass. A [`Run`] takes
+//! a module through them. All work on single functions, for whichever kind of pass, goes through
+//! the one [`scheduler`] and ends in a query.
+
+mod bisect;
+mod faults;
+mod function_segment;
+mod module_segment;
+mod run;
+mod scheduler;
+#[cfg(test)]
+mod tests;
+mod verify;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use pareir_db::Database;
+use pareir_ir::Context;
+use rayon::ThreadPool;
+
+pub(crate) use self::bisect::Bisection;
+pub(crate) use self::faults::panic_if_planted;
+pub(crate) use self::function_segment::{FunctionResult, install_results};
+pub(crate) use self::run::{PassRemark, Run};
+use crate::report::{ProgressCallback, Work};
+use crate::{Cache, Error, ErrorKind};
+
+/// All that a session has apart from its modules.
+pub(crate) struct Engine {
+    pub(crate) pool: Arc<ThreadPool>,
+    pub(crate) cx: Arc<Context>,
+    /// Locked only to be cloned: a handle cannot be shared between threads.
+    db: Mutex<Database>,
+    work: Mutex<Work>,
+    pub(crate) cache: Option<Cache>,
+    pub(crate) is_cancelled: Arc<AtomicBool>,
+    pub(crate) progress: Option<ProgressCallback>,
+}
+
+impl Engine {
+    pub(crate) fn new(pool: Arc<ThreadPool>) -> Self {
+        let cx = Arc::new(Context::default());
+        Self {
+            pool,
+            db: Mutex::new(Database::new(cx.clone())),
+            cx,
+            work: Mutex::default(),
+            cache: None,
+            is_cancelled: Arc::default(),
+            progress: None,
+        }
+    }
+
+    /// A handle for this thread.
+    pub(crate) fn database(&self) -> Database {
+        self.db.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Frees the results of all queries.
+    pub(crate) fn clear_database(&mut self) {
+        self.db = Mutex::new(Database::new(self.cx.clone()));
+    }
+
+    pub(crate) fn work(&self) -> MutexGuard<'_, Work> {
+        self.work.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn check_cancelled(&self) -> Result<(), Error> {
+        if self.is_cancelled.load(Ordering::Relaxed) {
+            return Err(Error::new(ErrorKind::Cancelled, "the request was cancelled"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,124 @@
+//! Runs a module pass, and answers its requests with queries.
+
+use std::sync::Arc;
+
+use pareir_db::{self as db, Counters, Database};
+use pareir_ir::{Body, Context, Global, GlobalId, Module};
+use pareir_passes::{
+    AnySummary, BuiltInFunctionPass, BuiltInModulePass, Driver, Plan, SummaryKind,
+};
+use tracing::info_span;
+
+use super::Run;
+use super::faults::{abandon_pass, contain_panic, panic_if_planted};
+use super::scheduler::{Schedule, start_in_order};
+use crate::Error;
+use crate::pipeline::FunctionStep;
+
+impl Run<'_> {
+    pub(super) fn run_module_pass(
+        &self,
+        module: &mut Module,
+        pass: &BuiltInModulePass,
+    ) -> Result<(), Error> {
+        let cx = &*self.engine.cx;
+        let name = pass.name();
+        let _span = info_span!("pass", name).entered();
+        let report = self.with_driver(name, |driver| {
+            panic_if_planted(name, "decision");
+            pass.run(cx, module, driver)
+        })?;
+
+        let counters = report.counters().iter();
+        let counters = counters.map(|&(counter, count)| ((name, counter), u64::from(count)));
+        self.engine.work().count(Counters::from_iter(counters));
+        self.add_remarks(report.remarks.into_iter().map(|remark| (name, remark)));
+        Ok(())
+    }
+
+    /// Lets `work` use the engine as the module pass `pass`. A panic in it becomes an error.
+    pub(crate) fn with_driver<T>(
+        &self,
+        pass: &'static str,
+        work: impl FnOnce(&dyn Driver) -> T,
+    ) -> Result<T, Error> {
+        contain_panic(pass, None, || work(&PassDriver { run: self, pass }))
+    }
+}
+
+struct PassDriver<'a> {
+    run: &'a Run<'a>,
+    pass: &'static str,
+}
+
+impl PassDriver<'_> {
+    /// Calls `ask` with the position and the body of each of `functions`. If that panics, the pass
+    /// ends with an error that names the first such function.
+    fn query<Answer: Send + Sync>(
+        &self,
+        module: &Module,
+        functions: &[GlobalId],
+        ask: impl Fn(&Database, usize, &Arc<Body>) -> Answer + Sync,
+    ) -> Vec<Answer> {
+        let engine = self.run.engine;
+        let ask_one = |db: &Database, position: usize| {
+            let global = &module.globals[functions[position]];
+            let body = &global.definition().expect("only a definition has a body").body;
+            contain_panic(self.pass, Some((&engine.cx, global.label)), || ask(db, position, body))
+        };
+        let answers = engine.for_each_function(module, functions, Schedule::default(), ask_one);
+        answers
+            .into_iter()
+            .map(|answer| answer.unwrap_or_else(|error| abandon_pass(error)))
+            .collect()
+    }
+}
+
+impl Driver for PassDriver<'_> {
+    fn context(&self) -> &Context {
+        &self.run.engine.cx
+    }
+
+    fn is_skipped(&self, symbol: &Global) -> bool {
+        self.run.pipeline.skips(self.context(), symbol)
+    }
+
+    fn is_spared(&self, function: &Global) -> bool {
+        self.run.pipeline.spares(self.context(), function)
+    }
+
+    fn allows(&self, module: &Module, symbols: &mut dyn Iterator<Item = GlobalId>) -> bool {
+        self.run.allows(self.pass, symbols.map(|id| module.globals[id].label))
+    }
+
+    fn any_summaries(
+        &self,
+        module: &Module,
+        kind: SummaryKind,
+        of: &[GlobalId],
+    ) -> Vec<AnySummary> {
+        self.query(module, of, |db, _, body| {
+            panic_if_planted(self.pass, "summary");
+            db::summary(db, body, kind)
+        })
+    }
+
+    fn apply(&self, module: &Module, plans: &[(GlobalId, Arc<dyn Plan>)]) -> Vec<Arc<Body>> {
+        let functions = Vec::from_iter(plans.iter().map(|&(id, _)| id));
+        self.query(module, &functions, |db, position, body| {
+            panic_if_planted(self.pass, "rewrite");
+            db::rewritten(db, body, &plans[position].1)
+        })
+    }
+
+    fn run_pass(&self, module: &mut Module, pass: &BuiltInFunctionPass) {
+        let steps = [FunctionStep::BuiltIn(pass.clone())];
+        if let Err(error) = self.run.run_function_segment(module, &steps) {
+            abandon_pass(error);
+        }
+    }
+
+    fn for_each(&self, count: usize, work: &(dyn Fn(usize) + Sync)) {
+        start_in_order(count, work);
+    }
+}

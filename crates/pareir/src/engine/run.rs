@@ -1,0 +1,76 @@
+//! One run of a pipeline.
+
+use std::sync::{Mutex, PoisonError};
+
+use pareir_cache::Pack;
+use pareir_ir::{Label, Module};
+use pareir_passes::ModuleRemark;
+
+use super::faults::damage_if_planted;
+use super::{Bisection, Engine};
+use crate::pipeline::Segment;
+use crate::{Error, Pipeline};
+
+/// A remark, with the name of the pass that made it.
+pub(crate) type PassRemark = (&'static str, ModuleRemark);
+
+pub(crate) struct Run<'a> {
+    pub(super) engine: &'a Engine,
+    pub(super) pipeline: &'a Pipeline,
+    pub(super) bisection: Option<&'a Bisection>,
+    /// The module's part of the disk cache.
+    pub(super) pack: Option<Pack>,
+    remarks: Mutex<Vec<PassRemark>>,
+}
+
+impl<'a> Run<'a> {
+    pub(crate) fn new(
+        engine: &'a Engine,
+        input: &Module,
+        pipeline: &'a Pipeline,
+        bisection: Option<&'a Bisection>,
+    ) -> Self {
+        let uses_cache = pipeline.has_function_passes() && bisection.is_none();
+        let cache = engine.cache.as_ref().filter(|_| uses_cache);
+        let pack =
+            cache.map(|cache| Pack::open(&cache.0, &engine.cx, input, &pipeline.to_string()));
+        Self { engine, pipeline, bisection, pack, remarks: Mutex::default() }
+    }
+
+    /// Takes `module`, which was made from `input`, through `segments`.
+    pub(crate) fn run_segments(
+        &self,
+        input: &Module,
+        module: &mut Module,
+        segments: &[Segment],
+    ) -> Result<(), Error> {
+        let mut last_pass = "";
+        for segment in segments {
+            self.engine.check_cancelled()?;
+            match segment {
+                Segment::Functions(steps) => self.run_function_segment(module, steps)?,
+                Segment::Module(pass) => self.run_module_pass(module, pass)?,
+                Segment::Verify => self.verify_changes(input, module, last_pass)?,
+            }
+            last_pass = segment.last_pass().unwrap_or(last_pass);
+            damage_if_planted(&self.engine.cx, module, last_pass);
+        }
+        Ok(())
+    }
+
+    /// Saves what the cache gained, and gives the remarks of [`Self::run_segments`].
+    pub(crate) fn finish(self) -> Vec<PassRemark> {
+        // A cache that cannot be written only costs time.
+        _ = self.pack.map(Pack::save);
+        self.remarks.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn add_remarks(&self, remarks: impl IntoIterator<Item = PassRemark>) {
+        self.remarks.lock().unwrap_or_else(PoisonError::into_inner).extend(remarks);
+    }
+
+    /// Whether `pass` may do its next rewrite, which is of `symbols`.
+    pub(super) fn allows(&self, pass: &str, symbols: impl IntoIterator<Item = Label>) -> bool {
+        self.bisection.is_none_or(|bisection| bisection.allows(&self.engine.cx, pass, symbols))
+    }
+}

@@ -1,0 +1,128 @@
+//! Shares work out among the threads.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+
+use pareir_db::Database;
+use pareir_ir::{GlobalId, Module};
+use rayon::prelude::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
+
+use super::Engine;
+use crate::{Phase, Progress};
+
+/// The size of a job, in instructions. It dwarfs the cost of starting one, and is small enough to
+/// leave no thread idle for long.
+const JOB_SIZE: u64 = 4096;
+
+/// What a function costs beyond its instructions, counted in instructions.
+const FUNCTION_OVERHEAD: u64 = 16;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Schedule {
+    /// One function after the other, in the order given.
+    pub(super) is_serial: bool,
+    pub(super) reports_progress: bool,
+}
+
+/// Neighbours in the list of functions, which share one handle on the database.
+struct Job {
+    positions: Range<usize>,
+    size: u64,
+}
+
+impl Engine {
+    /// Calls `work` with the position of each of `functions`, and records the queries that it ran.
+    /// The answers are in the order of `functions`.
+    pub(super) fn for_each_function<Answer: Send + Sync>(
+        &self,
+        module: &Module,
+        functions: &[GlobalId],
+        schedule: Schedule,
+        work: impl Fn(&Database, usize) -> Answer + Sync,
+    ) -> Vec<Answer> {
+        let jobs = split_into_jobs(module, functions, schedule);
+        let mut largest_first = Vec::from_iter(0..jobs.len());
+        largest_first.sort_by_key(|&number| Reverse(jobs[number].size));
+
+        let total = jobs.iter().map(|job| job.size).sum();
+        let done = AtomicU64::new(0);
+        let answers: Vec<OnceLock<Vec<Answer>>> = jobs.iter().map(|_| OnceLock::new()).collect();
+        start_in_order(jobs.len(), |turn| {
+            let number = largest_first[turn];
+            let job = &jobs[number];
+            _ = answers[number].set(self.run_job(module, functions, job, &work));
+            if schedule.reports_progress {
+                let done = done.fetch_add(job.size, Ordering::Relaxed) + job.size;
+                self.report(Progress { phase: Phase::Optimize, done, total });
+            }
+        });
+
+        let mut in_order = Vec::with_capacity(functions.len());
+        for job_answers in answers {
+            in_order.extend(job_answers.into_inner().expect("every job ran"));
+        }
+        in_order
+    }
+
+    fn run_job<Answer>(
+        &self,
+        module: &Module,
+        functions: &[GlobalId],
+        job: &Job,
+        work: impl Fn(&Database, usize) -> Answer,
+    ) -> Vec<Answer> {
+        let db = self.database();
+        let mut answers = Vec::with_capacity(job.positions.len());
+        let mut log = Vec::new();
+        for position in job.positions.clone() {
+            answers.push(work(&db, position));
+            let executions = db.take_executions();
+            if !executions.is_empty() {
+                log.push((module.globals[functions[position]].label, executions));
+            }
+        }
+
+        let mut record = self.work();
+        for (function, executions) in log {
+            record.record(function, executions);
+        }
+        record.count(db.take_counters());
+        answers
+    }
+}
+
+fn split_into_jobs(module: &Module, functions: &[GlobalId], schedule: Schedule) -> Vec<Job> {
+    let mut jobs: Vec<Job> = Vec::new();
+    for (position, &id) in functions.iter().enumerate() {
+        let definition = module.globals[id].definition().expect("only a definition has a body");
+        let size = definition.body.inst_count() as u64 + FUNCTION_OVERHEAD;
+        match jobs.last_mut() {
+            Some(job) if schedule.is_serial || job.size + size <= JOB_SIZE => {
+                job.positions.end += 1;
+                job.size += size;
+            }
+            _ => jobs.push(Job { positions: position..position + 1, size }),
+        }
+    }
+    jobs
+}
+
+/// Calls `work` with each number below `count`. Jobs start in that order, so the largest can go
+/// first, whereas rayon would give each thread a stretch of its own.
+///
+/// A single job runs on the calling thread, which takes on no other work meanwhile.
+pub(super) fn start_in_order(count: usize, work: impl Fn(usize) + Sync) {
+    let next = AtomicUsize::new(0);
+    let take_jobs = |_thread| {
+        let _span = tracing::info_span!("job").entered();
+        let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        numbers.take_while(|&number| number < count).for_each(&work);
+    };
+    match rayon::current_num_threads().min(count) {
+        0 => {}
+        1 => take_jobs(0),
+        threads => (0..threads).into_par_iter().with_max_len(1).for_each(take_jobs),
+    }
+}

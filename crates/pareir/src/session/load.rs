@@ -1,0 +1,198 @@
+//! Takes in a new version of the module, or of one function, and finds what changed.
+
+use std::sync::Arc;
+
+use pareir_ir::{Body, Context, Facts, Global, GlobalId, Id, Module};
+use rayon::prelude::{IntoParallelIterator, ParallelIterator};
+
+use super::Session;
+use crate::snapshot::Snapshot;
+use crate::{Error, ErrorKind, Phase};
+
+/// How ELF, wasm, 64-bit Mach-O and archives start.
+const MACHINE_CODE: [&[u8]; 4] = [b"\x7fELF", b"\0asm", b"\xcf\xfa\xed\xfe", b"!<arch>\n"];
+
+/// The module as it was loaded and edited.
+pub(crate) struct Input {
+    pub(crate) snapshot: Snapshot,
+    pub(super) definition_count: usize,
+    /// Finding out that there are none would take time in proportion to the module.
+    has_use_list_orders: bool,
+}
+
+impl Input {
+    pub(super) fn new(cx: &Context, module: Module) -> Self {
+        let snapshot = Snapshot::new(module);
+        // The scope is made now, so that replacing a function never has to.
+        let (_, has_use_list_orders) =
+            rayon::join(|| snapshot.scope(cx), || has_use_list_orders(&snapshot.module));
+        let definition_count = snapshot.module.definitions().count();
+        Self { snapshot, definition_count, has_use_list_orders }
+    }
+
+    /// The id of the function that `global` is a new version of, if no pass could tell them apart.
+    /// An equal body becomes the very same one, which queries then find without comparing.
+    fn find_unchanged(&self, cx: &Context, global: &mut Global) -> Option<GlobalId> {
+        let old_id = self.snapshot.scope(cx).symbol(global.label)?;
+        let old = &self.snapshot.module.globals[old_id];
+        // A pipeline may skip a section.
+        let has_stayed = global.section == old.section;
+        let old_body = &old.definition()?.body;
+        let body = &mut global.definition_mut()?.body;
+        if body != old_body {
+            return None;
+        }
+        *body = old_body.clone();
+        has_stayed.then_some(old_id)
+    }
+
+    fn forget_stale_records(&mut self, cx: &Context, id: GlobalId) {
+        if self.has_use_list_orders {
+            self.snapshot.module.forget_stale_records(cx, &[id]);
+        }
+        self.snapshot.module.summary.clear();
+    }
+}
+
+impl Session {
+    /// Reads and verifies text or bitcode as the first or the next version of the module. `name` is
+    /// for error messages.
+    ///
+    /// Functions are matched by name with those of the last version. One whose code is the same
+    /// keeps its results, even if its source lines, its metadata numbers or the names of its
+    /// string constants moved. After an error the session is as it was.
+    ///
+    /// After very many edits, a load gives back the memory that they left behind, and all
+    /// functions are computed anew.
+    pub fn load(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
+        let stopwatch = self.engine.begin(Phase::Read);
+        let outcome = self.engine.pool.clone().install(|| match self.successor() {
+            Some(mut successor) => {
+                successor.read(name, bytes).map(|()| self.hand_over_to(successor))
+            }
+            None => self.read(name, bytes),
+        });
+        self.engine.end(stopwatch);
+        outcome
+    }
+
+    fn read(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
+        let cx = &self.engine.cx;
+        let module = if pareir_bitcode::is_bitcode(bytes) {
+            let damaged = |error| Error::new(ErrorKind::Input, format!("{name}: {error}"));
+            pareir_bitcode::read(cx, bytes).map_err(damaged)?
+        } else if MACHINE_CODE.iter().any(|magic| bytes.starts_with(magic)) {
+            let cause =
+                "this is an object file or an archive, not LLVM IR; compile with -emit-llvm";
+            return Err(Error::new(ErrorKind::Input, format!("{name}: {cause}")));
+        } else {
+            pareir_text::read(cx, bytes).map_err(|error| Error::reading(name, error))?
+        };
+        self.adopt(module);
+        Ok(())
+    }
+
+    /// Makes `module` the input.
+    pub(super) fn adopt(&mut self, mut module: Module) {
+        let cx = &self.engine.cx;
+        let globals: Vec<&mut Global> = module.globals.values_mut().collect();
+        let unchanged: Vec<Option<GlobalId>> =
+            globals.into_par_iter().map(|global| self.input.find_unchanged(cx, global)).collect();
+
+        for (id, definition) in module.definitions() {
+            if unchanged[id.index()].is_none() {
+                self.growth.add_version(&definition.body);
+            }
+        }
+        if let Some(output) = &mut self.output {
+            output.carry_over(&module, &unchanged);
+        }
+        self.input = Input::new(cx, module);
+    }
+
+    /// Replaces one function of the module. `text` is a single `define` with the name and the
+    /// type that the function has; it can use the module's symbols, types, attribute groups and
+    /// metadata. After an error the session is as it was.
+    ///
+    /// The time taken depends on `text` alone, unless the function's attributes, linkage or
+    /// alignment change or the module has `uselistorder` directives: those take one search of the
+    /// module.
+    pub fn replace_function(&mut self, text: &str) -> Result<(), Error> {
+        let stopwatch = self.engine.begin(Phase::Read);
+        let outcome = self.engine.pool.clone().install(|| {
+            let cx = &self.engine.cx;
+            let input = &self.input.snapshot;
+            let (id, global) =
+                pareir_text::read_function(cx, &input.module, input.scope(cx), text.as_bytes())?;
+            self.clear_database_if_outgrown();
+            self.install(id, global);
+            Ok(())
+        });
+        self.engine.end(stopwatch);
+        outcome.map_err(|error| Error::reading("<function>", error))
+    }
+
+    fn install(&mut self, id: GlobalId, mut global: Global) {
+        let cx = &self.engine.cx.clone();
+        let is_unchanged = self.input.find_unchanged(cx, &mut global).is_some();
+        let facts = global.facts(cx);
+        self.input.has_use_list_orders |= orders_uses(&global);
+
+        // Both what the old body used and what the new one uses have other use lists now.
+        self.input.forget_stale_records(cx, id);
+        let old = std::mem::replace(&mut self.input.snapshot.module.globals[id], global);
+        self.input.forget_stale_records(cx, id);
+
+        if old.definition().is_none() {
+            self.input.definition_count += 1;
+        }
+        if let Some(output) = &mut self.output {
+            output.is_current = false;
+        }
+        if !is_unchanged {
+            self.note_edit(id);
+        }
+        if facts != old.facts(cx) {
+            self.tell_users(id, facts);
+        }
+    }
+
+    /// Gives the bodies that use `symbol` its new facts.
+    fn tell_users(&mut self, symbol: GlobalId, facts: Facts) {
+        let module = &self.input.snapshot.module;
+        let users = symbols(module).filter_map(|id| {
+            let definition = module.globals[id].definition()?;
+            let mut slots = definition.bindings.globals.iter();
+            let (slot, _) = slots.find(|&(_, &bound)| bound == Some(symbol))?;
+            (definition.body.global_slots()[slot] != facts).then(|| {
+                let mut body = Body::clone(&definition.body);
+                body.set_facts(slot, facts);
+                (id, Arc::new(body))
+            })
+        });
+        for (id, body) in users.collect::<Vec<_>>() {
+            let user = &mut self.input.snapshot.module.globals[id];
+            user.definition_mut().expect("a user has a body").body = body;
+            self.note_edit(id);
+        }
+    }
+
+    fn note_edit(&mut self, id: GlobalId) {
+        self.growth.add_version(&self.input.snapshot.definition(id).body);
+        if let Some(output) = &mut self.output {
+            output.outdated.push(id);
+        }
+    }
+}
+
+fn symbols(module: &Module) -> impl ParallelIterator<Item = GlobalId> + use<> {
+    (0..module.globals.len()).into_par_iter().map(GlobalId::from_index)
+}
+
+fn has_use_list_orders(module: &Module) -> bool {
+    !module.use_list_orders.is_empty() || symbols(module).any(|id| orders_uses(&module.globals[id]))
+}
+
+fn orders_uses(global: &Global) -> bool {
+    global.definition().is_some_and(|definition| !definition.bindings.use_list_orders.is_empty())
+}
