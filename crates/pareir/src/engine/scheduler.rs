@@ -16,9 +16,6 @@ use crate::{Phase, Progress};
 /// leave no thread idle for long.
 const JOB_SIZE: u64 = 4096;
 
-/// What a function costs beyond its instructions, counted in instructions.
-const FUNCTION_OVERHEAD: u64 = 16;
-
 #[derive(Clone, Copy, Default)]
 pub(super) struct Schedule {
     /// One function after the other, in the order given.
@@ -97,9 +94,9 @@ fn split_into_jobs(module: &Module, functions: &[GlobalId], schedule: Schedule) 
     let mut jobs: Vec<Job> = Vec::new();
     for (position, &id) in functions.iter().enumerate() {
         let definition = module.globals[id].definition().expect("only a definition has a body");
-        let size = definition.body.inst_count() as u64 + FUNCTION_OVERHEAD;
+        let size = definition.body.inst_count() as u64;
         match jobs.last_mut() {
-            Some(job) if schedule.is_serial || job.size + size <= JOB_SIZE => {
+            Some(job) if schedule.is_serial || job.size < JOB_SIZE => {
                 job.positions.end += 1;
                 job.size += size;
             }

@@ -10,7 +10,7 @@ use pareir_ir::{
 };
 
 use super::intrinsics::intrinsic_name;
-use crate::library_calls::{
+use crate::function::library_calls::{
     fixed_length, is_known_to_back_end, is_memory_intrinsic, is_short_copy,
 };
 
