@@ -4,7 +4,7 @@ mod functions;
 mod instructions;
 mod table;
 
-use pareir_ir::*;
+use pareir_ir::{Architecture, ArmProfile, AttrKind, AttrSet, ConstKind, Context, Target, Value};
 
 pub use self::functions::has_frame_pointer;
 pub use self::instructions::Sizer;

@@ -1,7 +1,7 @@
 //! Values that are packed into numbers, each way next to the other.
 
 use num_bigint::BigUint;
-use pareir_ir::*;
+use pareir_ir::{Align, Dialect, Flags, FloatKind, MemoryAccess, MemoryEffects, MemoryKind, Op};
 
 use crate::error::{Decoded, unknown};
 

@@ -18,7 +18,10 @@ mod types;
 
 use std::sync::Arc;
 
-use pareir_ir::*;
+use pareir_ir::{
+    Block, Context, GlobalId, Id, Label, Module, ModuleUseListOrder, Name, Node, NodeId, Nodes,
+    Shapes, Surroundings, UseListOrder,
+};
 use rayon::prelude::*;
 use tracing::info_span;
 

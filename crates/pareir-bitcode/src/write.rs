@@ -19,7 +19,7 @@ mod types;
 
 use std::io;
 
-use pareir_ir::*;
+use pareir_ir::{Architecture, Context, GlobalId, Module, System};
 use rayon::prelude::*;
 use tracing::info_span;
 

@@ -8,7 +8,7 @@ mod interned;
 mod ir;
 
 use indexmap::IndexSet;
-use pareir_ir::*;
+use pareir_ir::{Context, MAX_NESTING};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 

@@ -1,6 +1,6 @@
 //! Attributes of functions, results and parameters.
 
-use crate::*;
+use crate::{Const, Name, Type};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Attribute {

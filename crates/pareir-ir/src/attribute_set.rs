@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 use std::ops::Deref;
 use std::sync::OnceLock;
 
-use crate::*;
+use crate::{AttrKind, AttrSet, AttrValue, Attribute, Context, StringRoles, Type};
 
 /// Passes ask about each call several times, and most answers are no.
 pub(crate) struct StoredAttributes {

@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
-use crate::*;
+use crate::{
+    Code, Const, ConstKind, Context, GlobalId, GlobalSlot, Location, MdSlot, MdSlotData, Metadata,
+    Nodes, Table, Value,
+};
 
 /// Function passes never see these, so they can change without any pass running again.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -11,7 +11,7 @@ use la_arena::{Arena, Idx, IdxRange};
 pub use self::builder::BodyBuilder;
 pub use self::code::*;
 use self::hash::CodeHash;
-use crate::*;
+use crate::{Facts, Id, Label, Op, Table, Target, Type};
 
 pub type Block = Idx<BlockData>;
 

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::*;
+use crate::{AttrSet, Context, FunctionType, Name, Type, TypeData};
 
 /// A function's, or a call's view of its callee.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

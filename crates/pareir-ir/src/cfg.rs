@@ -1,6 +1,6 @@
 //! The control-flow graph.
 
-use crate::*;
+use crate::{Block, Body, Id, Lists, Table};
 
 /// The shape of a body and nothing else. Block 0 is the entry. An edge that a terminator has twice
 /// is listed twice.

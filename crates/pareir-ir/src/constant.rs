@@ -2,7 +2,9 @@
 
 use num_bigint::BigUint;
 
-use crate::*;
+use crate::{
+    BinaryOp, Const, Context, Flags, GlobalId, GlobalSlot, Label, Name, Op, Type, TypeData,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ConstData {

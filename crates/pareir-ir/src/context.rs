@@ -10,7 +10,10 @@ use rustc_hash::FxBuildHasher;
 
 use crate::attribute_set::StoredAttributes;
 use crate::intern::Interner;
-use crate::*;
+use crate::{
+    Attachment, Attribute, CallData, ConstData, FactsData, Node, SignatureData, StructLayout,
+    Subtarget, TargetData, TypeData,
+};
 
 /// Data that a [`Context`] can intern.
 pub trait Intern {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::*;
+use crate::{Align, Architecture, Context, Target, Triple, Type, TypeData};
 
 /// A parsed `target datalayout`. Widths are in bits.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

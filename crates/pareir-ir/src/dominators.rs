@@ -1,6 +1,6 @@
 //! The dominator tree. It lives here because the verifier needs it.
 
-use crate::*;
+use crate::{Block, Cfg, Table};
 
 const UNREACHABLE: u32 = u32::MAX;
 

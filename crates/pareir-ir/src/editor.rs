@@ -9,7 +9,10 @@ use std::ops::Deref;
 
 use self::chain::{Chain, Links};
 use self::use_lists::UseLists;
-use crate::*;
+use crate::{
+    Block, BlockData, Body, Code, Context, Id, Inst, InstData, Label, LocalName, MdSlot,
+    MdSlotData, Table, Use, Value,
+};
 
 /// Every id of the original body keeps its meaning until [`Editor::finish`], so analyses of that
 /// body can guide the edit. Everything since a [`Checkpoint`] can be undone exactly.

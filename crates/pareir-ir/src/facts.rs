@@ -1,6 +1,9 @@
 //! What a body knows about a symbol.
 
-use crate::*;
+use crate::{
+    Align, Context, Facts, Global, GlobalKind, Intrinsic, Linkage, Name, Signature, Type,
+    Visibility,
+};
 
 /// All that a function pass may read about a symbol. Bodies hold these by value, so a body is
 /// its own complete cache key. Names of local variables and all initializers stay out: string

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use la_arena::Idx;
 
-use crate::*;
+use crate::{Align, AttrSet, Bindings, Body, Const, Label, Metadata, Name, Signature, Type};
 
 pub type GlobalId = Idx<Global>;
 

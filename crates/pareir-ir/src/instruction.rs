@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU8;
 
-use crate::*;
+use crate::{Call, Context, FunctionType, Indices, Name, Type};
 
 /// An operation with all of its fixed properties. Each variant lists its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::*;
+use crate::{Context, Field, FieldKey, Metadata, Name, Node, NodeKind, Nodes};
 
 /// A `DILocation`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

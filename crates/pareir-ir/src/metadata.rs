@@ -1,6 +1,6 @@
 //! Metadata nodes.
 
-use crate::*;
+use crate::{Const, Context, FieldKey, InlineNode, Name, NodeKind};
 
 /// The number of a node: the `12` of `!12`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

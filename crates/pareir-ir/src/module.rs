@@ -7,7 +7,11 @@ use std::sync::Arc;
 use la_arena::Arena;
 use rustc_hash::FxHashSet;
 
-use crate::*;
+use crate::{
+    AttrSet, Bindings, Body, BuildSettings, ComdatKind, Const, ConstKind, Context, Definition,
+    Dialect, Facts, Function, Global, GlobalId, GlobalKind, Intrinsic, Label, Metadata, Name,
+    Nodes, Target, TargetData, Type, UseListOrder, Value,
+};
 
 /// Cloning one shares its bodies and metadata.
 #[derive(Clone, Debug)]

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::*;
+use crate::{Context, Label, MAX_NESTING, Type, TypeData};
 
 #[derive(Clone, Debug)]
 pub struct NamedStruct {

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashSet;
 
-use crate::*;
+use crate::{ConstKind, Context, FieldKey, MAX_NESTING, Metadata, Node, NodeKind, Nodes};
 
 /// All that a function pass may read about a node. Source positions stay out, so that moving a
 /// function in its file leaves its body equal.

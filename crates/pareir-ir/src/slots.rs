@@ -2,7 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::*;
+use crate::{
+    Bindings, BodyBuilder, Const, ConstKind, Context, Facts, FactsData, FunctionType, GlobalId,
+    GlobalSlot, Id, MdSlot, MdSlotData, Metadata, Module, Name, Shape, Shapes, SignatureData, Type,
+};
 
 /// The module around a body: all of its symbols and metadata have been read.
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use smallvec::SmallVec;
 
-use crate::*;
+use crate::{Context, Name, NamedStruct, Type};
 
 pub type TypeList = SmallVec<[Type; 8]>;
 

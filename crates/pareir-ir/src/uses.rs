@@ -1,6 +1,6 @@
 //! Who uses each value of a body.
 
-use crate::*;
+use crate::{Block, Body, Id, Inst, Lists, Op, Value};
 
 /// Operand `index` of `user`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -29,7 +29,10 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use self::operation::Operation;
-use crate::*;
+use crate::{
+    Block, Body, Cfg, ConstExpr, Context, DominatorTree, FactsKind, Id, Inst, InstData, Op, Table,
+    Target, Type, TypeList, Use, Value,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct VerifyError {

@@ -26,7 +26,7 @@ mod types;
 use std::ops::Range;
 use std::sync::Arc;
 
-use pareir_ir::*;
+use pareir_ir::{Context, Definition, Dialect, Module, Shapes, Surroundings};
 use rayon::prelude::*;
 use tracing::info_span;
 

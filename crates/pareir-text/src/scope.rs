@@ -1,6 +1,6 @@
 //! The names that a module defines.
 
-use pareir_ir::*;
+use pareir_ir::{AttrSet, Context, GlobalId, Label, Module, Name, NodeId, Shapes, Type, TypeData};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What single functions of one module are read and printed against.

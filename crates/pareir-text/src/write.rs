@@ -14,7 +14,7 @@ mod types;
 use std::io;
 use std::ops::Range;
 
-use pareir_ir::*;
+use pareir_ir::{Context, Id, Module};
 use rayon::prelude::*;
 
 pub use self::function_printer::FunctionPrinter;

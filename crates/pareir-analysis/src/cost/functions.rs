@@ -1,6 +1,6 @@
 //! The size of a whole function: its instructions, its frame and its unwind entry.
 
-use pareir_ir::*;
+use pareir_ir::{AttrKind, AttrSet, Body, Context, Inst, ObjectFormat, Op, Table, Value};
 
 use super::instructions::is_inline_intrinsic;
 use super::table;

@@ -1,6 +1,9 @@
 //! The size of each instruction, given what the back end folds into its neighbours.
 
-use pareir_ir::*;
+use pareir_ir::{
+    Architecture, BinaryOp, Body, CastOp, Context, Id, Inst, IntPredicate, Intrinsic, Op, Table,
+    Value,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::table::CostTable;

@@ -6,12 +6,14 @@ mod type_tags;
 
 use std::cell::OnceCell;
 
-use pareir_ir::*;
+use pareir_ir::{
+    AttrKind, AttrSet, Body, Context, FactsKind, Inst, Intrinsic, Op, SignatureData, Value,
+};
 
 use self::escapes::Escapes;
 use self::origin::{Object, Origin};
 pub use self::type_tags::TypeTag;
-use crate::*;
+use crate::{Effects, Sizes, Touch, is_memory_routine, is_understood};
 
 /// Bytes around a pointer, within the object that it points into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,9 +3,12 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use pareir_ir::*;
+use pareir_ir::{Body, Cfg, Context, DominatorTree};
 
-use crate::*;
+use crate::{
+    BlockContent, GepClasses, Loops, PostDominatorTree, RegionCandidates, ScalarEvolution,
+    block_tokens,
+};
 
 /// The analyses of one body. Each is worked out when first asked for, so ask late.
 pub trait Analyses {

@@ -2,7 +2,10 @@
 
 use std::hash::Hash;
 
-use pareir_ir::*;
+use pareir_ir::{
+    Attachment, Block, Body, Const, ConstKind, Context, Facts, FactsData, Flags, GlobalSlot, Id,
+    InstData, MdSlot, Op, Shape, Table, Type, Value,
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 

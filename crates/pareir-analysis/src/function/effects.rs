@@ -1,6 +1,9 @@
 //! What an instruction may do besides yielding a value.
 
-use pareir_ir::*;
+use pareir_ir::{
+    Access, AttrKind, AttrSet, AttrValue, Attribute, CallData, Code, Context, FactsData, Inst,
+    Intrinsic, MemoryAccess, MemoryKind, Op, Signature, SignatureData,
+};
 
 bitflags::bitflags! {
     /// How memory may be touched.

@@ -16,7 +16,7 @@ mod forest;
 mod steps;
 
 use la_arena::Idx;
-use pareir_ir::*;
+use pareir_ir::{Body, Context, Flags, Inst, Lists, Table, Type, Value};
 
 pub type GepClassId = Idx<GepClass>;
 pub type GepNodeId = Idx<GepNode>;

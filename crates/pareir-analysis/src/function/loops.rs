@@ -3,7 +3,7 @@
 use std::ops::{Index, Range};
 
 use la_arena::Idx;
-use pareir_ir::*;
+use pareir_ir::{Block, Cfg, DominatorTree, Id, Lists, Table};
 
 pub type LoopId = Idx<Loop>;
 

@@ -1,6 +1,6 @@
 //! The post-dominator tree.
 
-use pareir_ir::*;
+use pareir_ir::{Block, Cfg, DominatorTree, Id, Table};
 
 /// Every block is in it. A path ends at a block with no successor; in a cycle that nothing leaves,
 /// it is taken to end at the cycle's last block.

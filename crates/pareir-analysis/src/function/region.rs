@@ -12,7 +12,10 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
-use pareir_ir::*;
+use pareir_ir::{
+    Block, Body, Cfg, Context, DominatorTree, Id, Inst, Lists, MdSlot, Op, Subtarget, Table, Use,
+    Value, uses_of_results,
+};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub use self::frame::{MarkerPlan, marked_allocation};

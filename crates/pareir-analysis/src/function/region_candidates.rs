@@ -9,13 +9,13 @@ mod mentions;
 mod stretch;
 mod tokens;
 
-use pareir_ir::*;
+use pareir_ir::{Body, Context, Inst, Op, Table, Value};
 
 pub use self::mentions::Role;
 use self::mentions::{Mention, Mentions};
 pub use self::stretch::Stretch;
 pub use self::tokens::*;
-use crate::*;
+use crate::{FragileCode, Refusal, instruction_refusal, new_call_refusal, stays_with_caller};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct RegionCandidates {

@@ -22,14 +22,17 @@ mod inductions;
 mod ranges;
 mod reuse;
 
-use pareir_ir::*;
+use pareir_ir::{
+    AttrKind, BinaryOp, Block, Body, CastOp, Cfg, Const, ConstKind, Context, DominatorTree,
+    FactsData, Flags, Id, Inst, InstData, IntPredicate, Lists, Op, Table, Type, TypeData, Value,
+};
 use rustc_hash::FxHashMap;
 
 pub use self::algebra::*;
 use self::evaluate::Evaluator;
 pub use self::expr::*;
 use self::ranges::Interval;
-use crate::*;
+use crate::{Analyses, LoopId, Loops, Sizes, wrap_to_index};
 
 /// Read it through an [`Algebra`], which can also build further expressions.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

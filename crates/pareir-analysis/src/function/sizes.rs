@@ -1,6 +1,6 @@
 //! The sizes and offsets that a pass may turn into numbers.
 
-use pareir_ir::*;
+use pareir_ir::{Context, Target, TargetData, Type};
 
 /// A module with no data layout and no triple takes the layout of the tool that compiles it, where
 /// `{ i32, i64 }` is larger than by LLVM's defaults. For such a module, only what is the same by

@@ -2,7 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::*;
+use super::{
+    Abbreviation, CHAR6, DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, FIRST_ABBREVIATION, Scalar,
+    TOP_WIDTH, Tail,
+};
 use crate::codes::lone;
 use crate::error::{Decoded, Fault, entry, require, unknown};
 

@@ -1,6 +1,9 @@
 //! Writes blocks and records.
 
-use super::*;
+use super::{
+    Abbreviation, CHAR6, DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, FIRST_ABBREVIATION,
+    PLAIN_RECORD, Scalar, Tail,
+};
 
 #[derive(Default)]
 pub(crate) struct BitWriter {

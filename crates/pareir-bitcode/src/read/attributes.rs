@@ -1,6 +1,9 @@
 //! Groups of attributes, and the lists of them that functions and calls have.
 
-use pareir_ir::*;
+use pareir_ir::{
+    Align, AttrKind, AttrSet, AttrSyntax, AttrValue, Attribute, CallingConvention, Context,
+    Dialect, MAX_INT_BITS, Module, Name, SignatureData, Type,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::constants::{narrow_integer, wide_integer};

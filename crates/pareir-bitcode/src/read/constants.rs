@@ -1,6 +1,8 @@
 //! Blocks of constants. One that has parts may come before them, so those are put off.
 
-use pareir_ir::*;
+use pareir_ir::{
+    Const, ConstKind, Context, Global, GlobalId, InlineAsm, MAX_NESTING, Module, Type, TypeData,
+};
 
 use super::tables::Tables;
 use crate::bitstream::{Record, Span};

@@ -1,6 +1,9 @@
 //! Constants that have parts.
 
-use pareir_ir::*;
+use pareir_ir::{
+    BinaryOp, CastOp, Const, ConstExpr, ConstKind, Context, FloatPredicate, GlobalId, InRange,
+    IntPredicate, Label, Op, Type, TypeData, check_constant_expr,
+};
 
 use super::constants::{Resolver, TakenBlock, aggregate};
 use crate::bitstream::Record;

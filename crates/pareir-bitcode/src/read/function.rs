@@ -8,7 +8,10 @@ mod instructions;
 
 use std::ops::Range;
 
-use pareir_ir::*;
+use pareir_ir::{
+    BodyBuilder, Bundle, Call, Context, DebugKind, Definition, Global, GlobalId, Id, InstData,
+    Metadata, Name, Slots, Surroundings, Type,
+};
 use rustc_hash::FxHashMap;
 
 use super::constants::{Known, Pool, TakenBlock};

@@ -1,6 +1,6 @@
 //! Blocks of metadata. A function's block numbers on from the module's.
 
-use pareir_ir::*;
+use pareir_ir::{Context, Field, GlobalId, Id, Metadata, Module, Name, Node, NodeId, NodeKind};
 
 use super::constants::Known;
 use super::nodes::NodeReader;

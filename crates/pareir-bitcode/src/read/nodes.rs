@@ -3,7 +3,10 @@
 use std::borrow::Cow;
 
 use num_bigint::BigInt;
-use pareir_ir::*;
+use pareir_ir::{
+    CONVERT_OPERATION, Context, ENCODINGS, Field, FieldClass, FieldKey, FieldSchema, Form,
+    Metadata, Node, NodeKind, OPERATIONS, Type, Vocabulary, argument_count,
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 

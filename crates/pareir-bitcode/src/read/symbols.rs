@@ -1,6 +1,10 @@
 //! Variables, the headers of functions, aliases, and comdats.
 
-use pareir_ir::*;
+use pareir_ir::{
+    CallingConvention, ComdatKind, Context, DllStorage, Function, Global, GlobalId, GlobalKind,
+    Label, Linkage, Module, Name, SanitizerMark, ThreadLocal, Type, UnnamedAddr, Variable,
+    Visibility,
+};
 use rustc_hash::FxHashSet;
 
 use super::constants::Known;

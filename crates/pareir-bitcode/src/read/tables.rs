@@ -1,6 +1,6 @@
 //! What records all over the module name by number.
 
-use pareir_ir::*;
+use pareir_ir::{Assembly, Context, Dialect, Module, Name, Target, TargetData, Type};
 use rustc_hash::FxHashMap;
 
 use super::attributes::{self, AttributeList};

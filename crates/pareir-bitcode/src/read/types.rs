@@ -1,6 +1,9 @@
 //! The table of types.
 
-use pareir_ir::*;
+use pareir_ir::{
+    Context, FloatKind, FunctionType, Label, MAX_INT_BITS, MAX_NESTING, NamedStruct,
+    StructDefinition, Type, TypeData, TypeList,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::bitstream::{Record, Span, Stream};

@@ -1,6 +1,8 @@
 //! Groups of attributes, and the lists of them that functions and calls have.
 
-use pareir_ir::*;
+use pareir_ir::{
+    AttrKind, AttrSet, AttrValue, Attribute, Call, Context, Global, GlobalKind, SignatureData, Type,
+};
 use rustc_hash::FxHashMap;
 
 use super::Written;

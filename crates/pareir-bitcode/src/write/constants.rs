@@ -1,7 +1,7 @@
 //! The constants of the module, or of one function.
 
 use num_bigint::BigUint;
-use pareir_ir::*;
+use pareir_ir::{Const, ConstData, ConstExpr, ConstKind, Context, Id, InRange, Op, Type, TypeData};
 use rustc_hash::FxHashMap;
 
 use super::Written;

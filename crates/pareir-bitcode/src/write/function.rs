@@ -5,7 +5,10 @@ mod instructions;
 
 use std::borrow::Cow;
 
-use pareir_ir::*;
+use pareir_ir::{
+    Attachments, Body, Const, ConstKind, Context, Definition, Format, Global, GlobalId, Id, Inst,
+    MdSlot, Metadata, Op, Table, Type, UseListOrder, Value,
+};
 use rustc_hash::FxHashMap;
 
 use self::debug::LocalMetadata;

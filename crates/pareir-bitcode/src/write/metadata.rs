@@ -1,6 +1,6 @@
 //! The module's block of metadata, which holds every node that something reaches.
 
-use pareir_ir::*;
+use pareir_ir::{Const, Context, InlineNode, Metadata, Name, Node, Nodes};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 

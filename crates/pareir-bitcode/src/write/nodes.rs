@@ -1,7 +1,10 @@
 //! The record of one node, by the schema that text uses too.
 
 use num_bigint::{BigInt, Sign};
-use pareir_ir::*;
+use pareir_ir::{
+    Context, ENCODINGS, Field, FieldKey, FieldSchema, Form, Metadata, Name, Node, NodeKind,
+    OPERATIONS, RecordLayout, Type, VIRTUALITIES, Vocabulary,
+};
 use rustc_hash::FxHashMap;
 
 use super::Written;

@@ -1,7 +1,10 @@
 //! The number of everything that records name across the module.
 
 use indexmap::IndexSet;
-use pareir_ir::*;
+use pareir_ir::{
+    Block, Const, ConstKind, Context, DebugKind, Facts, FactsData, Function, Global, GlobalId,
+    GlobalKind, Label, Module, Name, SignatureData, Table, Type, UseListOrder,
+};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::attributes::AttributeTable;

@@ -1,6 +1,10 @@
 //! Finds what a batch of functions needs from the tables of the module.
 
-use pareir_ir::*;
+use pareir_ir::{
+    Allocation, Attachment, Block, Call, Const, ConstData, ConstKind, Context, DebugKind, DebugOp,
+    Definition, Facts, GlobalId, InstData, Label, MdSlot, Metadata, Module, Name, Op, Table, Type,
+    Value,
+};
 use rustc_hash::FxHashSet;
 
 use super::nodes::references;

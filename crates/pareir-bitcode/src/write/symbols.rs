@@ -1,6 +1,8 @@
 //! The records of the module's own block: its target, its comdats and its symbols.
 
-use pareir_ir::*;
+use pareir_ir::{
+    Assembly, Const, Context, DllStorage, Global, GlobalKind, Name, ThreadLocal, UnnamedAddr,
+};
 
 use super::Written;
 use super::numbering::{Numbers, Set, number_in};

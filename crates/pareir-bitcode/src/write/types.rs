@@ -1,6 +1,6 @@
 //! The table of types.
 
-use pareir_ir::*;
+use pareir_ir::{Context, Label, MAX_NESTING, NamedStruct, Type, TypeData};
 
 use super::numbering::{Numbers, Set, number_in};
 use crate::bitstream::{Abbreviation, BlockWriter};

@@ -1,7 +1,11 @@
 //! Whether a decoded result is one that passes could have made of its input. A checksum cannot tell,
 //! and all that comes after the cache relies on it.
 
-use pareir_ir::*;
+use pareir_ir::{
+    AttrValue, Attribute, Body, Const, ConstData, ConstKind, Context, Facts, FactsData,
+    FunctionType, Id, Label, LocalName, MAX_INT_BITS, MdSlot, MdSlotData, Metadata, Node, NodeKind,
+    SignatureData, TypeData, Value, check_constant_expr, verify,
+};
 use rustc_hash::FxHashSet;
 
 use super::Decoder;

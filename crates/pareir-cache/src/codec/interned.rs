@@ -2,7 +2,11 @@
 
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use pareir_ir::*;
+use pareir_ir::{
+    Attachment, Attachments, AttrSet, Attribute, Call, CallData, Const, ConstData, Facts,
+    FactsData, Indices, InlineNode, Intern, Name, Node, Signature, SignatureData, Target,
+    TargetData, Type, TypeData,
+};
 use rustc_hash::FxHashSet;
 
 use super::{Decoder, Encoder, MAX_DEPTH, MAX_PARTS, Stored};

@@ -2,7 +2,16 @@
 //! of the keys by mistake.
 
 use num_bigint::BigUint;
-use pareir_ir::*;
+use pareir_ir::{
+    Access, Align, Allocation, AtomicOrdering, Attachment, Attachments, AttrKind, AttrValue,
+    Attribute, BinaryOp, Block, Body, BodyBuilder, BuildSettings, Bundle, CallData,
+    CallingConvention, CastOp, ConstData, ConstExpr, ConstKind, DebugKind, DebugOp, Facts,
+    FactsData, FactsKind, Field, FieldKey, Flags, FloatKind, FloatPredicate, FunctionType,
+    GlobalId, GlobalSlot, Id, InRange, InlineAsm, Inst, InstData, IntPredicate, Intrinsic, Label,
+    Linkage, LocalName, MdSlot, MdSlotData, MemoryAccess, MemoryEffects, MemoryKind, Metadata,
+    NamedStruct, Node, NodeId, NodeKind, Op, Param, RmwOp, Shape, SignatureData, TailKind, Target,
+    TypeData, Value, Visibility,
+};
 use pareir_passes::Remark;
 
 use super::{Decoder, Encoder, Stored, stored_as};

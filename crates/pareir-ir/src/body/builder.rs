@@ -4,7 +4,10 @@ use std::ops::Deref;
 
 use la_arena::{Arena, IdxRange};
 
-use crate::*;
+use crate::{
+    Block, BlockData, Body, Code, Facts, GlobalSlot, Id, Inst, InstData, LocalName, MdSlot,
+    MdSlotData, Param, Table, Target, Value,
+};
 
 const LARGE_BODY_INSTS: usize = 1 << 14;
 

@@ -5,7 +5,10 @@ use std::ops::Range;
 
 use la_arena::Idx;
 
-use crate::*;
+use crate::{
+    Attachments, Block, Const, ConstKind, Context, Facts, FactsData, Flags, Id, Intrinsic,
+    Metadata, Name, Op, Shape, SignatureData, Table, Target, Type,
+};
 
 pub type Inst = Idx<InstData>;
 

@@ -1,6 +1,6 @@
 //! Where the fields of a debug node are in its bitcode record.
 
-use crate::*;
+use crate::{FieldClass, Vocabulary};
 
 #[derive(Clone, Copy, Debug)]
 pub struct RecordLayout {

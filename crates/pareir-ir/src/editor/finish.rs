@@ -5,7 +5,9 @@ use std::borrow::Cow;
 use la_arena::Arena;
 use rustc_hash::FxHashMap;
 
-use crate::*;
+use crate::{
+    Block, Body, BodyBuilder, Code, Editor, Id, Inst, LocalName, Param, Table, Type, Value,
+};
 
 impl Editor<'_> {
     /// The edited body, or `None` if no edit stands. Blocks keep their order, so where none was

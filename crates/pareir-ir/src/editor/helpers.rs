@@ -1,6 +1,9 @@
 //! Common edits, which hide the differences between dialects.
 
-use crate::*;
+use crate::{
+    CastOp, ConstKind, Editor, FactsData, InstData, MdSlot, MdSlotData, Op, Position, Signature,
+    Type, Value,
+};
 
 impl Editor<'_> {
     pub fn pointer_to(&self, pointee: Type, space: u32) -> Type {

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use super::chain::{Chain, Links};
 use crate::body::room_for;
-use crate::*;
+use crate::{Body, Code, Id, Inst, Use, Value};
 
 /// A position in the operand pool.
 #[derive(Clone, Copy)]

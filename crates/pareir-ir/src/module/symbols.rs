@@ -5,7 +5,11 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::*;
+use crate::{
+    Bindings, Const, ConstKind, Context, Definition, Facts, Function, FunctionType, Global,
+    GlobalId, GlobalKind, GlobalSlot, Id, Label, Module, Node, NodeId, SignatureData, Type,
+    TypeList, Value,
+};
 
 impl Module {
     /// The symbols that are not erased.

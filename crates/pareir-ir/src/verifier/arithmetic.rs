@@ -2,7 +2,7 @@
 
 use super::Check;
 use super::operation::{Class, Operation, lanes};
-use crate::*;
+use crate::{BinaryOp, ConstKind, Indices, Op, Type, TypeData};
 
 impl Operation<'_> {
     /// Covers all that a constant expression can be.

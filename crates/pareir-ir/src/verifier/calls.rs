@@ -2,7 +2,10 @@
 
 use super::operation::Operation;
 use super::{Check, Verifier};
-use crate::*;
+use crate::{
+    CallData, CastOp, ConstData, ConstKind, DebugKind, DebugOp, FunctionType, Id, Inst, MdSlot, Op,
+    TailKind, Type, Use, Value,
+};
 
 impl Verifier<'_> {
     pub(super) fn check_call(&self, inst: Inst, operation: &Operation, call: &CallData) -> Check {

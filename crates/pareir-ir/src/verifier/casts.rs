@@ -2,7 +2,7 @@
 
 use super::Check;
 use super::operation::{Class, Operation, lanes};
-use crate::*;
+use crate::{CastOp, Context, Type, TypeData};
 
 impl Operation<'_> {
     pub(super) fn check_cast(&self, cast: CastOp) -> Check {

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::operation::{Class, Operation};
 use super::{Check, Verifier};
-use crate::*;
+use crate::{Block, Const, Id, Inst, Op, SignatureData, Type, Value};
 
 impl Operation<'_> {
     pub(super) fn check_ret(&self, function: &SignatureData) -> Check {

@@ -1,7 +1,7 @@
 //! Every path to a use passes the definition.
 
 use super::{Check, Verifier};
-use crate::*;
+use crate::{Block, Inst, InstData, Op, Use, Value};
 
 impl Verifier<'_> {
     #[inline]

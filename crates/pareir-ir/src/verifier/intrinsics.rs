@@ -2,7 +2,7 @@
 
 use super::operation::{Class, Operation, lanes};
 use super::{Check, Verifier};
-use crate::*;
+use crate::{AttrKind, CallData, ConstKind, FactsData, Intrinsic, Op, SignatureData, Type, Value};
 
 #[derive(Clone, Copy)]
 enum Argument {

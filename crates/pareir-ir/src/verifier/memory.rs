@@ -4,7 +4,7 @@ use super::Check;
 use super::casts::scalar_bits;
 use super::operation::{Class, Operation, lanes};
 use crate::AtomicOrdering::*;
-use crate::*;
+use crate::{Access, Allocation, AtomicOrdering, RmwOp, Type, TypeData, TypeList, Value};
 
 impl Operation<'_> {
     pub(super) fn check_gep(&self, source: Type) -> Check {

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::Check;
 use super::type_name::TypeName;
-use crate::*;
+use crate::{ConstKind, Context, Flags, Op, Target, Type, TypeData, Value};
 
 /// An instruction or a constant expression, apart from where it stands.
 pub(super) struct Operation<'a> {

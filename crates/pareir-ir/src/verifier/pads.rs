@@ -2,7 +2,7 @@
 
 use super::operation::{Class, Operation};
 use super::{Check, Verifier};
-use crate::*;
+use crate::{Block, ConstKind, Inst, InstData, Op, Type, TypeData, Value};
 
 impl Verifier<'_> {
     /// Checks that operand `index` of `terminator` leads to a pad exactly if that edge unwinds.

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::*;
+use crate::{Context, FunctionType, Type, TypeData};
 
 /// How many parts of a type are shown before the rest is left out.
 const MAX_PARTS: u32 = 12;

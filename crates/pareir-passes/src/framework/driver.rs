@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
 use pareir_analysis::Analyses;
-use pareir_ir::*;
+use pareir_ir::{AttrSet, Body, Context, Global, GlobalId, Module};
 
 use super::{BuiltInFunctionPass, is_hands_off};
 

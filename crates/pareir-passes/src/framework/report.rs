@@ -1,6 +1,6 @@
 //! What a pass hands back.
 
-use pareir_ir::*;
+use pareir_ir::{Body, MdSlot};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Outcome {

@@ -17,15 +17,15 @@ mod separate;
 mod spell;
 mod uses;
 
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{Analyses, GepClasses, GepMember, GepNodeId, Sizes};
+use pareir_ir::{Body, Context, Inst};
 
 use self::events::Refusal;
 use self::links::Links;
 use self::plan::Plan;
 use self::uses::Uses;
 use crate::framework::Build;
-use crate::*;
+use crate::{FunctionPass, OptionInfo, Outcome, PassInfo, Report};
 
 /// The options of `common-gep`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -11,10 +11,10 @@
 use std::iter::successors;
 
 use pareir_analysis::Analyses;
-use pareir_ir::*;
+use pareir_ir::{Body, Context, Editor, Id, Inst, InstData, Op, Position, Use, Value};
 
 use crate::framework::Build;
-use crate::*;
+use crate::{FunctionPass, Outcome, PassInfo, Report};
 
 pub(crate) const INFO: PassInfo = PassInfo {
     name: "localize",

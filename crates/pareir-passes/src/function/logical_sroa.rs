@@ -18,13 +18,13 @@ mod tree;
 mod whole_values;
 
 use pareir_analysis::Analyses;
-use pareir_ir::*;
+use pareir_ir::{Body, Context, Editor, Intrinsic};
 
 use self::plan::Plan;
 use crate::framework::Build;
 use crate::utils::scalar::speculate::Speculator;
 use crate::utils::structured;
-use crate::*;
+use crate::{Driver, FunctionPass, Outcome, PassInfo, Report};
 
 pub(crate) const INFO: PassInfo = PassInfo {
     name: "logical-sroa",

@@ -22,15 +22,15 @@ mod prepare;
 mod survey;
 mod sweeps;
 
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{Algebra, Analyses, FreshAnalyses};
+use pareir_ir::{Block, Body, Context, Editor};
 
 use self::events::Refusal;
 use self::survey::Site;
 use self::sweeps::Memory;
 use crate::framework::Build;
 use crate::utils::dead_code;
-use crate::*;
+use crate::{Driver, Expander, FunctionPass, Outcome, PassInfo, Report};
 
 pub(crate) const INFO: PassInfo = PassInfo {
     name: "loop-idiom",

@@ -12,11 +12,16 @@
 mod leftovers;
 
 use pareir_analysis::Analyses;
-use pareir_ir::*;
+use pareir_ir::{
+    Align, Allocation, AttrKind, Body, BuildSettings, CastOp, Context, Editor, Inst, InstData,
+    Intrinsic, Module, Op, Position, Target, TargetData, Type, Value,
+};
 
 use crate::framework::Build;
-use crate::utils::structured::*;
-use crate::*;
+use crate::utils::structured::{
+    StructuredGep, allocated_type, constant_index, is_bit_packed, mentions,
+};
+use crate::{FunctionPass, Outcome, PassInfo, Remark, Report, Summary};
 
 pub(crate) const INFO: PassInfo = PassInfo {
     name: "lower-structured",

@@ -8,11 +8,11 @@
 //! ```
 
 use pareir_analysis::Analyses;
-use pareir_ir::*;
+use pareir_ir::{Body, Context};
 
 use crate::framework::Build;
 use crate::utils::scalar;
-use crate::*;
+use crate::{FunctionPass, Outcome, PassInfo, Remark, Report};
 
 pub(crate) const INFO: PassInfo = PassInfo {
     name: "mem2reg",

@@ -19,7 +19,7 @@ mod slices;
 mod values;
 
 use pareir_analysis::Analyses;
-use pareir_ir::*;
+use pareir_ir::{Body, Context, Editor, MdSlot};
 
 use self::pieces::Pieces;
 use self::shapes::Shapes;
@@ -27,7 +27,7 @@ use self::slices::Slices;
 use crate::framework::Build;
 use crate::utils::scalar;
 use crate::utils::scalar::speculate::Obstacle;
-use crate::*;
+use crate::{Driver, FunctionPass, Outcome, PassInfo, Plan, Remark, Report};
 
 pub(crate) const INFO: PassInfo = PassInfo {
     name: "sroa",

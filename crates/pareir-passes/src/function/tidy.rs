@@ -16,10 +16,10 @@ mod twins;
 mod values;
 
 use pareir_analysis::Analyses;
-use pareir_ir::*;
+use pareir_ir::{Block, Body, Cfg, Code, Context, Editor, Inst, Table};
 
 use crate::framework::Build;
-use crate::*;
+use crate::{Driver, FunctionPass, Outcome, PassInfo, Report};
 
 pub(crate) const INFO: PassInfo = PassInfo {
     name: "tidy",

@@ -4,11 +4,11 @@
 //! define void @f() nounwind uwtable   =>   define void @f() nounwind
 //! ```
 
-use pareir_ir::*;
+use pareir_ir::{Architecture, AttrKind, Context, FieldKey, GlobalId, Metadata, Module, System};
 
 use crate::framework::Build;
 use crate::utils::own_attributes::drop_attribute;
-use crate::*;
+use crate::{Driver, ModulePass, ModuleReport, PassInfo, Remark};
 
 pub(crate) const INFO: PassInfo = PassInfo {
     name: "drop-unwind-tables",

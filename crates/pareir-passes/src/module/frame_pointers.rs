@@ -4,14 +4,19 @@
 //! define void @f() minsize uwtable   =>   define void @f() minsize uwtable "frame-pointer"="all"
 //! ```
 
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{
+    Analyses, CostModel, Refusal, function_refusal, has_frame_pointer, instruction_refusal,
+    stays_with_caller,
+};
+use pareir_ir::{
+    AttrKind, Attribute, Body, Const, ConstKind, Context, GlobalId, Inst, Module, SignatureData,
+};
 
 use crate::framework::Build;
 use crate::utils::call_graph::leading_to;
 use crate::utils::own_attributes::change_attributes;
 use crate::utils::profile::hot_functions;
-use crate::*;
+use crate::{Driver, ModulePass, ModuleReport, PassInfo, Remark, Summary};
 
 pub(crate) const INFO: PassInfo = PassInfo {
     name: "frame-pointers",

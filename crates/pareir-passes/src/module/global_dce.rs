@@ -6,13 +6,13 @@
 //! define void @main() { ret void }
 //! ```
 
-use pareir_ir::*;
+use pareir_ir::{Context, Definition, Global, GlobalId, Module, Name, Table};
 use rustc_hash::FxHashMap;
 
 use crate::framework::Build;
 use crate::utils::overview::Overview;
 use crate::utils::pinned::pinned_symbols;
-use crate::*;
+use crate::{Driver, ModulePass, ModuleReport, PassInfo, Remark};
 
 pub(crate) const INFO: PassInfo = PassInfo {
     name: "global-dce",

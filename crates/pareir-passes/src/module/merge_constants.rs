@@ -5,12 +5,12 @@
 //! @b = private unnamed_addr constant i32 7, align 8   =>   @a = ... constant i32 7, align 8
 //! ```
 
-use pareir_ir::*;
+use pareir_ir::{AttrSet, Const, Context, Global, GlobalKind, Module, Type, UnnamedAddr};
 use rustc_hash::FxHashMap;
 
 use crate::framework::Build;
 use crate::utils::pinned::{pinned_symbols, symbols_with_a_second_name};
-use crate::*;
+use crate::{Driver, ModulePass, ModuleReport, PassInfo, Remark};
 
 pub(crate) const INFO: PassInfo = PassInfo {
     name: "merge-constants",

@@ -23,13 +23,13 @@ mod rewrite;
 mod savings;
 mod similar;
 
-use pareir_ir::*;
+use pareir_ir::{Const, Context, GlobalId, Inst, Module, Use};
 
 use self::census::Census;
 use self::policy::Policy;
 use crate::framework::Build;
 use crate::utils::promises::allow_recursion;
-use crate::*;
+use crate::{Driver, ModulePass, ModuleReport, OptionInfo, PassInfo};
 
 struct MergeFunctions {
     weighs_cost: bool,

@@ -20,7 +20,7 @@ mod select;
 mod text;
 
 use pareir_analysis::CostModel;
-use pareir_ir::*;
+use pareir_ir::{Context, GlobalId, Id, Linkage, Module};
 use tracing::info_span;
 
 use self::group::Matcher;
@@ -29,7 +29,7 @@ use self::price::Prices;
 use crate::framework::Build;
 use crate::utils::profile::{HOT, hot_functions};
 use crate::utils::promises::allow_recursion;
-use crate::*;
+use crate::{Driver, FunctionPass, ModulePass, ModuleReport, OptionInfo, PassInfo, Remark};
 
 /// Calls to outlined functions repeat in their turn, but each round finds far less.
 const ROUNDS: usize = 3;

@@ -1,6 +1,6 @@
 //! Following direct calls backwards.
 
-use pareir_ir::*;
+use pareir_ir::{GlobalId, Lists, Module, Table};
 
 use crate::Driver;
 use crate::utils::overview::Overview;

@@ -1,6 +1,6 @@
 //! Deletes what a rewrite has left without users.
 
-use pareir_ir::*;
+use pareir_ir::{DebugKind, Editor, Inst, Op, Position, Use, Value};
 
 /// Erases each candidate that has no effect and that no code uses, and then its operands likewise.
 pub(crate) fn erase_unused(editor: &mut Editor, mut candidates: Vec<Value>) {

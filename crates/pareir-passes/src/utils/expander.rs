@@ -3,8 +3,13 @@
 mod emit;
 mod existing;
 
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{
+    Algebra, Analyses, Expr, ExprData, ExprKind, Extreme, LoopId, Terms, wrap_to_index,
+};
+use pareir_ir::{
+    BinaryOp, Block, CastOp, Checkpoint, Editor, Flags, Id, Inst, InstData, IntPredicate, Op,
+    Position, Type, Value,
+};
 use rustc_hash::FxHashMap;
 
 /// Dropping an expander without [`Self::commit`] undoes all that was done through it: inserted

@@ -24,7 +24,7 @@ mod results;
 mod shared;
 
 use pareir_analysis::RegionInterface;
-use pareir_ir::*;
+use pareir_ir::{Body, CallingConvention, Definition, GlobalId, InstData, Value};
 
 pub use self::call::CallPlan;
 pub use self::function::{Callee, NewFunction};

@@ -3,7 +3,10 @@
 use std::hash::{Hash, Hasher};
 
 use pareir_analysis::{Analyses, declares_scope};
-use pareir_ir::*;
+use pareir_ir::{
+    Bindings, Body, ConstKind, Context, GlobalId, GlobalSlot, Inst, Metadata, Name, Op, Shape,
+    Table, TailKind, Value,
+};
 use rustc_hash::FxHasher;
 
 use crate::Summary;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pareir_ir::*;
+use pareir_ir::{AttrKind, AttrSet, Body, Context, Facts, GlobalId, Module, SignatureData};
 
 use crate::{Driver, Plan};
 

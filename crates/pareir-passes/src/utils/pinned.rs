@@ -2,7 +2,9 @@
 
 mod named_in_text;
 
-use pareir_ir::*;
+use pareir_ir::{
+    Context, GlobalId, GlobalKind, Linkage, Metadata, Module, Node, NodeKind, UnnamedAddr,
+};
 use rustc_hash::FxHashSet;
 
 use self::named_in_text::symbols_named_in_text;

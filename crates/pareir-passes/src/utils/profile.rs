@@ -1,6 +1,6 @@
 //! Finds the functions in which a new call would cost too much time.
 
-use pareir_ir::*;
+use pareir_ir::{AttrKind, Context, Definition, GlobalId, Metadata, Module, Node};
 use rustc_hash::FxHashSet;
 
 /// The reason in remarks.

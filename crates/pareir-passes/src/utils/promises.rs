@@ -2,7 +2,7 @@
 
 mod recursion;
 
-use pareir_ir::*;
+use pareir_ir::{AttrKind, AttrSet, Attribute, Body, Context};
 
 pub(crate) use self::recursion::allow_recursion;
 

@@ -1,6 +1,9 @@
 //! Reads calls to `llvm.structured.alloca` and `llvm.structured.gep`.
 
-use pareir_ir::*;
+use pareir_ir::{
+    AttrKind, CallData, Code, Const, ConstKind, Context, Inst, Intrinsic, Target, Type, TypeData,
+    Value,
+};
 
 /// Whether `code` may call `intrinsic`. It looks at no instruction.
 pub(crate) fn mentions(cx: &Context, code: &Code, intrinsic: Intrinsic) -> bool {

@@ -1,6 +1,10 @@
 //! Attributes and calling conventions.
 
-use pareir_ir::*;
+use pareir_ir::{
+    Align, AttrKind, AttrSet, AttrSyntax, AttrValue, Attribute, CAPTURE_COMPONENTS,
+    CallingConvention, DenormalMode, DenormalModes, Dialect, MemoryAccess, MemoryEffects,
+    MemoryKind,
+};
 use smallvec::SmallVec;
 
 use super::constants::starts_constant;

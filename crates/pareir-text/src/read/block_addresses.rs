@@ -1,6 +1,6 @@
 //! Finds the blocks that `blockaddress` and `uselistorder_bb` name from outside their function.
 
-use pareir_ir::*;
+use pareir_ir::{Block, Definition, GlobalId, Label, Surroundings};
 use rayon::prelude::*;
 
 use super::body::BodyParser;

@@ -3,7 +3,10 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use pareir_ir::*;
+use pareir_ir::{
+    Attachment, Bindings, Block, Body, BodyBuilder, Definition, Facts, Id, Inst, InstData, Label,
+    LocalName, Op, Param, Slots, Surroundings, Table, Type, UseListOrder, Value, verify,
+};
 use smallvec::SmallVec;
 
 use super::entities::PendingBody;

@@ -1,6 +1,9 @@
 //! Calls, and debug information in both of its spellings.
 
-use pareir_ir::*;
+use pareir_ir::{
+    AttrSet, Bundle, Call, CallData, DebugKind, DebugOp, FunctionType, InstData, Label, Name, Op,
+    SignatureData, TailKind, Type, TypeData, TypeList, Value,
+};
 use smallvec::SmallVec;
 
 use super::attributes::Place;

@@ -1,7 +1,10 @@
 //! Constants.
 
 use num_bigint::{BigInt, BigUint};
-use pareir_ir::*;
+use pareir_ir::{
+    BinaryOp, CastOp, Const, ConstExpr, ConstKind, Flags, FloatPredicate, GlobalId, InRange,
+    InlineAsm, IntPredicate, Op, Type, TypeData, check_constant_expr,
+};
 
 use super::parser::{Claim, Mention, Parser};
 use crate::error::{Parsed, fail};

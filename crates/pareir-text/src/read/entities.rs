@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use pareir_ir::*;
+use pareir_ir::{
+    ConstKind, Global, GlobalId, Label, Metadata, Module, ModuleUseListOrder, Name, Node, NodeId,
+    Nodes, Type, UseListOrder,
+};
 
 use super::parser::{Claim, Environment, Mention, Parser};
 use super::split::{Item, ItemKind};

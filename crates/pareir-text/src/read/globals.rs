@@ -1,6 +1,10 @@
 //! Variables, aliases, the headers of functions, and the module's assembly.
 
-use pareir_ir::*;
+use pareir_ir::{
+    Align, Assembly, AttrKind, AttrSet, Const, DllStorage, Function, FunctionType, Global,
+    GlobalKind, Label, Linkage, SanitizerMark, SignatureData, ThreadLocal, Type, TypeData,
+    TypeList, UnnamedAddr, Variable, Visibility,
+};
 
 use super::attributes::Place;
 use super::constants::starts_expression;

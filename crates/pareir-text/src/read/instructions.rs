@@ -1,6 +1,6 @@
 //! Instructions, apart from calls and memory operations.
 
-use pareir_ir::*;
+use pareir_ir::{Const, FloatPredicate, InstData, IntPredicate, Op, TailKind, Type, TypeData};
 use smallvec::SmallVec;
 
 use super::body::BodyParser;

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use hashbrown::hash_table::{Entry, HashTable};
-use pareir_ir::*;
+use pareir_ir::{Code, LocalName, Value};
 use rustc_hash::FxBuildHasher;
 
 #[derive(Default)]

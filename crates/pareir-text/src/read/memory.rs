@@ -1,6 +1,6 @@
 //! Instructions that allocate or touch memory.
 
-use pareir_ir::*;
+use pareir_ir::{Access, Allocation, AtomicOrdering, InstData, Op, RmwOp, Type, TypeData};
 
 use super::body::BodyParser;
 use crate::error::Parsed;

@@ -1,6 +1,6 @@
 //! Metadata.
 
-use pareir_ir::*;
+use pareir_ir::{Field, FieldClass, FieldKey, FieldSchema, Metadata, Name, Node, NodeId, NodeKind};
 use smallvec::SmallVec;
 
 use super::parser::Parser;

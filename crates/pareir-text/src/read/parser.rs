@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::str::FromStr;
 
-use pareir_ir::*;
+use pareir_ir::{
+    Context, GlobalId, Label, MAX_NESTING, Module, Name, Slots, Target, TargetData, Type,
+};
 
 use super::clues::Clues;
 use crate::error::{Parsed, fail};

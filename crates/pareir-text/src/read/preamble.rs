@@ -1,6 +1,9 @@
 //! Reads what everything else may mention: the target, types, comdats and attribute groups.
 
-use pareir_ir::*;
+use pareir_ir::{
+    AttrSet, ComdatKind, Context, GlobalId, Id, Label, MAX_NESTING, Module, NestedTooDeeply,
+    NodeId, StructDefinition, TargetData, Type,
+};
 use rustc_hash::FxHashMap;
 
 use super::attributes::Place;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pareir_ir::*;
+use pareir_ir::{Block, Context, Global, GlobalId, Label, Module, Surroundings};
 
 use super::body::BodyParser;
 use super::checked_text;

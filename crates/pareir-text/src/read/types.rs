@@ -1,6 +1,6 @@
 //! Types.
 
-use pareir_ir::*;
+use pareir_ir::{FloatKind, FunctionType, MAX_INT_BITS, MAX_NESTING, Type, TypeData, TypeList};
 
 use super::parser::{Parser, too_deep};
 use crate::error::{Parsed, fail};

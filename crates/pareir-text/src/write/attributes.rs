@@ -1,6 +1,9 @@
 //! Attributes and calling conventions.
 
-use pareir_ir::*;
+use pareir_ir::{
+    AttrKind, AttrSet, AttrSyntax, AttrValue, Attribute, CAPTURE_COMPONENTS, CallingConvention,
+    DenormalModes, Dialect, MemoryAccess, MemoryEffects, MemoryKind,
+};
 
 use super::printer::Printer;
 

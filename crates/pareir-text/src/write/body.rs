@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
-use pareir_ir::*;
+use pareir_ir::{
+    Attachment, Attachments, Bindings, Body, Context, DebugOp, Format, GlobalId, GlobalSlot, Inst,
+    Label, LocalName, MdSlot, Metadata, Module, Numbering, Op, Table, Type, Value,
+};
 
 use super::printer::{Printer, Text};
 

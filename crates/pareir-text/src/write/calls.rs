@@ -1,6 +1,6 @@
 //! Calls, and debug information in both of its spellings.
 
-use pareir_ir::*;
+use pareir_ir::{Bundle, Call, DebugOp, InstData, MdSlot, Op, TailKind, Type, Value};
 
 use super::printer::Printer;
 

@@ -1,7 +1,10 @@
 //! Constants.
 
 use num_bigint::{BigInt, BigUint};
-use pareir_ir::*;
+use pareir_ir::{
+    Block, Const, ConstData, ConstExpr, ConstKind, GlobalId, InRange, InlineAsm, Label, Op, Type,
+    TypeData,
+};
 
 use super::printer::{Printer, Text};
 use super::types::struct_brackets;

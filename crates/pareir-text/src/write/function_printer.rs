@@ -1,6 +1,6 @@
 //! Prints one function, or pieces of it.
 
-use pareir_ir::*;
+use pareir_ir::{Body, Context, GlobalId, Inst, Module, Type, Value};
 
 use super::body::CurrentFunction;
 use super::printer::Printer;

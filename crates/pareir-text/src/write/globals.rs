@@ -1,6 +1,10 @@
 //! What stands at the top level of a module, apart from metadata.
 
-use pareir_ir::*;
+use pareir_ir::{
+    Assembly, AttrSet, Const, Definition, DllStorage, Format, Function, Global, GlobalId,
+    GlobalKind, Id, Label, Linkage, ModuleUseListOrder, Name, ThreadLocal, Type, TypeData,
+    UnnamedAddr, Value, Variable, Visibility,
+};
 
 use super::body::CurrentFunction;
 use super::printer::Printer;

@@ -1,6 +1,6 @@
 //! Instructions, apart from calls.
 
-use pareir_ir::*;
+use pareir_ir::{Access, Align, Allocation, Flags, InstData, Op, Type, TypeData, Value};
 
 use super::printer::Printer;
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pareir_ir::*;
+use pareir_ir::{Field, FieldClass, FieldKey, Metadata, Name, Node, NodeKind};
 
 use super::printer::Printer;
 use crate::lexer::is_name_byte;

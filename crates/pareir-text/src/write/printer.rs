@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use pareir_ir::*;
+use pareir_ir::{Context, GlobalId, Label, Module, Name};
 use rustc_hash::FxHashMap;
 
 use super::body::CurrentFunction;

@@ -1,6 +1,6 @@
 //! Types.
 
-use pareir_ir::*;
+use pareir_ir::{Context, Type, TypeData};
 
 use super::printer::Text;
 

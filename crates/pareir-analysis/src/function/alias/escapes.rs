@@ -1,6 +1,9 @@
 //! Which pointers may be copied to where the function cannot follow them.
 
-use pareir_ir::*;
+use pareir_ir::{
+    AttrKind, AttrSet, AttrValue, Attribute, CAPTURE_COMPONENTS, CastOp, Context, Inst, Op, Table,
+    Value,
+};
 
 use super::Aliases;
 use crate::{is_memory_routine, is_volatile_call};

@@ -1,6 +1,8 @@
 //! Where a pointer comes from.
 
-use pareir_ir::*;
+use pareir_ir::{
+    AttrKind, CastOp, ConstKind, FactsKind, GlobalSlot, Intrinsic, Op, Type, TypeData, Value,
+};
 use smallvec::{SmallVec, smallvec};
 
 use super::Aliases;

@@ -7,7 +7,9 @@
 //! !{parent, i64 size, !"name", member type, i64 offset, i64 size, ...}
 //! ```
 
-use pareir_ir::*;
+use pareir_ir::{
+    Code, Context, InlineNode, Inst, MAX_NESTING, Metadata, Node, NodeKind, Shape, Type,
+};
 
 /// Says as what type, and as which member of what aggregate, memory is accessed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

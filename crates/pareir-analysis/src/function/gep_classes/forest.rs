@@ -1,11 +1,14 @@
 //! Chains the steps of all GEPs together, and finds the equal ones by hashing.
 
 use indexmap::IndexMap;
-use pareir_ir::*;
+use pareir_ir::{Body, CastOp, Cfg, Context, Flags, Id, Inst, Lists, Op, Table};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::steps::{self, Cut, CutStep};
-use super::*;
+use super::{
+    ConstantRun, GepClass, GepClassId, GepClasses, GepMember, GepMemberId, GepNode, GepNodeId,
+    GepParent, GepStep, joined_gep_flags, wrap_to_index,
+};
 use crate::Sizes;
 
 type Address = GepParent<GepNodeId>;

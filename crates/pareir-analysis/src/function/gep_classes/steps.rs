@@ -1,9 +1,11 @@
 //! Cuts one GEP into steps.
 
-use pareir_ir::*;
+use pareir_ir::{
+    BinaryOp, Body, CastOp, Context, Flags, Inst, InstData, Op, Target, Type, TypeData, Value,
+};
 use smallvec::SmallVec;
 
-use super::*;
+use super::{GepExclusion, GepStep, wrap_to_index};
 use crate::Sizes;
 
 /// How many extensions and multiplications of an index are looked through.

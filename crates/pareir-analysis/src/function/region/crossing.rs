@@ -1,8 +1,10 @@
 //! Rules about the values that cross the boundary of a region.
 
-use pareir_ir::*;
+use pareir_ir::{
+    Architecture, Body, CallingConvention, CastOp, Context, FloatKind, Op, Type, TypeData, Value,
+};
 
-use super::*;
+use super::{Refusal, RegionInterface, RegionTables, holds_block_address};
 
 impl RegionInterface {
     pub(super) fn check_crossing(

@@ -1,10 +1,13 @@
 //! What a region means for the stack frame: allocations and their lifetime markers.
 
-use pareir_ir::*;
+use pareir_ir::{AttrKind, Body, CastOp, Cfg, Context, Inst, Intrinsic, Op, Table, Use, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::intrinsics::intrinsic_name;
-use super::*;
+use super::{
+    Destination, FxBuildHasher, IndexSet, Refusal, RegionInterface, RegionTables, declares_scope,
+    instruction_refusal, insts_of, is_lifetime_marker, returns_twice,
+};
 
 /// What becomes of lifetime markers and declarations of alias scopes. None moves into the new function.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

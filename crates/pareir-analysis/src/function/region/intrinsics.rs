@@ -1,6 +1,6 @@
 //! Which intrinsics mean the same in any function. All are known by the name after `llvm.`.
 
-use pareir_ir::*;
+use pareir_ir::{Body, Context, FactsData, Inst};
 
 use super::Refusal;
 

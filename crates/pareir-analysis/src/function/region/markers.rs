@@ -1,6 +1,6 @@
 //! The instructions that say something about code, and are none.
 
-use pareir_ir::*;
+use pareir_ir::{Body, Code, Context, Inst, Intrinsic, Op};
 
 use super::intrinsics::intrinsic_name;
 

@@ -1,9 +1,9 @@
 //! Rules about the paths through a region: those that exceptions take, and those never taken.
 
-use pareir_ir::*;
+use pareir_ir::{Block, Body, Cfg, Context, Inst, Op, Table};
 
 use super::intrinsics::intrinsic_name;
-use super::*;
+use super::{Destination, Refusal, RegionExit, RegionInterface, RegionTables};
 
 /// The blocks from which, with no further pad, an exception may be resumed or matched by its
 /// selector. A back end numbers selectors within a function, and deletes a `resume` that no pad of

@@ -1,6 +1,10 @@
 //! What cannot move to another function.
 
-use pareir_ir::*;
+use pareir_ir::{
+    AttrKind, Body, CallData, CallingConvention, CastOp, Const, ConstKind, Context, FactsData,
+    FloatKind, Id, Inst, Op, Shape, SignatureData, StringRole, TailKind, TypeData, Unpassable,
+    Value,
+};
 
 use super::intrinsics::{self, intrinsic_name};
 

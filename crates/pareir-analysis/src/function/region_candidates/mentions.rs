@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pareir_ir::*;
+use pareir_ir::{Body, Id, Inst, Op, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Mention {

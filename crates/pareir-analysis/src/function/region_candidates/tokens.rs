@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::num::NonZeroU64;
 
-use pareir_ir::*;
+use pareir_ir::{AttrKind, AttrSet, Context, FactsData, Op, Type};
 use rustc_hash::FxBuildHasher;
 
 use crate::{BlockContent, BlockInst, BlockOperand, is_memory_intrinsic, stated_alignments};

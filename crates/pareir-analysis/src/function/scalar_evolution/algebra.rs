@@ -5,7 +5,11 @@ use std::ops::{Deref, Index};
 
 use smallvec::{SmallVec, smallvec};
 
-use super::*;
+use super::{
+    Analyses, Body, Cfg, Context, DominatorTree, Expr, ExprData, ExprKind, Extreme, Inst, Interval,
+    Lists, LoopId, Loops, Recurrence, ScalarEvolution, Terms, Type, TypeData, Value, truncated,
+    wrap_to_index,
+};
 
 /// A function's scalar evolution, with room for more expressions. The operands of an operation
 /// have the same width, and are integers unless it says otherwise.

@@ -1,6 +1,6 @@
 //! Changes the width of expressions.
 
-use super::*;
+use super::{Algebra, Block, CastOp, Expr, ExprKind, Interval, Recurrence, wrap_to_index};
 
 impl Algebra<'_> {
     /// The integer `expr`, zero-extended or truncated to `bits`, which is at most 64.

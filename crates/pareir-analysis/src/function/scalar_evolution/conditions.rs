@@ -1,6 +1,8 @@
 //! Reads the conditions of branches.
 
-use super::*;
+use super::{
+    Analyses, BinaryOp, Block, CastOp, Evaluator, Expr, IntPredicate, LoopId, Op, Type, Value,
+};
 
 /// How many wrappers of a condition, and how many dominators of a loop, are looked at.
 const DEPTH: usize = 12;

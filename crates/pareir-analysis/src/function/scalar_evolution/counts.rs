@@ -2,7 +2,7 @@
 
 use super::conditions::{Comparison, Order};
 use super::exits::{ExitTest, MOST_TESTS};
-use super::*;
+use super::{Analyses, Evaluator, Expr, Extreme, IntPredicate, Interval, PassedTest, Recurrence};
 
 impl Evaluator<'_> {
     pub(super) fn count(&mut self, test: ExitTest) -> Option<Expr> {

@@ -1,6 +1,6 @@
 //! Writes expressions for people to read.
 
-use super::*;
+use super::{Algebra, Analyses, Expr, ExprData, ExprKind, Recurrence, Value, wrap_to_index};
 
 impl Algebra<'_> {
     /// A recurrence is `{start,+,step}<header>`. `name` spells a value or a block.

@@ -5,7 +5,10 @@ use std::ops::{Deref, DerefMut};
 use rustc_hash::FxHashMap;
 
 use super::inductions::Increment;
-use super::*;
+use super::{
+    Algebra, Analyses, BinaryOp, Block, CastOp, Const, ConstKind, Evaluated, Expr, ExprKind,
+    Extreme, Flags, Inst, LoopId, Op, ScalarEvolution, Sizes, Type, TypeData, Value,
+};
 
 /// A value whose expression would have more nodes than this is not looked into.
 const LARGEST_EXPRESSION: u32 = 40;

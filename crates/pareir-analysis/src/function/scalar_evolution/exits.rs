@@ -1,7 +1,10 @@
 //! Finds the tests by which a loop is left.
 
 use super::conditions::Comparison;
-use super::*;
+use super::{
+    Analyses, AttrKind, Block, Evaluator, FactsData, Induction, Inst, IntPredicate, LoopExit,
+    LoopId, Op, Table, Value,
+};
 
 /// How many of the exit tests of one loop are used to rule out wrapping.
 pub(super) const MOST_TESTS: usize = 8;

@@ -3,7 +3,7 @@
 use la_arena::Idx;
 use smallvec::SmallVec;
 
-use super::*;
+use super::{CastOp, LoopId, Value};
 
 /// Equal expressions of one function have equal ids. They count up in the order in which the body
 /// gives rise to them, so unlike interned ids they are the same in every run.

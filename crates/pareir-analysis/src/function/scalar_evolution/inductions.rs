@@ -1,6 +1,9 @@
 //! Finds the phis that are recurrences, and follows what flags promise about them.
 
-use super::*;
+use super::{
+    Analyses, BinaryOp, Block, CastOp, Evaluated, Evaluator, Expr, Flags, Induction, Inst,
+    InstData, Interval, LoopId, Op, Recurrence, Value,
+};
 
 /// How many casts and phis, or how many operations on a recurrence, are looked through.
 const DEPTH: usize = 8;

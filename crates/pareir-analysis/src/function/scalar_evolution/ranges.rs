@@ -1,6 +1,8 @@
 //! Bounds on the values of expressions.
 
-use super::*;
+use super::{
+    Algebra, Analyses, Block, CastOp, Expr, ExprKind, LoopId, PassedTest, Recurrence, wrap_to_index,
+};
 
 /// The numbers from `low` to `high`, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,8 @@
 //! Decides whether an instruction can stand for an expression.
 
-use super::*;
+use super::{
+    Algebra, Analyses, ConstKind, Evaluated, Expr, ExprKind, Id, Inst, Lists, LoopId, Op, Value,
+};
 
 const MOST_INSTRUCTIONS: usize = 16;
 

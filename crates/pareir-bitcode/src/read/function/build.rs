@@ -3,7 +3,11 @@
 
 use std::sync::Arc;
 
-use pareir_ir::*;
+use pareir_ir::{
+    Attachment, Bindings, Block, BodyBuilder, Const, ConstKind, Context, Definition, Facts,
+    GlobalId, Id, Inst, LocalName, Metadata, Name, Op, Param, Slots, Type, UseListOrder, Value,
+    verify,
+};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 

@@ -1,6 +1,8 @@
 //! Calls, and the bundles that come before them.
 
-use pareir_ir::*;
+use pareir_ir::{
+    Bundle, Call, CallData, CallingConvention, DebugOp, FunctionType, InstData, Op, TailKind, Type,
+};
 use smallvec::SmallVec;
 
 use super::{BodyReader, Operand};

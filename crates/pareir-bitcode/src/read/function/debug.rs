@@ -1,6 +1,6 @@
 //! Locations and debug records, which follow their instruction.
 
-use pareir_ir::*;
+use pareir_ir::{DebugKind, DebugOp, InstData, Metadata, NodeKind, Op, Type};
 
 use super::{BodyReader, Operand, Statement};
 use crate::bitstream::Record;

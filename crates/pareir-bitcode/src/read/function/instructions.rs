@@ -1,6 +1,9 @@
 //! The record of one instruction. The verifier checks the types later.
 
-use pareir_ir::*;
+use pareir_ir::{
+    Access, Allocation, AtomicOrdering, CastOp, ConstData, ConstKind, Indices, InstData, Op, RmwOp,
+    Type, TypeData,
+};
 use smallvec::SmallVec;
 
 use super::{BodyReader, Operand};

@@ -1,6 +1,6 @@
 //! Locations, debug records, and values that are wrapped as metadata.
 
-use pareir_ir::*;
+use pareir_ir::{DebugKind, DebugOp, Inst, InstData, MdSlot, Metadata, Node, NodeKind, Op, Value};
 
 use super::Encoder;
 use crate::WriteError;

@@ -1,6 +1,9 @@
 //! The record of one instruction.
 
-use pareir_ir::*;
+use pareir_ir::{
+    Access, Allocation, Bundle, CallData, ConstKind, DebugOp, Indices, Inst, InstData, Op,
+    TailKind, Type, TypeData, Value,
+};
 
 use super::Encoder;
 use crate::bitstream::BlockWriter;

@@ -1,6 +1,8 @@
 //! Keeps a variable visible when the GEP that held it has gone.
 
-use pareir_ir::*;
+use pareir_ir::{
+    DebugKind, DebugOp, Editor, Id, MdSlotData, Metadata, Node, NodeKind, Op, Shape, Use, Value,
+};
 
 /// Makes the debug use `at` stand for `start + bytes`, if its expression does no arithmetic yet.
 pub(super) fn describe_as_offset(editor: &mut Editor, at: Use, start: Value, bytes: i64) {

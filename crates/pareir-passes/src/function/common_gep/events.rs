@@ -1,9 +1,9 @@
 //! What the pass reports.
 
 use pareir_analysis::GepExclusion;
-use pareir_ir::*;
+use pareir_ir::InstData;
 
-use crate::*;
+use crate::{Remark, Report};
 
 #[derive(Clone, Copy)]
 pub(super) enum Change {

@@ -2,8 +2,8 @@
 //! adds its own offset.
 
 use la_arena::Idx;
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{ConstantRun, GepClassId, GepClasses, GepNodeId, GepParent, GepStep};
+use pareir_ir::{Flags, Id, Lists, Table, Type, TypeData};
 
 use super::Input;
 use super::separate::Access;

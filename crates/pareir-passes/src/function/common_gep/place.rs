@@ -4,8 +4,8 @@ mod hoist;
 
 use std::cell::OnceCell;
 
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{Analyses, GepNodeId, GepParent, Loops};
+use pareir_ir::{Block, Body, DominatorTree, Id, Inst, Op, Table, Value};
 
 use self::hoist::Hoister;
 use super::events::{Change, Refusal};

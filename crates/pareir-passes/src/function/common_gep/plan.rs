@@ -1,8 +1,10 @@
 //! Groups placed links into the GEPs that the function will have.
 
 use la_arena::Idx;
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{
+    GepMemberId, GepNodeId, GepParent, GepStep, joined_gep_flags, wrap_to_index,
+};
+use pareir_ir::{Flags, Id, Inst, InstData, Op, Table, Type, Value};
 use smallvec::SmallVec;
 
 use super::Input;

@@ -1,7 +1,10 @@
 //! Carries out a plan.
 
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{Analyses, GepNodeId, GepParent};
+use pareir_ir::{
+    Body, DominatorTree, Editor, Id, Inst, InstData, LocalName, MdSlot, MdSlotData, Op, Position,
+    Table, Type, Use, Value,
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 

@@ -1,8 +1,8 @@
 //! `separate-constants`: finds the loads and stores that should add their own constant offset,
 //! which costs them nothing and saves a register until then. This step needs only the GEP classes.
 
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{GepMember, GepNodeId};
+use pareir_ir::{Id, Inst, Op, Use};
 
 use super::Input;
 use super::uses::GepUse;

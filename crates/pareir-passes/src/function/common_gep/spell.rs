@@ -1,7 +1,7 @@
 //! Writes a chain of steps as the indices of one GEP.
 
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{GepStep, Sizes};
+use pareir_ir::{Context, Type, TypeData, Value};
 use smallvec::SmallVec;
 
 #[derive(Clone)]

@@ -1,7 +1,7 @@
 //! Finds what uses the GEPs, other GEPs aside.
 
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::GepMemberId;
+use pareir_ir::{DominatorTree, Use, Value};
 
 use super::Input;
 

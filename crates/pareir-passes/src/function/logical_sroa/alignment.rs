@@ -1,6 +1,6 @@
 //! An access may claim an alignment that its member owed to its place in the old allocation.
 
-use pareir_ir::*;
+use pareir_ir::{Align, AttrKind, AttrSet, Context, Editor, Inst, Op, Target, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::demand::{access_at, is_join};

@@ -3,7 +3,9 @@
 //! Demands flow from users to pointers, so a phi that many allocations reach is judged once.
 
 use pareir_analysis::is_lifetime_marker;
-use pareir_ir::*;
+use pareir_ir::{
+    Access, Body, Code, Context, Id, Inst, Intrinsic, Op, Table, Type, TypeData, Use, Value,
+};
 
 use super::events::Refusal;
 use crate::utils::structured::{StructuredGep, allocated_type};

@@ -1,10 +1,10 @@
 //! What the pass reports.
 
-use pareir_ir::*;
+use pareir_ir::InstData;
 
 use super::plan::Plan;
 use crate::utils::scalar::speculate::Obstacle;
-use crate::*;
+use crate::{Remark, Report};
 
 /// Why an allocation is left alone.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,6 +1,8 @@
 //! Follows the pointers into each allocation, and decides what it is split into.
 
-use pareir_ir::*;
+use pareir_ir::{
+    Align, Body, Context, Inst, Lists, Table, Type, TypeData, Use, Value, uses_of_results,
+};
 
 use super::demand::{self, Demand, access_at, is_join};
 use super::events::{KeptWhole, Refusal};

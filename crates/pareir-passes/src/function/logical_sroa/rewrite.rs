@@ -1,7 +1,10 @@
 //! Makes the new allocations, and points the code at them.
 
 use pareir_analysis::is_lifetime_marker;
-use pareir_ir::*;
+use pareir_ir::{
+    AttrKind, AttrSet, AttrValue, Attribute, Body, CallData, Const, ConstKind, Context, Editor,
+    FunctionType, Inst, InstData, Op, Position, SignatureData, Table, Type, TypeData, Use, Value,
+};
 use rustc_hash::FxHashMap;
 
 use super::alignment;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
 use la_arena::{Arena, Idx};
-use pareir_ir::*;
+use pareir_ir::{Align, Context, Target, Type, TypeData};
 use rustc_hash::FxHashMap;
 
 use super::alignment;

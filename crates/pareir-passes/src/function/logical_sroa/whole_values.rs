@@ -1,6 +1,8 @@
 //! Takes a load or store of a whole aggregate apart into one for each piece.
 
-use pareir_ir::*;
+use pareir_ir::{
+    Access, Const, ConstKind, Context, Indices, Inst, InstData, Op, Position, Type, Value,
+};
 
 use super::rewrite::Rewriter;
 use super::tree::MemberId;

@@ -1,7 +1,10 @@
 //! The instructions that could be one round of a fill or a copy, judged by themselves.
 
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::is_volatile_call;
+use pareir_ir::{
+    Access, Align, Architecture, AttrKind, Body, Const, ConstData, ConstKind, Context, Inst,
+    Intrinsic, Op, Target, Type, TypeData, Value,
+};
 
 use super::events::{Refusal, Routine};
 

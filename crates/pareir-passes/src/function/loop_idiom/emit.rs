@@ -1,11 +1,14 @@
 //! Writes the call that stands for an idiom.
 
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::TypeTag;
+use pareir_ir::{
+    Align, Attachment, AttrKind, AttrValue, Attribute, CallData, Editor, FunctionType, Inst,
+    InstData, MdSlotData, Op, Position, SignatureData, Type, TypeList, Value,
+};
 
 use super::events::Routine;
 use super::idioms::{Idiom, Source, Start};
-use crate::*;
+use crate::{Expander, Summary};
 
 /// Returns the operands of the erased writes. `None` leaves the function as it was.
 pub(super) fn replace(mut expander: Expander, idiom: &Idiom) -> Option<Vec<Value>> {

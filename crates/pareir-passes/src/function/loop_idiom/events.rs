@@ -1,8 +1,8 @@
 //! What the pass reports.
 
-use pareir_ir::*;
+use pareir_ir::InstData;
 
-use crate::*;
+use crate::{Remark, Report};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Routine {

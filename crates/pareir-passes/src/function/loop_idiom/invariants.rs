@@ -1,7 +1,7 @@
 //! Finds what a loop computes or loads again in each round, though it cannot change.
 
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{Aliases, Analyses, Effects, LoopId, Touch};
+use pareir_ir::{BinaryOp, Block, CastOp, Inst, Op, Value};
 
 use super::Input;
 use super::survey::{own_instructions, runs_every_round};

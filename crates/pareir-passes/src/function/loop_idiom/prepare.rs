@@ -12,7 +12,10 @@
 //!   %base = phi ptr [ poison, %entry ], [ %loaded, %loop.loads ]
 //! ```
 
-use pareir_ir::*;
+use pareir_ir::{
+    Attachments, Block, Body, Editor, Flags, Id, Inst, InstData, IntPredicate, Op, Position, Table,
+    Type, Use, Value,
+};
 use rustc_hash::FxHashMap;
 
 use super::Input;

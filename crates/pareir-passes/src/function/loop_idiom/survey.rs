@@ -1,13 +1,13 @@
 //! Finds the loops that are worth the cost of scalar evolution.
 
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{Aliases, Analyses, LoopId, always_continues};
+use pareir_ir::{Block, CastOp, Inst, MAX_NESTING, Op, Value};
 
 use super::Input;
 use super::candidates::{Candidate, Content};
 use super::events::Refusal;
 use super::invariants::{self, Invariant};
-use crate::*;
+use crate::Report;
 
 /// Each candidate is checked against all else in its loop, so larger loops are left alone.
 const MAX_BLOCKS: usize = 128;

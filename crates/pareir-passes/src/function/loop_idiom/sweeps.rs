@@ -2,8 +2,11 @@
 
 use std::cell::OnceCell;
 
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{
+    Algebra, Aliases, Analyses, Expr, LoopExit, LoopId, MemoryRange, Recurrence, Sizes, Touch,
+    TypeTag,
+};
+use pareir_ir::{Block, Body, Context, Inst, Lists, Use, uses_of_results};
 
 use super::candidates::{Length, Operand};
 use super::events::Refusal;

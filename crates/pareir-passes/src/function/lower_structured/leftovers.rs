@@ -1,6 +1,6 @@
 //! What lowering changes outside the functions.
 
-use pareir_ir::*;
+use pareir_ir::{Context, Definition, Intrinsic, Module, Name};
 use rustc_hash::FxHashSet;
 
 use super::{INTRINSICS, with_plain_pointers};

@@ -1,9 +1,9 @@
 //! Makes the allocations that replace one, with its lifetime markers and source variables.
 
-use pareir_ir::*;
+use pareir_ir::{Allocation, Editor, InstData, Intrinsic, Op, Position, Type, TypeData, Value};
 
 use super::memory::Address;
-use super::pieces::*;
+use super::pieces::{Fate, Piece};
 use super::shapes::Shapes;
 use super::slices::Local;
 use crate::utils::scalar::{debug, lifetime};

@@ -6,10 +6,10 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use pareir_ir::*;
+use pareir_ir::Type;
 
 use super::shapes::Shapes;
-use super::slices::*;
+use super::slices::{Slice, SliceKind, Slices};
 
 /// Shifted copies can breed cuts without end. Where these limits stop them, the two sides of a
 /// copy do not match and stay in memory.

@@ -1,6 +1,9 @@
 //! Emits accesses to memory, in any dialect.
 
-use pareir_ir::*;
+use pareir_ir::{
+    Access, Align, AttrKind, AttrSet, AttrValue, Attribute, CastOp, Flags, InstData, Op, Type,
+    Value,
+};
 
 use super::values::Builder;
 

@@ -1,12 +1,12 @@
 //! Frees the allocations whose addresses meet others in phis and selects that are only loaded from.
 
-use pareir_ir::*;
+use pareir_ir::{Body, Value, uses_of_results};
 use rustc_hash::FxHashMap;
 
 use super::Refusal;
 use super::shapes::Shapes;
 use super::slices::Slices;
-use crate::utils::scalar::speculate::*;
+use crate::utils::scalar::speculate::{Speculation, Speculator};
 
 /// The loads to move. An allocation with a merge that has to stay is refused instead.
 pub(super) fn plan(shapes: Shapes, body: &Body, found: &mut Slices) -> Vec<Speculation> {

@@ -5,11 +5,11 @@
 
 use std::ops::Range;
 
-use pareir_ir::*;
+use pareir_ir::Type;
 
 use super::cuts::{self, Typed};
 use super::shapes::Shapes;
-use super::slices::*;
+use super::slices::{Local, Slice, SliceKind, Slices};
 
 /// More bytes than this, if they are only copied or filled, are better left in memory.
 const MAX_UNTYPED_BYTES: u64 = 32;

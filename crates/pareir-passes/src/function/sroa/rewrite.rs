@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use pareir_ir::*;
+use pareir_ir::{Body, Editor, Id, Op, Type, Value};
 
 use super::allocate;
 use super::memory::Address;
-use super::pieces::*;
+use super::pieces::{Fate, Pieces};
 use super::shapes::Shapes;
-use super::slices::*;
+use super::slices::{Slice, SliceKind, Slices};
 use super::values::Builder;
 
 pub(super) fn apply(shapes: Shapes, body: &Body, found: &Slices, pieces: &Pieces) -> Option<Body> {

@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 use pareir_analysis::Sizes;
-use pareir_ir::*;
+use pareir_ir::{
+    Align, Architecture, AttrKind, Body, Context, DataLayout, FloatKind, Target, Type, TypeData,
+    TypeLayout, Value,
+};
 
 /// A load or store of an aggregate with more scalars than this stays whole.
 const MAX_LEAVES: usize = 256;

@@ -4,7 +4,10 @@
 
 use std::ops::Range;
 
-use pareir_ir::*;
+use pareir_ir::{
+    Access, Align, Allocation, Body, CastOp, Id, Inst, Intrinsic, Lists, Op, Type, Use, Value,
+    uses_of_results,
+};
 use rustc_hash::FxHashMap;
 
 use super::Refusal;

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use pareir_ir::*;
+use pareir_ir::{
+    BinaryOp, CastOp, Const, ConstKind, Editor, Inst, InstData, Op, Position, Type, Value,
+};
 
 use super::shapes::Shapes;
 

@@ -1,6 +1,8 @@
 //! Removes the branches and blocks that make no difference.
 
-use pareir_ir::*;
+use pareir_ir::{
+    Block, Body, Code, Context, Editor, Inst, InstData, Op, Position, Table, Type, Value,
+};
 use rustc_hash::FxHashSet;
 
 use super::{Input, LazyEditor, code_of, edges};

@@ -1,6 +1,6 @@
 //! Keeps phis and branches in step as edges change.
 
-use pareir_ir::*;
+use pareir_ir::{Block, Body, Editor, Inst, Lists, Op, Use, Value};
 use smallvec::SmallVec;
 
 use crate::utils::dead_code;

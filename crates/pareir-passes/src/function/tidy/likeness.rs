@@ -2,8 +2,8 @@
 
 use std::hash::Hasher;
 
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{call_has_attribute, function_refusal, instruction_refusal};
+use pareir_ir::{AttrKind, Block, Body, Context, Editor, Inst, InstData, Op};
 use rustc_hash::{FxHashMap, FxHasher};
 
 /// Those of `blocks` that hash like another, which spares most of them a closer look.

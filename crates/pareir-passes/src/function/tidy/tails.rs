@@ -3,8 +3,11 @@
 use std::hash::Hash;
 
 use indexmap::IndexMap;
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{ArgumentKind, CostModel, FragileCode, ParameterRules, Sizer};
+use pareir_ir::{
+    Block, Body, Context, Editor, Id, Inst, InstData, Intrinsic, Lists, Op, Position, Type, Use,
+    Value,
+};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use std::collections::hash_map::Entry;
 use std::hash::Hash;
 
-use pareir_ir::*;
+use pareir_ir::{Block, Body, Editor, Inst, Op, Table, Type, Use, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Input, LazyEditor, code_of, edges, likeness};

@@ -1,6 +1,6 @@
 //! Sends direct calls to the hosts.
 
-use pareir_ir::*;
+use pareir_ir::{Context, Definition, Global, GlobalId, Id, Location, MdSlot, Metadata, Module};
 use rustc_hash::FxHashMap;
 
 use super::Member;

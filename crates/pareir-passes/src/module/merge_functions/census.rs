@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use pareir_ir::*;
+use pareir_ir::{
+    Const, ConstData, ConstKind, Context, Definition, GlobalId, GlobalKind, Linkage, Module, Name,
+    Signature, Table, Type, UnnamedAddr,
+};
 use rustc_hash::FxHashSet;
 
 use super::events::Refusal;

@@ -1,6 +1,6 @@
 //! Finds the functions that are equal once the functions that they call are folded.
 
-use pareir_ir::*;
+use pareir_ir::{Context, GlobalId, Linkage};
 use rustc_hash::FxHashMap;
 
 use super::census::{Candidate, Cell, Census};

@@ -1,11 +1,11 @@
 //! What the pass reports.
 
-use pareir_ir::*;
+use pareir_ir::Module;
 
 use super::census::Census;
 use super::{Fate, Merge};
 use crate::utils::profile::HOT;
-use crate::*;
+use crate::{ModuleReport, Remark};
 
 /// Why a function takes part in no merge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

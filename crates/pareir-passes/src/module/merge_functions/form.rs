@@ -5,7 +5,10 @@ mod skeleton;
 use pareir_analysis::{
     self as analysis, Analyses, ArgumentKind, CostModel, FragileCode, ParameterRules,
 };
-use pareir_ir::*;
+use pareir_ir::{
+    Attachment, AttrKind, BinaryOp, Body, Const, Context, Id, Inst, Op, Shape, StringRole,
+    TypeData, Use,
+};
 
 pub(super) use self::skeleton::Skeleton;
 use super::events::Refusal;

@@ -1,6 +1,8 @@
 //! The function that does the work of all members of a merge.
 
-use pareir_ir::*;
+use pareir_ir::{
+    AttrKind, Context, Global, GlobalId, Id, Label, Linkage, Module, UnnamedAddr, Value, Visibility,
+};
 use rustc_hash::FxHashSet;
 
 use super::patch::Draft;

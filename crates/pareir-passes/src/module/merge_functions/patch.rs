@@ -3,7 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use pareir_ir::*;
+use pareir_ir::{
+    Body, BodyBuilder, CallData, Const, ConstKind, Context, Definition, Facts, GlobalId,
+    GlobalSlot, Id, Inst, InstData, LocalName, MdSlotData, Metadata, Module, Op, Param, Type,
+    Value,
+};
 use rustc_hash::FxHashMap;
 
 use super::promises::extended;

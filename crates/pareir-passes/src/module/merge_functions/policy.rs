@@ -1,7 +1,7 @@
 //! What the target, the linker and the user allow to be merged.
 
 use pareir_analysis::CostModel;
-use pareir_ir::*;
+use pareir_ir::{Context, Global, GlobalId, Linkage, Module, Name, Visibility};
 use rustc_hash::FxHashSet;
 
 use super::events::Refusal;

@@ -1,6 +1,9 @@
 //! What merged functions may disagree on: the host keeps only what holds for all of them.
 
-use pareir_ir::*;
+use pareir_ir::{
+    Attachment, AttrSet, Attribute, Body, Const, Context, InstData, Op, Shape, SignatureData,
+    TypeData,
+};
 
 use crate::utils::promises::{is_about_effects, is_promise};
 

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use pareir_ir::*;
+use pareir_ir::{
+    AttrKind, Bindings, BodyBuilder, CallData, ConstKind, Context, Definition, Global, GlobalId,
+    GlobalKind, InstData, Label, Module, Op, Param, SignatureData, TailKind, Type, Value,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::patch::{address_of, apply_drafts};

@@ -1,7 +1,7 @@
 //! What a body with extra parameters saves, in bytes.
 
 use pareir_analysis::{ArgumentKind, CostModel};
-use pareir_ir::*;
+use pareir_ir::Context;
 
 use super::census::{Candidate, Cell};
 use super::policy::Binding;

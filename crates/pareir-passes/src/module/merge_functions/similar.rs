@@ -1,7 +1,7 @@
 //! Chooses which functions of one skeleton share a body, and what its extra parameters are.
 
 use pareir_analysis::ArgumentKind;
-use pareir_ir::*;
+use pareir_ir::{Const, Context, GlobalId, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::census::{Candidate, Cell, Census};

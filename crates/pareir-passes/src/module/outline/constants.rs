@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use pareir_analysis::*;
+use pareir_analysis::{ArgumentKind, Letter, ParameterRules, RegionCandidates};
 use pareir_ir::BinaryOp::{SDiv, SRem, UDiv, URem};
-use pareir_ir::*;
+use pareir_ir::{Body, Const, Context, Op, Use, Value};
 
 /// Which constants the copies of a repeat must agree on.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

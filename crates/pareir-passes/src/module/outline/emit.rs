@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use pareir_ir::*;
+use pareir_ir::{Context, Label, Module, Name};
 use rustc_hash::FxHashSet;
 
 use super::group::Group;
 use super::text::Text;
 use crate::utils::extract::{Purpose, ReplaceRegions};
-use crate::*;
+use crate::{Driver, ModuleReport, Plan, Remark};
 
 pub(super) fn emit(
     cx: &Context,

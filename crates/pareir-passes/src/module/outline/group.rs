@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{ArgumentKind, Destination, MarkerPlan, Refusal, RegionInterface};
+use pareir_ir::{CallingConvention, Context, Module, Op, Value};
 
 use super::price::{Boundary, Prices, Tally};
 use super::text::{Site, Text};

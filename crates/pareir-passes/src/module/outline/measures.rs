@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{Analyses, CostModel, Letter, RegionCandidates};
+use pareir_ir::{Body, Context, Op, Value};
 
 use super::constants::Constants;
 use crate::Summary;

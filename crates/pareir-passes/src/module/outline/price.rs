@@ -3,8 +3,8 @@
 use std::iter;
 use std::ops::Range;
 
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{ArgumentKind, CostModel};
+use pareir_ir::{CallingConvention, Context};
 
 use super::text::Text;
 

@@ -10,7 +10,7 @@ use std::num::NonZeroU64;
 use std::ops::Range;
 
 use indexmap::IndexMap;
-use pareir_analysis::*;
+use pareir_analysis::{RegionCandidates, Role, Stretch};
 use rustc_hash::FxBuildHasher;
 
 use self::appraisal::Appraisal;

@@ -4,8 +4,8 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{Analyses, ControlFlow, Letter, RegionCandidates, RegionTables};
+use pareir_ir::{AttrSet, Body, Const, ConstKind, Context, Definition, Facts, GlobalId, Module};
 use rustc_hash::FxBuildHasher;
 
 use super::constants::Strictness;

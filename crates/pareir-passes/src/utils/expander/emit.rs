@@ -1,6 +1,9 @@
 //! Inserts the instructions that compute an expression.
 
-use super::*;
+use super::{
+    Algebra, BinaryOp, Block, CastOp, Expander, Expr, ExprData, ExprKind, Extreme, Inst, InstData,
+    IntPredicate, LoopId, Op, Position, Terms, Type, Value, wrap_to_index,
+};
 
 impl Expander<'_, '_, '_> {
     pub(super) fn emit(&mut self, expr: Expr, before: Inst) -> Option<Value> {

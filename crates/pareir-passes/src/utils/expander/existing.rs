@@ -1,6 +1,6 @@
 //! Uses the values that a function already has.
 
-use super::*;
+use super::{Algebra, Block, Expander, Expr, ExprKind, Flags, Id, Inst, Op, Value};
 
 impl Expander<'_, '_, '_> {
     /// An instruction that already computes `expr`.

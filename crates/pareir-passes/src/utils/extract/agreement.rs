@@ -1,6 +1,9 @@
 //! The one operation that is true of several.
 
-use pareir_ir::*;
+use pareir_ir::{
+    AttrKind, AttrSet, AttrValue, Attribute, Call, CallData, Context, InstData, Op, SignatureData,
+    TailKind,
+};
 
 use crate::utils::promises::{is_promise, needs_its_alignment};
 

@@ -3,14 +3,18 @@
 mod returns;
 
 use indexmap::IndexSet;
-use pareir_ir::*;
+use pareir_ir::{
+    Block, Body, BodyBuilder, CallData, Const, ConstKind, Context, Definition, Flags, GlobalId,
+    GlobalSlot, Id, Inst, InstData, LocalName, Name, Nodes, Op, Param, Table, TailKind, Type,
+    Value,
+};
 use rustc_hash::FxBuildHasher;
 
 use self::returns::Returns;
 use super::layout::Layout;
 use super::metadata::NewMetadata;
 use super::shared::Operand;
-use super::*;
+use super::{Purpose, RegionCopy, SharedRegion};
 
 struct Builder<'a> {
     cx: &'a Context,

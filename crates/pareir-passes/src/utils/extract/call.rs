@@ -2,10 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{Destination, MarkerPlan};
+use pareir_ir::{
+    AttrKind, Call, CallData, Context, Inst, MdSlot, Op, SignatureData, TailKind, Value,
+};
 
-use super::*;
+use super::{Callee, RegionCopy, SharedRegion};
 
 /// A value that the caller needs once the call has returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::mem::discriminant;
 
-use pareir_ir::*;
+use pareir_ir::{Body, Const, ConstKind, Context, Op, Type, TypeData, TypeLayout, Value};
 use rustc_hash::FxHasher;
 
 pub(super) fn of(cx: &Context, body: &Body) -> u64 {

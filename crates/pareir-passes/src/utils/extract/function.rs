@@ -2,13 +2,17 @@
 
 use std::sync::Arc;
 
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{Destination, call_has_attribute};
+use pareir_ir::{
+    AttrKind, AttrSet, Attribute, Bindings, Body, BodyBuilder, Context, Definition, Function,
+    FunctionType, Global, GlobalId, GlobalKind, GlobalSlot, Inst, Label, Linkage, Module, Name, Op,
+    Signature, SignatureData, Table, Type, TypeData, TypeList, UnnamedAddr, Value,
+};
 
 use super::build::build_body;
 use super::metadata::NewMetadata;
 use super::results::Origin;
-use super::*;
+use super::{Heritage, Purpose, RegionCopy, SharedRegion, content_hash};
 
 /// A function that is not yet in a module.
 pub struct NewFunction {

@@ -1,6 +1,6 @@
 //! What a new function takes over from the functions that its code comes from.
 
-use pareir_ir::*;
+use pareir_ir::{AttrKind, AttrSet, Attribute, Const, Context, Global, Name, StringRole};
 
 /// Functions may share code only if theirs are equal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

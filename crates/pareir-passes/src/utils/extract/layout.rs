@@ -3,10 +3,10 @@
 
 use std::ops::Range;
 
-use pareir_ir::*;
+use pareir_ir::{Block, Cfg, DominatorTree, Id, Op};
 
 use super::shared::Operand;
-use super::*;
+use super::{RegionCopy, SharedRegion};
 
 /// One edge out of the region.
 #[derive(Clone, Copy)]

@@ -1,7 +1,10 @@
 //! The metadata of the new function. Nodes that belong to one function are made anew.
 
 use indexmap::IndexSet;
-use pareir_ir::*;
+use pareir_ir::{
+    Attachment, Attachments, BodyBuilder, Context, Field, FieldKey, Id, Location, MAX_NESTING,
+    MdSlot, MdSlotData, Metadata, Module, Name, Node, NodeKind, Nodes, Shape, Table,
+};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::RegionCopy;

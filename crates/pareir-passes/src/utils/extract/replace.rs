@@ -5,7 +5,7 @@ mod site;
 
 use indexmap::IndexMap;
 use pareir_analysis::marked_allocation;
-use pareir_ir::*;
+use pareir_ir::{Block, Body, Context, Editor, Inst, Name, Op, Position, Use, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::CallPlan;

@@ -2,8 +2,8 @@
 //! and each column becomes one operand of the shared code.
 
 use indexmap::IndexSet;
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{Destination, ParameterRules, Refusal, RegionInterface};
+use pareir_ir::{Const, ConstKind, Context, Inst, Metadata, Op, Shape, Use, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::RegionCopy;

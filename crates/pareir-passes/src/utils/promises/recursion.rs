@@ -1,7 +1,7 @@
 //! Shared code can be active twice where none of its copies was. LLVM takes a local function for
 //! `norecurse` if all its callers are, so the functions that lead to such code must not say it.
 
-use pareir_ir::*;
+use pareir_ir::{AttrKind, Context, GlobalId, Module};
 
 use crate::Driver;
 use crate::utils::call_graph::leading_to;

@@ -1,6 +1,6 @@
 //! Lifetime markers, which take a size and a pointer before LLVM 22 and only a pointer since.
 
-use pareir_ir::*;
+use pareir_ir::{AttrSet, Editor, Inst, InstData, Op, Position, Type, Value};
 use smallvec::SmallVec;
 
 /// Repeats `marker`, just before it, for the whole of `allocation`, which is in the same address

@@ -9,7 +9,7 @@ mod rewrite;
 mod uses;
 
 use pareir_analysis::Analyses;
-use pareir_ir::*;
+use pareir_ir::{Body, Context};
 
 use self::reaching::Solver;
 use self::rewrite::Rewriter;

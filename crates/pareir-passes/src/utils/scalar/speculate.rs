@@ -6,7 +6,10 @@
 //!                                        %v = select i1 %c, i32 %0, i32 %1
 //! ```
 
-use pareir_ir::*;
+use pareir_ir::{
+    Access, Align, AttrKind, Block, Body, Context, Editor, FactsKind, Inst, InstData, Intrinsic,
+    Linkage, Op, Position, Type, Use, Value,
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 

@@ -1,7 +1,7 @@
 //! Leaves a nest of loops in a logarithmic number of steps.
 
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{Analyses, Loop, LoopId, Loops};
+use pareir_ir::{Block, DominatorTree, Table};
 
 use super::{Host, enters_loop};
 use crate::function::common_gep::events::Refusal;

@@ -3,7 +3,10 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use pareir_analysis::{Sizes, is_memory_intrinsic, stated_alignments};
-use pareir_ir::*;
+use pareir_ir::{
+    AttrKind, AttrValue, Attribute, Body, Context, Inst, Op, SignatureData, Table, TailKind, Type,
+    TypeData, Value,
+};
 use rustc_hash::FxBuildHasher;
 
 use crate::utils::promises::{is_promise, needs_its_alignment, needs_noundef};

@@ -1,7 +1,7 @@
 //! Leads every edge out of the region to the one `ret`.
 
 use indexmap::IndexSet;
-use pareir_ir::*;
+use pareir_ir::{Block, Id, Op, Type, Value};
 use rustc_hash::FxBuildHasher;
 
 use super::Builder;

@@ -1,7 +1,7 @@
 //! The call that stands for one region, and what follows it.
 
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{Destination, insts_of};
+use pareir_ir::{DebugKind, DebugOp, Inst, InstData, LocalName, Op, Position, Type, Use, Value};
 
 use super::Rewrite;
 use crate::utils::extract::call::{ExitPlan, Supply};

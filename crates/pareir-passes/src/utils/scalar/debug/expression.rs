@@ -1,6 +1,6 @@
 //! Reads and writes `DIExpression`s.
 
-use pareir_ir::*;
+use pareir_ir::{Code, Context, Editor, Field, MdSlotData, Metadata, Node, NodeKind, Shape, Value};
 
 pub(super) const DEREF: &str = "DW_OP_deref";
 pub(super) const PLUS: &str = "DW_OP_plus_uconst";

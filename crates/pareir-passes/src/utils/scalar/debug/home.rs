@@ -1,6 +1,9 @@
 //! Reads the records that say a variable lives in memory.
 
-use pareir_ir::*;
+use pareir_ir::{
+    CallData, Code, Context, DebugKind, DebugOp, Editor, FunctionType, Inst, MdSlot, Op, Shape,
+    SignatureData, Type, Use, Value,
+};
 
 use super::expression::{Expression, Fragment};
 

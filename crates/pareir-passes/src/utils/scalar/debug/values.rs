@@ -1,6 +1,8 @@
 //! Describes a variable by the values that it takes, once its memory has gone.
 
-use pareir_ir::*;
+use pareir_ir::{
+    Body, ConstKind, DebugKind, DebugOp, Editor, Id, Inst, InstData, Op, Position, Type, Use, Value,
+};
 use rustc_hash::FxHashSet;
 
 use super::expression::{DEREF, word};

@@ -3,7 +3,7 @@
 //! Written out, the frontiers of a function can take quadratic space. Here each is a persistent
 //! leftist heap, deepest block first, that shares its nodes with the frontiers below it.
 
-use pareir_ir::*;
+use pareir_ir::{Block, Cfg, DominatorTree, Table};
 
 pub(super) struct Frontiers {
     heaps: Table<Block, Heap>,

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use pareir_analysis::Analyses;
-use pareir_ir::*;
+use pareir_ir::{Block, Body, DominatorTree, Inst, Table};
 
 use super::frontiers::Frontiers;
 use super::uses::Effect;

@@ -1,6 +1,9 @@
 //! Replaces loads with the values that reach them.
 
-use pareir_ir::*;
+use pareir_ir::{
+    AttrKind, Body, ConstKind, Context, Editor, Id, Inst, InstData, MAX_NESTING, MdSlot, Op,
+    Position, Table, Type, Use, Value,
+};
 use rustc_hash::FxHashMap;
 
 use super::reaching::{Solution, Source};

@@ -1,7 +1,10 @@
 //! Which allocations can be promoted, and what uses them.
 
 use pareir_analysis::is_lifetime_marker;
-use pareir_ir::*;
+use pareir_ir::{
+    Access, AttrKind, Body, CastOp, Code, Context, Editor, Inst, Intrinsic, Op, Table, Type, Use,
+    Value,
+};
 
 /// Why an allocation stays in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
