@@ -1,8 +1,16 @@
 //! A function's code, independent of its position in a module.
 
+pub(crate) mod bindings;
 mod builder;
+pub(crate) mod cfg;
 mod code;
+pub(crate) mod dominators;
+pub(crate) mod facts;
 mod hash;
+pub(crate) mod instruction;
+pub(crate) mod shape;
+pub(crate) mod slots;
+pub(crate) mod uses;
 
 use std::ops::Deref;
 

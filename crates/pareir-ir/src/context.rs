@@ -1,5 +1,14 @@
 //! The interned values that all functions share.
 
+pub(crate) mod attribute;
+pub(crate) mod attribute_set;
+pub(crate) mod call;
+pub(crate) mod constant;
+pub(crate) mod intern;
+pub(crate) mod intrinsic;
+pub(crate) mod named_types;
+pub(crate) mod types;
+
 use std::borrow::Cow;
 use std::num::NonZeroU32;
 use std::ops::Index;
@@ -8,8 +17,8 @@ use std::sync::Arc;
 use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 
-use crate::attribute_set::StoredAttributes;
-use crate::intern::Interner;
+use crate::context::attribute_set::StoredAttributes;
+use crate::context::intern::Interner;
 use crate::{
     Attachment, Attribute, CallData, ConstData, FactsData, Node, SignatureData, StructLayout,
     Subtarget, TargetData, TypeData,

@@ -1,5 +1,10 @@
 //! A whole module.
 
+pub(crate) mod debug_schema;
+pub(crate) mod dialect;
+pub(crate) mod global;
+pub(crate) mod location;
+pub(crate) mod metadata;
 mod symbols;
 
 use std::sync::Arc;

@@ -5,6 +5,7 @@
 
 mod build;
 mod calls;
+pub(crate) mod data_layout;
 mod string_attributes;
 mod subtarget;
 mod triple;

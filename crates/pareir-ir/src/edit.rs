@@ -1,0 +1,3 @@
+//! The ways to change code.
+
+pub(crate) mod body;
