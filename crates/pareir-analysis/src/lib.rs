@@ -4,16 +4,29 @@
 mod cost;
 mod function;
 
-pub use cost::*;
-pub use function::alias::*;
-pub use function::analyses::*;
-pub use function::block::*;
-pub use function::effects::*;
-pub use function::gep_classes::*;
+pub use cost::{ArgumentKind, CostModel, Sizer, has_frame_pointer};
+pub use function::alias::{Aliases, MemoryRange, TypeTag};
+pub use function::analyses::{Analyses, ControlFlow, FreshAnalyses};
+pub use function::block::{BlockContent, BlockInst, BlockOperand, BlockSummary};
+pub use function::effects::{Effects, always_continues, is_volatile_call};
+pub use function::gep_classes::{
+    ConstantRun, GepClass, GepClassId, GepClasses, GepExclusion, GepMember, GepMemberId, GepNode,
+    GepNodeId, GepParent, GepStep, joined_gep_flags, wrap_to_index,
+};
 pub use function::library_calls::{FragileCode, is_memory_intrinsic, stated_alignments};
-pub use function::loops::*;
-pub use function::post_dominators::*;
-pub use function::region::*;
-pub use function::region_candidates::*;
-pub use function::scalar_evolution::*;
-pub use function::sizes::*;
+pub use function::loops::{Loop, LoopId, Loops};
+pub use function::post_dominators::PostDominatorTree;
+pub use function::region::{
+    Destination, ExitValue, MarkerPlan, ParameterRules, Refusal, Region, RegionExit,
+    RegionInterface, RegionTables, call_has_attribute, declares_scope, function_refusal,
+    instruction_refusal, insts_of, is_lifetime_marker, marked_allocation, new_call_refusal,
+    stays_with_caller,
+};
+pub use function::region_candidates::{
+    Extent, Letter, RegionCandidates, Role, Stretch, Token, block_tokens,
+};
+pub use function::scalar_evolution::{
+    Algebra, Expr, ExprData, ExprKind, Extreme, Induction, LoopEvolution, LoopExit, Recurrence,
+    ScalarEvolution, Terms,
+};
+pub use function::sizes::Sizes;

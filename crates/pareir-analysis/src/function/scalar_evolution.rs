@@ -28,9 +28,9 @@ use pareir_ir::{
 };
 use rustc_hash::FxHashMap;
 
-pub use self::algebra::*;
+pub use self::algebra::Algebra;
 use self::evaluate::Evaluator;
-pub use self::expr::*;
+pub use self::expr::{Expr, ExprData, ExprKind, Extreme, Recurrence, Terms};
 use self::ranges::Interval;
 use crate::{Analyses, LoopId, Loops, Sizes, wrap_to_index};
 
