@@ -13,7 +13,8 @@ use pareir_ir::{
 use self::escapes::Escapes;
 use self::origin::{Object, Origin};
 pub use self::type_tags::TypeTag;
-use crate::{Effects, Sizes, Touch, is_memory_routine, is_understood};
+use crate::function::effects::{is_memory_routine, is_understood};
+use crate::{Effects, Sizes, Touch};
 
 /// Bytes around a pointer, within the object that it points into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

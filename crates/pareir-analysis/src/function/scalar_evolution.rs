@@ -30,6 +30,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::algebra::Algebra;
 use self::evaluate::Evaluator;
+use self::expr::truncated;
 pub use self::expr::{Expr, ExprData, ExprKind, Extreme, Recurrence, Terms};
 use self::ranges::Interval;
 use crate::{Analyses, LoopId, Loops, Sizes, wrap_to_index};

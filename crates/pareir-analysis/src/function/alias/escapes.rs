@@ -6,7 +6,7 @@ use pareir_ir::{
 };
 
 use super::Aliases;
-use crate::{is_memory_routine, is_volatile_call};
+use crate::function::effects::{is_memory_routine, is_volatile_call};
 
 /// Position plays no part: a pointer that escapes anywhere counts as escaped everywhere.
 pub(super) struct Escapes {
