@@ -17,7 +17,10 @@ use std::ops::Deref;
 use la_arena::{Arena, Idx, IdxRange};
 
 pub use self::builder::BodyBuilder;
-pub use self::code::*;
+pub(crate) use self::code::room_for;
+pub use self::code::{
+    Attachment, Code, GlobalSlot, Inst, InstData, LocalName, MdSlot, MdSlotData, Param, Value,
+};
 use self::hash::CodeHash;
 use crate::{Facts, Id, Label, Op, Table, Target, Type};
 

@@ -6,7 +6,11 @@ mod words;
 
 use self::storage::{APART, at, record};
 pub use self::storage::{Form, RecordLayout, Storage};
-pub use self::words::*;
+pub use self::words::{
+    CHECKSUMS, CONVENTIONS, CONVERT_OPERATION, EMISSION_KINDS, ENCODINGS, ENUM_KINDS,
+    FIXED_POINT_KINDS, FLAGS, LANGUAGE_DIALECTS, LANGUAGE_NAMES, LANGUAGES, MACRO_KINDS,
+    NAME_TABLES, OPERATIONS, SUBPROGRAM_FLAGS, TAGS, VIRTUALITIES, Vocabulary, argument_count,
+};
 
 /// What a field can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
