@@ -23,7 +23,7 @@ pub use function::region::{
     stays_with_caller,
 };
 pub use function::region_candidates::{
-    Extent, Letter, RegionCandidates, Role, Stretch, Token, block_tokens,
+    Candidate, Extent, RegionCandidates, Role, Token, TokenizedInst, block_tokens,
 };
 pub use function::scalar_evolution::{
     Algebra, Expr, ExprData, ExprKind, Extreme, Induction, LoopEvolution, LoopExit, Recurrence,

@@ -191,7 +191,7 @@ impl<'s> Function<'s> {
     pub fn regions(&self) -> impl ExactSizeIterator<Item = Region<'_>> {
         let candidates = self.query(|db, version| db::region_candidates(db, version).clone());
         let regions =
-            candidates.longest_regions().map(|stretch| Region::new(self, &candidates, stretch));
+            candidates.longest_regions().map(|candidate| Region::new(self, &candidates, candidate));
         Vec::from_iter(regions).into_iter()
     }
 

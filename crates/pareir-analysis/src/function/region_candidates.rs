@@ -1,19 +1,19 @@
 //! A function in the form in which repeated regions are searched for.
 //!
 //! Its instructions are a string of tokens in the order of the text. Each mention of a value or a
-//! block says how far back the previous mention is. Two stretches map onto each other one to one,
+//! block says how far back the previous mention is. Two candidates map onto each other one to one,
 //! branches and phi edges included, exactly when their tokens are equal and so are the distances
 //! that stay inside them.
 
+mod candidate;
 mod mentions;
-mod stretch;
 mod tokens;
 
 use pareir_ir::{Body, Context, Inst, Op, Table, Value};
 
+pub use self::candidate::Candidate;
 pub use self::mentions::Role;
 use self::mentions::{Mention, Mentions};
-pub use self::stretch::Stretch;
 pub use self::tokens::*;
 use crate::{FragileCode, Refusal, instruction_refusal, new_call_refusal, stays_with_caller};
 
@@ -21,14 +21,14 @@ use crate::{FragileCode, Refusal, instruction_refusal, new_call_refusal, stays_w
 pub struct RegionCandidates {
     /// The code, without debug information and markers. An index into this is a
     /// *position*. It is empty if nothing may be taken out of the function.
-    pub letters: Vec<Letter>,
+    pub insts: Vec<TokenizedInst>,
     mentions: Vec<Mention>,
     /// Why nothing may be taken out of the function, unless its author asked for that.
     pub refusal: Option<Refusal>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Letter {
+pub struct TokenizedInst {
     pub inst: Inst,
     /// `None` if no shared region may hold the instruction.
     pub token: Option<Token>,
@@ -62,7 +62,7 @@ impl RegionCandidates {
             |inst| !fragile.contains(inst) && instruction_refusal(cx, body, inst).is_none();
         let code = body.all_insts().filter(|&inst| !body.inst(inst).op.is_debug()).zip(tokens);
         let code = code.filter(|&(inst, _)| !stays_with_caller(cx, body, inst));
-        let mut letters = Vec::with_capacity(body.inst_count());
+        let mut insts = Vec::with_capacity(body.inst_count());
         let mut mentions = Mentions::new(body);
         let mut users = Table::filled(body.inst_count(), None);
         let mut branches = Table::filled(body.block_count(), None);
@@ -77,7 +77,7 @@ impl RegionCandidates {
                     _ => {}
                 }
             }
-            letters.push(Letter {
+            insts.push(TokenizedInst {
                 inst,
                 token: token.filter(|_| can_move(inst)),
                 users: None,
@@ -88,14 +88,15 @@ impl RegionCandidates {
                 is_terminator: op.is_terminator(),
             });
         }
-        for (position, letter) in (0..).zip(&mut letters) {
-            letter.users = users[letter.inst];
-            letter.branches = branches[body.block_of(letter.inst)].filter(|_| letter.starts_block);
-            if let Some(users) = letter.users {
-                mentions.mark_last(letter.inst, users.first.min(position));
+        for (position, tokenized) in (0..).zip(&mut insts) {
+            tokenized.users = users[tokenized.inst];
+            tokenized.branches =
+                branches[body.block_of(tokenized.inst)].filter(|_| tokenized.starts_block);
+            if let Some(users) = tokenized.users {
+                mentions.mark_last(tokenized.inst, users.first.min(position));
             }
         }
-        Self { letters, mentions: mentions.into_list(), refusal: None }
+        Self { insts, mentions: mentions.into_list(), refusal: None }
     }
 
     /// What the instruction at `position` mentions, each with its distance as seen from a region
@@ -106,8 +107,7 @@ impl RegionCandidates {
         start: usize,
         position: usize,
     ) -> impl DoubleEndedIterator<Item = (Role, u32)> {
-        let (horizon, range) =
-            (self.letters[start].mentions.start, &self.letters[position].mentions);
+        let (horizon, range) = (self.insts[start].mentions.start, &self.insts[position].mentions);
         let mentions =
             self.mentions_at(position).iter().zip(range.start - horizon..range.end - horizon);
         mentions.map(|(it, seen)| (it.role, if it.distance <= seen { it.distance } else { 0 }))
@@ -115,7 +115,7 @@ impl RegionCandidates {
 
     #[inline]
     fn mentions_at(&self, position: usize) -> &[Mention] {
-        let range = &self.letters[position].mentions;
+        let range = &self.insts[position].mentions;
         &self.mentions[range.start as usize..range.end as usize]
     }
 }

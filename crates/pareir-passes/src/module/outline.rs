@@ -8,8 +8,8 @@
 //! ```
 
 mod constants;
-mod draft;
 mod emit;
+mod estimate;
 mod group;
 mod localized;
 mod measures;
@@ -17,7 +17,7 @@ mod price;
 mod queue;
 mod search;
 mod select;
-mod text;
+mod sequence;
 
 use pareir_analysis::CostModel;
 use pareir_ir::{Context, GlobalId, Id, Linkage, Module};
@@ -88,15 +88,15 @@ impl ModulePass for Outline {
             let functions: Vec<_> =
                 functions.filter(|&id| self.takes(module, driver, id)).collect();
             let texts = info_span!("measure")
-                .in_scope(|| text::read(cx, module, driver, functions, first_new));
+                .in_scope(|| sequence::read(cx, module, driver, functions, first_new));
             first_new = Some(GlobalId::from_index(module.globals.len()));
             let repeats =
                 info_span!("search").in_scope(|| search::find_repeats(&texts, &prices, driver));
-            let matcher = Matcher { cx, module, driver, texts: &texts, prices: &prices };
+            let matcher = Matcher { cx, module, driver, sequences: &texts, prices: &prices };
             let (mut groups, refusals) =
                 info_span!("select").in_scope(|| select::select(matcher, &repeats, driver));
             groups.retain(|it| {
-                driver.allows(module, &mut it.sites.iter().map(|it| it.text(&texts).id))
+                driver.allows(module, &mut it.sites.iter().map(|it| it.sequence(&texts).id))
             });
             if round == 0 {
                 matcher.report_refusals(&refusals, module, &mut report);

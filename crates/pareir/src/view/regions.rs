@@ -1,6 +1,6 @@
 //! Candidates for outlining.
 
-use pareir_analysis::{RegionCandidates, Stretch};
+use pareir_analysis::{Candidate, RegionCandidates};
 use pareir_ir as ir;
 
 use super::{Block, Function, Instruction};
@@ -18,10 +18,10 @@ impl<'f> Region<'f> {
     pub(super) fn new(
         function: &'f Function<'f>,
         candidates: &RegionCandidates,
-        stretch: Stretch,
+        candidate: Candidate,
     ) -> Self {
-        let code = candidates.letters[stretch.positions()].iter().map(|it| it.inst).collect();
-        Self { function, code, outputs: stretch.outputs() }
+        let code = candidates.insts[candidate.positions()].iter().map(|it| it.inst).collect();
+        Self { function, code, outputs: candidate.outputs() }
     }
 
     /// Without debug records and lifetime markers. There is at least one.

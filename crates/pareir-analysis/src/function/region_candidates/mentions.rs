@@ -57,7 +57,7 @@ impl<'a> Mentions<'a> {
 
     /// Marks the last mention of `inst`, which was first mentioned at position `since`.
     pub(super) fn mark_last(&mut self, inst: Inst, since: u32) {
-        let last = self.latest[inst.index()].expect("its own letter mentions it");
+        let last = self.latest[inst.index()].expect("its own token mentions it");
         self.list[last as usize].retires_since = since + 1;
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pareir_analysis::{ArgumentKind, Letter, ParameterRules, RegionCandidates};
+use pareir_analysis::{ArgumentKind, ParameterRules, RegionCandidates, TokenizedInst};
 use pareir_ir::BinaryOp::{SDiv, SRem, UDiv, URem};
 use pareir_ir::{Body, Const, Context, Op, Use, Value};
 
@@ -35,7 +35,7 @@ impl Constants {
     pub(super) fn new(cx: &Context, body: &Body, candidates: &RegionCandidates) -> Self {
         let (mut list, mut starts) = (Vec::new(), vec![0]);
         let rules = ParameterRules::new(cx, body);
-        for &Letter { inst, token, .. } in &candidates.letters {
+        for &TokenizedInst { inst, token, .. } in &candidates.insts {
             for (index, &operand) in (0..).zip(body.operands(inst)) {
                 let (Some(_), Value::Const(value)) = (token, operand) else { continue };
                 let matters_from = match (body.inst(inst).op, index) {

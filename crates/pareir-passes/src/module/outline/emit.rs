@@ -7,7 +7,7 @@ use pareir_ir::{Context, Label, Module, Name};
 use rustc_hash::FxHashSet;
 
 use super::group::Group;
-use super::text::Text;
+use super::sequence::TokenSequence;
 use crate::utils::extract::{Purpose, ReplaceRegions};
 use crate::{Driver, ModuleReport, Plan, Remark};
 
@@ -15,7 +15,7 @@ pub(super) fn emit(
     cx: &Context,
     module: &mut Module,
     driver: &dyn Driver,
-    texts: &[Text],
+    texts: &[TokenSequence],
     groups: &[Group],
     report: &mut ModuleReport,
 ) {

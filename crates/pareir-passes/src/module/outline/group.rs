@@ -6,7 +6,7 @@ use pareir_analysis::{ArgumentKind, Destination, MarkerPlan, Refusal, RegionInte
 use pareir_ir::{CallingConvention, Context, Module, Op, Value};
 
 use super::price::{Boundary, Prices, Tally};
-use super::text::{Site, Text};
+use super::sequence::{Site, TokenSequence};
 use crate::utils::extract::{RegionCopy, SharedRegion};
 use crate::{Driver, ModuleReport, Remark};
 
@@ -23,13 +23,21 @@ pub(super) struct Group {
 }
 
 impl Group {
-    pub(super) fn copies<'a>(&'a self, texts: &'a [Text]) -> Vec<RegionCopy<'a>> {
-        self.sites.iter().zip(&self.interfaces).map(|(&site, it)| copy(texts, site, it)).collect()
+    pub(super) fn copies<'a>(&'a self, sequences: &'a [TokenSequence]) -> Vec<RegionCopy<'a>> {
+        self.sites
+            .iter()
+            .zip(&self.interfaces)
+            .map(|(&site, it)| copy(sequences, site, it))
+            .collect()
     }
 }
 
-fn copy<'a>(texts: &'a [Text], site: Site, interface: &'a RegionInterface) -> RegionCopy<'a> {
-    let Text { id, definition, .. } = site.text(texts);
+fn copy<'a>(
+    sequences: &'a [TokenSequence],
+    site: Site,
+    interface: &'a RegionInterface,
+) -> RegionCopy<'a> {
+    let TokenSequence { id, definition, .. } = site.sequence(sequences);
     RegionCopy { function: *id, definition, interface }
 }
 
@@ -38,7 +46,7 @@ pub(super) struct Matcher<'a> {
     pub(super) cx: &'a Context,
     pub(super) module: &'a Module,
     pub(super) driver: &'a dyn Driver,
-    pub(super) texts: &'a [Text],
+    pub(super) sequences: &'a [TokenSequence],
     pub(super) prices: &'a Prices<'a>,
 }
 
@@ -65,7 +73,7 @@ impl Matcher<'_> {
             let boundary = self.boundary(&shared, index, member);
             self.prices.add_copy(
                 &mut tally,
-                member.0.text(self.texts),
+                member.0.sequence(self.sequences),
                 &member.0.positions(length),
                 boundary,
             )
@@ -75,10 +83,11 @@ impl Matcher<'_> {
             members.retain(|_| pays.next() == Some(true));
             shared = self.share(&mut members, length, refusals)?;
         }
-        let (text, positions) = (members[0].0.text(self.texts), members[0].0.positions(length));
+        let (sequence, positions) =
+            (members[0].0.sequence(self.sequences), members[0].0.positions(length));
         let boundary = self.boundary(&shared, 0, &members[0]);
-        let gain = self.prices.gain(tally, text, &positions, boundary)?;
-        let convention = self.prices.convention(text, &positions, boundary);
+        let gain = self.prices.gain(tally, sequence, &positions, boundary)?;
+        let convention = self.prices.convention(sequence, &positions, boundary);
         let (sites, interfaces) = members.into_iter().unzip();
         Some(Group { sites, interfaces, shared, convention, gain })
     }
@@ -89,44 +98,45 @@ impl Matcher<'_> {
         module: &Module,
         report: &mut ModuleReport,
     ) {
-        for text in self.texts {
-            if let Some(refusal) = text.candidates().refusal {
+        for sequence in self.sequences {
+            if let Some(refusal) = sequence.candidates().refusal {
                 let reason = refusal.reason();
                 let remark = Remark { passed: false, name: "Spared", reason, location: None };
-                report.remark(module, text.id, remark);
+                report.remark(module, sequence.id, remark);
             }
         }
         for (site, &(refusal, length)) in refusals {
-            let text = site.text(self.texts);
-            let first = text.candidates().letters[site.start as usize].inst;
-            let (reason, location) = (refusal.reason(), text.definition.body.inst(first).location);
+            let sequence = site.sequence(self.sequences);
+            let first = sequence.candidates().insts[site.start as usize].inst;
+            let (reason, location) =
+                (refusal.reason(), sequence.definition.body.inst(first).location);
             let remark = Remark { passed: false, name: "NotOutlined", reason, location };
-            report.remark(module, text.id, remark).bytes =
-                Some(text.measures.bytes(&site.positions(length)));
+            report.remark(module, sequence.id, remark).bytes =
+                Some(sequence.measures.bytes(&site.positions(length)));
         }
     }
 
     fn interface(self, site: Site, length: usize) -> Result<RegionInterface, Refusal> {
-        let (cx, text) = (self.cx, site.text(self.texts));
-        let region = text.candidates().region(site.positions(length));
+        let (cx, sequence) = (self.cx, site.sequence(self.sequences));
+        let region = sequence.candidates().region(site.positions(length));
         RegionInterface::new(
             cx,
-            &text.definition.body,
-            text.tables(self.module, self.driver),
+            &sequence.definition.body,
+            sequence.tables(self.module, self.driver),
             &region,
         )
     }
 
-    /// Where the members differ in what their letters do not show, keeps those that match the first.
+    /// Where the members differ in what their tokens do not show, keeps those that match the first.
     fn share(
         self,
         members: &mut Vec<Member>,
         length: usize,
         refusals: &mut Refusals,
     ) -> Option<SharedRegion> {
-        let (cx, texts) = (self.cx, self.texts);
+        let (cx, sequences) = (self.cx, self.sequences);
         let share = |members: &mut dyn Iterator<Item = &Member>| {
-            let copies: Vec<_> = members.map(|(site, it)| copy(texts, *site, it)).collect();
+            let copies: Vec<_> = members.map(|(site, it)| copy(sequences, *site, it)).collect();
             if copies.len() < 2 {
                 Err(Refusal::CopiesDiffer)
             } else {
@@ -148,7 +158,8 @@ impl Matcher<'_> {
     }
 
     fn boundary(self, shared: &SharedRegion, index: usize, (site, interface): &Member) -> Boundary {
-        let (body, arguments) = (&site.text(self.texts).definition.body, shared.arguments(index));
+        let (body, arguments) =
+            (&site.sequence(self.sequences).definition.body, shared.arguments(index));
         let kind = |&argument: &Value| match argument.as_inst().map(|it| body.inst(it).op) {
             Some(Op::Alloca(_)) => ArgumentKind::Wide,
             _ => ArgumentKind::of(self.cx, argument),

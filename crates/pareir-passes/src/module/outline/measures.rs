@@ -1,9 +1,9 @@
-//! The summary of one function: its candidates, and what it takes to price any stretch of them.
+//! The summary of one function: its candidates, and what it takes to price any candidate of them.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use pareir_analysis::{Analyses, CostModel, Letter, RegionCandidates};
+use pareir_analysis::{Analyses, CostModel, RegionCandidates, TokenizedInst};
 use pareir_ir::{Body, Context, Op, Value};
 
 use super::constants::Constants;
@@ -37,7 +37,7 @@ impl Summary for Measures {
         let model = CostModel::for_target(cx, body.target);
         let sizes = model.instructions(cx, body);
         let (mut cuts, mut total) = (vec![Cut::default()], Cut::default());
-        for &Letter { inst, .. } in &candidates.letters {
+        for &TokenizedInst { inst, .. } in &candidates.insts {
             let is_call = body.inst(inst).op.call().is_some() && body.intrinsic(cx, inst).is_none();
             total.bytes_before += sizes[inst];
             total.calls_before += u32::from(is_call);
@@ -56,15 +56,15 @@ impl Summary for Measures {
 fn count_unsaved(body: &Body, candidates: &RegionCandidates, cuts: &mut [Cut]) {
     let mut params = vec![None; body.params().len()];
     let mut lives = Vec::new();
-    for (position, letter) in candidates.letters.iter().enumerate() {
-        for operand in body.operands(letter.inst) {
+    for (position, tokenized) in candidates.insts.iter().enumerate() {
+        for operand in body.operands(tokenized.inst) {
             if let Value::Param(param) = *operand {
                 params[param as usize] = Some((0, position));
             }
         }
-        let is_in_register = !matches!(body.inst(letter.inst).op, Op::Alloca(_));
+        let is_in_register = !matches!(body.inst(tokenized.inst).op, Op::Alloca(_));
         lives.extend(
-            letter.users.filter(|_| is_in_register).map(|it| (position + 1, it.last as usize)),
+            tokenized.users.filter(|_| is_in_register).map(|it| (position + 1, it.last as usize)),
         );
     }
     let mut changes = vec![0i32; cuts.len()];
@@ -90,7 +90,7 @@ impl Measures {
         self.cuts[positions.end].calls_before - self.cuts[positions.start].calls_before
     }
 
-    /// How many values would have to be kept across a call in place of a stretch that has none.
+    /// How many values would have to be kept across a call in place of a candidate that has none.
     pub(super) fn unsaved_across(&self, positions: &Range<usize>, outputs: usize) -> usize {
         let after = self.cuts[positions.end].unsaved.saturating_sub(outputs as u32);
         self.cuts[positions.start].unsaved.min(after).min(MAX_SAVED) as usize

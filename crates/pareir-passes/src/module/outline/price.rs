@@ -6,7 +6,7 @@ use std::ops::Range;
 use pareir_analysis::{ArgumentKind, CostModel};
 use pareir_ir::{CallingConvention, Context};
 
-use super::text::Text;
+use super::sequence::TokenSequence;
 
 /// A longer function uses so many registers that saving them costs more than its callers gain.
 const MAX_PRESERVING_BYTES: u32 = 60;
@@ -70,13 +70,13 @@ impl<'a> Prices<'a> {
 
     pub(super) fn convention(
         &self,
-        text: &Text,
+        sequence: &TokenSequence,
         positions: &Range<usize>,
         boundary: Boundary,
     ) -> CallingConvention {
-        let is_leaf = text.measures.calls(positions) == 0;
-        let is_short = text.measures.bytes(positions) <= MAX_PRESERVING_BYTES;
-        if text.measures.supports_preserve_most && is_leaf && is_short && boundary.exits > 0 {
+        let is_leaf = sequence.measures.calls(positions) == 0;
+        let is_short = sequence.measures.bytes(positions) <= MAX_PRESERVING_BYTES;
+        if sequence.measures.supports_preserve_most && is_leaf && is_short && boundary.exits > 0 {
             CallingConvention::PRESERVE_MOST
         } else {
             CallingConvention::C
@@ -87,12 +87,15 @@ impl<'a> Prices<'a> {
     pub(super) fn add_copy(
         &self,
         tally: &mut Tally,
-        text: &Text,
+        sequence: &TokenSequence,
         positions: &Range<usize>,
         boundary: Boundary,
     ) -> bool {
         let (body, call) = match self.counts_bytes {
-            true => (text.measures.bytes(positions), self.replacement(text, positions, boundary)),
+            true => (
+                sequence.measures.bytes(positions),
+                self.replacement(sequence, positions, boundary),
+            ),
             false => (positions.len() as u32, 1),
         };
         if body > call {
@@ -103,24 +106,24 @@ impl<'a> Prices<'a> {
         body > call
     }
 
-    /// The most that `copies` could gain, if all are as large as the stretch at `positions`.
+    /// The most that `copies` could gain, if all are as large as the candidate at `positions`.
     pub(super) fn best_gain(
         &self,
         copies: usize,
-        text: &Text,
+        sequence: &TokenSequence,
         positions: &Range<usize>,
         boundary: Boundary,
     ) -> Option<u64> {
-        let body = text.measures.bytes(positions);
+        let body = sequence.measures.bytes(positions);
         let [bodies, calls] = [body, boundary.call].map(|it| u64::from(it) * copies as u64);
-        self.gain(Tally { copies, bodies, calls }, text, positions, boundary)
+        self.gain(Tally { copies, bodies, calls }, sequence, positions, boundary)
     }
 
     /// The bytes that sharing saves, if it is worth it. `positions` are those of any one copy.
     pub(super) fn gain(
         &self,
         tally: Tally,
-        text: &Text,
+        sequence: &TokenSequence,
         positions: &Range<usize>,
         boundary: Boundary,
     ) -> Option<u64> {
@@ -129,13 +132,18 @@ impl<'a> Prices<'a> {
         if !self.counts_bytes {
             return Some(removed);
         }
-        let added = tally.calls + u64::from(self.function(text, positions, boundary));
+        let added = tally.calls + u64::from(self.function(sequence, positions, boundary));
         self.model.outlining_gain(removed, added)
     }
 
     /// The call, and what it does to the code around it.
-    fn replacement(&self, text: &Text, positions: &Range<usize>, boundary: Boundary) -> u32 {
-        let (model, measures) = (self.model, &text.measures);
+    fn replacement(
+        &self,
+        sequence: &TokenSequence,
+        positions: &Range<usize>,
+        boundary: Boundary,
+    ) -> u32 {
+        let (model, measures) = (self.model, &sequence.measures);
         if boundary.exits == 0 {
             return boundary.call;
         }
@@ -145,24 +153,29 @@ impl<'a> Prices<'a> {
         if measures.calls(positions) > 0 {
             return call;
         }
-        let is_preserving = self.convention(text, positions, boundary) != CallingConvention::C;
+        let is_preserving = self.convention(sequence, positions, boundary) != CallingConvention::C;
         let saved =
             if is_preserving { 0 } else { measures.unsaved_across(positions, boundary.results) };
         call + measures.missing_frame + model.live_across_call(saved)
     }
 
     /// The new function, beyond the copy in it.
-    fn function(&self, text: &Text, positions: &Range<usize>, boundary: Boundary) -> u32 {
+    fn function(
+        &self,
+        sequence: &TokenSequence,
+        positions: &Range<usize>,
+        boundary: Boundary,
+    ) -> u32 {
         let model = self.model;
         // A call at the end becomes a jump.
-        let makes_calls = text.measures.calls(&(positions.start..positions.end - 1)) > 0;
-        let is_preserving = self.convention(text, positions, boundary) != CallingConvention::C;
+        let makes_calls = sequence.measures.calls(&(positions.start..positions.end - 1)) > 0;
+        let is_preserving = self.convention(sequence, positions, boundary) != CallingConvention::C;
         let saved = match (makes_calls, is_preserving) {
             (true, _) => (boundary.parameters + boundary.results).min(model.argument_registers()),
             (false, true) => PRESERVED_REGISTERS,
             (false, false) => 0,
         };
-        model.new_function(self.cx, text.attributes, makes_calls)
+        model.new_function(self.cx, sequence.attributes, makes_calls)
             + model.returning_outputs(boundary.results)
             + model.reporting_exit(boundary.exits)
             + model.live_across_call(saved)

@@ -1,4 +1,4 @@
-//! Finds the repeats of a module by splitting groups of equal prefixes, one letter at a time.
+//! Finds the repeats of a module by splitting groups of equal prefixes, one token at a time.
 
 mod appraisal;
 
@@ -10,13 +10,13 @@ use std::num::NonZeroU64;
 use std::ops::Range;
 
 use indexmap::IndexMap;
-use pareir_analysis::{RegionCandidates, Role, Stretch};
+use pareir_analysis::{Candidate, RegionCandidates, Role};
 use rustc_hash::FxBuildHasher;
 
 use self::appraisal::Appraisal;
 use super::constants::Strictness;
 use super::price::Prices;
-use super::text::{Site, Text};
+use super::sequence::{Site, TokenSequence};
 use crate::Driver;
 
 /// More than these cost more than any region saves, and make signatures absurd under `no-cost`.
@@ -26,12 +26,12 @@ pub(super) const MAX_PARAMETERS: usize = 24;
 const SHORT: usize = 12;
 /// and past this one only from its start.
 const LONG: usize = 384;
-/// Longer repeats have so few copies that a draft finds those with equal constants.
+/// Longer repeats have so few copies that an estimate finds those with equal constants.
 const LONGEST_EXACT: usize = 8;
-/// How many letters are fetched from memory together.
+/// How many tokens are fetched from memory together.
 const FETCHED: usize = 32;
 
-/// Stretches with the same operations and wiring, which are likely to pay.
+/// Candidates with the same operations and wiring, which are likely to pay.
 pub(super) struct Repeat {
     /// In order. They may overlap.
     pub(super) sites: Vec<Site>,
@@ -44,23 +44,23 @@ pub(super) struct Repeat {
 #[derive(Clone, Copy)]
 struct Cursor {
     function: u32,
-    stretch: Stretch,
-    /// The letter that was read last; `None` once the stretch cannot grow.
+    candidate: Candidate,
+    /// The token that was read last; `None` once the candidate cannot grow.
     key: Option<Key>,
-    /// The letter before the stretch, without its wiring.
+    /// The token before the candidate, without its wiring.
     before: Option<Key>,
 }
 
-/// A hash of a letter.
+/// A hash of a token.
 type Key = NonZeroU64;
 
 impl Cursor {
     fn site(self) -> Site {
-        Site { function: self.function, start: self.stretch.positions().start as u32 }
+        Site { function: self.function, start: self.candidate.positions().start as u32 }
     }
 }
 
-/// What the stretches of a group have in common.
+/// What the candidates of a group have in common.
 #[derive(Clone, Copy, Default)]
 struct Prefix {
     length: usize,
@@ -68,21 +68,25 @@ struct Prefix {
     destinations: usize,
 }
 
-pub(super) fn find_repeats(texts: &[Text], prices: &Prices, driver: &dyn Driver) -> Vec<Repeat> {
-    let candidates = &Vec::from_iter(texts.iter().map(Text::candidates));
-    let spellings =
-        Strictness::ALL.map(|it| (it, driver.parallel_map(texts, |text| text.spelling(it))));
-    let searches = spellings.each_ref().map(|&(strictness, ref spellings)| Search {
-        texts,
+pub(super) fn find_repeats(
+    sequences: &[TokenSequence],
+    prices: &Prices,
+    driver: &dyn Driver,
+) -> Vec<Repeat> {
+    let candidates = &Vec::from_iter(sequences.iter().map(TokenSequence::candidates));
+    let token_hashes = Strictness::ALL
+        .map(|it| (it, driver.parallel_map(sequences, |sequence| sequence.token_hashes(it))));
+    let searches = token_hashes.each_ref().map(|&(strictness, ref token_hashes)| Search {
+        sequences,
         candidates,
         prices,
-        spellings,
+        token_hashes,
         strictness,
     });
-    let functions = Vec::from_iter(0..texts.len() as u32);
+    let functions = Vec::from_iter(0..sequences.len() as u32);
     let firsts =
-        searches.map(|search| driver.parallel_map(&functions, |&it| search.first_letters(it)));
-    let groups = driver.parallel_map(&firsts, |firsts| by_first_letter(firsts));
+        searches.map(|search| driver.parallel_map(&functions, |&it| search.first_tokens(it)));
+    let groups = driver.parallel_map(&firsts, |firsts| by_first_token(firsts));
     let jobs = searches.iter().zip(&groups).flat_map(|(search, it)| iter::repeat(search).zip(it));
     let mut jobs = Vec::from_iter(jobs);
     jobs.sort_by_key(|(_, sites)| Reverse(sites.len()));
@@ -90,7 +94,7 @@ pub(super) fn find_repeats(texts: &[Text], prices: &Prices, driver: &dyn Driver)
     found.into_iter().flatten().collect()
 }
 
-fn by_first_letter(firsts: &[Vec<(Key, Site)>]) -> Vec<Vec<Site>> {
+fn by_first_token(firsts: &[Vec<(Key, Site)>]) -> Vec<Vec<Site>> {
     let mut groups = IndexMap::<_, Vec<Site>, FxBuildHasher>::default();
     firsts.iter().flatten().for_each(|&(key, site)| groups.entry(key).or_default().push(site));
     groups.into_values().filter(|group| group.len() > 1).collect()
@@ -98,28 +102,28 @@ fn by_first_letter(firsts: &[Vec<(Key, Site)>]) -> Vec<Vec<Site>> {
 
 #[derive(Clone, Copy)]
 struct Search<'a> {
-    texts: &'a [Text],
-    /// Those of `texts`, which the search reads too often to go the long way.
+    sequences: &'a [TokenSequence],
+    /// Those of `sequences`, which the search reads too often to go the long way.
     candidates: &'a [&'a RegionCandidates],
     prices: &'a Prices<'a>,
     strictness: Strictness,
-    spellings: &'a [Vec<u64>],
+    token_hashes: &'a [Vec<u64>],
 }
 
 impl Search<'_> {
     fn cursor_at(self, Site { function, start }: Site) -> Option<Cursor> {
         let candidates = self.candidates[function as usize];
-        let stretch = candidates.start_at(start as usize)?;
+        let candidate = candidates.start_at(start as usize)?;
         let previous =
-            (start as usize).checked_sub(1).filter(|&it| candidates.letters[it].token.is_some());
-        let before = previous.map(|it| Key::MIN | self.spellings[function as usize][it]);
-        let mut cursor = Cursor { function, stretch, key: None, before };
+            (start as usize).checked_sub(1).filter(|&it| candidates.insts[it].token.is_some());
+        let before = previous.map(|it| Key::MIN | self.token_hashes[function as usize][it]);
+        let mut cursor = Cursor { function, candidate, key: None, before };
         self.advance(&mut cursor);
         Some(cursor)
     }
 
-    fn first_letters(self, function: u32) -> Vec<(Key, Site)> {
-        let starts = &self.texts[function as usize].starts;
+    fn first_tokens(self, function: u32) -> Vec<(Key, Site)> {
+        let starts = &self.sequences[function as usize].starts;
         let mut firsts = Vec::with_capacity(starts.len());
         let sites = starts.iter().map(|&start| Site { function, start });
         firsts.extend(sites.filter_map(|site| Some((self.cursor_at(site)?.key?, site))));
@@ -168,12 +172,12 @@ impl Search<'_> {
     }
 
     /// The search mostly waits for memory. A run of these, which has no branch to mispredict, waits
-    /// for many letters at once.
+    /// for many tokens at once.
     #[inline]
     fn fetch(self, function: u32, position: usize) {
-        if let Some(&spelling) = self.spellings[function as usize].get(position) {
+        if let Some(&token_hash) = self.token_hashes[function as usize].get(position) {
             black_box((
-                spelling,
+                token_hash,
                 self.candidates[function as usize].wiring(position, position).next_back(),
             ));
         }
@@ -182,22 +186,22 @@ impl Search<'_> {
     #[inline]
     fn advance(self, cursor: &mut Cursor) {
         let candidates = self.candidates[cursor.function as usize];
-        let Range { start, end } = cursor.stretch.positions();
-        cursor.key = candidates.grow(cursor.stretch).map(|stretch| {
-            cursor.stretch = stretch;
+        let Range { start, end } = cursor.candidate.positions();
+        cursor.key = candidates.grow(cursor.candidate).map(|candidate| {
+            cursor.candidate = candidate;
             let mut hasher = FxBuildHasher.build_hasher();
-            self.spellings[cursor.function as usize][end].hash(&mut hasher);
+            self.token_hashes[cursor.function as usize][end].hash(&mut hasher);
             candidates.wiring(start, end).for_each(|(_, distance)| distance.hash(&mut hasher));
             Key::MIN | hasher.finish()
         });
     }
 
     fn advance_all(self, group: &mut [Cursor], length: usize) {
-        // In code that repeats with a short period, nearly all stretches overlap others.
+        // In code that repeats with a short period, nearly all candidates overlap others.
         let thins_out = length >= 16 && length.is_power_of_two();
         let mut kept: Option<Site> = None;
         for cursors in group.chunks_mut(FETCHED) {
-            cursors.iter().for_each(|it| self.fetch(it.function, it.stretch.positions().end));
+            cursors.iter().for_each(|it| self.fetch(it.function, it.candidate.positions().end));
             for cursor in cursors {
                 if thins_out && kept.is_some_and(|kept| kept.overlaps(cursor.site(), length)) {
                     cursor.key = None;
@@ -209,16 +213,16 @@ impl Search<'_> {
         }
     }
 
-    /// Takes in the letter that `cursor` read last.
+    /// Takes in the token that `cursor` read last.
     fn extend(self, prefix: &mut Prefix, cursor: Cursor) {
-        let candidates = cursor.site().text(self.texts).candidates();
-        let Range { start, end } = cursor.stretch.positions();
+        let candidates = cursor.site().sequence(self.sequences).candidates();
+        let Range { start, end } = cursor.candidate.positions();
         for (role, distance) in candidates.wiring(start, end - 1) {
             match (role, distance) {
                 (Role::Operand, 0) => prefix.inputs += 1,
                 (Role::Destination, 0) => prefix.destinations += 1,
                 // What was mentioned ahead turns out to be inside.
-                (Role::Result, 1..) if !candidates.letters[end - 1].is_terminator => {
+                (Role::Result, 1..) if !candidates.insts[end - 1].is_terminator => {
                     prefix.inputs -= 1
                 }
                 (Role::Label, 1..) => prefix.destinations -= 1,
@@ -228,11 +232,11 @@ impl Search<'_> {
         prefix.length += 1;
     }
 
-    /// For a group whose stretches all follow the same letter, and so end a longer repeat.
+    /// For a group whose candidates all follow the same token, and so end a longer repeat.
     fn is_better_from_before(self, cursor: Cursor, length: usize) -> bool {
-        let Range { start, end } = cursor.stretch.positions();
-        let letters = &self.candidates[cursor.function as usize].letters;
-        let (before, first) = (&letters[start - 1], &letters[start]);
+        let Range { start, end } = cursor.candidate.positions();
+        let insts = &self.candidates[cursor.function as usize].insts;
+        let (before, first) = (&insts[start - 1], &insts[start]);
         if first.starts_block || first.is_terminator || before.is_phi {
             return length > LONG;
         }

@@ -3,18 +3,18 @@
 use std::iter;
 use std::ops::Range;
 
-use super::draft::{Draft, draft};
+use super::estimate::{Estimate, estimate};
 use super::group::{Group, Matcher, Refusals};
 use super::queue::Queue;
 use super::search::Repeat;
-use super::text::{Site, Text};
+use super::sequence::{Site, TokenSequence};
 use crate::Driver;
 
 /// How often, on average, an instruction may be compared with its copies.
 const COMPARISONS_PER_INSTRUCTION: usize = 16;
 const FREE_COMPARISONS: usize = 1 << 20;
 
-/// How many drafts are checked at a time, in parallel.
+/// How many estimates are checked at a time, in parallel.
 const BATCH: usize = 32;
 
 /// A repeat's worth can only fall as others take its sites, so it is worked out again only when
@@ -24,7 +24,7 @@ pub(super) fn select(
     repeats: &[Repeat],
     driver: &dyn Driver,
 ) -> (Vec<Group>, Refusals) {
-    let taken = Taken::new(matcher.texts);
+    let taken = Taken::new(matcher.sequences);
     let mut selection = Selection {
         matcher,
         repeats,
@@ -65,7 +65,7 @@ struct PassedOver {
     sites_left: usize,
 }
 
-/// A draft, which holds its sites until it is checked.
+/// An estimate, which holds its sites until it is checked.
 struct Pick {
     repeat: usize,
     sites: Vec<Site>,
@@ -81,18 +81,18 @@ impl Selection<'_> {
             // Close is good enough, and saves working most repeats out twice.
             let runner_up = self.queue.best_gain().map_or(0, |gain| gain - gain / 8);
             let free = Vec::from_iter(self.taken.free_among(repeat));
-            let draft = draft(self.matcher.texts, self.matcher.prices, repeat, &free);
-            match draft {
-                Some(Draft { sites, gain }) if gain >= runner_up => {
+            let estimate = estimate(self.matcher.sequences, self.matcher.prices, repeat, &free);
+            match estimate {
+                Some(Estimate { sites, gain }) if gain >= runner_up => {
                     let Some(left) = self.budget.checked_sub(sites.len() * repeat.length) else {
                         continue;
                     };
                     self.budget = left;
                     self.taken.set(&sites, repeat.length, true);
-                    // A second check costs far more than a second draft.
+                    // A second check costs far more than a second estimate.
                     return Some(Pick { repeat: index, sites, least_gain: runner_up / 2 });
                 }
-                Some(Draft { gain, .. }) => self.queue.raise(index, gain),
+                Some(Estimate { gain, .. }) => self.queue.raise(index, gain),
                 None => {}
             }
             if free.len() < repeat.sites.len() {
@@ -132,12 +132,12 @@ struct Taken {
 }
 
 impl Taken {
-    fn new(texts: &[Text]) -> Self {
+    fn new(sequences: &[TokenSequence]) -> Self {
         let mut starts = vec![0];
-        for text in texts {
-            starts.push(starts[starts.len() - 1] + text.candidates().letters.len());
+        for sequence in sequences {
+            starts.push(starts[starts.len() - 1] + sequence.candidates().insts.len());
         }
-        Self { flags: vec![false; starts[texts.len()]], starts }
+        Self { flags: vec![false; starts[sequences.len()]], starts }
     }
 
     fn range(&self, site: Site, length: usize) -> Range<usize> {

@@ -1,10 +1,10 @@
-//! What a group of equal stretches would gain, as far as their letters show.
+//! What a group of equal candidates would gain, as far as their tokens show.
 
 use pareir_analysis::ArgumentKind;
 
 use super::{Cursor, MAX_PARAMETERS, Prefix, Repeat, Search};
 use crate::module::outline::price::Tally;
-use crate::module::outline::text::{Identity, Site, Text};
+use crate::module::outline::sequence::{Identity, Site, TokenSequence};
 
 /// The best length for a group, among those at which it holds together.
 #[derive(Default)]
@@ -19,43 +19,44 @@ pub(super) struct Appraisal {
 
 impl Appraisal {
     pub(super) fn consider(&mut self, search: Search, group: &[Cursor], prefix: Prefix) {
-        let Search { texts, prices, .. } = search;
-        let (text, positions) = (group[0].site().text(texts), group[0].stretch.positions());
-        let goes_on = !text.candidates().letters[positions.end - 1].is_terminator;
+        let Search { sequences, prices, .. } = search;
+        let (sequence, positions) =
+            (group[0].site().sequence(sequences), group[0].candidate.positions());
+        let goes_on = !sequence.candidates().insts[positions.end - 1].is_terminator;
         let exits = prefix.destinations + usize::from(goes_on);
         let to_beat = self.best.as_ref().map(|best| best.gain);
         let is_hopeless = |boundary| {
             prices.counts_bytes()
-                && prices.best_gain(group.len(), text, &positions, boundary) <= to_beat
+                && prices.best_gain(group.len(), sequence, &positions, boundary) <= to_beat
         };
         if is_hopeless(prices.boundary(prefix.inputs, &self.kinds, 0, exits)) {
             return;
         }
-        self.read_constants(texts, group, prefix.length);
+        self.read_constants(sequences, group, prefix.length);
         let mut boundary = prices.boundary(prefix.inputs, &self.kinds, 0, exits);
         if boundary.parameters > MAX_PARAMETERS || is_hopeless(boundary) {
             return;
         }
 
         let is_region = |cursor: &&Cursor| {
-            search.candidates[cursor.function as usize].is_region(cursor.stretch)
+            search.candidates[cursor.function as usize].is_region(cursor.candidate)
         };
         let (mut tally, mut counted) = (Tally::default(), None::<Site>);
         for cursor in group.iter().filter(is_region) {
             let site = cursor.site();
-            boundary.results = cursor.stretch.outputs();
+            boundary.results = cursor.candidate.outputs();
             if counted.is_none_or(|it| !it.overlaps(site, prefix.length))
                 && prices.add_copy(
                     &mut tally,
-                    site.text(texts),
-                    &cursor.stretch.positions(),
+                    site.sequence(sequences),
+                    &cursor.candidate.positions(),
                     boundary,
                 )
             {
                 counted = Some(site);
             }
         }
-        if let Some(gain) = prices.gain(tally, text, &positions, boundary)
+        if let Some(gain) = prices.gain(tally, sequence, &positions, boundary)
             && Some(gain) > to_beat
         {
             let mut sites = self.best.take().map(|best| best.sites).unwrap_or_default();
@@ -66,11 +67,11 @@ impl Appraisal {
         }
     }
 
-    fn read_constants(&mut self, texts: &[Text], group: &[Cursor], length: usize) {
+    fn read_constants(&mut self, sequences: &[TokenSequence], group: &[Cursor], length: usize) {
         let samples = [0, group.len() / 2, group.len() - 1].map(|index| group[index].site());
         let unread = |site: Site| site.start as usize + self.read..site.start as usize + length;
-        let [a, b, c] = samples.map(|site| site.text(texts).identities(unread(site)));
-        let constants = &samples[1].text(texts).measures.constants;
+        let [a, b, c] = samples.map(|site| site.sequence(sequences).identities(unread(site)));
+        let constants = &samples[1].sequence(sequences).measures.constants;
         let kinds = constants.list[constants.at(unread(samples[1]))].iter().map(|it| it.kind);
         for (((&a, &b), &c), kind) in a.iter().zip(b).zip(c).zip(kinds) {
             let column = [a, b, c];

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use pareir_analysis::{Analyses, ControlFlow, Letter, RegionCandidates, RegionTables};
+use pareir_analysis::{Analyses, ControlFlow, RegionCandidates, RegionTables, TokenizedInst};
 use pareir_ir::{AttrSet, Body, Const, ConstKind, Context, Definition, Facts, GlobalId, Module};
 use rustc_hash::FxBuildHasher;
 
@@ -16,7 +16,7 @@ use crate::{Driver, Summary};
 /// After the first round, a repeat is looked for from this many positions before a new call.
 const REACH: usize = 32;
 
-/// Where a stretch begins.
+/// Where a candidate begins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Site {
     pub(super) function: u32,
@@ -24,8 +24,8 @@ pub(super) struct Site {
 }
 
 impl Site {
-    pub(super) fn text(self, texts: &[Text]) -> &Text {
-        &texts[self.function as usize]
+    pub(super) fn sequence(self, sequences: &[TokenSequence]) -> &TokenSequence {
+        &sequences[self.function as usize]
     }
 
     pub(super) fn positions(self, length: usize) -> Range<usize> {
@@ -46,7 +46,7 @@ pub(super) enum Identity {
     Other(Const),
 }
 
-pub(super) struct Text {
+pub(super) struct TokenSequence {
     pub(super) id: GlobalId,
     pub(super) definition: Definition,
     pub(super) attributes: AttrSet,
@@ -67,7 +67,7 @@ pub(super) fn read(
     driver: &dyn Driver,
     mut functions: Vec<GlobalId>,
     first_new: Option<GlobalId>,
-) -> Vec<Text> {
+) -> Vec<TokenSequence> {
     let definition = |id: GlobalId| module.globals[id].definition().expect("it has a body");
     functions.retain(|&id| {
         let mut used = definition(id).bindings.globals.values().iter().rev().flatten();
@@ -77,7 +77,7 @@ pub(super) fn read(
     let parts = Vec::from_iter(functions.into_iter().zip(measures));
     driver.parallel_map(&parts, |&(id, ref measures)| {
         let (definition, constants) = (definition(id), measures.constants.list.iter());
-        let mut text = Text {
+        let mut sequence = TokenSequence {
             id,
             definition: definition.clone(),
             attributes: definition.body.signature(cx).function,
@@ -87,14 +87,14 @@ pub(super) fn read(
             starts: Vec::new(),
             tables: OnceLock::new(),
         };
-        text.starts = text.starts(first_new.filter(|&first| id < first));
-        text
+        sequence.starts = sequence.starts(first_new.filter(|&first| id < first));
+        sequence
     })
 }
 
-impl Text {
+impl TokenSequence {
     fn starts(&self, first_new: Option<GlobalId>) -> Vec<u32> {
-        let positions = 0..self.candidates().letters.len();
+        let positions = 0..self.candidates().insts.len();
         let Some(first_new) = first_new else { return positions.map(|it| it as u32).collect() };
         let is_new = |it: &Identity| matches!(*it, Identity::Symbol(id) if id >= first_new);
         let mut distance = usize::MAX;
@@ -124,11 +124,11 @@ impl Text {
     }
 
     /// A hash of each position's token and of the constants that matter.
-    pub(super) fn spelling(&self, strictness: Strictness) -> Vec<u64> {
+    pub(super) fn token_hashes(&self, strictness: Strictness) -> Vec<u64> {
         let constants = &self.measures.constants;
-        let spell = |(position, letter): (usize, &Letter)| {
+        let spell = |(position, tokenized): (usize, &TokenizedInst)| {
             let mut hasher = FxBuildHasher.build_hasher();
-            (letter.token, self.class).hash(&mut hasher);
+            (tokenized.token, self.class).hash(&mut hasher);
             for index in constants.at(position..position + 1) {
                 if constants.list[index].matters_from <= strictness {
                     self.identities[index].hash(&mut hasher);
@@ -136,7 +136,7 @@ impl Text {
             }
             hasher.finish()
         };
-        self.candidates().letters.iter().enumerate().map(spell).collect()
+        self.candidates().insts.iter().enumerate().map(spell).collect()
     }
 }
 

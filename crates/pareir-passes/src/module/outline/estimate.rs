@@ -1,4 +1,4 @@
-//! Picks the copies of a repeat that pay best together, from their letters alone.
+//! Picks the copies of a repeat that pay best together, from their tokens alone.
 //!
 //! Every constant in which the copies differ, and every result that one of them needs, makes all
 //! calls longer. So it can pay to leave some copies to another group.
@@ -8,18 +8,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::price::{Prices, Tally};
 use super::search::{MAX_PARAMETERS, Repeat};
-use super::text::{Identity, Site, Text};
+use super::sequence::{Identity, Site, TokenSequence};
 
 const MAX_SPLITS: usize = 3;
 
-pub(super) struct Draft {
+pub(super) struct Estimate {
     pub(super) sites: Vec<Site>,
     pub(super) gain: u64,
 }
 
 /// One value for each site.
 struct Differences<'a> {
-    texts: &'a [Text],
+    sequences: &'a [TokenSequence],
     prices: &'a Prices<'a>,
     repeat: &'a Repeat,
     sites: &'a [Site],
@@ -27,36 +27,36 @@ struct Differences<'a> {
     outputs: Vec<Vec<bool>>,
 }
 
-pub(super) fn draft(
-    texts: &[Text],
+pub(super) fn estimate(
+    sequences: &[TokenSequence],
     prices: &Prices,
     repeat: &Repeat,
     sites: &[Site],
-) -> Option<Draft> {
+) -> Option<Estimate> {
     if sites.len() < 2 {
         return None;
     }
-    let constants = differing_constants(texts, sites, repeat.length);
-    let outputs = needed_outputs(texts, sites, repeat.length);
-    let differences = Differences { texts, prices, repeat, sites, constants, outputs };
+    let constants = differing_constants(sequences, sites, repeat.length);
+    let outputs = needed_outputs(sequences, sites, repeat.length);
+    let differences = Differences { sequences, prices, repeat, sites, constants, outputs };
     let mut chosen = Vec::from_iter(0..sites.len());
     let mut gain = differences.gain(&chosen);
     for _ in 0..if prices.counts_bytes() { MAX_SPLITS } else { 0 } {
         let Some(better) = differences.best_part(&chosen, gain) else { break };
         (chosen, gain) = better;
     }
-    (gain > 0).then(|| Draft { sites: chosen.into_iter().map(|it| sites[it]).collect(), gain })
+    (gain > 0).then(|| Estimate { sites: chosen.into_iter().map(|it| sites[it]).collect(), gain })
 }
 
 fn differing_constants(
-    texts: &[Text],
+    sequences: &[TokenSequence],
     sites: &[Site],
     length: usize,
 ) -> Vec<(ArgumentKind, Vec<Identity>)> {
     let rows: Vec<_> =
-        sites.iter().map(|it| it.text(texts).identities(it.positions(length))).collect();
+        sites.iter().map(|it| it.sequence(sequences).identities(it.positions(length))).collect();
     let (last, mut columns) = (sites[sites.len() - 1], Vec::<(_, Vec<_>)>::new());
-    let constants = &last.text(texts).measures.constants;
+    let constants = &last.sequence(sequences).measures.constants;
     for (index, constant) in constants.list[constants.at(last.positions(length))].iter().enumerate()
     {
         let column = || rows.iter().filter_map(|row| row.get(index)).copied();
@@ -70,14 +70,14 @@ fn differing_constants(
     columns
 }
 
-fn needed_outputs(texts: &[Text], sites: &[Site], length: usize) -> Vec<Vec<bool>> {
+fn needed_outputs(sequences: &[TokenSequence], sites: &[Site], length: usize) -> Vec<Vec<bool>> {
     let mut columns = vec![Vec::new(); length];
     for (row, site) in sites.iter().enumerate() {
         let positions = site.positions(length);
-        let letters = &site.text(texts).candidates().letters[positions.clone()];
-        for (letter, column) in letters.iter().zip(&mut columns) {
+        let insts = &site.sequence(sequences).candidates().insts[positions.clone()];
+        for (tokenized, column) in insts.iter().zip(&mut columns) {
             let is_outside = |position: u32| !positions.contains(&(position as usize));
-            if letter.users.is_some_and(|it| is_outside(it.first) || is_outside(it.last)) {
+            if tokenized.users.is_some_and(|it| is_outside(it.first) || is_outside(it.last)) {
                 column.resize(sites.len(), false);
                 column[row] = true;
             }
@@ -111,14 +111,14 @@ impl Differences<'_> {
         for site in rows.iter().map(|&row| self.sites[row]) {
             self.prices.add_copy(
                 &mut tally,
-                site.text(self.texts),
+                site.sequence(self.sequences),
                 &site.positions(length),
                 boundary,
             );
         }
         let site = self.sites[first];
         self.prices
-            .gain(tally, site.text(self.texts), &site.positions(length), boundary)
+            .gain(tally, site.sequence(self.sequences), &site.positions(length), boundary)
             .unwrap_or(0)
     }
 
