@@ -3,6 +3,7 @@
 
 mod cost;
 mod function;
+mod module;
 
 pub use cost::{ArgumentKind, CostModel, Sizer, has_frame_pointer};
 pub use function::alias::{Aliases, MemoryRange, TypeTag};
@@ -30,3 +31,4 @@ pub use function::scalar_evolution::{
     ScalarEvolution, Terms,
 };
 pub use function::sizes::Sizes;
+pub use module::overview::{Mentions, Overview, code, direct_callee};

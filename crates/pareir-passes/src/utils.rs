@@ -4,7 +4,6 @@ pub(crate) mod call_graph;
 pub(crate) mod dead_code;
 pub(crate) mod expander;
 pub mod extract;
-pub(crate) mod overview;
 pub(crate) mod own_attributes;
 pub(crate) mod pinned;
 pub(crate) mod profile;

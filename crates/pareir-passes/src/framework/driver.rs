@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
-use pareir_analysis::Analyses;
+use pareir_analysis::{Analyses, Overview};
 use pareir_ir::{AttrSet, Body, Context, Global, GlobalId, Module};
 
 use super::{BuiltInFunctionPass, is_hands_off};
@@ -12,6 +12,12 @@ use super::{BuiltInFunctionPass, is_hands_off};
 /// What a decision needs to know about one body. It must depend on nothing else.
 pub trait Summary: Any + Send + Sync {
     fn of(cx: &Context, body: &Body, analyses: &dyn Analyses) -> Self;
+}
+
+impl Summary for Overview {
+    fn of(cx: &Context, body: &Body, _: &dyn Analyses) -> Self {
+        Self::new(cx, body)
+    }
 }
 
 /// A change to one body. An equal plan for an equal body is not applied again, so a plan speaks

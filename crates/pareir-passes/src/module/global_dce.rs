@@ -6,11 +6,11 @@
 //! define void @main() { ret void }
 //! ```
 
+use pareir_analysis::Overview;
 use pareir_ir::{Context, Definition, Global, GlobalId, Module, Name, Table};
 use rustc_hash::FxHashMap;
 
 use crate::framework::Build;
-use crate::utils::overview::Overview;
 use crate::utils::pinned::pinned_symbols;
 use crate::{Driver, ModulePass, ModuleReport, PassInfo, Remark};
 

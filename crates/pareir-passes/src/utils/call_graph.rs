@@ -1,9 +1,9 @@
 //! Following direct calls backwards.
 
+use pareir_analysis::Overview;
 use pareir_ir::{GlobalId, Lists, Module, Table};
 
 use crate::Driver;
-use crate::utils::overview::Overview;
 
 /// Marks `targets`, and the callers of each marked function that `is_followed`.
 pub(crate) fn leading_to(

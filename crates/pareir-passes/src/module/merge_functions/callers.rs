@@ -1,11 +1,11 @@
 //! Sends direct calls to the hosts.
 
+use pareir_analysis::direct_callee;
 use pareir_ir::{Context, Definition, Global, GlobalId, Id, Location, MdSlot, Metadata, Module};
 use rustc_hash::FxHashMap;
 
 use super::Member;
 use super::patch::Draft;
-use crate::utils::overview::direct_callee;
 
 /// The members whose calls move, each with its host.
 pub(super) type Moves<'a> = FxHashMap<GlobalId, (&'a Member, GlobalId)>;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use pareir_analysis::Overview;
 use pareir_ir::{
     Const, ConstData, ConstKind, Context, Definition, GlobalId, GlobalKind, Linkage, Module, Name,
     Signature, Table, Type, UnnamedAddr,
@@ -13,7 +14,6 @@ use super::form::{Form, Hole};
 use super::groups::groups_by;
 use super::policy::{Binding, Policy};
 use crate::Driver;
-use crate::utils::overview::Overview;
 
 pub(super) struct Census {
     /// Each has several functions of one skeleton. All is in the order of the module.

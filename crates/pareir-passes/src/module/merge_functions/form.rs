@@ -3,7 +3,8 @@
 mod skeleton;
 
 use pareir_analysis::{
-    self as analysis, Analyses, ArgumentKind, CostModel, FragileCode, ParameterRules,
+    self as analysis, Analyses, ArgumentKind, CostModel, FragileCode, ParameterRules, code,
+    direct_callee,
 };
 use pareir_ir::{
     Attachment, AttrKind, BinaryOp, Body, Const, Context, Id, Inst, Op, Shape, StringRole,
@@ -14,7 +15,6 @@ pub(super) use self::skeleton::Skeleton;
 use super::events::Refusal;
 use super::similar::MAX_PARAMETERS;
 use crate::Summary;
-use crate::utils::overview::{code, direct_callee};
 
 /// The conventions of functions that may be called through a stub, with more arguments.
 const ORDINARY_CONVENTIONS: &[&str] =

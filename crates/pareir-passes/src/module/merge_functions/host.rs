@@ -1,5 +1,6 @@
 //! The function that does the work of all members of a merge.
 
+use pareir_analysis::code;
 use pareir_ir::{
     AttrKind, Context, Global, GlobalId, Id, Label, Linkage, Module, UnnamedAddr, Value, Visibility,
 };
@@ -8,7 +9,6 @@ use rustc_hash::FxHashSet;
 use super::patch::Draft;
 use super::promises::{extended, weaken, weaken_instruction};
 use super::{Fate, Merge};
-use crate::utils::overview::code;
 
 /// Makes the host's symbol what it must be. Its body is still the first member's.
 pub(super) fn declare(

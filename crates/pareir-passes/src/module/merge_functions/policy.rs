@@ -1,13 +1,12 @@
 //! What the target, the linker and the user allow to be merged.
 
-use pareir_analysis::CostModel;
+use pareir_analysis::{CostModel, Overview};
 use pareir_ir::{Context, Global, GlobalId, Linkage, Module, Name, Visibility};
 use rustc_hash::FxHashSet;
 
 use super::events::Refusal;
 use super::{Fate, Merge};
 use crate::Driver;
-use crate::utils::overview::Overview;
 use crate::utils::pinned::{pinned_symbols, symbols_with_a_second_name};
 use crate::utils::profile::hot_functions;
 

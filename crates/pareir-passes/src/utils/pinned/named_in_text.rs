@@ -1,10 +1,10 @@
 //! The symbols that a string may name, where no use shows it.
 
+use pareir_analysis::Overview;
 use pareir_ir::{AttrSet, Context, Global, GlobalId, Module};
 use rustc_hash::FxHashSet;
 
 use crate::Driver;
-use crate::utils::overview::Overview;
 
 /// Function attributes whose value is the name of a function that the back end calls.
 const NAMING_ATTRIBUTES: &[&str] = &[

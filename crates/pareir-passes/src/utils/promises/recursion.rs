@@ -1,11 +1,11 @@
 //! Shared code can be active twice where none of its copies was. LLVM takes a local function for
 //! `norecurse` if all its callers are, so the functions that lead to such code must not say it.
 
+use pareir_analysis::Overview;
 use pareir_ir::{AttrKind, Context, GlobalId, Module};
 
 use crate::Driver;
 use crate::utils::call_graph::leading_to;
-use crate::utils::overview::Overview;
 use crate::utils::own_attributes::drop_attribute;
 
 /// `shared` are the functions that now do the work of several.

@@ -2,52 +2,54 @@
 
 use std::hash::{Hash, Hasher};
 
-use pareir_analysis::{Analyses, declares_scope};
 use pareir_ir::{
     Bindings, Body, ConstKind, Context, GlobalId, GlobalSlot, Inst, Metadata, Name, Op, Shape,
     Table, TailKind, Value,
 };
 use rustc_hash::FxHasher;
 
-use crate::Summary;
+use crate::declares_scope;
 
-pub(crate) struct Overview {
+/// Depends on one body alone, so it survives every change to the rest of the module.
+pub struct Overview {
     mentions: Table<GlobalSlot, Mentions>,
-    /// Whether it calls anything but intrinsics.
-    pub(crate) makes_calls: bool,
+    /// Whether the function calls anything but intrinsics.
+    pub makes_calls: bool,
     /// Equal for bodies with the same kinds of instruction in the same order.
-    pub(crate) fingerprint: u64,
-    /// The strings in which its code can name symbols: assembly, and the operands of intrinsics
+    pub fingerprint: u64,
+    /// The strings in which the code can name symbols: assembly, and the operands of intrinsics
     /// such as `llvm.reloc.none`.
-    pub(crate) texts: Vec<Name>,
+    pub texts: Vec<Name>,
 }
 
 /// How [`code`] uses a symbol.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Mentions {
-    /// Those that have a [`direct_callee`].
-    pub(crate) calls: u32,
-    /// In any other way.
-    pub(crate) takes_address: bool,
-    /// By any kind of call.
-    pub(crate) is_called: bool,
+pub struct Mentions {
+    /// The number of call sites whose [`direct_callee`] is the symbol.
+    pub calls: u32,
+    /// Whether the symbol is used other than as a [`direct_callee`].
+    pub takes_address: bool,
+    /// Whether the symbol is the callee of any kind of call. Intrinsics do not count.
+    pub is_called: bool,
 }
 
 /// The instructions, without debug information and declarations of alias scopes.
-pub(crate) fn code<'a>(cx: &'a Context, body: &'a Body) -> impl Iterator<Item = Inst> + 'a {
-    body.all_insts().filter(|&it| !body.inst(it).op.is_debug() && !declares_scope(cx, body, it))
+pub fn code<'a>(cx: &'a Context, body: &'a Body) -> impl Iterator<Item = Inst> + 'a {
+    body.all_insts()
+        .filter(|&inst| !body.inst(inst).op.is_debug() && !declares_scope(cx, body, inst))
 }
 
 /// The function that `inst` calls, if the call could as well go to another with more arguments.
-pub(crate) fn direct_callee(cx: &Context, body: &Body, inst: Inst) -> Option<GlobalSlot> {
+pub fn direct_callee(cx: &Context, body: &Body, inst: Inst) -> Option<GlobalSlot> {
     let (Op::Call(call) | Op::Invoke(call)) = body.inst(inst).op else { return None };
-    let (call, slot) = (&cx[call], body.symbol(cx, body.operands(inst)[0])?);
+    let call = &cx[call];
+    let slot = body.symbol(cx, body.operands(inst)[0])?;
     let is_plain = call.tail != Some(TailKind::MustTail) && call.bundles.is_empty();
     (is_plain && cx[body.global_slots()[slot]].value_type == call.signature.ty).then_some(slot)
 }
 
-impl Summary for Overview {
-    fn of(cx: &Context, body: &Body, _: &dyn Analyses) -> Self {
+impl Overview {
+    pub fn new(cx: &Context, body: &Body) -> Self {
         let mut mentions = Table::filled(body.global_slots().len(), Mentions::default());
         let (mut makes_calls, mut hasher) = (false, FxHasher::default());
         let mut texts = Vec::new();
@@ -95,11 +97,12 @@ fn text_of(cx: &Context, body: &Body, operand: Value) -> Option<Name> {
 
 impl Overview {
     /// The symbols that the code mentions.
-    pub(crate) fn symbols<'a>(
+    pub fn symbols<'a>(
         &'a self,
         bindings: &'a Bindings,
     ) -> impl Iterator<Item = (GlobalId, Mentions)> + 'a {
-        let mentioned = self.mentions.iter().filter(|(_, it)| it.calls > 0 || it.takes_address);
-        mentioned.filter_map(|(slot, &it)| Some((bindings.global(slot)?, it)))
+        let mentioned =
+            self.mentions.iter().filter(|(_, uses)| uses.calls > 0 || uses.takes_address);
+        mentioned.filter_map(|(slot, &uses)| Some((bindings.global(slot)?, uses)))
     }
 }
