@@ -9,11 +9,11 @@ use std::fs;
 
 use anyhow::{Context, Result, ensure};
 
-use self::machine::MACHINES;
+use self::machine::{MACHINES, Machine};
 use crate::project;
 
-/// Read as text, because nothing from crates/ is built into xtask.
-const TABLE: &str = "crates/pareir-analysis/src/cost/table.rs";
+/// The cost tables are read as text, because nothing from crates/ is built into xtask.
+const TABLES: &str = "crates/pareir-analysis/src/cost";
 
 /// An entry may be off by this many bytes, or by this share of the measurement if that is more.
 const TOLERATED_BYTES: f64 = 1.5;
@@ -40,8 +40,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
 
 /// Prints the table beside the measurements, and returns the entries that are too far off.
 fn compare_entries() -> Result<Vec<String>> {
-    let source = fs::read_to_string(project::root().join(TABLE))?;
-    let rows = table_rows(&source);
+    let tables = MACHINES.iter().map(read_table).collect::<Result<Vec<_>>>()?;
     let probes = probes::all();
     let columns = MACHINES.iter().map(|machine| machine.measure(&probes));
     let columns = columns.collect::<Result<Vec<_>>>()?;
@@ -51,9 +50,10 @@ fn compare_entries() -> Result<Vec<String>> {
     println!("{:22}{heading}", "table / measured");
     let mut faults = Vec::new();
     for (index, (entry, _)) in probes.iter().enumerate() {
-        let row = rows.get(entry).with_context(|| format!("{TABLE} has no row `{entry}`"))?;
         print!("{entry:22}");
-        for ((machine, column), &listed) in MACHINES.iter().zip(&columns).zip(row) {
+        for ((machine, column), table) in MACHINES.iter().zip(&columns).zip(&tables) {
+            let missing = || format!("{TABLES}/{} has no field `{entry}`", machine.table);
+            let listed = *table.get(*entry).with_context(missing)?;
             let measured = column[index];
             let agrees = agrees(listed, measured);
             print!("{listed:>5} /{measured:>5.1}{}", if agrees { ' ' } else { '!' });
@@ -64,14 +64,16 @@ fn compare_entries() -> Result<Vec<String>> {
     Ok(faults)
 }
 
-/// The lines of the form `entry: [1, 2, 3],`.
-fn table_rows(source: &str) -> HashMap<&str, Vec<u32>> {
-    let rows = source.lines().filter_map(|line| {
-        let (entry, numbers) = line.trim().strip_suffix("],")?.split_once(": [")?;
-        let numbers = numbers.split(", ").map(|number| number.parse().ok());
-        Some((entry, numbers.collect::<Option<_>>()?))
+/// The numeric fields of a machine's cost table, which are lines of the form `entry: 3,`.
+fn read_table(machine: &Machine) -> Result<HashMap<String, u32>> {
+    let path = project::root().join(TABLES).join(machine.table);
+    let source =
+        fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    let fields = source.lines().filter_map(|line| {
+        let (entry, number) = line.trim().strip_suffix(',')?.split_once(": ")?;
+        Some((entry.to_owned(), number.parse().ok()?))
     });
-    rows.collect()
+    Ok(fields.collect())
 }
 
 fn agrees(listed: u32, measured: f64) -> bool {
@@ -80,14 +82,16 @@ fn agrees(listed: u32, measured: f64) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{MACHINES, agrees, probes, read_table};
 
     #[test]
-    fn every_probe_has_a_row_with_a_column_for_each_machine_and_the_default() {
-        let source = fs::read_to_string(project::root().join(TABLE)).unwrap();
-        let rows = table_rows(&source);
-        for (entry, _) in probes::all() {
-            assert_eq!(rows.get(entry).map(Vec::len), Some(MACHINES.len() + 1), "{entry}");
+    fn every_machine_has_a_field_for_each_probe() {
+        let probes = probes::all();
+        for machine in MACHINES {
+            let table = read_table(machine).unwrap();
+            for (entry, _) in &probes {
+                assert!(table.contains_key(*entry), "{} lacks {entry}", machine.table);
+            }
         }
     }
 

@@ -1,8 +1,14 @@
 //! How many bytes of machine code and unwind tables a piece of IR becomes.
 
+mod aarch64;
+mod cautious;
+mod cortex_m;
 mod functions;
 mod instructions;
+mod risc_v;
 mod table;
+mod wasm32;
+mod x86_64;
 
 use pareir_ir::{Architecture, ArmProfile, AttrKind, AttrSet, ConstKind, Context, Target, Value};
 
@@ -52,12 +58,12 @@ impl ArgumentKind {
 impl CostModel {
     pub fn for_target(cx: &Context, target: Target) -> Self {
         let table = match cx[target].triple.architecture {
-            Architecture::X86_64 => &table::X86_64,
-            Architecture::AArch64 => &table::AARCH64,
-            Architecture::Wasm32 => &table::WASM32,
-            Architecture::Arm(ArmProfile::Thumb1 | ArmProfile::Thumb2) => &table::CORTEX_M,
-            Architecture::RiscV32 | Architecture::RiscV64 => &table::RISC_V,
-            _ => &table::CAUTIOUS,
+            Architecture::X86_64 => &x86_64::COSTS,
+            Architecture::AArch64 => &aarch64::COSTS,
+            Architecture::Wasm32 => &wasm32::COSTS,
+            Architecture::Arm(ArmProfile::Thumb1 | ArmProfile::Thumb2) => &cortex_m::COSTS,
+            Architecture::RiscV32 | Architecture::RiscV64 => &risc_v::COSTS,
+            _ => &cautious::COSTS,
         };
         Self { table }
     }
@@ -133,8 +139,7 @@ impl CostModel {
         let jumps = extra.is_empty() || parameters + extra.len() <= self.argument_registers();
         let added = self.arguments_from(parameters, extra);
         if jumps {
-            let is_stack_machine = *self.table == table::WASM32;
-            let pushed = if is_stack_machine { parameters as u32 } else { 0 };
+            let pushed = if self.table.is_stack_machine { parameters as u32 } else { 0 };
             let forwarding = self.table.stub + pushed * self.table.register_argument;
             return forwarding + added + self.padding_and_unwind_entry(cx, attributes);
         }
@@ -196,7 +201,7 @@ impl CostModel {
     }
 
     fn has_unwind_entry(self, cx: &Context, attributes: AttrSet) -> bool {
-        self.table.always_unwinds != 0
+        self.table.always_unwinds
             || attributes.has(cx, AttrKind::UwTable)
             || !attributes.has(cx, AttrKind::NoUnwind)
     }

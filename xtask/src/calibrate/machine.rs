@@ -14,18 +14,44 @@ use crate::{process, project};
 
 pub(super) struct Machine {
     pub(super) target: Target,
+    /// The file that holds the machine's cost table, in pareir-analysis's `cost` folder.
+    pub(super) table: &'static str,
     triple: &'static str,
     /// The integer type as wide as a pointer.
     word: &'static str,
 }
 
-/// In the order of the table's columns.
 pub(super) const MACHINES: &[Machine] = &[
-    Machine { target: Target::X86_64, triple: "x86_64-unknown-linux-gnu", word: "i64" },
-    Machine { target: Target::Aarch64, triple: "aarch64-unknown-linux-gnu", word: "i64" },
-    Machine { target: Target::CortexM, triple: "thumbv7em-none-eabi", word: "i32" },
-    Machine { target: Target::Riscv64, triple: "riscv64-unknown-linux-gnu", word: "i64" },
-    Machine { target: Target::Wasm32, triple: "wasm32-unknown-wasi", word: "i32" },
+    Machine {
+        target: Target::X86_64,
+        table: "x86_64.rs",
+        triple: "x86_64-unknown-linux-gnu",
+        word: "i64",
+    },
+    Machine {
+        target: Target::Aarch64,
+        table: "aarch64.rs",
+        triple: "aarch64-unknown-linux-gnu",
+        word: "i64",
+    },
+    Machine {
+        target: Target::CortexM,
+        table: "cortex_m.rs",
+        triple: "thumbv7em-none-eabi",
+        word: "i32",
+    },
+    Machine {
+        target: Target::Riscv64,
+        table: "risc_v.rs",
+        triple: "riscv64-unknown-linux-gnu",
+        word: "i64",
+    },
+    Machine {
+        target: Target::Wasm32,
+        table: "wasm32.rs",
+        triple: "wasm32-unknown-wasi",
+        word: "i32",
+    },
 ];
 
 /// Enough copies of a function that what an object file has only once is lost in rounding.

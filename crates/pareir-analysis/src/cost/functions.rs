@@ -3,7 +3,6 @@
 use pareir_ir::{AttrKind, AttrSet, Body, Context, Inst, ObjectFormat, Op, Table, Value};
 
 use super::instructions::is_inline_intrinsic;
-use super::table;
 use crate::{ArgumentKind, CostModel};
 
 /// On x86-64, what the unwind entry spends on each saved register unless there is a frame pointer,
@@ -33,7 +32,10 @@ impl CostModel {
     pub fn frame_pointer_gain(self, cx: &Context, body: &Body) -> i32 {
         let attributes = body.signature(cx).function;
         let is_elf = cx[body.target].triple.object_format == ObjectFormat::Elf;
-        if *self.table != table::X86_64 || !is_elf || !self.has_unwind_entry(cx, attributes) {
+        if !self.table.unwind_entry_tracks_pushes
+            || !is_elf
+            || !self.has_unwind_entry(cx, attributes)
+        {
             return 0;
         }
         let Some(held) = most_values_across_a_call(cx, body) else { return 0 };

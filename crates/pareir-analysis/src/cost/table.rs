@@ -1,84 +1,74 @@
-//! The numbers of the cost model: one row for each entry, one column for each machine.
+//! What the cost model knows about a machine. Each machine fills in the table in a file of its own.
 
-macro_rules! cost_tables {
-    ($($(#[$meta:meta])* $entry:ident: $row:expr,)*) => {
-        #[derive(Debug, PartialEq, Eq)]
-        pub(super) struct CostTable {
-            $($(#[$meta])* pub(super) $entry: u32,)*
-        }
-
-        const fn column(index: usize) -> CostTable {
-            CostTable { $($entry: $row[index],)* }
-        }
-    };
-}
-
-pub(super) static X86_64: CostTable = column(0);
-pub(super) static AARCH64: CostTable = column(1);
-pub(super) static CORTEX_M: CostTable = column(2);
-pub(super) static RISC_V: CostTable = column(3);
-pub(super) static WASM32: CostTable = column(4);
-/// For any other machine: code that could be removed is cheap, and all that is added is dear.
-pub(super) static CAUTIOUS: CostTable = column(5);
-
-cost_tables! {
-    arithmetic: [3, 4, 2, 2, 3, 2],
-    float_arithmetic: [4, 4, 6, 4, 3, 2],
-    divide: [5, 4, 4, 4, 3, 2],
-    compare: [3, 4, 2, 2, 5, 2],
+/// Sizes in bytes, unless a field says otherwise.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct CostTable {
+    pub(super) arithmetic: u32,
+    pub(super) float_arithmetic: u32,
+    pub(super) divide: u32,
+    pub(super) compare: u32,
     /// A comparison for equality with zero, before a branch.
-    zero_test: [1, 0, 0, 0, 2, 0],
-    select: [4, 4, 4, 4, 7, 2],
-    extend: [4, 4, 2, 4, 1, 2],
-    load: [4, 4, 2, 2, 3, 2],
-    store: [4, 4, 2, 2, 7, 2],
+    pub(super) zero_test: u32,
+    pub(super) select: u32,
+    pub(super) extend: u32,
+    pub(super) load: u32,
+    pub(super) store: u32,
     /// An address that no load or store absorbs.
-    address: [4, 4, 4, 4, 3, 2],
+    pub(super) address: u32,
     /// What an offset of some hundred bytes adds to a load or store.
-    far_offset: [3, 0, 2, 2, 1, 0],
+    pub(super) far_offset: u32,
     /// What a variable index adds to a load or store.
-    index: [1, 0, 2, 6, 8, 0],
+    pub(super) index: u32,
     /// What an operand beyond 8 bits adds to an instruction.
-    wide_immediate: [2, 3, 3, 3, 2, 0],
-    branch: [2, 4, 2, 2, 5, 2],
-    switch_case: [5, 8, 4, 6, 8, 2],
-    call: [5, 4, 4, 4, 6, 8],
-    register_argument: [3, 4, 2, 2, 2, 4],
-    zero_argument: [2, 4, 2, 2, 2, 4],
-    small_argument: [3, 4, 2, 2, 2, 4],
-    wide_argument: [5, 6, 5, 5, 4, 8],
-    huge_argument: [10, 16, 12, 8, 9, 16],
-    symbol_argument: [7, 8, 6, 8, 6, 12],
+    pub(super) wide_immediate: u32,
+    pub(super) branch: u32,
+    pub(super) switch_case: u32,
+    pub(super) call: u32,
+    /// Putting an argument in its register. There is one field for each `ArgumentKind`.
+    pub(super) register_argument: u32,
+    pub(super) zero_argument: u32,
+    pub(super) small_argument: u32,
+    pub(super) wide_argument: u32,
+    pub(super) huge_argument: u32,
+    pub(super) symbol_argument: u32,
     /// What an argument adds once the registers are used up.
-    stack_argument: [2, 2, 2, 3, 0, 8],
+    pub(super) stack_argument: u32,
     /// Keeping one more value across calls.
-    saved_register: [7, 4, 3, 6, 0, 8],
+    pub(super) saved_register: u32,
     /// An empty function.
-    function: [1, 4, 2, 2, 3, 8],
-    /// What a function adds once it makes calls.
-    frame: [2, 8, 2, 8, 0, 16],
+    pub(super) function: u32,
+    /// What a function grows by once it makes calls.
+    pub(super) frame: u32,
     /// The mean padding before a function that is not optimized for size.
-    padding: [9, 0, 0, 0, 0, 9],
-    unwind_entry: [20, 20, 8, 20, 0, 32],
+    pub(super) padding: u32,
+    pub(super) unwind_entry: u32,
     /// What a frame adds to the unwind entry.
-    unwind_frame: [4, 4, 0, 8, 0, 16],
+    pub(super) unwind_frame: u32,
     /// What each register that a function saves adds to the unwind entry.
-    unwind_saved_register: [8, 2, 0, 3, 0, 8],
+    pub(super) unwind_saved_register: u32,
     /// A function that only jumps to another.
-    stub: [5, 4, 4, 4, 9, 24],
+    pub(super) stub: u32,
     /// What an `invoke` adds to a call, in the table of call sites.
-    call_site: [8, 10, 8, 26, 0, 4],
+    pub(super) call_site: u32,
 
-    // The rows from here on are not sizes that a probe could measure.
+    // `cargo xtask calibrate` has no probe for the fields from here on.
     /// What a symbol's address adds to a load or store.
-    symbol_address: [3, 8, 6, 8, 6, 12],
-    argument_registers: [6, 8, 4, 8, 1000, 4],
-    callee_saved_registers: [6, 10, 8, 12, 0, 6],
-    result_registers: [3, 8, 4, 2, 1, 1],
-    /// 1 where even a function that cannot throw has an unwind entry.
-    always_unwinds: [0, 0, 1, 0, 0, 0],
+    pub(super) symbol_address: u32,
+    /// How many integers or pointers a call passes in registers.
+    pub(super) argument_registers: u32,
+    /// How many registers keep their values across a call.
+    pub(super) callee_saved_registers: u32,
+    /// How many fields of a returned struct come back in registers.
+    pub(super) result_registers: u32,
+    /// Whether even a function that cannot throw has an unwind entry.
+    pub(super) always_unwinds: bool,
+    /// Whether a stub must push each parameter that it passes on.
+    pub(super) is_stack_machine: bool,
+    /// Whether an ELF unwind entry has a row for each push and pop, unless there is a frame pointer.
+    pub(super) unwind_entry_tracks_pushes: bool,
     /// The bytes that a rewrite must save.
-    margin: [4, 16, 12, 16, 8, 32],
-    /// How much of an outlined repeat or a merged tail counts as saved; the back end would have shared the rest.
-    outlining_percent: [100, 60, 60, 60, 85, 60],
+    pub(super) margin: u32,
+    /// The percentage of an outlined repeat or a merged tail that counts as saved. The back end
+    /// would have shared the rest.
+    pub(super) outlining_percent: u32,
 }
