@@ -58,6 +58,14 @@ struct Formed {
     headers: Vec<Block>,
 }
 
+/// What came of looking for idioms in one loop.
+#[derive(Default)]
+struct Attempt {
+    /// Whether at least one store of the loop became a call.
+    formed_idiom: bool,
+    report: Report,
+}
+
 struct LoopIdiom;
 
 impl FunctionPass for LoopIdiom {
@@ -66,7 +74,7 @@ impl FunctionPass for LoopIdiom {
         let mut goes_on = run_level(Input { cx, body, analyses }, &mut outcome);
         for _ in 1..MAX_LEVELS {
             let Some(body) = outcome.body.take_if(|_| goes_on) else { break };
-            // What is still refused is about to be reported again.
+            // The next level reports again whatever is still refused.
             outcome.report.remarks.retain(|remark| remark.passed);
             let analyses = &FreshAnalyses::new(cx, &body);
             goes_on = run_level(Input { cx, body: &body, analyses }, &mut outcome);
@@ -78,7 +86,8 @@ impl FunctionPass for LoopIdiom {
 
 /// Returns whether a loop inside another has gone, which may expose an idiom in the outer one.
 fn run_level(input: Input, outcome: &mut Outcome) -> bool {
-    let (cx, report) = (input.cx, &mut outcome.report);
+    let cx = input.cx;
+    let report = &mut outcome.report;
     let sites = survey::find_sites(input, report);
     let Some(Formed { body, headers }) = prepare_and_form(input, sites, report) else {
         return false;
@@ -90,54 +99,69 @@ fn run_level(input: Input, outcome: &mut Outcome) -> bool {
     was_nested
 }
 
-/// Preparing a loop is kept only if it pays off, so the loops where it did not are dropped and the
-/// rest start again from the input.
+/// A loop stays prepared only if an idiom is then formed in it. So the loops without one are
+/// dropped, and the rest start again from the input.
 fn prepare_and_form(input: Input, mut sites: Vec<Site>, report: &mut Report) -> Option<Formed> {
     while !sites.is_empty() {
         let Some((body, moved)) = prepare::loops(input, &sites) else {
-            let (formed, reports) = form(input, &sites);
-            reports.into_iter().for_each(|part| report.absorb(part));
+            let (formed, attempts) = form(input, &sites);
+            report_all(attempts, report);
             return formed;
         };
         let analyses = &FreshAnalyses::new(input.cx, &body);
-        let (formed, reports) = form(Input { body: &body, analyses, ..input }, &moved);
-        let paid_off = |report: &Report| !report.counters.is_empty();
-        if reports.iter().all(paid_off) {
-            reports.into_iter().for_each(|part| report.absorb(part));
+        let (formed, attempts) = form(Input { body: &body, analyses, ..input }, &moved);
+        if attempts.iter().all(|attempt| attempt.formed_idiom) {
+            report_all(attempts, report);
             return formed;
         }
-        for (site, part) in std::mem::take(&mut sites).into_iter().zip(reports) {
-            if paid_off(&part) { sites.push(site) } else { report.absorb(part) }
+        for (site, attempt) in std::mem::take(&mut sites).into_iter().zip(attempts) {
+            if attempt.formed_idiom {
+                sites.push(site);
+            } else {
+                report.absorb(attempt.report);
+            }
         }
     }
     None
 }
 
-/// Also gives a report for each site.
-fn form(input: Input, sites: &[Site]) -> (Option<Formed>, Vec<Report>) {
+fn report_all(attempts: Vec<Attempt>, report: &mut Report) {
+    for attempt in attempts {
+        report.absorb(attempt.report);
+    }
+}
+
+/// Replaces the idioms of each site with calls. The attempts are in the order of `sites`.
+fn form(input: Input, sites: &[Site]) -> (Option<Formed>, Vec<Attempt>) {
     let Input { cx, body, analyses } = input;
-    let (mut algebra, memory) = (Algebra::new(cx, body, analyses), Memory::new(cx, body));
-    let (mut editor, mut headers, mut reports) = (None, Vec::new(), Vec::new());
+    let mut algebra = Algebra::new(cx, body, analyses);
+    let memory = Memory::new(cx, body);
+    let mut editor = None;
+    let mut headers = Vec::new();
+    let mut attempts = Vec::new();
     let mut orphans = Vec::new();
     for site in sites {
-        let mut report = Report::default();
-        for idiom in idioms::find(&mut algebra, &memory, site, &mut report) {
+        let mut attempt = Attempt::default();
+        for idiom in idioms::find(&mut algebra, &memory, site, &mut attempt.report) {
             let editor = editor.get_or_insert_with(|| Editor::new(cx, body));
+            let write = body.inst(idiom.writes[0]);
             match emit::replace(Expander::new(editor, &mut algebra), &idiom) {
                 Some(operands) => {
                     orphans.extend(operands);
-                    idiom.routine.note(&mut report, body.inst(idiom.writes[0]));
                     headers.push(site.header);
+                    attempt.formed_idiom = true;
+                    idiom.routine.note(&mut attempt.report, write);
                 }
-                None => Refusal::NotAvailable.note(&mut report, body.inst(idiom.writes[0])),
+                None => Refusal::NotAvailable.note(&mut attempt.report, write),
             }
         }
-        reports.push(report);
+        attempts.push(attempt);
     }
     headers.dedup();
-    // Only now, since a later expansion may name any value of the input.
-    editor
-        .iter_mut()
-        .for_each(|editor| dead_code::erase_unused(editor, std::mem::take(&mut orphans)));
-    (editor.and_then(Editor::finish).map(|body| Formed { body, headers }), reports)
+    // Dead code is erased last, since an expansion may name any value of the input.
+    if let Some(editor) = &mut editor {
+        dead_code::erase_unused(editor, orphans);
+    }
+    let formed = editor.and_then(Editor::finish).map(|body| Formed { body, headers });
+    (formed, attempts)
 }
