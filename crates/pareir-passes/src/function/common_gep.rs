@@ -11,8 +11,8 @@ mod debug_uses;
 mod events;
 mod links;
 mod place;
-mod plan;
 mod rewrite;
+mod schedule;
 mod separate;
 mod spell;
 mod uses;
@@ -22,7 +22,7 @@ use pareir_ir::{Body, Context, Inst};
 
 use self::events::Refusal;
 use self::links::Links;
-use self::plan::Plan;
+use self::schedule::Schedule;
 use self::uses::Uses;
 use crate::framework::Build;
 use crate::{FunctionPass, OptionInfo, Outcome, PassInfo, Report};
@@ -95,9 +95,9 @@ impl FunctionPass for CommonGep {
         };
         let links = Links::new(input, &uses.code, &accesses);
         let places = place::place_all(input, *self, analyses, &links, &uses.code, &accesses);
-        let plan = Plan::new(input, &links, &places, &mut report);
-        let body = match plan.changes_something {
-            true => rewrite::apply(input, analyses.dominators(), &links, &plan, &uses),
+        let schedule = Schedule::new(input, &links, &places, &mut report);
+        let body = match schedule.changes_something {
+            true => rewrite::apply(input, analyses.dominators(), &links, &schedule, &uses),
             false => None,
         };
         Outcome { body, report }

@@ -12,15 +12,15 @@
 mod alignment;
 mod demand;
 mod events;
-mod plan;
 mod rewrite;
+mod survey;
 mod tree;
 mod whole_values;
 
 use pareir_analysis::Analyses;
 use pareir_ir::{Body, Context, Editor, Intrinsic};
 
-use self::plan::Plan;
+use self::survey::Survey;
 use crate::framework::Build;
 use crate::utils::scalar::speculate::Speculator;
 use crate::utils::structured;
@@ -42,27 +42,27 @@ impl FunctionPass for LogicalSroa {
         if !structured::mentions(cx, body, Intrinsic::StructuredAlloca) {
             return Outcome { body: None, report };
         }
-        let mut plan = Plan::new(cx, body);
-        let speculated = speculate(&plan, &mut report);
+        let mut survey = Survey::new(cx, body);
+        let speculated = speculate(&survey, &mut report);
         if let Some(body) = &speculated {
-            plan = Plan::new(cx, body);
+            survey = Survey::new(cx, body);
         }
-        events::note(&plan, &mut report);
-        let body = rewrite::apply(&plan).or(speculated);
+        events::note(&survey, &mut report);
+        let body = rewrite::apply(&survey).or(speculated);
         Outcome { body, report }
     }
 }
 
 /// Moves loads up through phis and selects, which would otherwise keep members whole and in memory.
-fn speculate(plan: &Plan, report: &mut Report) -> Option<Body> {
-    let mut speculator = Speculator::new(plan.cx, plan.body);
+fn speculate(survey: &Survey, report: &mut Report) -> Option<Body> {
+    let mut speculator = Speculator::new(survey.cx, survey.body);
     let mut editor = None;
-    for &join in &plan.joins {
-        let uses = plan.uses[join].iter().copied();
-        let verdict = speculator.check(join, uses, |address, ty| plan.safe_align(address, ty));
-        events::note_speculation(report, plan.body.inst(join), verdict.as_ref().err().copied());
+    for &join in &survey.joins {
+        let uses = survey.uses[join].iter().copied();
+        let verdict = speculator.check(join, uses, |address, ty| survey.safe_align(address, ty));
+        events::note_speculation(report, survey.body.inst(join), verdict.as_ref().err().copied());
         if let Ok(speculation) = verdict {
-            speculation.apply(editor.get_or_insert_with(|| Editor::new(plan.cx, plan.body)));
+            speculation.apply(editor.get_or_insert_with(|| Editor::new(survey.cx, survey.body)));
         }
     }
     editor?.finish()

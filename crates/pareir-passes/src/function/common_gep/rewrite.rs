@@ -1,4 +1,4 @@
-//! Carries out a plan.
+//! Carries out a schedule.
 
 use pareir_analysis::{Analyses, GepNodeId, GepParent};
 use pareir_ir::{
@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::links::Links;
-use super::plan::{Form, Plan, Planned, PlannedId};
+use super::schedule::{Form, Schedule, Scheduled, ScheduledId};
 use super::uses::{GepUse, Uses};
 use super::{Input, debug_uses};
 use crate::utils::dead_code;
@@ -18,7 +18,7 @@ pub(super) fn apply(
     input: Input,
     dominators: &DominatorTree,
     links: &Links,
-    plan: &Plan,
+    schedule: &Schedule,
     uses: &Uses,
 ) -> Option<Body> {
     let Input { cx, body, geps, .. } = input;
@@ -29,7 +29,7 @@ pub(super) fn apply(
         input,
         dominators,
         links,
-        plan,
+        schedule,
         editor,
         name,
         results,
@@ -38,19 +38,19 @@ pub(super) fn apply(
         orphans,
     };
 
-    for planned in plan.geps.values() {
-        let result = rewriter.emit(planned);
+    for scheduled in schedule.geps.values() {
+        let result = rewriter.emit(scheduled);
         rewriter.results.push(result);
     }
     for (id, link) in links.all.iter() {
         if let Some(access) = link.access {
-            rewriter.redirect(access.address, plan.of_link[id].map(GepParent::Derived));
+            rewriter.redirect(access.address, schedule.of_link[id].map(GepParent::Derived));
         }
     }
     for &GepUse { at, member } in &uses.code {
         rewriter.redirect(at, rewriter.planned_for(geps.members[member].address));
     }
-    let is_erased = |gep_use: &&GepUse| plan.kept[gep_use.member].is_none();
+    let is_erased = |gep_use: &&GepUse| schedule.kept[gep_use.member].is_none();
     for &GepUse { at, member } in uses.unreachable.iter().filter(is_erased) {
         let poison = cx.poison(body.inst(geps.members[member].inst).ty);
         rewriter.editor.set_operand(at, Value::Const(poison));
@@ -60,7 +60,7 @@ pub(super) fn apply(
     }
 
     let Rewriter { mut editor, mut orphans, .. } = rewriter;
-    for (_, member) in geps.members.iter().filter(|&(id, _)| plan.kept[id].is_none()) {
+    for (_, member) in geps.members.iter().filter(|&(id, _)| schedule.kept[id].is_none()) {
         orphans.extend(body.operands(member.inst).iter().filter(|it| it.as_inst().is_some()));
         editor.erase(member.inst);
     }
@@ -72,11 +72,11 @@ struct Rewriter<'a> {
     input: Input<'a>,
     dominators: &'a DominatorTree,
     links: &'a Links,
-    plan: &'a Plan,
+    schedule: &'a Schedule,
     editor: Editor<'a>,
     name: LocalName,
-    results: Table<PlannedId, Inst>,
-    casts: FxHashMap<(PlannedId, Type), Value>,
+    results: Table<ScheduledId, Inst>,
+    casts: FxHashMap<(ScheduledId, Type), Value>,
     /// By the GEP that they replace. A phi needs the same value on each edge from one block.
     base_casts: FxHashMap<Value, Value>,
     /// Values that have lost a user.
@@ -84,34 +84,34 @@ struct Rewriter<'a> {
 }
 
 impl Rewriter<'_> {
-    fn emit(&mut self, planned: &Planned) -> Inst {
+    fn emit(&mut self, scheduled: &Scheduled) -> Inst {
         let Input { cx, body, geps, .. } = self.input;
-        let before_site = Position::Before(planned.site);
-        let location = self.location(planned);
-        let named_anew = |op| InstData::new(op, planned.ty).with_name(Some(self.name));
-        let is_access = self.links.all[planned.last].access.is_some();
+        let before_site = Position::Before(scheduled.site);
+        let location = self.location(scheduled);
+        let named_anew = |op| InstData::new(op, scheduled.ty).with_name(Some(self.name));
+        let is_access = self.links.all[scheduled.last].access.is_some();
 
-        let (data, pointer, indices) = match &planned.form {
+        let (data, pointer, indices) = match &scheduled.form {
             Form::New(spelling) => {
-                let space = cx.address_space(planned.ty).expect("a member is not a vector");
+                let space = cx.address_space(scheduled.ty).expect("a member is not a vector");
                 let ty = self.editor.pointer_to(spelling.source, space);
                 let data = named_anew(Op::Gep(spelling.source));
-                (data, self.address(planned.parent, ty, before_site), &spelling.indices[..])
+                (data, self.address(scheduled.parent, ty, before_site), &spelling.indices[..])
             }
             &Form::Original(member) => {
                 let gep = geps.members[member].inst;
                 let (original, operands) = (*body.inst(gep), body.operands(gep));
-                let stays = gep == planned.site;
-                let keeps_name = !planned.is_shared && (stays || !is_access);
+                let stays = gep == scheduled.site;
+                let keeps_name = !scheduled.is_shared && (stays || !is_access);
                 let data = if keeps_name { original } else { named_anew(original.op) };
                 // A cast that the original used is still at hand unless the GEP moves up.
                 let keeps_pointer = geps.member(operands[0]).is_none()
-                    && !planned.is_shared
+                    && !scheduled.is_shared
                     && (stays || is_access);
                 let pointer = match keeps_pointer {
                     true => operands[0],
                     false => {
-                        self.address(planned.parent, body.type_of(cx, operands[0]), before_site)
+                        self.address(scheduled.parent, body.type_of(cx, operands[0]), before_site)
                     }
                 };
                 if stays {
@@ -119,7 +119,7 @@ impl Rewriter<'_> {
                     self.editor.set_operand(Use { user: gep, index: 0 }, pointer);
                     self.editor.update(gep, |kept| {
                         (kept.name, kept.attachments) = (data.name, data.attachments);
-                        (kept.flags, kept.location) = (planned.flags, location);
+                        (kept.flags, kept.location) = (scheduled.flags, location);
                     });
                     return gep;
                 }
@@ -127,19 +127,19 @@ impl Rewriter<'_> {
             }
         };
         let operands: SmallVec<[Value; 6]> = [pointer].iter().chain(indices).copied().collect();
-        let data = data.with_flags(planned.flags).with_location(location);
+        let data = data.with_flags(scheduled.flags).with_location(location);
         self.editor.insert(before_site, data, &operands)
     }
 
-    fn location(&mut self, planned: &Planned) -> Option<MdSlot> {
+    fn location(&mut self, scheduled: &Scheduled) -> Option<MdSlot> {
         let (input, body) = (self.input, self.input.body);
-        let sources = &self.links.sources[planned.last];
+        let sources = &self.links.sources[scheduled.last];
         let locations = sources.iter().map(|&node| body.inst(input.gep_of(node)).location);
         let merged = locations.reduce(|a, b| self.editor.merge_locations(a, b)).flatten();
-        if !planned.is_away {
+        if !scheduled.is_away {
             return merged;
         }
-        match self.links.all[planned.last].access {
+        match self.links.all[scheduled.last].access {
             Some(access) => body.inst(access.address.user).location,
             // A debugger would seem to jump to a line that is not being run.
             None => Some(self.editor.derive_metadata(MdSlotData::LineZero(merged?))),
@@ -147,21 +147,21 @@ impl Rewriter<'_> {
     }
 
     /// What computes the address of an original GEP now, if anything does.
-    fn planned_for(&self, address: GepParent<GepNodeId>) -> Option<GepParent<PlannedId>> {
+    fn planned_for(&self, address: GepParent<GepNodeId>) -> Option<GepParent<ScheduledId>> {
         Some(match address {
             GepParent::Base(base) => GepParent::Base(base),
             GepParent::Derived(node) => {
-                GepParent::Derived(self.plan.of_link[self.links.of(self.input.geps, node)?]?)
+                GepParent::Derived(self.schedule.of_link[self.links.of(self.input.geps, node)?]?)
             }
         })
     }
 
-    fn redirect(&mut self, at: Use, address: Option<GepParent<PlannedId>>) {
+    fn redirect(&mut self, at: Use, address: Option<GepParent<ScheduledId>>) {
         let Input { cx, body, .. } = self.input;
         let old = body.operands(at.user)[at.index as usize];
         let after_old = Position::After(old.as_inst().expect("a GEP is an instruction"));
         let ty = body.type_of(cx, old);
-        let new = match address.expect("an address that code uses is planned") {
+        let new = match address.expect("an address that code uses is scheduled") {
             GepParent::Base(base) => *(self.base_casts.entry(old))
                 .or_insert_with(|| self.editor.cast_pointer(after_old, base, ty)),
             derived => self.address(derived, ty, after_old),
@@ -170,10 +170,12 @@ impl Rewriter<'_> {
     }
 
     /// `address` as a pointer of type `ty`. A base that needs a cast gets it at `position`.
-    fn address(&mut self, address: GepParent<PlannedId>, ty: Type, position: Position) -> Value {
+    fn address(&mut self, address: GepParent<ScheduledId>, ty: Type, position: Position) -> Value {
         match address {
             GepParent::Base(base) => self.editor.cast_pointer(position, base, ty),
-            GepParent::Derived(id) if self.plan.geps[id].ty == ty => Value::Inst(self.results[id]),
+            GepParent::Derived(id) if self.schedule.geps[id].ty == ty => {
+                Value::Inst(self.results[id])
+            }
             GepParent::Derived(id) => *self.casts.entry((id, ty)).or_insert_with(|| {
                 let result = self.results[id];
                 self.editor.cast_pointer(Position::After(result), Value::Inst(result), ty)
@@ -187,7 +189,7 @@ impl Rewriter<'_> {
         let at_hand = |address| match self.planned_for(address)? {
             GepParent::Base(base) => Some(base),
             GepParent::Derived(id) => {
-                let site = self.plan.geps[id].site;
+                let site = self.schedule.geps[id].site;
                 let (from, to) = (body.block_of(site), body.block_of(at.user));
                 let comes_first =
                     if from == to { site < at.user } else { self.dominators.dominates(from, to) };

@@ -14,20 +14,20 @@ use super::place::Place;
 use super::spell::{Speller, Spelling};
 use crate::Report;
 
-pub(super) type PlannedId = Idx<Planned>;
+pub(super) type ScheduledId = Idx<Scheduled>;
 
-pub(super) struct Plan {
+pub(super) struct Schedule {
     /// Parents come before their children.
-    pub(super) geps: Table<PlannedId, Planned>,
+    pub(super) geps: Table<ScheduledId, Scheduled>,
     /// `None` for a link in the middle of a GEP.
-    pub(super) of_link: Table<LinkId, Option<PlannedId>>,
+    pub(super) of_link: Table<LinkId, Option<ScheduledId>>,
     /// For each original GEP that stays where it is, what it now stands for.
-    pub(super) kept: Table<GepMemberId, Option<PlannedId>>,
+    pub(super) kept: Table<GepMemberId, Option<ScheduledId>>,
     pub(super) changes_something: bool,
 }
 
-pub(super) struct Planned {
-    pub(super) parent: GepParent<PlannedId>,
+pub(super) struct Scheduled {
+    pub(super) parent: GepParent<ScheduledId>,
     pub(super) last: LinkId,
     pub(super) site: Inst,
     pub(super) ty: Type,
@@ -50,21 +50,21 @@ struct Piece<'a> {
     original: Option<GepMemberId>,
 }
 
-impl Plan {
+impl Schedule {
     pub(super) fn new(
         input: Input,
         links: &Links,
         places: &Table<LinkId, Place>,
         report: &mut Report,
     ) -> Self {
-        let plan = Self {
+        let schedule = Self {
             geps: Table::with_capacity(links.all.len()),
             of_link: Table::filled(links.all.len(), None),
             kept: Table::filled(input.geps.members.len(), None),
             changes_something: false,
         };
         let has_child_at_site = Table::filled(links.all.len(), false);
-        let mut planner = Planner { input, links, places, has_child_at_site, report, plan };
+        let mut scheduler = Scheduler { input, links, places, has_child_at_site, report, schedule };
 
         // A link needs no instruction of its own if it serves only one child in its own block.
         let block_of = |id: LinkId| input.body.block_of(places[id].site);
@@ -73,7 +73,7 @@ impl Plan {
             if let GepParent::Derived(parent) = link.parent {
                 let serves_one = !links.all[parent].is_used && links.all[parent].child_count == 1;
                 is_inner[parent] = serves_one && block_of(parent) == block_of(id);
-                planner.has_child_at_site[parent] |= places[parent].site == places[id].site;
+                scheduler.has_child_at_site[parent] |= places[parent].site == places[id].site;
             }
         }
         let inner_parent = |&id: &LinkId| links.all[id].parent.derived().filter(|&it| is_inner[it]);
@@ -82,24 +82,24 @@ impl Plan {
             chain.clear();
             chain.extend(std::iter::successors(Some(last), inner_parent));
             chain.reverse();
-            planner.plan_chain(&chain);
+            scheduler.plan_chain(&chain);
         }
-        planner.note_removals();
-        planner.plan
+        scheduler.note_removals();
+        scheduler.schedule
     }
 }
 
-struct Planner<'a> {
+struct Scheduler<'a> {
     input: Input<'a>,
     links: &'a Links,
     places: &'a Table<LinkId, Place>,
     /// Such a child goes before the site, so the site itself cannot compute the link.
     has_child_at_site: Table<LinkId, bool>,
     report: &'a mut Report,
-    plan: Plan,
+    schedule: Schedule,
 }
 
-impl<'a> Planner<'a> {
+impl<'a> Scheduler<'a> {
     /// Makes as few GEPs of a straight chain as its types allow.
     fn plan_chain(&mut self, chain: &[LinkId]) {
         let mut pieces = SmallVec::<[Piece; 4]>::new();
@@ -186,7 +186,7 @@ impl<'a> Planner<'a> {
         let Input { cx, body, sizes, .. } = self.input;
         let base = match self.parent_of(first) {
             GepParent::Base(base) => body.type_of(cx, base),
-            GepParent::Derived(parent) => self.plan.geps[parent].ty,
+            GepParent::Derived(parent) => self.schedule.geps[parent].ty,
         };
         let space = cx.address_space(base).expect("a base is a pointer");
         let Op::Gep(written_source) = self.first_source(first).op else { unreachable!() };
@@ -194,9 +194,10 @@ impl<'a> Planner<'a> {
         Speller { cx, sizes, index_bits, pointee: cx.pointee(base), written_source }
     }
 
-    fn parent_of(&self, first: LinkId) -> GepParent<PlannedId> {
-        let planned = |parent| self.plan.of_link[parent].expect("parents are planned first");
-        self.links.all[first].parent.map(planned)
+    fn parent_of(&self, first: LinkId) -> GepParent<ScheduledId> {
+        let scheduled =
+            |parent| self.schedule.of_link[parent].expect("parents are scheduled first");
+        self.links.all[first].parent.map(scheduled)
     }
 
     fn first_source(&self, id: LinkId) -> &'a InstData {
@@ -209,10 +210,11 @@ impl<'a> Planner<'a> {
         let Place { site, is_away, .. } = self.places[last];
         // An access needs no copy of a GEP that stays beside it for the sake of other users.
         if self.links.all[last].access.is_some()
-            && let Some(beside) = geps.member(Value::Inst(site)).and_then(|it| self.plan.kept[it])
+            && let Some(beside) =
+                geps.member(Value::Inst(site)).and_then(|it| self.schedule.kept[it])
             && links.len() == 1
         {
-            self.plan.of_link[last] = Some(beside);
+            self.schedule.of_link[last] = Some(beside);
             return;
         }
 
@@ -249,7 +251,7 @@ impl<'a> Planner<'a> {
             Form::New(_) => None,
         };
         self.note_changes(links, &form, is_shared, stays.is_some());
-        let planned = Planned {
+        let scheduled = Scheduled {
             parent: self.parent_of(first),
             last,
             site,
@@ -259,10 +261,10 @@ impl<'a> Planner<'a> {
             is_away,
             form,
         };
-        let id = Some(self.plan.geps.push(planned));
-        self.plan.of_link[last] = id;
+        let id = Some(self.schedule.geps.push(scheduled));
+        self.schedule.of_link[last] = id;
         if let Some(member) = stays {
-            self.plan.kept[member] = id;
+            self.schedule.kept[member] = id;
         }
     }
 
@@ -289,7 +291,7 @@ impl<'a> Planner<'a> {
         {
             change.note(self.report, gep);
         }
-        self.plan.changes_something = true;
+        self.schedule.changes_something = true;
     }
 
     fn note_removals(&mut self) {
@@ -300,14 +302,15 @@ impl<'a> Planner<'a> {
                 is_needed[geps.nodes[node].member] = true;
             }
         }
-        for (id, member) in geps.members.iter().filter(|&(id, _)| self.plan.kept[id].is_none()) {
+        for (id, member) in geps.members.iter().filter(|&(id, _)| self.schedule.kept[id].is_none())
+        {
             let has_nodes = member.address.derived().is_some_and(|it| geps.nodes[it].member == id);
             if !is_needed[id] {
                 let change =
                     if has_nodes { Change::RemovedUnused } else { Change::RemovedIdentity };
                 change.note(self.report, body.inst(member.inst));
             }
-            self.plan.changes_something = true;
+            self.schedule.changes_something = true;
         }
     }
 }

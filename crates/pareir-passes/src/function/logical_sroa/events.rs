@@ -2,7 +2,7 @@
 
 use pareir_ir::InstData;
 
-use super::plan::Plan;
+use super::survey::Survey;
 use crate::utils::scalar::speculate::Obstacle;
 use crate::{Remark, Report};
 
@@ -50,16 +50,16 @@ impl KeptWhole {
     }
 }
 
-pub(super) fn note(plan: &Plan, report: &mut Report) {
+pub(super) fn note(survey: &Survey, report: &mut Report) {
     let remark = |passed, name, reason, allocation| {
-        let location = plan.body.inst(allocation).location;
+        let location = survey.body.inst(allocation).location;
         Remark { passed, name, reason, location }
     };
-    for &(allocation, refusal) in &plan.refused {
+    for &(allocation, refusal) in &survey.refused {
         report.remarks.push(remark(false, "NotSplit", refusal.reason(), allocation));
     }
-    for allocation in &plan.allocations {
-        let kept = allocation.pieces.iter().filter_map(|&piece| plan.tree[piece].kept_whole);
+    for allocation in &survey.allocations {
+        let kept = allocation.pieces.iter().filter_map(|&piece| survey.tree[piece].kept_whole);
         let kept = kept.map(|why| remark(false, "KeptWhole", why.reason(), allocation.inst));
         report.remarks.extend(kept);
         if allocation.is_split() {

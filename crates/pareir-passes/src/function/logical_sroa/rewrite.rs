@@ -9,14 +9,14 @@ use rustc_hash::FxHashMap;
 
 use super::alignment;
 use super::demand::access_at;
-use super::plan::{Candidate, Plan};
+use super::survey::{Candidate, Survey};
 use super::tree::MemberId;
 use super::whole_values::constant_member;
 use crate::utils::scalar::{debug, lifetime};
 use crate::utils::structured::{StructuredGep, constant_index};
 
 pub(super) struct Rewriter<'a> {
-    pub(super) plan: &'a Plan<'a>,
+    pub(super) survey: &'a Survey<'a>,
     pub(super) editor: Editor<'a>,
     /// The new allocation of each member that has one.
     pub(super) pieces: Table<MemberId, Option<Inst>>,
@@ -24,34 +24,34 @@ pub(super) struct Rewriter<'a> {
     callees: FxHashMap<Type, Value>,
 }
 
-pub(super) fn apply(plan: &Plan) -> Option<Body> {
-    let mut split = plan.allocations.iter().filter(|it| it.is_split()).peekable();
+pub(super) fn apply(survey: &Survey) -> Option<Body> {
+    let mut split = survey.allocations.iter().filter(|it| it.is_split()).peekable();
     split.peek()?;
     let mut rewriter = Rewriter {
-        plan,
-        editor: Editor::new(plan.cx, plan.body),
-        pieces: Table::filled(plan.tree.len(), None),
+        survey,
+        editor: Editor::new(survey.cx, survey.body),
+        pieces: Table::filled(survey.tree.len(), None),
         callees: FxHashMap::default(),
     };
     split.for_each(|allocation| rewriter.split(allocation));
     let Rewriter { mut editor, pieces, .. } = rewriter;
-    let made = pieces.iter().filter_map(|(member, &inst)| Some((inst?, plan.tree[member].ty)));
+    let made = pieces.iter().filter_map(|(member, &inst)| Some((inst?, survey.tree[member].ty)));
     alignment::limit_claims(&mut editor, made.collect());
     editor.finish()
 }
 
 impl Rewriter<'_> {
     fn split(&mut self, old: &Candidate) {
-        let plan = self.plan;
+        let survey = self.survey;
         let described: Vec<_> =
             old.pieces.iter().filter_map(|&piece| self.allocate(old.inst, piece)).collect();
         // The pointers that lead into no piece.
         let (mut gone, mut visited) = (vec![old.inst], 0);
         while let Some(&pointer) = gone.get(visited) {
             visited += 1;
-            let member = plan.addressed[pointer].filter(|&member| plan.tree[member].is_split);
-            for &at in &plan.uses[pointer] {
-                if let Some(gep) = StructuredGep::of(plan.cx, plan.body, at.user) {
+            let member = survey.addressed[pointer].filter(|&member| survey.tree[member].is_split);
+            for &at in &survey.uses[pointer] {
+                if let Some(gep) = StructuredGep::of(survey.cx, survey.body, at.user) {
                     if member.and_then(|member| self.redirect(at.user, gep, member)).is_none() {
                         gone.push(at.user);
                     }
@@ -62,7 +62,7 @@ impl Rewriter<'_> {
         }
         // What still uses these is dead, or has an index out of range.
         for pointer in gone {
-            let poison = Value::Const(plan.cx.poison(plan.body.inst(pointer).ty));
+            let poison = Value::Const(survey.cx.poison(survey.body.inst(pointer).ty));
             self.editor.replace_all_uses(Value::Inst(pointer), poison);
             self.editor.erase(pointer);
         }
@@ -70,7 +70,7 @@ impl Rewriter<'_> {
 
     /// Returns where the new allocation lay in the old one, if the data layout tells.
     fn allocate(&mut self, old: Inst, piece: MemberId) -> Option<debug::Piece> {
-        let Plan { cx, body, tree, .. } = self.plan;
+        let Survey { cx, body, tree, .. } = self.survey;
         let InstData { op, ty, name, location, .. } = *body.inst(old);
         let mut call = cx[op.call().expect("a structured allocation is a call")].clone();
         call.signature.result = element_type(cx, tree[piece].ty);
@@ -87,7 +87,7 @@ impl Rewriter<'_> {
     }
 
     fn piece_name(&self, stem: &[u8], member: MemberId) -> Vec<u8> {
-        let Some((parent, index)) = self.plan.tree[member].parent else { return stem.to_vec() };
+        let Some((parent, index)) = self.survey.tree[member].parent else { return stem.to_vec() };
         let mut name = self.piece_name(stem, parent);
         name.extend(format!(".{index}").bytes());
         name
@@ -95,7 +95,7 @@ impl Rewriter<'_> {
 
     /// `at` uses the address of `member`, which is split.
     fn rewrite_use(&mut self, old: &Candidate, at: Use, member: MemberId, parts: &[debug::Piece]) {
-        let Plan { cx, body, tree, .. } = self.plan;
+        let Survey { cx, body, tree, .. } = self.survey;
         if access_at(cx, body, at).is_some() {
             self.split_access(at.user, member);
         } else if is_lifetime_marker(cx, body, at.user) {
@@ -114,7 +114,7 @@ impl Rewriter<'_> {
 
     /// Makes a GEP from the split member `base` start at the piece that it leads into, if any.
     fn redirect(&mut self, inst: Inst, gep: StructuredGep, base: MemberId) -> Option<()> {
-        let Plan { cx, tree, .. } = self.plan;
+        let Survey { cx, tree, .. } = self.survey;
         (tree[base].ty == gep.source).then_some(())?;
         let (mut member, mut taken) = (base, 0);
         while tree[member].is_split {
@@ -127,7 +127,7 @@ impl Rewriter<'_> {
             self.editor.erase(inst);
         } else {
             let flags = gep.flags.map(|flags| later_words(cx, flags, taken as u32));
-            // An index may be a load that has been replaced since the plan was made.
+            // An index may be a load that has been replaced since the survey was made.
             let arguments = self.editor.arguments(cx, inst);
             let indices = arguments[arguments.len() + taken - gep.indices.len()..].to_vec();
             let source = tree[member].ty;
@@ -137,7 +137,7 @@ impl Rewriter<'_> {
     }
 
     fn respell(&mut self, inst: Inst, gep: StructuredGep) {
-        let (cx, result) = (self.plan.cx, self.plan.body.inst(inst).ty);
+        let (cx, result) = (self.survey.cx, self.survey.body.inst(inst).ty);
         let params = [result].into_iter().chain(gep.flags.map(|flags| cx[flags].ty)).collect();
         let mut signature =
             SignatureData::plain(cx, FunctionType { result, params, variadic: true });

@@ -9,7 +9,7 @@ use super::events::{KeptWhole, Refusal};
 use super::tree::{MemberId, Tree};
 use crate::utils::structured::{StructuredGep, allocated_type, constant_index};
 
-pub(super) struct Plan<'a> {
+pub(super) struct Survey<'a> {
     pub(super) cx: &'a Context,
     pub(super) body: &'a Body,
     pub(super) uses: Lists<Inst, Use>,
@@ -36,9 +36,9 @@ impl Candidate {
     }
 }
 
-impl<'a> Plan<'a> {
+impl<'a> Survey<'a> {
     pub(super) fn new(cx: &'a Context, body: &'a Body) -> Self {
-        let mut plan = Self {
+        let mut survey = Self {
             cx,
             body,
             uses: uses_of_results(body),
@@ -52,17 +52,17 @@ impl<'a> Plan<'a> {
         let dialect = cx[body.target].typed_pointers.then_some(Refusal::TypedPointers);
         for inst in body.all_insts() {
             let Some(ty) = allocated_type(cx, body, inst) else { continue };
-            match dialect.or(plan.demands[inst].refusal(ty)) {
-                None => plan.add(inst, ty),
+            match dialect.or(survey.demands[inst].refusal(ty)) {
+                None => survey.add(inst, ty),
                 Some(refusal) if cx.indexed_type(ty, Some(0)).is_some() => {
-                    plan.refused.push((inst, refusal));
+                    survey.refused.push((inst, refusal));
                 }
                 Some(_) => {}
             }
         }
-        plan.joins.sort_unstable();
-        plan.joins.dedup();
-        plan
+        survey.joins.sort_unstable();
+        survey.joins.dedup();
+        survey
     }
 
     /// The alignment of `address`, if it is that of a member of type `ty`.

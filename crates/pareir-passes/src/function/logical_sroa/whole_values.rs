@@ -20,7 +20,7 @@ impl Rewriter<'_> {
     }
 
     fn load(&mut self, old: Inst, id: MemberId) -> Value {
-        let (cx, member) = (self.plan.cx, &self.plan.tree[id]);
+        let (cx, member) = (self.survey.cx, &self.survey.tree[id]);
         if let Some(piece) = self.pieces[id] {
             return self.emit(old, Op::Load(Access::default()), member.ty, &[Value::Inst(piece)]);
         }
@@ -38,7 +38,7 @@ impl Rewriter<'_> {
     }
 
     fn store(&mut self, old: Inst, id: MemberId, whole: Value) {
-        let (cx, tree) = (self.plan.cx, &self.plan.tree);
+        let (cx, tree) = (self.survey.cx, &self.survey.tree);
         if let Some(piece) = self.pieces[id] {
             self.emit(old, Op::Store(Access::default()), Type::VOID, &[whole, Value::Inst(piece)]);
             return;
