@@ -21,9 +21,10 @@ impl CostModel {
         let whole = code
             + self.new_function(cx, attributes, held.is_some())
             + self.saved_registers(cx, attributes, held.unwrap_or(0));
-        match has_frame_pointer(cx, attributes) {
-            true => whole.saturating_add_signed(-self.frame_pointer_gain(cx, body)),
-            false => whole,
+        if has_frame_pointer(cx, attributes) {
+            whole.saturating_add_signed(-self.frame_pointer_gain(cx, body))
+        } else {
+            whole
         }
     }
 
@@ -70,7 +71,8 @@ pub fn has_frame_pointer(cx: &Context, attributes: AttrSet) -> bool {
 fn most_values_across_a_call(cx: &Context, body: &Body) -> Option<usize> {
     let mut results = Table::filled(body.inst_count(), false);
     let mut params = vec![false; body.params().len()];
-    let (mut live, mut most) = (0, None);
+    let mut live = 0;
+    let mut most = None;
     // Backwards, so that each value is first seen at its last use.
     for inst in body.all_insts().rev().filter(|&it| !body.inst(it).op.is_debug()) {
         live -= usize::from(results[inst]);

@@ -146,7 +146,8 @@ impl Sizer<'_> {
     /// Its size where it stands. Debug information changes no size.
     pub fn instruction(&self, inst: Inst) -> u32 {
         use BinaryOp::*;
-        let (table, operands) = (self.table, self.body.operands(inst));
+        let table = self.table;
+        let operands = self.body.operands(inst);
         if self.usage[inst].is_part_of_update {
             return self.immediates(&operands[1..]);
         }
@@ -213,7 +214,8 @@ impl Sizer<'_> {
     }
 
     fn call(&self, inst: Inst) -> u32 {
-        let (cx, body) = (self.cx, self.body);
+        let cx = self.cx;
+        let body = self.body;
         let arguments = body.arguments(cx, inst);
         if !is_inline_intrinsic(cx, body, inst) {
             return self.model.call(arguments.iter().map(|&value| self.argument(value, inst)));
@@ -279,7 +281,8 @@ impl Sizer<'_> {
         let mut offset = 0i128;
         for (position, index) in self.body.operands(inst)[1..].iter().enumerate() {
             let number = index.as_const().and_then(|it| self.cx.signed_value(it)).unwrap_or(0);
-            let (outer, field) = (reached, u64::try_from(number).ok());
+            let outer = reached;
+            let field = u64::try_from(number).ok();
             if position > 0 {
                 reached = self.cx.indexed_type(outer, field)?;
             }

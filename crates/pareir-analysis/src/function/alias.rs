@@ -52,7 +52,8 @@ impl<'a> Aliases<'a> {
 
     /// What a load or a store touches.
     pub fn range_of(&self, inst: Inst) -> Option<MemoryRange> {
-        let (cx, data) = (self.cx, self.body.inst(inst));
+        let cx = self.cx;
+        let data = self.body.inst(inst);
         let (pointer, ty) = match (data.op, self.body.operands(inst)) {
             (Op::Load(_), &[pointer]) => (pointer, data.ty),
             (Op::Store(_), &[value, pointer]) => (pointer, self.body.type_of(cx, value)),
@@ -66,20 +67,23 @@ impl<'a> Aliases<'a> {
         if a.tag.zip(b.tag).is_some_and(|(a, b)| !a.may_alias(b, self.cx)) {
             return false;
         }
-        let (from_a, from_b) = (Origin::of(self, a.pointer), Origin::of(self, b.pointer));
+        let from_a = Origin::of(self, a.pointer);
+        let from_b = Origin::of(self, b.pointer);
         if from_a.root == from_b.root {
             let precedes =
                 |first: Option<i64>, second| first.zip(second).is_some_and(|(x, y)| x <= y);
             return !precedes(from_a.shift(a.end), from_b.shift(b.start))
                 && !precedes(from_b.shift(b.end), from_a.shift(a.start));
         }
-        let (objects_a, objects_b) = (from_a.objects(self), from_b.objects(self));
+        let objects_a = from_a.objects(self);
+        let objects_b = from_b.objects(self);
         objects_a.iter().any(|&a| objects_b.iter().any(|&b| self.may_be_one_object(a, b)))
     }
 
     /// How `inst` may touch `range`.
     pub fn touch(&self, inst: Inst, range: MemoryRange) -> Touch {
-        let (cx, body) = (self.cx, self.body);
+        let cx = self.cx;
+        let body = self.body;
         let mut effects = Effects::of(cx, body, inst);
         if self.may_synchronize(inst, effects) {
             effects.elsewhere = Touch::all();
@@ -94,9 +98,10 @@ impl<'a> Aliases<'a> {
             }
             _ => effects.anywhere(),
         };
-        match touch.contains(Touch::WRITE) && self.is_constant(range) {
-            true => touch - Touch::WRITE,
-            false => touch,
+        if touch.contains(Touch::WRITE) && self.is_constant(range) {
+            touch - Touch::WRITE
+        } else {
+            touch
         }
     }
 
@@ -132,7 +137,8 @@ impl<'a> Aliases<'a> {
     }
 
     fn range_of_argument(&self, call: Inst, position: usize) -> MemoryRange {
-        let (cx, arguments) = (self.cx, self.body.arguments(self.cx, call));
+        let cx = self.cx;
+        let arguments = self.body.arguments(self.cx, call);
         let around = MemoryRange::around(arguments[position]);
         match arguments.get(2) {
             Some(length) if is_memory_routine(cx, self.body, call) => {
@@ -148,9 +154,12 @@ impl<'a> Aliases<'a> {
             return if position == 0 { Touch::WRITE } else { Touch::READ };
         }
         let attributes = self.attributes_of_argument(call, position);
-        attributes.fold(Touch::all(), |touch, set| match set.has(self.cx, AttrKind::ByVal) {
-            true => Touch::READ,
-            false => touch & Touch::allowed_by(self.cx, set),
+        attributes.fold(Touch::all(), |touch, set| {
+            if set.has(self.cx, AttrKind::ByVal) {
+                Touch::READ
+            } else {
+                touch & Touch::allowed_by(self.cx, set)
+            }
         })
     }
 

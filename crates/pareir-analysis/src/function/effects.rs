@@ -49,18 +49,18 @@ impl Effects {
 
     pub fn of(cx: &Context, code: &Code, inst: Inst) -> Self {
         if is_memory_routine(cx, code, inst) {
-            return match is_volatile_call(cx, code, inst) {
-                true => Self::ANY,
-                false => Self { operands: Touch::all(), ..Self::default() },
+            return if is_volatile_call(cx, code, inst) {
+                Self::ANY
+            } else {
+                Self { operands: Touch::all(), ..Self::default() }
             };
         }
         Self::of_op(cx, code.inst(inst).op, code.callee(cx, inst).and_then(FactsData::signature))
     }
 
     pub(crate) fn of_op(cx: &Context, op: Op, callee: Option<Signature>) -> Self {
-        let direct = |access: Access, operands| match access.is_unordered() {
-            true => Self { operands, ..Self::default() },
-            false => Self::ANY,
+        let direct = |access: Access, operands| {
+            if access.is_unordered() { Self { operands, ..Self::default() } } else { Self::ANY }
         };
         match op {
             Op::Load(access) => direct(access, Touch::READ),

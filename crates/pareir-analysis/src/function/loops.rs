@@ -54,7 +54,8 @@ impl Loops {
         let in_a_loop = |&block: &Block| Some((innermost[block]?, block));
         let members: Vec<_> = dominators.preorder().iter().filter_map(in_a_loop).collect();
         let own_blocks = Lists::group(loops.len(), &members);
-        let (mut blocks, mut starts) = (Vec::with_capacity(members.len()), vec![0]);
+        let mut blocks = Vec::with_capacity(members.len());
+        let mut starts = vec![0];
         for (id, _) in loops.iter() {
             blocks.extend(&own_blocks[id]);
             starts.push(blocks.len());

@@ -44,7 +44,8 @@ fn shifted(block: Block) -> Block {
 /// Walks backwards from each candidate that no earlier walk has reached, and returns those.
 fn starts_of_backward_walks(cfg: &Cfg, candidates: impl Iterator<Item = Block>) -> Vec<Block> {
     let mut reached = Table::filled(cfg.block_count(), false);
-    let (mut starts, mut pending) = (Vec::new(), Vec::new());
+    let mut starts = Vec::new();
+    let mut pending = Vec::new();
     for candidate in candidates {
         if !reached[candidate] {
             starts.push(candidate);

@@ -106,7 +106,9 @@ impl ScalarEvolution {
             loops: Table::filled(loops, LoopEvolution::default()),
             ..Self::default()
         };
-        let (cfg, dominators, loops) = (analyses.cfg(), analyses.dominators(), analyses.loops());
+        let cfg = analyses.cfg();
+        let dominators = analyses.dominators();
+        let loops = analyses.loops();
         Evaluator::new(Algebra::from_parts(empty, cx, body, cfg, dominators, loops)).run()
     }
 

@@ -68,7 +68,8 @@ fn hints_and_debug_uses_are_free() {
 fn a_function_pays_for_padding_unwinding_and_what_it_holds() {
     let attributes = ["minsize nounwind", "nounwind", "minsize", "minsize nounwind uwtable"];
     assert_eq!(attributes.map(|attributes| function_size(attributes, "")), [1, 10, 21, 21]);
-    let (call, store) = ("call void @g()\n", "store i64 0, ptr %p\n");
+    let call = "call void @g()\n";
+    let store = "store i64 0, ptr %p\n";
     let size = |code: [&str; 2]| function_size("minsize nounwind", &code.concat());
     assert_eq!(size([call, store]) - size([store, call]), 7);
 }

@@ -31,7 +31,8 @@ fn check(property: impl Fn(&Cfg)) {
 
 /// Where paths from `start` lead that do not touch `avoided`.
 fn reach(cfg: &Cfg, start: Block, avoided: Option<Block>) -> Blocks {
-    let (mut reached, mut pending) = (Blocks::new(), vec![start]);
+    let mut reached = Blocks::new();
+    let mut pending = vec![start];
     while let Some(block) = pending.pop() {
         if Some(block) != avoided && reached.insert(block) {
             pending.extend(cfg.successors(block));
@@ -67,7 +68,8 @@ fn parent(ancestors: &Table<Block, Blocks>, block: Block) -> Option<Block> {
 #[test]
 fn dominators() {
     check(|cfg| {
-        let (tree, naive) = (DominatorTree::new(cfg), naive_dominators(cfg));
+        let tree = DominatorTree::new(cfg);
+        let naive = naive_dominators(cfg);
         for block in cfg.blocks() {
             assert_eq!(tree.is_reachable(block), !naive[block].is_empty());
             assert_eq!(tree.immediate_dominator(block), parent(&naive, block));

@@ -89,16 +89,18 @@ impl FunctionPass for CommonGep {
         }
 
         let mut uses = Uses::find(input, analyses.dominators());
-        let accesses = match self.separate_constants {
-            true => separate::take_accesses(input, &mut uses.code),
-            false => Vec::new(),
+        let accesses = if self.separate_constants {
+            separate::take_accesses(input, &mut uses.code)
+        } else {
+            Vec::new()
         };
         let links = Links::new(input, &uses.code, &accesses);
         let places = place::place_all(input, *self, analyses, &links, &uses.code, &accesses);
         let schedule = Schedule::new(input, &links, &places, &mut report);
-        let body = match schedule.changes_something {
-            true => rewrite::apply(input, analyses.dominators(), &links, &schedule, &uses),
-            false => None,
+        let body = if schedule.changes_something {
+            rewrite::apply(input, analyses.dominators(), &links, &schedule, &uses)
+        } else {
+            None
         };
         Outcome { body, report }
     }

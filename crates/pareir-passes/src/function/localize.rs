@@ -28,7 +28,8 @@ struct Localize;
 
 impl FunctionPass for Localize {
     fn run(&self, cx: &Context, body: &Body, _: &dyn Analyses) -> Outcome {
-        let (mut editor, mut report) = (None, Report::default());
+        let mut editor = None;
+        let mut report = Report::default();
         for user in body.all_insts() {
             let InstData { op, location, .. } = *body.inst(user);
             if !matches!(op, Op::Load(_) | Op::Store(_) | Op::Call(_) | Op::Invoke(_)) {

@@ -94,8 +94,9 @@ fn lower_allocation(editor: &mut Editor, inst: Inst, ty: Type) {
 
 /// The GEP gets no flags: nothing says that its base is inside an object.
 fn lower_gep(editor: &mut Editor, inst: Inst, gep: StructuredGep) {
-    let (cx, at, InstData { ty, location, .. }) =
-        (editor.cx, Position::Before(inst), *editor.inst(inst));
+    let cx = editor.cx;
+    let at = Position::Before(inst);
+    let InstData { ty, location, .. } = *editor.inst(inst);
     let space = cx.address_space(ty).expect("a structured GEP yields a pointer");
     let offset_bits = cx[editor.target].layout.pointer(space).index_bits;
     let offset_type = cx.int_type(offset_bits);
@@ -118,7 +119,8 @@ fn lower_gep(editor: &mut Editor, inst: Inst, gep: StructuredGep) {
 
 /// Makes the call `inst` an `op` that yields the address of a `pointee`.
 fn replace(editor: &mut Editor, inst: Inst, op: Op, pointee: Type, operands: &[Value]) {
-    let (cx, old) = (editor.cx, *editor.inst(inst));
+    let cx = editor.cx;
+    let old = *editor.inst(inst);
     let space = cx.address_space(old.ty).expect("the call yields a pointer");
     let ty = editor.pointer_to(pointee, space);
     let mut new = InstData::new(op, ty).with_location(old.location);

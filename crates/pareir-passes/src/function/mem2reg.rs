@@ -30,7 +30,8 @@ impl FunctionPass for Mem2Reg {
         let promoted = scalar::promote(cx, body, analyses, &mut report);
         let result = promoted.as_ref().unwrap_or(body);
         for (user, refusal) in scalar::survey(cx, result).into_iter().filter_map(|(_, it)| it) {
-            let (reason, location) = (refusal.reason(), result.inst(user).location);
+            let reason = refusal.reason();
+            let location = result.inst(user).location;
             report.remarks.push(Remark { passed: false, name: "NotPromoted", reason, location });
         }
         Outcome { body: promoted, report }

@@ -114,7 +114,8 @@ fn split(shapes: Shapes, body: &Body, found: &mut Slices, report: &mut Report) -
         if pieces.keeps_whole(local) {
             found.refused.push((local.inst, Refusal::StaysInMemory));
         } else {
-            let (name, reason) = ("Split", "split an allocation by the bytes that are used");
+            let name = "Split";
+            let reason = "split an allocation by the bytes that are used";
             let location = body.inst(local.inst).location;
             report.remarks.push(Remark { passed: true, name, reason, location });
             count += 1;

@@ -34,8 +34,8 @@ fn check(dialect: Dialect) {
         assert_eq!(strip_debug_uses(&printed), strip_debug_uses(&without_debug), "{story}");
 
         for input in 0..12 {
-            let (old, new) =
-                (interpreter::trace(cx, &before, input), interpreter::trace(cx, &after, input));
+            let old = interpreter::trace(cx, &before, input);
+            let new = interpreter::trace(cx, &after, input);
             assert_eq!(old.len(), new.len(), "{story}");
             for (old, new) in old.iter().zip(&new).filter(|(old, _)| old.value.is_some()) {
                 let is_lost_variable = new.is_debug && new.value.is_none();

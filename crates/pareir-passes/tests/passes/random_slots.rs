@@ -13,7 +13,8 @@ const STEPS: usize = 60;
 
 #[test]
 fn promotion_keeps_every_loaded_value() {
-    let (cx, passes) = (Context::default(), pipeline("mem2reg"));
+    let cx = Context::default();
+    let passes = pipeline("mem2reg");
     for seed in 0..1500 {
         let text = generate(&mut Rng::with_seed(seed));
         let module = read(&cx, "random", &text);
@@ -33,7 +34,8 @@ fn promotion_keeps_every_loaded_value() {
 fn generate(rng: &mut Rng) -> String {
     let mut text = "declare void @use(i32)\ndefine void @f(i32 %k) {\n".to_owned();
     (0..SLOTS).for_each(|slot| writeln!(text, "%s{slot} = alloca i32").unwrap());
-    let (blocks, mut ids) = (rng.usize(2..24), 0..);
+    let blocks = rng.usize(2..24);
+    let mut ids = 0..;
     for block in 0..blocks {
         for id in ids.by_ref().take(rng.usize(..4)) {
             let [slot, other] = [(); 2].map(|()| rng.usize(..SLOTS));
@@ -61,7 +63,8 @@ fn generate(rng: &mut Rng) -> String {
 
 /// The values passed to `@use` along one random path; `None` where they are undefined.
 fn trace(cx: &Context, body: &Body, path: u64) -> Vec<Option<u128>> {
-    let (mut rng, mut used) = (Rng::with_seed(path), Vec::new());
+    let mut rng = Rng::with_seed(path);
+    let mut used = Vec::new();
     // An allocation's entry is its contents.
     let mut state = HashMap::new();
     let get = |state: &HashMap<_, _>, value: Value| match value {

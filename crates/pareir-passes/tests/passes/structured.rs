@@ -10,7 +10,8 @@ use pareir_ir::*;
 use crate::{pipeline, read, run};
 
 fn optimized(text: &str, passes: &str) -> String {
-    let (cx, passes) = (Context::default(), pipeline(passes));
+    let cx = Context::default();
+    let passes = pipeline(passes);
     let mut module = read(&cx, "the input", text);
     let bodies = (module.definitions())
         .filter_map(|(id, it)| Some((id, Arc::new(run(&cx, &passes, &it.body).body?))));

@@ -16,7 +16,8 @@ pub(super) struct Escapes {
 
 impl Escapes {
     pub(super) fn new(aliases: &Aliases) -> Self {
-        let (cx, body) = (aliases.cx, aliases.body);
+        let cx = aliases.cx;
+        let body = aliases.body;
         let mut pending = Vec::new();
         for user in body.all_insts().filter(|&user| !passes_on(aliases, user)) {
             for (index, &operand) in body.operands(user).iter().enumerate() {
@@ -63,7 +64,8 @@ fn passes_on(aliases: &Aliases, inst: Inst) -> bool {
 }
 
 fn captures(aliases: &Aliases, user: Inst, index: usize) -> bool {
-    let (cx, body) = (aliases.cx, aliases.body);
+    let cx = aliases.cx;
+    let body = aliases.body;
     match body.inst(user).op {
         // A comparison reveals an address, but gives no right to use it.
         Op::Debug(_) | Op::ICmp(_) | Op::Ret => false,

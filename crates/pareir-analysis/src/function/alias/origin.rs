@@ -34,7 +34,8 @@ pub(super) struct Origin {
 
 impl Origin {
     pub(super) fn of(aliases: &Aliases, pointer: Value) -> Self {
-        let (cx, body) = (aliases.cx, aliases.body);
+        let cx = aliases.cx;
+        let body = aliases.body;
         let space = cx.address_space(body.type_of(cx, pointer)).unwrap_or(0);
         let limit = 1 << (cx[body.target].layout.pointer(space).index_bits.clamp(1, 64) - 1);
         let mut origin = Self { root: pointer, offset: Some(0), limit };
@@ -84,7 +85,8 @@ impl Origin {
 
 /// The pointer that `pointer` is computed from, and the distance if that is constant.
 fn step_back(aliases: &Aliases, pointer: Value) -> Option<(Value, Option<i64>)> {
-    let (cx, body) = (aliases.cx, aliases.body);
+    let cx = aliases.cx;
+    let body = aliases.body;
     let constants: SmallVec<[Value; 4]>;
     let (op, operands) = match pointer {
         Value::Inst(inst) => (body.inst(inst).op, body.operands(inst)),
@@ -106,7 +108,8 @@ fn step_back(aliases: &Aliases, pointer: Value) -> Option<(Value, Option<i64>)> 
 }
 
 fn offset_of(aliases: &Aliases, mut ty: Type, indices: &[Value]) -> Option<i64> {
-    let (cx, sizes) = (aliases.cx, aliases.sizes);
+    let cx = aliases.cx;
+    let sizes = aliases.sizes;
     let mut total = 0i64;
     for (position, index) in indices.iter().enumerate() {
         let index = i64::try_from(cx.signed_value(index.as_const()?)?).ok()?;
@@ -126,13 +129,15 @@ fn offset_of(aliases: &Aliases, mut ty: Type, indices: &[Value]) -> Option<i64> 
 }
 
 fn object_at(aliases: &Aliases, root: Value) -> Object {
-    let (cx, body) = (aliases.cx, aliases.body);
+    let cx = aliases.cx;
+    let body = aliases.body;
     match root {
         Value::Param(index) => {
             let has = |kind| body.signature(cx).params[index as usize].has(cx, kind);
-            match has(AttrKind::NoAlias) || has(AttrKind::ByVal) {
-                true => Object::Local(root),
-                false => Object::Incoming,
+            if has(AttrKind::NoAlias) || has(AttrKind::ByVal) {
+                Object::Local(root)
+            } else {
+                Object::Incoming
             }
         }
         Value::Inst(inst) => match body.inst(inst).op {

@@ -73,7 +73,8 @@ impl TypeTag {
         if self.base == self.access && self.access == common {
             return Some(true);
         }
-        let (mut ty, mut offset) = (self.base, self.offset);
+        let mut ty = self.base;
+        let mut offset = self.offset;
         for _ in 0..MAX_NESTING {
             if ty == inner.base {
                 return Some(offset == inner.offset || ty == self.access || ty == inner.access);

@@ -107,7 +107,8 @@ impl Forest {
             _ if sum == total.into() => joined_gep_flags(before.flags, flags),
             _ => Flags::empty(),
         };
-        let (start, step) = (self.class_of(before.start), GepStep::Offset(bytes));
+        let start = self.class_of(before.start);
+        let step = GepStep::Offset(bytes);
         let ours = GepClass { parent: self.class_of(from), step };
         let entry = self.by_key.entry((start, GepStep::Offset(total)));
         let (class, _) = *entry.or_insert_with(|| (self.classes.push(ours), 0));
@@ -128,9 +129,10 @@ impl Forest {
     ) -> Address {
         let before = self.run_to(from);
         let ours = GepClass { parent: self.class_of(from), step: step.class_step };
-        let (start, bytes) = match cut.may_reorder {
-            true => (self.class_of(before.start), before.bytes),
-            false => (ours.parent, 0),
+        let (start, bytes) = if cut.may_reorder {
+            (self.class_of(before.start), before.bytes)
+        } else {
+            (ours.parent, 0)
         };
         let entry = self.by_key.entry((start, step.class_step));
         let (class, leading) = *entry.or_insert_with(|| (self.classes.push(ours), bytes));

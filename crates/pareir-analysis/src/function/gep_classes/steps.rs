@@ -135,7 +135,8 @@ impl Cut {
         if let Some(&CutStep { step: GepStep::Offset(bytes), flags: earlier, .. }) =
             self.steps.last()
         {
-            (before, flags) = (bytes, flags & earlier);
+            before = bytes;
+            flags = flags & earlier;
             self.steps.pop();
         }
         let added = count.wrapping_mul(size.into());
@@ -163,7 +164,8 @@ fn factor(
 ) -> (GepStep, Flags) {
     let peel = |index: Value, scale: u64| {
         let inst = index.as_inst()?;
-        let (data, operands) = (body.inst(inst), body.operands(inst));
+        let data = body.inst(inst);
+        let operands = body.operands(inst);
         let constant = || cx.signed_value(operands[1].as_const()?);
         let bits = cx.int_bits(data.ty)?;
         let factor = match data.op {
@@ -177,7 +179,8 @@ fn factor(
         let product =
             scale.checked_mul(factor).filter(|&it| it > 0 && it < 1 << (index_bits - 1))?;
         // A product that wraps at fewer bits than the address does is another number.
-        let (is_narrow, is_exact) = (bits < index_bits, data.flags.contains(Flags::NSW));
+        let is_narrow = bits < index_bits;
+        let is_exact = data.flags.contains(Flags::NSW);
         let mut kept = Flags::empty();
         kept.set(Flags::INBOUNDS, is_exact);
         kept.set(Flags::NUW, !is_narrow && data.flags.contains(Flags::NUW));
@@ -188,7 +191,9 @@ fn factor(
             Some((inner @ (Value::Inst(_) | Value::Param(_)), product, kept))
                 if check_operand(cx, body, inner).is_ok() =>
             {
-                (index, scale, flags) = (inner, product, flags & kept);
+                index = inner;
+                scale = product;
+                flags = flags & kept;
             }
             _ => break,
         }

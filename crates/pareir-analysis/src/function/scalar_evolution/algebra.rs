@@ -159,8 +159,8 @@ impl<'a> Algebra<'a> {
 
     pub fn mul(&mut self, left: Expr, right: Expr) -> Expr {
         let bits = self.common_width(left, right);
-        let ((left_constant, left_terms), (constant, terms)) =
-            (self.terms(left), self.terms(right));
+        let (left_constant, left_terms) = self.terms(left);
+        let (constant, terms) = self.terms(right);
         let mut all: Terms = scaled(&terms, left_constant).collect();
         all.extend(scaled(&left_terms, constant));
         for &(first, factor) in &left_terms {
@@ -226,7 +226,8 @@ impl<'a> Algebra<'a> {
         }
         let bits = self[expr].bits;
         let (constant, terms) = self.terms(expr);
-        let (mut start, mut step) = (Terms::new(), self.constant(bits, 0));
+        let mut start = Terms::new();
+        let mut step = self.constant(bits, 0);
         for (term, coefficient) in terms {
             let mut factors = self.factors(term);
             let round = factors.iter().position(|&it| self[it].kind == ExprKind::Round(id));
@@ -267,7 +268,8 @@ impl<'a> Algebra<'a> {
             return self.address(base, offset);
         }
         let bits = self.common_width(left, right);
-        let ((constant, mut terms), (more, more_terms)) = (self.terms(left), self.terms(right));
+        let (constant, mut terms) = self.terms(left);
+        let (more, more_terms) = self.terms(right);
         terms.extend(scaled(&more_terms, factor));
         self.sum(bits, constant.wrapping_add(more.wrapping_mul(factor)), terms)
     }

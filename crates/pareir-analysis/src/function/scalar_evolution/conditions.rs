@@ -61,7 +61,8 @@ fn negated(predicate: IntPredicate) -> IntPredicate {
 impl Evaluator<'_> {
     /// What it means that the integer `value` is nonzero, or that it is zero.
     pub(super) fn comparison(&self, mut value: Value, mut nonzero: bool) -> Option<Comparison> {
-        let (cx, body) = (self.cx, self.body);
+        let cx = self.cx;
+        let body = self.body;
         let is = |value: Value, number| {
             value.as_const().and_then(|it| cx.unsigned_value(it)) == Some(number)
         };
@@ -106,7 +107,8 @@ impl Evaluator<'_> {
 
     /// Two values as numbers, seen from `at`.
     pub(super) fn numbers(&mut self, left: Value, right: Value, at: Block) -> Option<(Expr, Expr)> {
-        let (left, right) = (self.operand(left, at)?, self.operand(right, at)?);
+        let left = self.operand(left, at)?;
+        let right = self.operand(right, at)?;
         self.as_integer(left).zip(self.as_integer(right))
     }
 
@@ -120,7 +122,8 @@ impl Evaluator<'_> {
         signed: bool,
         widened: i64,
     ) -> bool {
-        let (dominators, header) = (self.dominators, self.loops[id].header);
+        let dominators = self.dominators;
+        let header = self.loops[id].header;
         let above = std::iter::successors(Some(header), |&it| dominators.immediate_dominator(it));
         above.take(DEPTH).any(|block| {
             let mut gaps = || {
@@ -129,7 +132,8 @@ impl Evaluator<'_> {
                 if self[low].bits != self[less].bits {
                     return None;
                 }
-                let (raised, lowered) = (self.sub(less, low), self.sub(high, greater));
+                let raised = self.sub(less, low);
+                let lowered = self.sub(high, greater);
                 Some((known.strict, self.signed_constant(raised)?, self.signed_constant(lowered)?))
             };
             gaps().is_some_and(|(strict, raised, lowered)| match (raised, lowered) {

@@ -15,14 +15,16 @@ impl Evaluator<'_> {
 
     fn count_until_equal(&mut self, test: ExitTest) -> Option<Expr> {
         let ExitTest { id, exiting, stays: Comparison { left, right, .. }, .. } = test;
-        let (first, second) = (self.operand(left, exiting)?, self.operand(right, exiting)?);
+        let first = self.operand(left, exiting)?;
+        let second = self.operand(right, exiting)?;
         let gap = self.difference(first, second).or_else(|| {
             let (first, second) = self.numbers(left, right, exiting)?;
             Some(self.sub(first, second))
         })?;
         let Recurrence { start, step } = self.recurrence(gap, id)?;
         let step = self.signed_constant(step).filter(|&step| step != 0)?;
-        let (bits, stride) = (self[gap].bits, step.unsigned_abs());
+        let bits = self[gap].bits;
+        let stride = step.unsigned_abs();
         self.note_passed(test, gap, Interval { low: 1, ..Interval::of_type(bits, false) });
 
         let distance = self.mul_constant(start, (-step.signum()).into());
@@ -46,7 +48,8 @@ impl Evaluator<'_> {
     }
 
     fn count_until_bound(&mut self, test: ExitTest, order: Order) -> Option<Expr> {
-        let (id, signed) = (test.id, order.signed);
+        let id = test.id;
+        let signed = order.signed;
         let (less, greater) = self.numbers(order.less, order.greater, test.exiting)?;
         let rises = self.is_invariant(greater, id);
         let (value, moving, mut bound) =
@@ -58,10 +61,12 @@ impl Evaluator<'_> {
         let step = i128::from(self.signed_constant(step)?);
 
         let all = Interval::of_type(self[bound].bits, signed);
-        let (bounds, strict) = (self.range(bound, signed), i128::from(order.strict));
-        let allowed = match rises {
-            true => Interval { high: bounds.high - strict, ..all },
-            false => Interval { low: bounds.low + strict, ..all },
+        let bounds = self.range(bound, signed);
+        let strict = i128::from(order.strict);
+        let allowed = if rises {
+            Interval { high: bounds.high - strict, ..all }
+        } else {
+            Interval { low: bounds.low + strict, ..all }
         };
         self.note_passed(test, moving, allowed);
         if step == 0 || (step > 0) != rises {

@@ -6,7 +6,8 @@ impl Algebra<'_> {
     /// A recurrence is `{start,+,step}<header>`. `name` spells a value or a block.
     pub fn describe(&mut self, expr: Expr, name: &dyn Fn(Value) -> String) -> String {
         if let Some((id, Recurrence { start, step })) = self.innermost_recurrence(expr) {
-            let (start, step) = (self.describe(start, name), self.describe(step, name));
+            let start = self.describe(start, name);
+            let step = self.describe(step, name);
             return format!("{{{start},+,{step}}}<{}>", name(Value::Block(self.loops[id].header)));
         }
         let ExprData { kind, bits, .. } = self[expr].clone();

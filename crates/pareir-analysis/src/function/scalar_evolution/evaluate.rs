@@ -54,7 +54,8 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn run(mut self) -> ScalarEvolution {
-        let (body, loops) = (self.body, self.loops);
+        let body = self.body;
+        let loops = self.loops;
         let order = self.cfg.reverse_postorder();
         let ways_out = self.ways_out(&order);
         for block in order {
@@ -144,12 +145,15 @@ impl<'a> Evaluator<'a> {
     }
 
     fn operation(&mut self, inst: Inst, bits: u32) -> Option<Expr> {
-        let (cx, body) = (self.cx, self.body);
-        let (data, operands, at) = (body.inst(inst), body.operands(inst), body.block_of(inst));
+        let cx = self.cx;
+        let body = self.body;
+        let data = body.inst(inst);
+        let operands = body.operands(inst);
+        let at = body.block_of(inst);
         match data.op {
             Op::Binary(op) => {
-                let (left, right) =
-                    (self.operand(operands[0], at)?, self.operand(operands[1], at)?);
+                let left = self.operand(operands[0], at)?;
+                let right = self.operand(operands[1], at)?;
                 self.binary(op, data.flags, left, right, at)
             }
             Op::Cast(CastOp::SExt) => self.resized(operands[0], bits, true, at),
@@ -173,7 +177,8 @@ impl<'a> Evaluator<'a> {
                     .into_iter()
                     .find(|which| self.calls_intrinsic(inst, which.keyword()))?;
                 let &[left, right] = body.arguments(cx, inst) else { return None };
-                let (left, right) = (self.operand(left, at)?, self.operand(right, at)?);
+                let left = self.operand(left, at)?;
+                let right = self.operand(right, at)?;
                 Some(self.extreme(which, left, right))
             }
             _ => None,
@@ -249,7 +254,8 @@ impl<'a> Evaluator<'a> {
 
     /// The one expression of all that `phi` takes from the chosen blocks.
     pub(super) fn merged(&mut self, phi: Inst, chosen: impl Fn(Block) -> bool) -> Option<Expr> {
-        let (body, dominators) = (self.body, self.dominators);
+        let body = self.body;
+        let dominators = self.dominators;
         let mut exprs = (body.incoming(phi))
             .filter(|&(_, from)| dominators.is_reachable(from) && chosen(from))
             .map(|(value, _)| self.operand(value, body.block_of(phi)));
@@ -264,7 +270,8 @@ impl<'a> Evaluator<'a> {
             arms if arms == [order.less, order.greater] => false,
             _ => return None,
         };
-        let (left, right) = (self.operand(order.less, at)?, self.operand(order.greater, at)?);
+        let left = self.operand(order.less, at)?;
+        let right = self.operand(order.greater, at)?;
         Some(self.extreme(Extreme::new(order.signed, greatest), left, right))
     }
 
@@ -283,7 +290,8 @@ impl<'a> Evaluator<'a> {
     }
 
     fn gep(&mut self, source: Type, operands: &[Value], at: Block) -> Option<Expr> {
-        let (cx, sizes) = (self.cx, self.sizes);
+        let cx = self.cx;
+        let sizes = self.sizes;
         let mut address = self.operand(operands[0], at)?;
         let mut outer = None;
         for &index in &operands[1..] {

@@ -81,7 +81,8 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn count_rounds(&mut self, id: LoopId, ways: &WaysOut) {
-        let (loops, dominators) = (self.loops, self.dominators);
+        let loops = self.loops;
+        let dominators = self.dominators;
         let latches = loops[id].latches.iter().copied();
         let before_latches = latches.reduce(|all, it| dominators.nearest_common_dominator(all, it));
         let has_one_exit = ways.exiting.len() == 1 && !ways.is_left_from_inner_loop;
@@ -146,7 +147,8 @@ impl Evaluator<'_> {
 
     /// Whether nothing in the block can throw, trap in a defined way or fail to return.
     fn runs_to_its_end(&self, block: Block) -> bool {
-        let (cx, body) = (self.cx, self.body);
+        let cx = self.cx;
+        let body = self.body;
         body.insts(block).all(|inst| match body.inst(inst).op {
             Op::Load(access)
             | Op::Store(access)

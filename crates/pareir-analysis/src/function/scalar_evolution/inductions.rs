@@ -117,7 +117,8 @@ impl Evaluator<'_> {
         if let Some(&increment) = self.increments.get(&inst) {
             return self.extended_induction(inst, increment, bits, signed, at);
         }
-        let (data, operands) = (body.inst(inst), body.operands(inst));
+        let data = body.inst(inst);
+        let operands = body.operands(inst);
         let op = match data.op {
             Op::Binary(BinaryOp::Or) if data.flags.contains(Flags::DISJOINT) => BinaryOp::Add,
             Op::Binary(op) if data.flags.contains(no_wrap(signed)) => op,
@@ -174,13 +175,15 @@ impl Evaluator<'_> {
         id: LoopId,
         mut signed: bool,
     ) -> bool {
-        let (body, header) = (self.body, self.loops[id].header);
+        let body = self.body;
+        let header = self.loops[id].header;
         for _ in 0..DEPTH {
             let Value::Inst(inst) = self.original(value) else { break };
             if let Some(&increment) = self.increments.get(&inst) {
                 return body.block_of(inst) == header && self.forbids_wrap(increment, signed);
             }
-            let (data, operands) = (body.inst(inst), body.operands(inst));
+            let data = body.inst(inst);
+            let operands = body.operands(inst);
             let keeps_range = match data.op {
                 Op::Cast(CastOp::SExt) => signed,
                 Op::Cast(CastOp::ZExt) => {

@@ -32,7 +32,8 @@ impl Interval {
     /// `self + other * factor`, unless that is too large to say anything about 64 bits.
     pub(super) fn plus_multiple(self, other: Self, factor: i128) -> Option<Self> {
         let scale = |end: i128| end.checked_mul(factor).filter(|it| it.unsigned_abs() < 1 << 96);
-        let (first, second) = (scale(other.low)?, scale(other.high)?);
+        let first = scale(other.low)?;
+        let second = scale(other.high)?;
         Some(Self { low: self.low + first.min(second), high: self.high + first.max(second) })
     }
 
@@ -78,7 +79,8 @@ impl Algebra<'_> {
             }
             ExprKind::Cast(op, operand) => self.range(operand, op == CastOp::SExt),
             ExprKind::UDiv(dividend, divisor) => {
-                let (dividend, divisor) = (self.range(dividend, false), self.range(divisor, false));
+                let dividend = self.range(dividend, false);
+                let divisor = self.range(divisor, false);
                 let high = dividend.high.checked_div(divisor.low)?;
                 Interval { low: dividend.low / divisor.high, high }
             }

@@ -21,7 +21,8 @@ impl Algebra<'_> {
     /// lose their flags for `inst` to be poison no more often than the values that `wanted` is made
     /// of. `None` if that would not be enough, or would change what it computes.
     pub fn flags_in_the_way(&self, inst: Inst, wanted: Expr) -> Option<Vec<Inst>> {
-        let (mut pending, mut visited) = (vec![(Value::Inst(inst), None)], Vec::new());
+        let mut pending = vec![(Value::Inst(inst), None)];
+        let mut visited = Vec::new();
         while let Some((value, repeated)) = pending.pop() {
             if self.depends_on(wanted, value, repeated) {
                 continue;

@@ -23,7 +23,8 @@ fn invariant(random: &mut Rng) -> String {
 }
 
 fn arithmetic(random: &mut Rng, ops: &[&str], left: &str) -> String {
-    let (op, flags) = (pick(random, ops), pick(random, &["", "", "nsw", "nuw", "nuw nsw"]));
+    let op = pick(random, ops);
+    let flags = pick(random, &["", "", "nsw", "nuw", "nuw nsw"]);
     let amount = match random.u8(..6) {
         0 if op != "shl" => invariant(random),
         1 | 2 if op != "shl" => pick(random, &["-1", "-1", "-2", "-3", "-16"]).into(),
@@ -54,7 +55,8 @@ fn compare(random: &mut Rng, name: &str, left: &str, right: &str) -> String {
 }
 
 fn branch(random: &mut Rng, name: &str, tested: &[&str], stay: &str) -> String {
-    let (left, right) = (pick(random, tested), invariant(random));
+    let left = pick(random, tested);
+    let right = invariant(random);
     let (then, otherwise) = if random.bool() { (stay, "%exit") } else { ("%exit", stay) };
     format!(
         "{}\nbr i1 {name}, label {then}, label {otherwise}",

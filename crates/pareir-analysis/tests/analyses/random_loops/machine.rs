@@ -32,9 +32,11 @@ impl Run {
     pub(super) fn new(cx: &Context, body: &Body, arguments: [u64; 3]) -> Option<Self> {
         let stays = Table::filled(body.block_count(), 0);
         let mut run = Self { arguments, rounds: Vec::new(), stays, left_at: None };
-        let (header, exit) = (Block::from_index(1), Block::from_index(3));
+        let header = Block::from_index(1);
+        let exit = Block::from_index(3);
         let mut values = Table::filled(body.inst_count(), None);
-        let (mut from, mut block) = (body.entry(), body.entry());
+        let mut from = body.entry();
+        let mut block = body.entry();
         while block != exit && (block != header || run.rounds.len() < MOST_ROUNDS) {
             if block == header {
                 run.rounds.push(Table::filled(body.inst_count(), None));
@@ -49,7 +51,8 @@ impl Run {
                     (Op::Phi, _) => get(body.incoming(inst).find(|it| it.1 == from).unwrap().0),
                     (Op::Br, operands) => {
                         let taken = if operands.len() == 1 { 0 } else { 2 - get(operands[0])? };
-                        (from, block) = (block, operands[taken as usize].as_block().unwrap());
+                        from = block;
+                        block = operands[taken as usize].as_block().unwrap();
                         run.stays[from] += u64::from(block != exit);
                         None
                     }
@@ -87,7 +90,8 @@ impl Run {
             ExprKind::Cast(op, operand) => get(operand, op == CastOp::SExt)?,
             ExprKind::UDiv(left, right) => get(left, false)? / get(right, false)?,
             ExprKind::Extreme(which, left, right) => {
-                let (left, right) = (get(left, which.is_signed())?, get(right, which.is_signed())?);
+                let left = get(left, which.is_signed())?;
+                let right = get(right, which.is_signed())?;
                 if which.is_max() { left.max(right) } else { left.min(right) }
             }
             ExprKind::PtrToInt(_) | ExprKind::Address { .. } => {
@@ -105,7 +109,8 @@ fn execute(cx: &Context, body: &Body, inst: Inst, inputs: &[u64]) -> Option<u64>
     let number = match op {
         Op::Binary(op) => {
             let exact = |signed| {
-                let (left, right) = (input(0, signed), input(1, signed));
+                let left = input(0, signed);
+                let right = input(1, signed);
                 match op {
                     BinaryOp::Add => left + right,
                     BinaryOp::Sub => left - right,

@@ -143,7 +143,8 @@ impl Placer<'_> {
     }
 
     fn place(&self, sources: &[GepNodeId], earliest: Block, deadline: Inst) -> Place {
-        let (body, dominators) = (self.input.body, self.dominators);
+        let body = self.input.body;
+        let dominators = self.dominators;
         let geps = || sources.iter().map(|&node| self.input.gep_of(node));
         let home = (geps().map(|gep| body.block_of(gep)))
             .reduce(|home, block| dominators.nearest_common_dominator(home, block))

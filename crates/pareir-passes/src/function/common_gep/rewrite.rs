@@ -100,7 +100,8 @@ impl Rewriter<'_> {
             }
             &Form::Original(member) => {
                 let gep = geps.members[member].inst;
-                let (original, operands) = (*body.inst(gep), body.operands(gep));
+                let original = *body.inst(gep);
+                let operands = body.operands(gep);
                 let stays = gep == scheduled.site;
                 let keeps_name = !scheduled.is_shared && (stays || !is_access);
                 let data = if keeps_name { original } else { named_anew(original.op) };
@@ -108,18 +109,19 @@ impl Rewriter<'_> {
                 let keeps_pointer = geps.member(operands[0]).is_none()
                     && !scheduled.is_shared
                     && (stays || is_access);
-                let pointer = match keeps_pointer {
-                    true => operands[0],
-                    false => {
-                        self.address(scheduled.parent, body.type_of(cx, operands[0]), before_site)
-                    }
+                let pointer = if keeps_pointer {
+                    operands[0]
+                } else {
+                    self.address(scheduled.parent, body.type_of(cx, operands[0]), before_site)
                 };
                 if stays {
                     self.orphans.extend((pointer != operands[0]).then_some(operands[0]));
                     self.editor.set_operand(Use { user: gep, index: 0 }, pointer);
                     self.editor.update(gep, |kept| {
-                        (kept.name, kept.attachments) = (data.name, data.attachments);
-                        (kept.flags, kept.location) = (scheduled.flags, location);
+                        kept.name = data.name;
+                        kept.attachments = data.attachments;
+                        kept.flags = scheduled.flags;
+                        kept.location = location;
                     });
                     return gep;
                 }
@@ -132,7 +134,8 @@ impl Rewriter<'_> {
     }
 
     fn location(&mut self, scheduled: &Scheduled) -> Option<MdSlot> {
-        let (input, body) = (self.input, self.input.body);
+        let input = self.input;
+        let body = self.input.body;
         let sources = &self.links.sources[scheduled.last];
         let locations = sources.iter().map(|&node| body.inst(input.gep_of(node)).location);
         let merged = locations.reduce(|a, b| self.editor.merge_locations(a, b)).flatten();
@@ -190,7 +193,8 @@ impl Rewriter<'_> {
             GepParent::Base(base) => Some(base),
             GepParent::Derived(id) => {
                 let site = self.schedule.geps[id].site;
-                let (from, to) = (body.block_of(site), body.block_of(at.user));
+                let from = body.block_of(site);
+                let to = body.block_of(at.user);
                 let comes_first =
                     if from == to { site < at.user } else { self.dominators.dominates(from, to) };
                 comes_first.then_some(Value::Inst(self.results[id]))

@@ -112,7 +112,8 @@ impl<'a> Scheduler<'a> {
 
         rest = chain;
         while let Some(first) = pieces.pop() {
-            let (mut length, mut spelling) = (first.links.len(), None);
+            let mut length = first.links.len();
+            let mut spelling = None;
             if first.original.is_none() || !pieces.is_empty() {
                 let speller = self.speller(rest[0]);
                 let mut steps = SmallVec::new();
@@ -126,7 +127,8 @@ impl<'a> Scheduler<'a> {
                     let Some(longer) = can_join.then(|| speller.spell(&steps)).flatten() else {
                         break;
                     };
-                    (length, spelling) = (length + next.len(), Some(longer));
+                    length = length + next.len();
+                    spelling = Some(longer);
                     pieces.pop();
                 }
             }
@@ -150,12 +152,14 @@ impl<'a> Scheduler<'a> {
 
     /// The end of `chain`, if the GEP that ends in `last` does exactly that.
     fn piece_written_by<'c>(&self, last: GepNodeId, chain: &'c [LinkId]) -> Option<Piece<'c>> {
-        let (nodes, member) = (&self.input.geps.nodes, self.input.member_of(last));
+        let nodes = &self.input.geps.nodes;
+        let member = self.input.member_of(last);
         let length = member.written_steps.filter(|_| member.address.derived() == Some(last))?;
         let links = &chain[chain.len().checked_sub(length as usize)?..];
         let written = std::iter::successors(Some(last), |&node| nodes[node].parent.derived());
         let does_the_same = links.iter().rev().zip(written).all(|(&id, node)| {
-            let (link, node) = (&self.links.all[id], &nodes[node]);
+            let link = &self.links.all[id];
+            let node = &nodes[node];
             let parent = node.parent.derived().map(|it| self.links.of(self.input.geps, it));
             link.step.index() == node.step.index() && link.parent.derived().map(Some) == parent
         });
@@ -206,7 +210,8 @@ impl<'a> Scheduler<'a> {
 
     fn add(&mut self, links: &[LinkId], mut form: Form) {
         let Input { cx, body, geps, .. } = self.input;
-        let (first, last) = (links[0], links[links.len() - 1]);
+        let first = links[0];
+        let last = links[links.len() - 1];
         let Place { site, is_away, .. } = self.places[last];
         // An access needs no copy of a GEP that stays beside it for the sake of other users.
         if self.links.all[last].access.is_some()
@@ -270,7 +275,8 @@ impl<'a> Scheduler<'a> {
 
     fn note_changes(&mut self, links: &[LinkId], form: &Form, is_shared: bool, stays: bool) {
         let last = links[links.len() - 1];
-        let (gep, Place { motion, refusal, .. }) = (self.first_source(last), self.places[last]);
+        let gep = self.first_source(last);
+        let Place { motion, refusal, .. } = self.places[last];
         if let Some(refusal) = refusal {
             refusal.note(self.report, gep);
         }

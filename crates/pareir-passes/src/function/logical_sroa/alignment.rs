@@ -20,7 +20,8 @@ pub(super) fn inside(cx: &Context, outer: Type, align: Align) -> Align {
 
 /// Lowers the claims of all accesses that may reach these new allocations to what is still true.
 pub(super) fn limit_claims(editor: &mut Editor, allocations: Vec<(Inst, Type)>) {
-    let (cx, target) = (editor.cx, editor.target);
+    let cx = editor.cx;
+    let target = editor.target;
     let mut pending: Vec<_> =
         allocations.into_iter().map(|(inst, ty)| (inst, natural(cx, target, ty))).collect();
     let (mut least, mut uses) = (FxHashMap::<Inst, Align>::default(), Vec::new());

@@ -51,7 +51,8 @@ pub(super) fn find(cx: &Context, body: &Body) -> Table<Inst, Demand> {
                 _ if is_join(body.inst(user).op) => demands[user],
                 _ => of_use(cx, body, pointer, Use { user, index }),
             };
-            let (old, op) = (demands[pointer], body.inst(pointer).op);
+            let old = demands[pointer];
+            let op = body.inst(pointer).op;
             demands[pointer] = old.and(demand);
             let passes_it_on =
                 || is_join(op) || body.intrinsic(cx, pointer) == Some(Intrinsic::StructuredGep);

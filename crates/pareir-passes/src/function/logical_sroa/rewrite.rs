@@ -46,7 +46,8 @@ impl Rewriter<'_> {
         let described: Vec<_> =
             old.pieces.iter().filter_map(|&piece| self.allocate(old.inst, piece)).collect();
         // The pointers that lead into no piece.
-        let (mut gone, mut visited) = (vec![old.inst], 0);
+        let mut gone = vec![old.inst];
+        let mut visited = 0;
         while let Some(&pointer) = gone.get(visited) {
             visited += 1;
             let member = survey.addressed[pointer].filter(|&member| survey.tree[member].is_split);
@@ -116,7 +117,8 @@ impl Rewriter<'_> {
     fn redirect(&mut self, inst: Inst, gep: StructuredGep, base: MemberId) -> Option<()> {
         let Survey { cx, tree, .. } = self.survey;
         (tree[base].ty == gep.source).then_some(())?;
-        let (mut member, mut taken) = (base, 0);
+        let mut member = base;
+        let mut taken = 0;
         while tree[member].is_split {
             member = *tree[member].children.get(&constant_index(cx, *gep.indices.get(taken)?)?)?;
             taken += 1;
@@ -137,7 +139,8 @@ impl Rewriter<'_> {
     }
 
     fn respell(&mut self, inst: Inst, gep: StructuredGep) {
-        let (cx, result) = (self.survey.cx, self.survey.body.inst(inst).ty);
+        let cx = self.survey.cx;
+        let result = self.survey.body.inst(inst).ty;
         let params = [result].into_iter().chain(gep.flags.map(|flags| cx[flags].ty)).collect();
         let mut signature =
             SignatureData::plain(cx, FunctionType { result, params, variadic: true });

@@ -81,7 +81,8 @@ impl<'a> Tree<'a> {
     }
 
     fn offset_bits(&self, outer: Type, index: u64) -> Option<u64> {
-        let (cx, target) = (self.cx, self.target);
+        let cx = self.cx;
+        let target = self.target;
         let bytes = match cx[outer] {
             _ if is_bit_packed(cx, target, outer) => return None,
             TypeData::Array { element, .. } | TypeData::Vector { element, .. } => {

@@ -20,7 +20,8 @@ impl Rewriter<'_> {
     }
 
     fn load(&mut self, old: Inst, id: MemberId) -> Value {
-        let (cx, member) = (self.survey.cx, &self.survey.tree[id]);
+        let cx = self.survey.cx;
+        let member = &self.survey.tree[id];
         if let Some(piece) = self.pieces[id] {
             return self.emit(old, Op::Load(Access::default()), member.ty, &[Value::Inst(piece)]);
         }
@@ -38,7 +39,8 @@ impl Rewriter<'_> {
     }
 
     fn store(&mut self, old: Inst, id: MemberId, whole: Value) {
-        let (cx, tree) = (self.survey.cx, &self.survey.tree);
+        let cx = self.survey.cx;
+        let tree = &self.survey.tree;
         if let Some(piece) = self.pieces[id] {
             self.emit(old, Op::Store(Access::default()), Type::VOID, &[whole, Value::Inst(piece)]);
             return;

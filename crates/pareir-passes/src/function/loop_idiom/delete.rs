@@ -24,8 +24,10 @@ pub(super) fn idle_loops(
     }
     // Later loops first: their final values may be computed from those of earlier ones.
     idle.sort_by_key(|&id| std::cmp::Reverse(analyses.dominators().position(loops[id].header)));
-    let (mut editor, mut algebra) = (Editor::new(cx, body), Algebra::new(cx, body, analyses));
-    let (mut was_nested, mut orphans) = (false, Vec::new());
+    let mut editor = Editor::new(cx, body);
+    let mut algebra = Algebra::new(cx, body, analyses);
+    let mut was_nested = false;
+    let mut orphans = Vec::new();
     for id in idle {
         if replace_final_values(Expander::new(&mut editor, &mut algebra), id).is_some() {
             events::note_deleted(report, body.inst(body.terminator(loops[id].header)));
@@ -38,7 +40,8 @@ pub(super) fn idle_loops(
 }
 
 fn is_idle(Input { cx, body, analyses }: Input, id: LoopId) -> bool {
-    let (loops, cfg) = (analyses.loops(), analyses.cfg());
+    let loops = analyses.loops();
+    let cfg = analyses.cfg();
     let is_own = |&from: &Block| loops.contains(id, from) || Some(from) == loops[id].preheader;
     let has_no_effect = |inst| {
         !Effects::of(cx, body, inst).anywhere().contains(Touch::WRITE)
@@ -55,9 +58,10 @@ fn is_idle(Input { cx, body, analyses }: Input, id: LoopId) -> bool {
 
 /// Computes before the loop whatever later code uses of it.
 fn replace_final_values(mut expander: Expander, id: LoopId) -> Option<()> {
-    let (body, loops) = (expander.algebra.body, expander.algebra.loops);
-    let (before, rounds) =
-        (body.terminator(loops[id].preheader?), expander.algebra.of_loop(id).back_edges?);
+    let body = expander.algebra.body;
+    let loops = expander.algebra.loops;
+    let before = body.terminator(loops[id].preheader?);
+    let rounds = expander.algebra.of_loop(id).back_edges?;
     let is_outside = |editor: &Editor, at: &Use| !loops.contains(id, editor.block_of(at.user));
     for inst in loops.blocks(id).iter().flat_map(|&block| body.insts(block)) {
         let editor = &*expander.editor;
@@ -83,18 +87,22 @@ fn replace_final_values(mut expander: Expander, id: LoopId) -> Option<()> {
 }
 
 fn bypass(editor: &mut Editor, input: Input, id: LoopId, orphans: &mut Vec<Value>) {
-    let (body, loops) = (input.body, input.analyses.loops());
+    let body = input.body;
+    let loops = input.analyses.loops();
     let preheader = loops[id].preheader.expect("the loop has been prepared");
-    let (entering, exit) = (body.terminator(preheader), loops.exits(id, input.analyses.cfg())[0]);
+    let entering = body.terminator(preheader);
+    let exit = loops.exits(id, input.analyses.cfg())[0];
     retarget(editor, entering, loops[id].header, exit);
     for phi in phis(editor, exit) {
         // A switch can leave by several edges, which become one.
         let mut is_first = true;
-        let edges =
-            editor.incoming(phi).filter_map(|(value, from)| match loops.contains(id, from) {
-                true => std::mem::take(&mut is_first).then_some([value, Value::Block(preheader)]),
-                false => Some([value, Value::Block(from)]),
-            });
+        let edges = editor.incoming(phi).filter_map(|(value, from)| {
+            if loops.contains(id, from) {
+                std::mem::take(&mut is_first).then_some([value, Value::Block(preheader)])
+            } else {
+                Some([value, Value::Block(from)])
+            }
+        });
         let operands: Vec<_> = edges.flatten().collect();
         editor.set_operands(phi, &operands);
     }

@@ -19,9 +19,11 @@ pub(super) fn replace(mut expander: Expander, idiom: &Idiom) -> Option<Vec<Value
     };
     let length = expander.expand(idiom.length, idiom.before)?;
     let constant = |expr| expander.algebra.unsigned_constant(expr);
-    let (bytes, element) = (constant(idiom.length), constant(idiom.element));
+    let bytes = constant(idiom.length);
+    let element = constant(idiom.element);
 
-    let (cx, editor) = (expander.editor.cx, &mut *expander.editor);
+    let cx = expander.editor.cx;
+    let editor = &mut *expander.editor;
     let last = match idiom.routine {
         Routine::AtomicMemcpy => cx.int(Type::I32, element?.into()),
         _ => cx.int(Type::I1, 0),

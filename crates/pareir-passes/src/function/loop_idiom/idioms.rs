@@ -45,7 +45,9 @@ pub(super) fn find(
     site: &Site,
     report: &mut Report,
 ) -> Vec<Idiom> {
-    let (cx, body, loops) = (algebra.cx, algebra.body, algebra.loops);
+    let cx = algebra.cx;
+    let body = algebra.body;
+    let loops = algebra.loops;
     let id = loops.loop_of(site.header).expect("a site is a loop");
     let mut refuse = |refusal: Refusal, write| refusal.note(report, body.inst(write));
     let mut rounds = match Rounds::new(algebra, memory, id) {
@@ -56,7 +58,8 @@ pub(super) fn find(
         }
     };
 
-    let (mut idioms, mut fills) = (Vec::new(), Vec::new());
+    let mut idioms = Vec::new();
+    let mut fills = Vec::new();
     for &write in &site.writes {
         let in_loop = |inst| loops.contains(id, body.block_of(inst));
         // A copy stops being one if its load has moved out of the loop.
@@ -87,9 +90,11 @@ pub(super) fn find(
 /// The lowest comes first.
 fn take_neighbours(algebra: &mut Algebra, fills: &mut Vec<(Sweep, Value)>) -> Vec<Sweep> {
     let (first, byte) = fills.remove(0);
-    let (mut group, mut length) = (vec![first], first.length);
+    let mut group = vec![first];
+    let mut length = first.length;
     while direction(algebra, first, length).is_none() {
-        let (lowest, highest) = (group[0], group[group.len() - 1]);
+        let lowest = group[0];
+        let highest = group[group.len() - 1];
         let found = fills.iter().enumerate().find_map(|(position, &(other, other_byte))| {
             let key = |sweep: Sweep| (sweep.address.step, sweep.executions);
             if other_byte != byte || key(other) != key(first) {
@@ -142,7 +147,8 @@ fn fill(rounds: &mut Rounds, group: &[Sweep], byte: Value) -> Result<Idiom, Refu
 }
 
 fn copy(rounds: &mut Rounds, to: Sweep, source: Operand) -> Result<Idiom, Refusal> {
-    let (cx, body) = (rounds.algebra.cx, rounds.algebra.body);
+    let cx = rounds.algebra.cx;
+    let body = rounds.algebra.body;
     let direction = check_dense(rounds, to)?;
     let from = rounds.sweep(source).filter(|from| from.address.step == to.address.step);
     let from = from.ok_or(Refusal::SourceNotInStep)?;
@@ -153,9 +159,10 @@ fn copy(rounds: &mut Rounds, to: Sweep, source: Operand) -> Result<Idiom, Refusa
     if rounds.is_touched(from, Touch::WRITE, &both) {
         return Err(Refusal::SourceWritten);
     }
-    let mut routine = match rounds.may_overlap(to, from) {
-        true => check_reads_ahead(rounds, to, from, direction).map(|()| Routine::Memmove)?,
-        false => Routine::Memcpy,
+    let mut routine = if rounds.may_overlap(to, from) {
+        check_reads_ahead(rounds, to, from, direction).map(|()| Routine::Memmove)?
+    } else {
+        Routine::Memcpy
     };
     if !(to.operand.access.is_simple() && source.access.is_simple()) {
         let bytes = rounds.algebra.unsigned_constant(to.length).and_then(Align::new);
@@ -197,9 +204,10 @@ fn check_reads_ahead(
     }
     let body = algebra.body;
     let is_other = |at: &Use| at.user != to.operand.inst && !body.inst(at.user).op.is_debug();
-    match rounds.uses_of(from.operand.inst).iter().any(is_other) {
-        true => Err(Refusal::LoadHasOtherUsers),
-        false => Ok(()),
+    if rounds.uses_of(from.operand.inst).iter().any(is_other) {
+        Err(Refusal::LoadHasOtherUsers)
+    } else {
+        Ok(())
     }
 }
 

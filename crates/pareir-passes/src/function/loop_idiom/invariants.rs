@@ -16,7 +16,8 @@ pub(super) struct Invariant {
 /// The loop has one way out, and nothing in it may throw or fail to return.
 pub(super) fn find(input: Input, aliases: &Aliases, id: LoopId) -> Vec<Invariant> {
     let Input { cx, body, analyses } = input;
-    let (loops, header) = (analyses.loops(), analyses.loops()[id].header);
+    let loops = analyses.loops();
+    let header = analyses.loops()[id].header;
     let blocks = loops.blocks(id);
     let writers: Vec<_> = (blocks.iter().flat_map(|&block| body.insts(block)))
         .filter(|&inst| {

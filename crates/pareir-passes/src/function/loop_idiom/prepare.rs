@@ -35,7 +35,8 @@ pub(super) fn loops(input: Input, sites: &[Site]) -> Option<(Body, Vec<Site>)> {
     }
 
     let mut new_blocks = FxHashMap::default();
-    let (mut new_insts, mut positions) = (Table::filled(editor.inst_count(), None), 0..);
+    let mut new_insts = Table::filled(editor.inst_count(), None);
+    let mut positions = 0..;
     for (position, block) in editor.blocks().enumerate() {
         new_blocks.insert(block, Block::from_index(position));
         editor.insts(block).for_each(|it| new_insts[it] = positions.next().map(Inst::from_index));
@@ -63,7 +64,8 @@ fn preheader_of(input: Input, site: &Site) -> Option<Block> {
 }
 
 fn add_preheader(editor: &mut Editor, input: Input, site: &Site) -> Block {
-    let (header, body) = (site.header, input.body);
+    let header = site.header;
+    let body = input.body;
     let preheader = add_block(editor, "loop.entry", header);
     let mut entries: Vec<_> = entries(input, header).collect();
     entries.dedup();
@@ -161,7 +163,8 @@ fn move_out(
 
 /// Without a location, and without metadata that may hold for one round only.
 fn for_outside(editor: &Editor, inst: Inst) -> InstData {
-    let (cx, mut data) = (editor.cx, *editor.inst(inst));
+    let cx = editor.cx;
+    let mut data = *editor.inst(inst);
     let tag = cx[data.attachments].iter().find(|it| &cx[it.kind] == b"tbaa").copied();
     data.attachments = cx.intern(tag.as_slice());
     data.with_location(None)
@@ -170,7 +173,8 @@ fn for_outside(editor: &Editor, inst: Inst) -> InstData {
 /// Copies the header's first round to before `entering`. Returns its condition and the copies.
 fn first_test(editor: &mut Editor, header: Block, entering: Inst) -> (Value, Vec<Inst>) {
     let preheader = editor.block_of(entering);
-    let (mut first_round, mut copies) = (FxHashMap::default(), Vec::new());
+    let mut first_round = FxHashMap::default();
+    let mut copies = Vec::new();
     let mut code: Vec<_> =
         editor.insts(header).filter(|&it| !editor.inst(it).op.is_debug()).collect();
     let branch = code.pop().expect("a header ends in a branch");
@@ -200,14 +204,16 @@ fn erase_copies(editor: &mut Editor, copies: Vec<Inst>) {
 
 /// The value of the header's condition that keeps the loop going.
 fn stays_if(Input { body, analyses, .. }: Input, header: Block) -> bool {
-    let (loops, then) = (analyses.loops(), body.successors(body.terminator(header)).next());
+    let loops = analyses.loops();
+    let then = body.successors(body.terminator(header)).next();
     loops.loop_of(header).zip(then).is_some_and(|(id, then)| loops.contains(id, then))
 }
 
 /// The result of a comparison of two numbers.
 fn constant_truth(editor: &Editor, condition: Value) -> Option<bool> {
     use IntPredicate::*;
-    let (cx, compare) = (editor.cx, condition.as_inst()?);
+    let cx = editor.cx;
+    let compare = condition.as_inst()?;
     let (Op::ICmp(predicate), &[Value::Const(left), Value::Const(right)]) =
         (editor.inst(compare).op, editor.operands(compare))
     else {

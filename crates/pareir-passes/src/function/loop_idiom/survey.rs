@@ -27,7 +27,8 @@ pub(super) fn find_sites(input: Input, report: &mut Report) -> Vec<Site> {
     if !body.blocks().any(goes_back) {
         return Vec::new();
     }
-    let (loops, aliases) = (analyses.loops(), Aliases::new(cx, body));
+    let loops = analyses.loops();
+    let aliases = Aliases::new(cx, body);
     let mut sites = Vec::new();
     for (id, data) in loops.iter() {
         let in_loop = |inst| loops.contains(id, body.block_of(inst));
@@ -81,7 +82,8 @@ pub(super) fn runs_every_round(input: Input, id: LoopId, block: Block) -> bool {
 
 /// A quick test that keeps most stores to fixed places out of the remarks.
 fn may_move(input: Input, id: LoopId, mut pointer: Value) -> bool {
-    let (body, loops) = (input.body, input.analyses.loops());
+    let body = input.body;
+    let loops = input.analyses.loops();
     for _ in 0..MAX_NESTING {
         let Some(inst) = pointer.as_inst().filter(|&it| loops.contains(id, body.block_of(it)))
         else {
@@ -99,7 +101,8 @@ fn may_move(input: Input, id: LoopId, mut pointer: Value) -> bool {
 
 fn check_loop(input: Input, id: LoopId) -> Result<(), Refusal> {
     let Input { cx, body, analyses } = input;
-    let (loops, blocks) = (analyses.loops(), analyses.loops().blocks(id));
+    let loops = analyses.loops();
+    let blocks = analyses.loops().blocks(id);
     let all = || blocks.iter().flat_map(|&block| body.insts(block));
     let code = || all().filter(|&inst| !body.inst(inst).op.is_debug());
     if blocks.len() > MAX_BLOCKS || code().nth(MAX_INSTRUCTIONS).is_some() {
@@ -116,15 +119,17 @@ fn check_loop(input: Input, id: LoopId) -> Result<(), Refusal> {
     let can_be_redirected = |&block: &Block| {
         matches!(body.inst(body.terminator(block)).op, Op::Br | Op::Switch | Op::Invoke(_))
     };
-    match analyses.cfg().predecessors(loops[id].header).iter().all(can_be_redirected) {
-        true => Ok(()),
-        false => Err(Refusal::NoPlaceBeforeLoop),
+    if analyses.cfg().predecessors(loops[id].header).iter().all(can_be_redirected) {
+        Ok(())
+    } else {
+        Err(Refusal::NoPlaceBeforeLoop)
     }
 }
 
 /// Whether a cycle is left once the back edges of natural loops are taken away.
 fn has_irreducible_cycle(input: Input, blocks: &[Block]) -> bool {
-    let (cfg, dominators) = (input.analyses.cfg(), input.analyses.dominators());
+    let cfg = input.analyses.cfg();
+    let dominators = input.analyses.dominators();
     let mut left = blocks.to_vec();
     while let Some(free) = left.iter().position(|&block| {
         let waits_for = |from: &Block| left.contains(from) && !dominators.dominates(block, *from);

@@ -68,7 +68,8 @@ impl<'s, 'a> Rounds<'s, 'a> {
 
     /// Whether `inst` runs in the last round too, which ends at the exit.
     pub(super) fn runs_before_exit(&self, inst: Inst) -> bool {
-        let (block, dominators) = (self.algebra.body.block_of(inst), self.algebra.dominators);
+        let block = self.algebra.body.block_of(inst);
+        let dominators = self.algebra.dominators;
         block == self.exiting || !dominators.dominates(self.exiting, block)
     }
 
@@ -98,7 +99,8 @@ impl<'s, 'a> Rounds<'s, 'a> {
         let (pointer, offset) =
             algebra.base_and_offset(sweep.address.start).expect("a pointer is an address");
         let constant = |expr| algebra.signed_constant(expr);
-        let (first, step) = (constant(offset), constant(sweep.address.step));
+        let first = constant(offset);
+        let step = constant(sweep.address.step);
         let last = || {
             let rounds = i64::try_from(algebra.unsigned_constant(self.back_edges)?).ok()?;
             let last_round = rounds - i64::from(!self.runs_before_exit(sweep.operand.inst));
@@ -128,7 +130,9 @@ impl<'s, 'a> Rounds<'s, 'a> {
 
     /// Whether any instruction of the loop but `except` may touch what `sweep` does, in this way.
     pub(super) fn is_touched(&mut self, sweep: Sweep, how: Touch, except: &[Inst]) -> bool {
-        let (cx, body, loops) = (self.algebra.cx, self.algebra.body, self.algebra.loops);
+        let cx = self.algebra.cx;
+        let body = self.algebra.body;
+        let loops = self.algebra.loops;
         // A store can give memory a new type, so tags say only that a load does not see a store.
         // They let a source be read early, but not a destination be written early.
         let tag = TypeTag::of(cx, body, sweep.operand.inst).filter(|_| how == Touch::WRITE);

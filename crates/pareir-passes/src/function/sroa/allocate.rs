@@ -16,11 +16,13 @@ pub(super) fn pieces(
     pieces: &[Piece],
     homes: &mut [Option<Address>],
 ) {
-    let (cx, old) = (shapes.cx, *editor.inst(local.inst));
+    let cx = shapes.cx;
+    let old = *editor.inst(local.inst);
     let space = cx.address_space(old.ty).expect("an allocation is a pointer");
     let mut described = Vec::with_capacity(pieces.len());
     for (piece, home) in pieces.iter().zip(homes) {
-        let (offset, len) = (piece.bytes.start - local.bytes.start, piece.len());
+        let offset = piece.bytes.start - local.bytes.start;
+        let len = piece.len();
         let ty = match piece.fate {
             Fate::Dropped => continue,
             Fate::Register(ty) => ty,

@@ -77,9 +77,10 @@ impl Pieces {
     /// The positions of the pieces that hold any of `bytes`.
     pub(super) fn touching(&self, bytes: &Range<u64>) -> Range<usize> {
         let first = self.0.partition_point(|piece| piece.bytes.end <= bytes.start);
-        match bytes.is_empty() {
-            true => first..first,
-            false => first..self.0.partition_point(|piece| piece.bytes.start < bytes.end),
+        if bytes.is_empty() {
+            first..first
+        } else {
+            first..self.0.partition_point(|piece| piece.bytes.start < bytes.end)
         }
     }
 
@@ -207,7 +208,8 @@ impl Classes {
             for (origin, shared) in pieces.parts(&source) {
                 let matches =
                     pieces.is_all_of(target, &shared) && pieces.is_all_of(origin, &shared);
-                let (target, origin) = (self.root(target), self.root(origin));
+                let target = self.root(target);
+                let origin = self.root(origin);
                 self.usages[origin].pinned |= self.usages[target].pinned || !matches;
                 self.parents[target] = origin;
             }

@@ -93,7 +93,8 @@ impl Rewriter<'_, '_> {
     }
 
     fn load(&mut self, bytes: &Range<u64>, ty: Type) -> Value {
-        let (shapes, cx) = (self.build.shapes, self.build.shapes.cx);
+        let shapes = self.build.shapes;
+        let cx = self.build.shapes.cx;
         let mut whole = Value::Const(cx.undef(ty));
         for leaf in shapes.leaves(ty).expect("a larger aggregate stays whole") {
             let mut parts = Vec::new();
@@ -111,7 +112,8 @@ impl Rewriter<'_, '_> {
     }
 
     fn store(&mut self, bytes: &Range<u64>, ty: Type) {
-        let (shapes, cx) = (self.build.shapes, self.build.shapes.cx);
+        let shapes = self.build.shapes;
+        let cx = self.build.shapes.cx;
         let whole = self.build.editor.operands(self.build.before)[0];
         let mut end = bytes.start;
         for leaf in shapes.leaves(ty).expect("a larger aggregate stays whole") {
@@ -181,7 +183,8 @@ impl Rewriter<'_, '_> {
     /// starting at the end that the destination leads.
     fn copy(&mut self, to: Option<&Range<u64>>, from: Option<&Range<u64>>) {
         let len = to.or(from).map_or(0, |bytes| bytes.end - bytes.start);
-        let (mut writes, mut moves) = (Vec::new(), Vec::new());
+        let mut writes = Vec::new();
+        let mut moves = Vec::new();
         for (outer, target) in self.side(1, to, 0..len) {
             for (part, origin) in self.side(2, from, outer) {
                 let offset = target.address.offset + part.start;

@@ -201,7 +201,8 @@ impl<'a> Shapes<'a> {
         indices: &[Value],
         space: u32,
     ) -> Option<i64> {
-        let (mut offset, mut ty) = (start, source);
+        let mut offset = start;
+        let mut ty = source;
         for (position, index) in indices.iter().enumerate() {
             let index = self.cx.signed_value(index.as_const()?)? as i64;
             if position == 0 {

@@ -73,7 +73,8 @@ impl Slices {
         for inst in body.insts(body.entry()) {
             let Op::Alloca(allocation) = body.inst(inst).op else { continue };
             let uses = uses.get_or_insert_with(|| uses_of_results(body));
-            let (slices, merges) = (found.slices.len(), found.merges.len());
+            let slices = found.slices.len();
+            let merges = found.merges.len();
             let outcome = found.add(Finder { shapes, body, uses }, inst, allocation);
             if outcome != Ok(true) {
                 found.slices.truncate(slices);
@@ -110,7 +111,8 @@ impl Slices {
             markers: Vec::new(),
             has_partial_marker: false,
         };
-        let (merges, mut is_plain) = (self.merges.len(), body.operands(inst).is_empty());
+        let merges = self.merges.len();
+        let mut is_plain = body.operands(inst).is_empty();
         let mut pointers = vec![(inst, Some(0))];
         while let Some((pointer, offset)) = pointers.pop() {
             let inside = offset.map(|offset| offset as u64).filter(|&offset| offset <= size);
@@ -139,7 +141,8 @@ impl Slices {
                         let Range { start, end } = finder.clamp(kind, offset, len, size)?;
                         is_plain &= matches!(kind, SliceKind::Load(ty) | SliceKind::Store(ty)
                             if ty == local.ty && finder.is_simple(at.user));
-                        let (local, bytes) = (self.locals.len(), base + start..base + end);
+                        let local = self.locals.len();
+                        let bytes = base + start..base + end;
                         self.slices.push(Slice { local, at, bytes, kind });
                     }
                 }
@@ -195,7 +198,9 @@ impl Finder<'_> {
 
     fn classify(self, Use { user, index }: Use, offset: Option<i64>) -> Result<Role, Refusal> {
         let Self { shapes, body, .. } = self;
-        let (cx, data, operands) = (shapes.cx, body.inst(user), body.operands(user));
+        let cx = shapes.cx;
+        let data = body.inst(user);
+        let operands = body.operands(user);
         match (data.op, cx.address_space(data.ty)) {
             (Op::Debug(_), _) => Ok(Role::Debug),
             (Op::Load(access), _) => self.load_or_store(access, data.ty, SliceKind::Load),

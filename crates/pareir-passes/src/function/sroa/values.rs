@@ -49,7 +49,8 @@ impl Builder<'_, '_> {
 
     /// The same bytes as another type.
     pub(super) fn convert(&mut self, value: Value, to: Type) -> Value {
-        let (cx, from) = (self.shapes.cx, self.type_of(value));
+        let cx = self.shapes.cx;
+        let from = self.type_of(value);
         if from == to {
             return value;
         }
@@ -69,7 +70,8 @@ impl Builder<'_, '_> {
 
     /// Moves the bytes `part` of an integer to its low end, or back.
     fn shift(&mut self, op: BinaryOp, value: Value, part: &Range<u64>) -> Value {
-        let (shapes, ty) = (self.shapes, self.type_of(value));
+        let shapes = self.shapes;
+        let ty = self.type_of(value);
         let below =
             if shapes.layout().big_endian { shapes.bytes(ty) - part.end } else { part.start };
         let distance = below * 8;
@@ -98,8 +100,10 @@ impl Builder<'_, '_> {
 
     /// The bytes `part` of `value`, in some type of that size.
     pub(super) fn extract(&mut self, value: Value, part: Range<u64>) -> Value {
-        let (shapes, ty) = (self.shapes, self.type_of(value));
-        let (bytes, whole) = (part.end - part.start, shapes.bytes(ty));
+        let shapes = self.shapes;
+        let ty = self.type_of(value);
+        let bytes = part.end - part.start;
+        let whole = shapes.bytes(ty);
         if bytes == whole {
             return value;
         }
@@ -111,12 +115,11 @@ impl Builder<'_, '_> {
         let lane = shapes.lane_for(ty, [part.clone()]);
         let step = shapes.bytes(lane);
         let vector = self.convert(value, shapes.lanes(lane, whole / step));
-        match bytes == step {
-            true => {
-                let position = self.number(Type::I32, part.start / step);
-                self.emit(Op::ExtractElement, lane, &[vector, position])
-            }
-            false => self.shuffle([vector; 2], part.start / step..part.end / step),
+        if bytes == step {
+            let position = self.number(Type::I32, part.start / step);
+            self.emit(Op::ExtractElement, lane, &[vector, position])
+        } else {
+            self.shuffle([vector; 2], part.start / step..part.end / step)
         }
     }
 
@@ -154,7 +157,8 @@ impl Builder<'_, '_> {
         let ty = shapes.lanes(lane, len);
         let mut joined = Value::Const(shapes.cx.undef(ty));
         for (part, value) in parts {
-            let (first, count) = (part.start / step, (part.end - part.start) / step);
+            let first = part.start / step;
+            let count = (part.end - part.start) / step;
             let value = self.convert(*value, shapes.lanes(lane, count));
             joined = if count == 1 {
                 self.emit(Op::InsertElement, ty, &[joined, value, self.number(Type::I32, first)])
@@ -170,7 +174,8 @@ impl Builder<'_, '_> {
 
     /// The `ty` each of whose bytes is `byte`.
     pub(super) fn repeat(&mut self, byte: Value, ty: Type) -> Value {
-        let (shapes, cx) = (self.shapes, self.shapes.cx);
+        let shapes = self.shapes;
+        let cx = self.shapes.cx;
         let bytes = shapes.bytes(ty);
         let repeated = match self.known_bits(byte) {
             Some(0) => Value::Const(cx.zero(ty)),

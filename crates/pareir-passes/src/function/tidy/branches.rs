@@ -58,7 +58,8 @@ pub(super) fn prune(Input { cx, body, cfg, .. }: Input, report: &mut Report) -> 
 }
 
 fn known_destination(cx: &Context, body: &Body, branch: Inst) -> Option<Block> {
-    let (op, operands) = (body.inst(branch).op, body.operands(branch));
+    let op = body.inst(branch).op;
+    let operands = body.operands(branch);
     if !matches!(op, Op::Br | Op::Switch) || operands.len() == 1 {
         return None;
     }
@@ -84,7 +85,8 @@ pub(super) fn join(input: Input, report: &mut Report) -> Option<Body> {
             && body.block(block).address.is_none()
             && body.phis(block).next().is_none()
         {
-            let (editor, jump) = (editor.get(), body.terminator(before));
+            let editor = editor.get();
+            let jump = body.terminator(before);
             let start = editor.block_of(jump);
             editor.erase(jump);
             body.insts(block).for_each(|inst| editor.move_to(inst, Position::End(start)));

@@ -37,7 +37,8 @@ impl Expander<'_, '_, '_> {
                 self.binary(BinaryOp::UDiv, dividend, divisor, before)
             }
             ExprKind::Extreme(which, left, right) => {
-                let (left, right) = (self.value(left, before)?, self.value(right, before)?);
+                let left = self.value(left, before)?;
+                let right = self.value(right, before)?;
                 self.extreme(which, left, right, before)
             }
             ExprKind::PtrToInt(pointer) => {
@@ -128,7 +129,8 @@ impl Expander<'_, '_, '_> {
         let phi = match self.expanded.get(&(round, first)) {
             Some(&phi) => phi.as_inst()?,
             None => {
-                let (zero, one) = (self.constant(bits, 0), self.constant(bits, 1));
+                let zero = self.constant(bits, 0);
+                let one = self.constant(bits, 1);
                 let phi = self.insert_phi(header, self.editor.type_of(self.editor.cx, zero), &[]);
                 let next = self.binary(BinaryOp::Add, Value::Inst(phi), one, end);
                 let edge = |&from: &Block| {

@@ -44,7 +44,8 @@ impl Expander<'_, '_, '_> {
     /// Whether an instruction of the original body has its result just before `before`.
     fn is_available(&self, inst: Inst, before: Inst) -> bool {
         let Algebra { body, cfg, dominators, .. } = *self.algebra;
-        let (home, block) = (body.block_of(inst), self.editor.block_of(before));
+        let home = body.block_of(inst);
+        let block = self.editor.block_of(before);
         if self.editor.is_erased(inst) {
             false
         } else if body.inst(inst).op.is_terminator() {
@@ -80,7 +81,8 @@ impl Expander<'_, '_, '_> {
                 dominators.dominates(exit, block) && cfg.predecessors(exit).iter().all(is_fed)
             })
         {
-            let (value, editor) = (Value::Inst(inst), &*self.editor);
+            let value = Value::Inst(inst);
+            let editor = &*self.editor;
             let mut phis = editor.insts(exit).take_while(|&it| editor.inst(it).op == Op::Phi);
             let existing = phis.find(|&phi| editor.incoming(phi).all(|(it, _)| it == value));
             drop(phis);

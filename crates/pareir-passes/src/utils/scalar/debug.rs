@@ -44,13 +44,15 @@ pub(crate) fn split(editor: &mut Editor, at: Use, offset_bits: u64, pieces: &[Pi
 fn describe_pieces(editor: &mut Editor, record: Inst, home: &Home, start: u64, pieces: &[Piece]) {
     let cx = editor.cx;
     let is_direct = home.rest.is_plain();
-    let bits = match is_direct {
-        true => home.bits().unwrap_or(u64::MAX),
-        false => cx[editor.target].layout.pointer(0).bits.into(),
+    let bits = if is_direct {
+        home.bits().unwrap_or(u64::MAX)
+    } else {
+        cx[editor.target].layout.pointer(0).bits.into()
     };
     let end = start.saturating_add(bits);
     for piece in pieces.iter().take_while(|piece| piece.offset_bits < end) {
-        let (from, to) = (start.max(piece.offset_bits), end.min(piece.offset_bits + piece.bits));
+        let from = start.max(piece.offset_bits);
+        let to = end.min(piece.offset_bits + piece.bits);
         let fragment = match is_direct {
             true if from < to => home.narrowed(from - start, to - from),
             // The memory holds a pointer to the variable, which is no use in parts.

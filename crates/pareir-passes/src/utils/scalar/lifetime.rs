@@ -11,7 +11,9 @@ pub(crate) fn copy_marker(
     allocation: Value,
     bytes: Option<u64>,
 ) {
-    let (cx, at, data) = (editor.cx, Position::Before(marker), *editor.inst(marker));
+    let cx = editor.cx;
+    let at = Position::Before(marker);
+    let data = *editor.inst(marker);
     let mut call = cx[data.op.call().expect("a marker is a call")].clone();
     let mut operands = SmallVec::<[Value; 3]>::from(editor.arguments(cx, marker));
     let (pointer, size) = operands.split_last_mut().expect("a marker has a pointer");

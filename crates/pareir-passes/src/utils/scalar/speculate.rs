@@ -109,7 +109,8 @@ impl<'a> Speculator<'a> {
     }
 
     fn check_loads_of_phi(&mut self, phi: Inst, loads: &[Inst]) -> Result<(), Obstacle> {
-        let (cx, body) = (self.cx, self.body);
+        let cx = self.cx;
+        let body = self.body;
         let block = body.block_of(phi);
         let first_effect = *self.first_effects.entry(block).or_insert_with(|| {
             let mut insts = body.insts(block);
@@ -118,9 +119,10 @@ impl<'a> Speculator<'a> {
         if loads.iter().any(|&load| body.block_of(load) != block || load > first_effect) {
             return Err(Obstacle::MayBeWritten);
         }
-        match loads.iter().all(|&load| body.inst(load).ty == body.inst(loads[0]).ty) {
-            true => Ok(()),
-            false => Err(Obstacle::MixedTypes),
+        if loads.iter().all(|&load| body.inst(load).ty == body.inst(loads[0]).ty) {
+            Ok(())
+        } else {
+            Err(Obstacle::MixedTypes)
         }
     }
 
@@ -145,7 +147,8 @@ impl<'a> Speculator<'a> {
 
     /// The alignment of `address`, if it is the start of an object that holds a `ty`.
     fn align_of_object(&self, address: Value, ty: Type) -> Option<Align> {
-        let (cx, body) = (self.cx, self.body);
+        let cx = self.cx;
+        let body = self.body;
         let sizes = pareir_analysis::Sizes::new(cx, body.target);
         let holds = |object| {
             object == ty
@@ -221,8 +224,10 @@ impl Speculation {
 
     /// Replaces `loads` with a phi or select, like the pointer, of loaded values.
     fn replace(&self, editor: &mut Editor, loads: &[Inst], at: Position, operands: &[Value]) {
-        let (mut data, load) = (*editor.inst(self.pointer), editor.inst(loads[0]));
-        (data.ty, data.name) = (load.ty, load.name);
+        let mut data = *editor.inst(self.pointer);
+        let load = editor.inst(loads[0]);
+        data.ty = load.ty;
+        data.name = load.name;
         let choice = Value::Inst(editor.insert(at, data, operands));
         for &load in loads {
             editor.replace_all_uses(Value::Inst(load), choice);

@@ -107,7 +107,8 @@ pub(super) fn module(seed: u64, dialect: Dialect) -> String {
         text: PREAMBLE.to_owned(),
         available,
     };
-    let (p, q) = (generator.pointer_to("%Table"), generator.pointer_to("i8"));
+    let p = generator.pointer_to("%Table");
+    let q = generator.pointer_to("i8");
 
     generator
         .line(format!("define void @f({p} %p, {q} %q, i16 %i, i8 %narrow, i32 %wide) !dbg !2 {{"));
@@ -189,7 +190,8 @@ impl Generator {
 
     fn gep(&mut self, mut pointer: String, pointee: &str) {
         let (source, rest, reached) = pick(&mut self.random, &self.shapes);
-        let (from, to) = (self.pointer_to(pointee), self.pointer_to(source));
+        let from = self.pointer_to(pointee);
+        let to = self.pointer_to(source);
         if from != to {
             pointer = self.define(format!("bitcast {from} {pointer} to {to}"));
         }

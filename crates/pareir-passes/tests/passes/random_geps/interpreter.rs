@@ -39,10 +39,13 @@ pub(super) fn trace(cx: &Context, body: &Body, seed: u64) -> Vec<Observation> {
     let params = body.params().iter().map(param).collect();
     let mut machine = Machine { cx, body, params, results: Table::filled(body.inst_count(), None) };
 
-    let (mut block, mut previous, mut trace) = (body.entry(), body.entry(), Vec::new());
+    let mut block = body.entry();
+    let mut previous = body.entry();
+    let mut trace = Vec::new();
     for _ in 0..MAX_BLOCKS_RUN {
         for inst in body.insts(block) {
-            let (data, operands) = (body.inst(inst), body.operands(inst));
+            let data = body.inst(inst);
+            let operands = body.operands(inst);
             let mut observe = |value| {
                 trace.push(Observation { value, is_debug: data.op.is_debug() });
                 None
@@ -110,14 +113,20 @@ impl Machine<'_> {
     }
 
     fn gep(&self, source: Type, flags: Flags, operands: &[Value]) -> Option<i128> {
-        let (cx, target) = (self.cx, self.body.target);
+        let cx = self.cx;
+        let target = self.body.target;
         let fits_signed = |value| signed(value, POINTER_BITS) == value;
         let fits_unsigned = |value| unsigned(value, POINTER_BITS) == value;
         let mut address = self.value(operands[0])?;
-        let (mut nusw, mut nuw, mut inside) = (true, true, OBJECT.contains(&address));
-        let (mut outer, mut total, mut all_zero) = (None, 0, true);
+        let mut nusw = true;
+        let mut nuw = true;
+        let mut inside = OBJECT.contains(&address);
+        let mut outer = None;
+        let mut total = 0;
+        let mut all_zero = true;
         for &operand in &operands[1..] {
-            let (raw, bits) = (self.value(operand)?, self.bits(operand));
+            let raw = self.value(operand)?;
+            let bits = self.bits(operand);
             let element = outer.map_or(source, |ty| cx.indexed_type(ty, Some(raw as u64)).unwrap());
             let (index, size) =
                 match outer.replace(element).and_then(|ty| target.struct_layout(cx, ty)) {

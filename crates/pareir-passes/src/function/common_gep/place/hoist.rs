@@ -28,7 +28,8 @@ impl<'a> Hoister<'a> {
         hosts: &Table<Block, Host>,
         speculate: bool,
     ) -> Self {
-        let (dominators, loops) = (analyses.dominators(), analyses.loops());
+        let dominators = analyses.dominators();
+        let loops = analyses.loops();
         let last_in_every_round = |(_, data): (_, &Loop)| {
             let latches = data.latches.iter().copied();
             latches.fold(data.latches[0], |a, b| dominators.nearest_common_dominator(a, b))
@@ -56,7 +57,8 @@ impl<'a> Hoister<'a> {
             };
             ways_out[block].next = next;
             if let Ok(stop) = next {
-                let (near, far) = (ways_out[stop], ways_out[ways_out[stop].jump]);
+                let near = ways_out[stop];
+                let far = ways_out[ways_out[stop].jump];
                 let equal_spans =
                     near.length - far.length == far.length - ways_out[far.jump].length;
                 let jump = if equal_spans { far.jump } else { stop };

@@ -28,7 +28,8 @@ impl<'cx> Expression<'cx> {
         };
         Some(match &*cx[node].fields {
             [operations @ .., word, offset, bits] if is(cx, word, FRAGMENT) => {
-                let (offset, bits) = (offset.value.as_int(cx)?, bits.value.as_int(cx)?);
+                let offset = offset.value.as_int(cx)?;
+                let bits = bits.value.as_int(cx)?;
                 Self { cx, operations, fragment: Some(Fragment { offset, bits }) }
             }
             operations => Self { cx, operations, fragment: None },
@@ -64,7 +65,8 @@ impl<'cx> Expression<'cx> {
         [before, after]: [&[Metadata]; 2],
         fragment: Option<Fragment>,
     ) -> Value {
-        let (cx, int) = (self.cx, |value| Metadata::from_int(self.cx, value));
+        let cx = self.cx;
+        let int = |value| Metadata::from_int(self.cx, value);
         let fragment = fragment.map(|it| [word(cx, FRAGMENT), int(it.offset), int(it.bits)]);
         let operations = (before.iter().copied())
             .chain(self.operations.iter().map(|field| field.value))

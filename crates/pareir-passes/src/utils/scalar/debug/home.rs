@@ -42,7 +42,8 @@ impl<'cx> Home<'cx> {
             }
             _ => return None,
         };
-        let (variable, fragment) = (operands[0], expression.fragment);
+        let variable = operands[0];
+        let fragment = expression.fragment;
         let variable_bits = match code.shape(variable.as_metadata()?) {
             Shape::Variable { bits } => bits.map(u64::from),
             _ => None,

@@ -31,7 +31,8 @@ pub(crate) fn take_variables(
     stores: impl Iterator<Item = Inst>,
     original: &Body,
 ) -> Vec<Variable> {
-    let (cx, mut variables) = (editor.cx, Vec::new());
+    let cx = editor.cx;
+    let mut variables = Vec::new();
     if uses.is_empty() {
         return variables;
     }

@@ -115,7 +115,8 @@ impl Frontiers {
         let key =
             |heap| (self.node(heap).depth, self.node(heap).block, self.node(heap).children[0]);
         let (high, low) = if key(a) >= key(b) { (a, b) } else { (b, a) };
-        let (top, other) = (self.node(high), self.node(low));
+        let top = self.node(high);
+        let other = self.node(low);
         // Many edges to one block would otherwise each be visited by every search.
         if top.block == other.block && other.children[0] == EMPTY {
             return high;
@@ -134,7 +135,8 @@ fn stages(cfg: &Cfg) -> Table<Block, u32> {
     let order = cfg.reverse_postorder();
     let mut stages = Table::filled(cfg.block_count(), 0);
     (0..).zip(&order).for_each(|(position, &block)| stages[block] = position);
-    let (mut stage, mut end) = (0, 0);
+    let mut stage = 0;
+    let mut end = 0;
     for (position, &block) in (0..).zip(&order) {
         stage += u32::from(position > end);
         // Blocks further on still have their positions.

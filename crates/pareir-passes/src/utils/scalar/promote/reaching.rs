@@ -118,7 +118,8 @@ impl<'a> Solver<'a> {
             return;
         };
         // Often the other definitions cover every path, as both arms of a conditional do.
-        let (narrow, solved) = (meet(around_others, reader), self.solution.loads.len());
+        let narrow = meet(around_others, reader);
+        let solved = self.solution.loads.len();
         if self.solve_under(tree, narrow).is_none() {
             self.solution.loads.truncate(solved);
             self.solution.phis.clear();
@@ -135,13 +136,15 @@ impl<'a> Solver<'a> {
             let source = self.on_entry(tree, self.body.block_of(load))?;
             self.solution.loads.push((load, source));
         }
-        let (cfg, mut next) = (self.analyses.cfg(), 0);
+        let cfg = self.analyses.cfg();
+        let mut next = 0;
         while let Some(&(block, _)) = self.solution.phis.get(next) {
             let first = self.solution.edges.len();
             for &from in cfg.predecessors(block) {
-                let source = match tree.is_reachable(from) {
-                    true => self.on_exit(tree, from)?,
-                    false => Source::Unreachable,
+                let source = if tree.is_reachable(from) {
+                    self.on_exit(tree, from)?
+                } else {
+                    Source::Unreachable
                 };
                 self.solution.edges.push((source, from));
             }
@@ -168,7 +171,8 @@ impl<'a> Solver<'a> {
         self.sites.dedup_by(|repeat, kept| {
             let is_repeat = repeat.block == kept.block;
             if is_repeat {
-                (kept.last, kept.is_join) = (kept.last.or(repeat.last), true);
+                kept.last = kept.last.or(repeat.last);
+                kept.is_join = true;
             }
             is_repeat
         });

@@ -31,7 +31,8 @@ pub(super) struct Rewriter<'a> {
 
 impl<'a> Rewriter<'a> {
     pub(super) fn new(cx: &'a Context, body: &'a Body) -> Self {
-        let (editor, values) = (Editor::new(cx, body), Table::filled(body.inst_count(), None));
+        let editor = Editor::new(cx, body);
+        let values = Table::filled(body.inst_count(), None);
         let (loads, writes, phis, described_phis, released, operands, promoted, phi_count) =
             Default::default();
         Self {
@@ -134,13 +135,15 @@ impl<'a> Rewriter<'a> {
         let end = chain.last().expect("the chain starts at the load");
         let mut link = Value::Inst(load);
         while let (Value::Inst(inst), Some(following)) = (link, next(&self.values, link)) {
-            (self.values[inst], link) = (Some(end), following);
+            self.values[inst] = Some(end);
+            link = following;
         }
         end
     }
 
     fn describe_phis(&mut self) {
-        let (editor, mut heads) = (&mut self.editor, FxHashMap::default());
+        let editor = &mut self.editor;
+        let mut heads = FxHashMap::default();
         for (phi, variable) in self.described_phis.drain(..) {
             let block = editor.block_of(phi);
             let head = *heads.entry(block).or_insert_with(|| {
@@ -155,7 +158,8 @@ impl<'a> Rewriter<'a> {
     }
 
     fn remove_trivial_phis(&mut self) {
-        let (editor, mut pending) = (&mut self.editor, std::mem::take(&mut self.phis));
+        let editor = &mut self.editor;
+        let mut pending = std::mem::take(&mut self.phis);
         self.phi_count += pending.len();
         while let Some(phi) = pending.pop() {
             if !editor.is_erased(phi)
@@ -175,7 +179,8 @@ impl<'a> Rewriter<'a> {
 
 /// The one value that can stand for all that `phi` merges.
 fn only_value(editor: &Editor, phi: Inst) -> Option<Value> {
-    let (mut only, mut undefined) = (None, None);
+    let mut only = None;
+    let mut undefined = None;
     for (value, _) in editor.incoming(phi).filter(|&(value, _)| value != Value::Inst(phi)) {
         match value.as_const().map(|constant| &editor.cx[constant].kind) {
             Some(ConstKind::Undef) => undefined = Some(value),

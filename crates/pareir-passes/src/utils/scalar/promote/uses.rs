@@ -91,7 +91,8 @@ impl Uses {
 /// Every allocation, with the first instruction that keeps it in memory. This needs no use lists,
 /// and so overlooks a view that comes before its operand in the text: [`Uses::collect`] decides.
 pub(crate) fn survey(cx: &Context, body: &Body) -> Vec<(Inst, Option<(Inst, Refusal)>)> {
-    let (mut found, mut types) = (Vec::new(), Vec::new());
+    let mut found = Vec::new();
+    let mut types = Vec::new();
     for inst in body.all_insts() {
         if let Some(ty) = allocated_type(cx, body, inst) {
             found.push((inst, ty.err().map(|refusal| (inst, refusal))));
