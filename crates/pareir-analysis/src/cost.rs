@@ -78,7 +78,7 @@ impl CostModel {
         self.table.result_registers as usize
     }
 
-    /// Putting one argument in its register.
+    /// The bytes that put one argument in its register.
     #[inline]
     pub fn argument(self, kind: ArgumentKind) -> u32 {
         match kind {
@@ -92,7 +92,7 @@ impl CostModel {
         }
     }
 
-    /// A direct call with its arguments.
+    /// The bytes of a direct call with its arguments.
     pub fn call(self, arguments: impl IntoIterator<Item = ArgumentKind>) -> u32 {
         self.table.call + self.arguments_from(0, arguments)
     }
@@ -101,7 +101,7 @@ impl CostModel {
         self.table.branch
     }
 
-    /// Keeping `values` across a call that is new, where there was none to keep them across.
+    /// The bytes that keep `values` alive across a new call, where there was no call before.
     pub fn live_across_call(self, values: usize) -> u32 {
         self.table.saved_register * values as u32
     }
@@ -126,7 +126,7 @@ impl CostModel {
         self.table.frame + if described { self.table.unwind_frame } else { 0 }
     }
 
-    /// A whole function that passes its `parameters` on to another, followed by `extra` ones.
+    /// The bytes of a function that passes its `parameters` on to another, followed by `extra` ones.
     pub fn stub(
         self,
         cx: &Context,

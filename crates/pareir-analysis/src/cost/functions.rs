@@ -5,15 +5,17 @@ use pareir_ir::{AttrKind, AttrSet, Body, Context, Inst, ObjectFormat, Op, Table,
 use super::instructions::is_inline_intrinsic;
 use crate::{ArgumentKind, CostModel};
 
-/// On x86-64, what the unwind entry spends on each saved register unless there is a frame pointer,
+/// The bytes that an x86-64 unwind entry spends on each saved register, without a frame pointer.
 const SAVED_REGISTER_ROWS: usize = 6;
-/// and on any other push.
+/// The bytes that an x86-64 unwind entry spends on a push that saves no register.
 const PUSH_ROWS: usize = 5;
+/// x86-64 has five callee-saved registers beside the frame pointer.
 const MOST_SAVED: usize = 5;
-/// Setting one up, in code and in the unwind entry.
+/// The bytes that set up a frame pointer, in code and in the unwind entry.
 const FRAME_POINTER: i32 = 17;
 
 impl CostModel {
+    /// The bytes of a whole function: instructions, frame, padding and unwind entry.
     pub fn function(self, cx: &Context, body: &Body) -> u32 {
         let attributes = body.signature(cx).function;
         let held = most_values_across_a_call(cx, body);
@@ -45,9 +47,10 @@ impl CostModel {
         i32::try_from(rows).unwrap_or(i32::MAX) - FRAME_POINTER
     }
 
-    /// Arguments on the stack, and small numbers, which code for size loads by a push and a pop.
+    /// How many pushes `inst` takes: one for each argument on the stack, and under `minsize` one for
+    /// each small number, which is loaded by a push and a pop.
     fn pushes(self, cx: &Context, body: &Body, inst: Inst) -> usize {
-        let is_small = |it: &&Value| ArgumentKind::of(cx, **it) == ArgumentKind::Small;
+        let is_small = |value: &&Value| ArgumentKind::of(cx, **value) == ArgumentKind::Small;
         let (loaded, on_stack) = match body.inst(inst).op {
             Op::Call(_) | Op::Invoke(_) if !is_inline_intrinsic(cx, body, inst) => {
                 let arguments = body.arguments(cx, inst);
@@ -63,18 +66,19 @@ impl CostModel {
 }
 
 pub fn has_frame_pointer(cx: &Context, attributes: AttrSet) -> bool {
-    attributes.string(cx, "frame-pointer").is_some_and(|it| it != b"none")
+    attributes.string(cx, "frame-pointer").is_some_and(|setting| setting != b"none")
 }
 
-/// `None` if there is no call. A value counts as live from its definition to its last use in the
-/// text, and an `alloca` is only an offset from the stack pointer.
+/// The most values that are live across any one call; `None` if there is no call. A value counts as
+/// live from its definition to its last use in the text. An `alloca` does not count, being only an
+/// offset from the stack pointer.
 fn most_values_across_a_call(cx: &Context, body: &Body) -> Option<usize> {
     let mut results = Table::filled(body.inst_count(), false);
     let mut params = vec![false; body.params().len()];
     let mut live = 0;
     let mut most = None;
     // Backwards, so that each value is first seen at its last use.
-    for inst in body.all_insts().rev().filter(|&it| !body.inst(it).op.is_debug()) {
+    for inst in body.all_insts().rev().filter(|&inst| !body.inst(inst).op.is_debug()) {
         live -= usize::from(results[inst]);
         if body.inst(inst).op.call().is_some() && !is_inline_intrinsic(cx, body, inst) {
             most = most.max(Some(live));

@@ -46,10 +46,10 @@ impl CostModel {
 #[derive(Clone, Copy, Default)]
 struct Usage {
     count: u32,
-    /// A use cannot absorb the result, as a load does its address and a branch its comparison.
+    /// Some user cannot absorb the result in the way that a load absorbs its address.
     needs_register: bool,
-    /// It is the load or the arithmetic of an update such as `count += 1`, which x86 does together
-    /// with the store, in one instruction.
+    /// The instruction is the load or the arithmetic of an update such as `count += 1`, which x86
+    /// does together with the store, in one instruction.
     is_part_of_update: bool,
 }
 
@@ -100,7 +100,7 @@ fn update_parts(body: &Body, usage: &Table<Inst, Usage>, store: Inst) -> Option<
     Some([load, arithmetic])
 }
 
-/// `localize` gives the load and the store a GEP each.
+/// Whether two addresses are one value or equal GEPs. `localize` gives each access its own GEP.
 fn is_same_address(body: &Body, first: Value, second: Value) -> bool {
     let gep = |address: Value| {
         let inst = address.as_inst()?;
@@ -143,7 +143,7 @@ pub struct Sizer<'a> {
 }
 
 impl Sizer<'_> {
-    /// Its size where it stands. Debug information changes no size.
+    /// The size of `inst` where it stands. Debug information changes no size.
     pub fn instruction(&self, inst: Inst) -> u32 {
         use BinaryOp::*;
         let table = self.table;
@@ -204,9 +204,11 @@ impl Sizer<'_> {
     /// value is put there.
     fn phi(&self, inst: Inst) -> u32 {
         let mut seen = FxHashSet::default();
-        let is_phi =
-            |value: Value| value.as_inst().is_some_and(|it| self.body.inst(it).op == Op::Phi);
-        let distinct = self.body.incoming(inst).filter(|&(it, _)| !is_phi(it) && seen.insert(it));
+        let is_phi = |value: Value| {
+            value.as_inst().is_some_and(|source| self.body.inst(source).op == Op::Phi)
+        };
+        let distinct =
+            self.body.incoming(inst).filter(|&(value, _)| !is_phi(value) && seen.insert(value));
         let kinds: Vec<_> = distinct.map(|(value, _)| ArgumentKind::of(self.cx, value)).collect();
         let shares = kinds.contains(&ArgumentKind::Register);
         let copies: u32 = kinds.into_iter().map(|kind| self.model.argument(kind)).sum();
@@ -280,7 +282,8 @@ impl Sizer<'_> {
         let Op::Gep(mut reached) = self.body.inst(inst).op else { return None };
         let mut offset = 0i128;
         for (position, index) in self.body.operands(inst)[1..].iter().enumerate() {
-            let number = index.as_const().and_then(|it| self.cx.signed_value(it)).unwrap_or(0);
+            let number =
+                index.as_const().and_then(|constant| self.cx.signed_value(constant)).unwrap_or(0);
             let outer = reached;
             let field = u64::try_from(number).ok();
             if position > 0 {
@@ -304,10 +307,13 @@ impl Sizer<'_> {
         bytes / self.sharers.get(&operand).copied().unwrap_or(1)
     }
 
-    /// Putting the constants among `operands` in registers.
+    /// The bytes that put the constants among `operands` in registers.
     fn constants(&self, operands: &[Value]) -> u32 {
         let kinds = operands.iter().map(|&operand| ArgumentKind::of(self.cx, operand));
-        kinds.filter(|&kind| kind != ArgumentKind::Register).map(|it| self.model.argument(it)).sum()
+        kinds
+            .filter(|&kind| kind != ArgumentKind::Register)
+            .map(|kind| self.model.argument(kind))
+            .sum()
     }
 
     /// What the constants among `operands` add to an instruction that can hold short ones.

@@ -71,7 +71,7 @@ impl<'a> Aliases<'a> {
         let from_b = Origin::of(self, b.pointer);
         if from_a.root == from_b.root {
             let precedes =
-                |first: Option<i64>, second| first.zip(second).is_some_and(|(x, y)| x <= y);
+                |end: Option<i64>, start| end.zip(start).is_some_and(|(end, start)| end <= start);
             return !precedes(from_a.shift(a.end), from_b.shift(b.start))
                 && !precedes(from_b.shift(b.end), from_a.shift(a.start));
         }
@@ -127,7 +127,10 @@ impl<'a> Aliases<'a> {
     fn may_synchronize(&self, inst: Inst, effects: Effects) -> bool {
         let has = |kind| self.views(inst).any(|view| view.function.has(self.cx, kind));
         self.body.inst(inst).op.call().is_some()
-            && self.body.intrinsic(self.cx, inst).is_none_or(|it| it == Intrinsic::Other)
+            && self
+                .body
+                .intrinsic(self.cx, inst)
+                .is_none_or(|intrinsic| intrinsic == Intrinsic::Other)
             && !has(AttrKind::NoSync)
             && (effects.anywhere().contains(Touch::WRITE) || has(AttrKind::Convergent))
     }
@@ -142,7 +145,9 @@ impl<'a> Aliases<'a> {
         let around = MemoryRange::around(arguments[position]);
         match arguments.get(2) {
             Some(length) if is_memory_routine(cx, self.body, call) => {
-                let end = length.as_const().and_then(|it| cx.unsigned_value(it)?.try_into().ok());
+                let end = length
+                    .as_const()
+                    .and_then(|constant| cx.unsigned_value(constant)?.try_into().ok());
                 MemoryRange { start: Some(0), end, tag: TypeTag::of(cx, self.body, call), ..around }
             }
             _ => around,
@@ -169,7 +174,7 @@ impl<'a> Aliases<'a> {
         let trusted = data.is_some_and(|data| is_understood(self.cx, data, self.callee(call)));
         self.views(call)
             .filter(move |_| trusted)
-            .filter_map(move |it| it.params.get(position).copied())
+            .filter_map(move |view| view.params.get(position).copied())
     }
 
     fn callee(&self, call: Inst) -> Option<&'a SignatureData> {
@@ -195,7 +200,7 @@ impl<'a> Aliases<'a> {
         }
     }
 
-    /// Whether only pointers visibly derived from it can reach `object`.
+    /// Whether `object` can be reached only through pointers that are visibly derived from it.
     fn is_private(&self, object: Object) -> bool {
         let Object::Local(address) = object else { return false };
         !self.escapes.get_or_init(|| Escapes::new(self)).contains(address)

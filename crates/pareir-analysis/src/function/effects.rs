@@ -36,7 +36,7 @@ impl Touch {
 /// The memory that an instruction may touch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Effects {
-    /// Through its own pointer operands.
+    /// The memory that the instruction reaches through its own pointer operands.
     pub operands: Touch,
     /// Any other memory that the function can reach.
     pub elsewhere: Touch,
@@ -110,10 +110,12 @@ impl Effects {
                     };
                 }
                 Attribute::Known(AttrKind::ArgMemOnly, _) => {
-                    (allowed.elsewhere, allowed.inaccessible) = Default::default();
+                    allowed.elsewhere = Touch::empty();
+                    allowed.inaccessible = Touch::empty();
                 }
                 Attribute::Known(AttrKind::InaccessibleMemOnly, _) => {
-                    (allowed.elsewhere, allowed.operands) = Default::default();
+                    allowed.elsewhere = Touch::empty();
+                    allowed.operands = Touch::empty();
                 }
                 Attribute::Known(AttrKind::InaccessibleMemOrArgMemOnly, _) => {
                     allowed.elsewhere = Touch::empty();
@@ -144,10 +146,14 @@ pub(crate) fn is_understood(cx: &Context, call: &CallData, callee: Option<&Signa
 pub fn always_continues(cx: &Context, code: &Code, inst: Inst) -> bool {
     match code.inst(inst).op {
         Op::Call(call) => {
-            let callee = code.callee(cx, inst).and_then(FactsData::signature).map(|it| &cx[it]);
+            let callee = code
+                .callee(cx, inst)
+                .and_then(FactsData::signature)
+                .map(|signature| &cx[signature]);
             let views = callee.into_iter().chain([&cx[call].signature]);
             let has = |kind| views.clone().any(|view| view.function.has(cx, kind));
-            let is_named = code.intrinsic(cx, inst).is_some_and(|it| it != Intrinsic::Other);
+            let is_named =
+                code.intrinsic(cx, inst).is_some_and(|intrinsic| intrinsic != Intrinsic::Other);
             is_understood(cx, &cx[call], callee)
                 && !is_volatile_call(cx, code, inst)
                 && (is_named || has(AttrKind::NoUnwind) && has(AttrKind::WillReturn))
@@ -165,7 +171,8 @@ pub fn is_volatile_call(cx: &Context, code: &Code, inst: Inst) -> bool {
     is_memory_routine(cx, code, inst) && flag() != Some(0)
 }
 
-/// These write through their first argument and read through the second, however they are declared.
+/// Whether `inst` is a `memset`, `memcpy` or `memmove`. These write through their first argument
+/// and a copy reads through its second, however they are declared.
 pub(crate) fn is_memory_routine(cx: &Context, code: &Code, inst: Inst) -> bool {
     use Intrinsic::*;
     let has_no_bundles = code.inst(inst).op.call().is_some_and(|call| cx[call].bundles.is_empty());

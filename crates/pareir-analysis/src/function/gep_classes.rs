@@ -21,7 +21,7 @@ use pareir_ir::{Body, Context, Flags, Inst, Lists, Table, Type, Value};
 pub type GepClassId = Idx<GepClass>;
 pub type GepNodeId = Idx<GepNode>;
 
-/// Covers the GEPs of reachable blocks. Parents have lower ids than their children.
+/// The classes of the GEPs in reachable blocks. Parents have lower ids than their children.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GepClasses {
     pub classes: Table<GepClassId, GepClass>,
@@ -29,7 +29,7 @@ pub struct GepClasses {
     /// The GEPs that were cut into nodes, each after those that it builds on. Under typed pointers
     /// a GEP that adds nothing is a cast, and is not among them.
     pub members: Table<GepMemberId, GepMember>,
-    /// The GEPs that were not, and so count as base values.
+    /// The GEPs that could not be cut into nodes, and so count as base values.
     pub excluded: Vec<(Inst, GepExclusion)>,
     member_of_inst: Table<Inst, Option<GepMemberId>>,
     geps_of_class: Lists<GepClassId, Inst>,
@@ -57,7 +57,7 @@ pub enum GepStep {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct GepClass {
     pub parent: GepParent<GepClassId>,
-    /// In bytes, unless the type has no fixed layout.
+    /// The step from the parent: in bytes, unless the type has no fixed layout.
     pub step: GepStep,
 }
 
@@ -71,7 +71,7 @@ pub struct GepNode {
     pub step: GepStep,
     /// What the GEP promises about its own step.
     pub flags: Flags,
-    /// What follows from that about the class's step.
+    /// What follows from `flags` about the class's step.
     pub class_flags: Flags,
     /// The constant steps that end here.
     pub run: ConstantRun,
@@ -90,12 +90,12 @@ pub type GepMemberId = Idx<GepMember>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct GepMember {
     pub inst: Inst,
-    /// Its last node; or, if it adds nothing, what it is equal to.
+    /// The GEP's last node; or, if the GEP adds nothing, the address that it is equal to.
     pub address: GepParent<GepNodeId>,
     /// How many nodes lead from its pointer operand to `address`, if they do just what it does.
     pub written_steps: Option<u32>,
-    /// Whether its flags promise no more than those of its nodes. They do if it overshoots and
-    /// comes back, for example.
+    /// Whether the GEP's flags promise no more than those of its nodes. They promise more if it
+    /// overshoots and comes back, for example.
     pub is_plain: bool,
 }
 

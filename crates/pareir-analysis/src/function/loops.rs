@@ -66,7 +66,7 @@ impl Loops {
         Self { loops, innermost, blocks }
     }
 
-    /// Each loop comes before those inside it.
+    /// The loops, each before those inside it.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (LoopId, &Loop)> + ExactSizeIterator {
         self.loops.iter()
     }
@@ -83,7 +83,7 @@ impl Loops {
         self.loop_of(block).is_some_and(|inner| nest.contains(&inner.index()))
     }
 
-    /// The header first, and the blocks of inner loops last.
+    /// The blocks of a loop: the header first, and the blocks of inner loops last.
     pub fn blocks(&self, id: LoopId) -> &[Block] {
         &self.blocks[self.loops[id].blocks.clone()]
     }

@@ -2,8 +2,8 @@
 
 use pareir_ir::{Block, Cfg, DominatorTree, Id, Table};
 
-/// Every block is in it. A path ends at a block with no successor; in a cycle that nothing leaves,
-/// it is taken to end at the cycle's last block.
+/// The post-dominators of every block. A path ends at a block with no successor; in a cycle that
+/// nothing leaves, it is taken to end at the cycle's last block.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PostDominatorTree {
     /// Dominators of the reversed graph. Its entry is where all ends meet, and the blocks follow.
@@ -24,7 +24,7 @@ impl PostDominatorTree {
         Self { reversed: DominatorTree::new(&Cfg::from_edges(cfg.block_count() + 1, edges)) }
     }
 
-    /// `None` where paths end, or part for different ends.
+    /// The nearest post-dominator of `block`; `None` where paths end, or part for different ends.
     pub fn immediate_post_dominator(&self, block: Block) -> Option<Block> {
         let parent = self.reversed.immediate_dominator(shifted(block))?;
         parent.index().checked_sub(1).map(Block::from_index)

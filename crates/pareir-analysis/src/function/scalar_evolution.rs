@@ -35,12 +35,13 @@ pub use self::expr::{Expr, ExprData, ExprKind, Extreme, Recurrence, Terms};
 use self::ranges::Interval;
 use crate::{Analyses, LoopId, Loops, Sizes, wrap_to_index};
 
-/// Read it through an [`Algebra`], which can also build further expressions.
+/// The expressions and trip counts of one function. Read them through an [`Algebra`], which can
+/// also build further expressions.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ScalarEvolution {
     exprs: Table<Expr, ExprData>,
     ids: FxHashMap<ExprData, Expr>,
-    /// Empty for a function without loops.
+    /// The expression of each instruction. Empty for a function without loops.
     values: Table<Inst, Option<Evaluated>>,
     loops: Table<LoopId, LoopEvolution>,
 }
@@ -72,7 +73,7 @@ pub struct Induction {
     pub phi: Inst,
     /// In no round does the start, read as unsigned, plus the signed steps leave the type's range.
     pub no_unsigned_wrap: bool,
-    /// The same, with the start read as signed.
+    /// In no round does the start, read as signed, plus the signed steps leave the type's range.
     pub no_signed_wrap: bool,
 }
 

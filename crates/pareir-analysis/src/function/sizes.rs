@@ -2,6 +2,8 @@
 
 use pareir_ir::{Context, Target, TargetData, Type};
 
+/// The sizes and offsets of types on one target.
+///
 /// A module with no data layout and no triple takes the layout of the tool that compiles it, where
 /// `{ i32, i64 }` is larger than by LLVM's defaults. For such a module, only what is the same by
 /// the defaults and on a common 64-bit host is known.

@@ -1,6 +1,6 @@
 use expect_test::{Expect, expect};
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::Aliases;
+use pareir_ir::{Context, Inst};
 
 use crate::with_function;
 
@@ -11,7 +11,7 @@ fn check(text: &str, expected: Expect) {
     let answers = with_function(&cx, text, |body, _| {
         let aliases = Aliases::new(&cx, body);
         let is_probe =
-            |&inst: &Inst| body.inst(inst).name.is_some_and(|it| body.name(it) == b"probe");
+            |&inst: &Inst| body.inst(inst).name.is_some_and(|name| body.name(name) == b"probe");
         let range = aliases.range_of(body.all_insts().find(is_probe).unwrap()).unwrap();
         let answer = |(inst, line): (Inst, &str)| {
             let touch =

@@ -1,6 +1,6 @@
 use expect_test::expect;
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{BlockContent, BlockSummary};
+use pareir_ir::{Block, Context, Id};
 
 use crate::with_function;
 
@@ -46,7 +46,8 @@ fn summaries() {
         let BlockSummary { instructions, calls, may_read_memory, may_write_memory } =
             BlockSummary::new(cx, &content(cx, "", code));
         let effects = [(may_read_memory, " reads"), (may_write_memory, " writes")];
-        let effects: String = effects.iter().filter(|it| it.0).map(|it| it.1).collect();
+        let effects: String =
+            effects.iter().filter_map(|&(holds, word)| holds.then_some(word)).collect();
         format!("{code}: {instructions} {calls}{effects}\n")
     };
     let blocks = [

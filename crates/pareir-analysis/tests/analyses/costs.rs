@@ -1,5 +1,5 @@
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{ArgumentKind, CostModel};
+use pareir_ir::{Body, Context};
 
 use crate::with_function;
 

@@ -1,6 +1,6 @@
 use expect_test::{Expect, expect};
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{GepClass, GepClassId, GepClasses, GepParent, GepStep};
+use pareir_ir::{Body, Context, Id, Value};
 use pareir_text::FunctionPrinter;
 
 use crate::with_function;

@@ -7,7 +7,7 @@ mod gep_classes;
 mod naive_twins;
 mod random_loops;
 
-use pareir_ir::*;
+use pareir_ir::{Body, Context, Definition};
 use pareir_text::{FunctionPrinter, Scope};
 
 /// Calls `inspect` on the first function that `text` defines.

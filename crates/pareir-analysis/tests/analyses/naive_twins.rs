@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{LoopId, Loops, PostDominatorTree};
+use pareir_ir::{Block, Cfg, DominatorTree, Id, Table};
 
 type Blocks = BTreeSet<Block>;
 
@@ -94,7 +94,9 @@ fn post_dominators() {
         };
         let ends: Blocks = cfg.blocks().filter(is_end).collect();
         let unavoidable = |block| {
-            cfg.blocks().filter(|&it| reach(cfg, block, Some(it)).is_disjoint(&ends)).collect()
+            cfg.blocks()
+                .filter(|&other| reach(cfg, block, Some(other)).is_disjoint(&ends))
+                .collect()
         };
         let naive: Table<Block, Blocks> = cfg.blocks().map(unavoidable).collect();
         let tree = PostDominatorTree::new(cfg);
@@ -117,10 +119,12 @@ fn loops() {
         };
         let blocks = |header: Block| -> Blocks {
             let returns = |block| !reach(cfg, block, Some(header)).is_disjoint(&latches(header));
-            let inside = |&it: &Block| it == header || (!dominators[it].is_empty() && returns(it));
+            let inside = |&block: &Block| {
+                block == header || (!dominators[block].is_empty() && returns(block))
+            };
             cfg.blocks().filter(inside).collect()
         };
-        let headers: Blocks = cfg.blocks().filter(|&it| !latches(it).is_empty()).collect();
+        let headers: Blocks = cfg.blocks().filter(|&block| !latches(block).is_empty()).collect();
         let around = |block: Block| -> Blocks {
             headers.iter().copied().filter(|&header| blocks(header).contains(&block)).collect()
         };
@@ -137,7 +141,7 @@ fn loops() {
             assert_eq!(loops.blocks(id).iter().copied().collect::<Blocks>(), inside);
             assert_eq!((loops.blocks(id)[0], loops.blocks(id).len()), (data.header, inside.len()));
             assert_eq!(
-                cfg.blocks().filter(|&it| loops.contains(id, it)).collect::<Blocks>(),
+                cfg.blocks().filter(|&block| loops.contains(id, block)).collect::<Blocks>(),
                 inside
             );
             assert_eq!(data.parent.map(header_of), parent(&nest, data.header));
@@ -145,9 +149,9 @@ fn loops() {
             assert_eq!(data.latches, Vec::from_iter(latches(data.header)));
 
             let targets: Blocks =
-                inside.iter().flat_map(|&it| cfg.successors(it)).copied().collect();
+                inside.iter().flat_map(|&block| cfg.successors(block)).copied().collect();
             assert_eq!(loops.exits(id, cfg), Vec::from_iter(&targets - &inside));
-            let enters = |&it: &Block| !inside.contains(&it) && !dominators[it].is_empty();
+            let enters = |&from: &Block| !inside.contains(&from) && !dominators[from].is_empty();
             let entries: Vec<_> =
                 cfg.predecessors(data.header).iter().copied().filter(enters).collect();
             let is_preheader = entries.len() == 1 && cfg.successors(entries[0]).len() == 1;

@@ -4,10 +4,10 @@
 mod generator;
 mod machine;
 
-use pareir_analysis::*;
+use pareir_analysis::{Algebra, FreshAnalyses, Induction, LoopExit, Recurrence};
 
-use self::machine::*;
-use crate::*;
+use self::machine::{Run, fits, read};
+use crate::with_function;
 
 const RUNS_PER_LOOP: usize = 24;
 
@@ -56,8 +56,8 @@ fn check(algebra: &mut Algebra, run: &Run, checked: &mut Checked) -> Result<(), 
     }
     let all: Vec<_> = algebra.values().collect();
     checked.wide_recurrences += (all.into_iter())
-        .filter(|&(_, it)| {
-            algebra[it].bits > generator::BITS && algebra.innermost_recurrence(it).is_some()
+        .filter(|&(_, expr)| {
+            algebra[expr].bits > generator::BITS && algebra.innermost_recurrence(expr).is_some()
         })
         .count();
 
@@ -77,7 +77,7 @@ fn check(algebra: &mut Algebra, run: &Run, checked: &mut Checked) -> Result<(), 
     for Induction { phi, no_unsigned_wrap, no_signed_wrap } in evolution.inductions {
         let expr = algebra.of(Value::Inst(phi)).unwrap();
         let Recurrence { start, step } = algebra.recurrence(expr, id).unwrap();
-        let [start, step] = [start, step].map(|it| run.evaluate(algebra, it, 0).unwrap());
+        let [start, step] = [start, step].map(|part| run.evaluate(algebra, part, 0).unwrap());
         for (signed, is_claimed) in [(false, no_unsigned_wrap), (true, no_signed_wrap)] {
             let bits = algebra[expr].bits;
             let end = read(start, bits, signed) + read(step, bits, true) * i128::from(last);

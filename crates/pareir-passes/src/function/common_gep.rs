@@ -30,9 +30,9 @@ use crate::{FunctionPass, OptionInfo, Outcome, PassInfo, Report};
 /// The options of `common-gep`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct CommonGep {
-    pub hoist: bool,
-    pub speculate: bool,
-    pub separate_constants: bool,
+    hoist: bool,
+    speculate: bool,
+    separate_constants: bool,
 }
 
 const HOIST: OptionInfo = OptionInfo::on("hoist", "Move invariant addresses out of loops");

@@ -56,14 +56,7 @@ impl FunctionPass for LowerStructured {
                 report.count("allocas", 1);
             } else if let Some(gep) = StructuredGep::of(cx, body, inst) {
                 if gep.steps(cx).any(|(outer, _)| is_bit_packed(cx, body.target, outer)) {
-                    let reason = "the elements of the vector have no addresses of their own";
-                    let location = body.inst(inst).location;
-                    report.remarks.push(Remark {
-                        passed: false,
-                        name: "NotLowered",
-                        reason,
-                        location,
-                    });
+                    report.remarks.push(not_lowered(body.inst(inst)));
                 } else {
                     lower_gep(&mut editor, inst, gep);
                     report.count("geps", 1);
@@ -78,6 +71,11 @@ impl FunctionPass for LowerStructured {
     }
 }
 
+fn not_lowered(gep: &InstData) -> Remark {
+    let reason = "the elements of the vector have no addresses of their own";
+    Remark { passed: false, name: "NotLowered", reason, location: gep.location }
+}
+
 fn with_plain_pointers(cx: &Context, target: Target) -> Target {
     let build = BuildSettings { logical_pointers: false, ..cx[target].build };
     cx.intern(&TargetData { build, ..cx[target].clone() })
@@ -87,7 +85,8 @@ fn lower_allocation(editor: &mut Editor, inst: Inst, ty: Type) {
     let cx = editor.cx;
     let call = editor.inst(inst).op.call().expect("a structured allocation is a call");
     let stated = cx[call].signature.result.int(cx, AttrKind::Align).and_then(Align::new);
-    let align = stated.and_then(|_| stated.max(editor.target.layout_of(cx, ty).map(|it| it.align)));
+    let natural = || editor.target.layout_of(cx, ty).map(|layout| layout.align);
+    let align = stated.and_then(|_| stated.max(natural()));
     let op = Op::Alloca(Allocation { ty, align, in_alloca: false, swift_error: false });
     replace(editor, inst, op, ty, &[]);
 }
@@ -125,7 +124,8 @@ fn replace(editor: &mut Editor, inst: Inst, op: Op, pointee: Type, operands: &[V
     let ty = editor.pointer_to(pointee, space);
     let mut new = InstData::new(op, ty).with_location(old.location);
     if let Op::Alloca(_) = op {
-        let links = cx[old.attachments].iter().filter(|it| &cx[it.kind] == b"DIAssignID");
+        let links =
+            cx[old.attachments].iter().filter(|attachment| &cx[attachment.kind] == b"DIAssignID");
         new.attachments = cx.intern(links.copied().collect::<Vec<_>>().as_slice());
     }
     if ty == old.ty {

@@ -28,12 +28,17 @@ impl FunctionPass for Mem2Reg {
     fn run(&self, cx: &Context, body: &Body, analyses: &dyn Analyses) -> Outcome {
         let mut report = Report::default();
         let promoted = scalar::promote(cx, body, analyses, &mut report);
-        let result = promoted.as_ref().unwrap_or(body);
-        for (user, refusal) in scalar::survey(cx, result).into_iter().filter_map(|(_, it)| it) {
-            let reason = refusal.reason();
-            let location = result.inst(user).location;
-            report.remarks.push(Remark { passed: false, name: "NotPromoted", reason, location });
-        }
+        note_refusals(cx, promoted.as_ref().unwrap_or(body), &mut report);
         Outcome { body: promoted, report }
+    }
+}
+
+/// Reports why each allocation that is still in `body` stays in memory.
+fn note_refusals(cx: &Context, body: &Body, report: &mut Report) {
+    for (_, blocker) in scalar::survey(cx, body) {
+        let Some((user, refusal)) = blocker else { continue };
+        let reason = refusal.reason();
+        let location = body.inst(user).location;
+        report.remarks.push(Remark { passed: false, name: "NotPromoted", reason, location });
     }
 }

@@ -19,7 +19,7 @@ mod slices;
 mod values;
 
 use pareir_analysis::Analyses;
-use pareir_ir::{Body, Context, Editor, MdSlot};
+use pareir_ir::{Body, Context, Editor, Inst, MdSlot};
 
 use self::pieces::Pieces;
 use self::shapes::Shapes;
@@ -81,8 +81,7 @@ impl FunctionPass for Sroa {
             let body = latest.as_ref().unwrap_or(input);
             let mut found = Slices::find(shapes, body);
             let split = split(shapes, body, &mut found, &mut report);
-            missed =
-                found.refused.iter().map(|&(at, why)| why.remark(body.inst(at).location)).collect();
+            missed = missed_remarks(body, &found);
             if split.is_none() && !found.has_promotable {
                 break;
             }
@@ -96,11 +95,20 @@ impl FunctionPass for Sroa {
     }
 }
 
+fn missed_remarks(body: &Body, found: &Slices) -> Vec<Remark> {
+    let remark = |&(inst, refusal): &(Inst, Refusal)| refusal.remark(body.inst(inst).location);
+    found.refused.iter().map(remark).collect()
+}
+
+/// One round of splitting. Where loads can move up through phis and selects, the round does only
+/// that, which frees more allocations for the next.
 fn split(shapes: Shapes, body: &Body, found: &mut Slices, report: &mut Report) -> Option<Body> {
     let speculations = merges::plan(shapes, body, found);
     if !speculations.is_empty() {
         let mut editor = Editor::new(shapes.cx, body);
-        speculations.iter().for_each(|speculation| speculation.apply(&mut editor));
+        for speculation in &speculations {
+            speculation.apply(&mut editor);
+        }
         report.count("speculated", speculations.len() as u32);
         return editor.finish();
     }
@@ -122,5 +130,8 @@ fn split(shapes: Shapes, body: &Body, found: &mut Slices, report: &mut Report) -
         }
     }
     report.count("split", count);
-    (count > 0).then(|| rewrite::apply(shapes, body, found, &pieces))?
+    if count == 0 {
+        return None;
+    }
+    rewrite::apply(shapes, body, found, &pieces)
 }

@@ -29,7 +29,8 @@ pub(crate) const INFO: PassInfo = PassInfo {
     build: Build::Function(|_| Box::new(Tidy)),
 };
 
-/// Each takes linear time. All but the first need every block that holds code to be reachable.
+/// One rewrite of a body, in linear time. Every step but `branches::prune` needs each block that
+/// holds code to be reachable.
 type Step = fn(Input, &mut Report) -> Option<Body>;
 
 const STEPS: &[Step] = &[
@@ -52,11 +53,12 @@ struct Input<'a> {
     cfg: &'a Cfg,
     /// The reachable blocks, in reverse postorder.
     order: &'a [Block],
+    /// Each block's position in `order`.
     ranks: &'a Table<Block, usize>,
 }
 
 impl Input<'_> {
-    /// Every cycle has such an edge.
+    /// Whether the edge leads to a block no later in reverse postorder. Every cycle has such an edge.
     fn goes_back(self, from: Block, to: Block) -> bool {
         self.ranks[to] <= self.ranks[from]
     }
@@ -73,16 +75,24 @@ impl FunctionPass for Tidy {
             let changed_cfg = outcome.body.as_ref().map(Cfg::new);
             let cfg = changed_cfg.as_ref().unwrap_or_else(|| analyses.cfg());
             let order = &cfg.reverse_postorder();
-            let mut ranks = Table::filled(body.block_count(), usize::MAX);
-            order.iter().enumerate().for_each(|(rank, &block)| ranks[block] = rank);
-            let input = Input { cx, body, cfg, order, ranks: &ranks };
-            match steps.by_ref().take(STEPS.len()).find_map(|step| step(input, &mut outcome.report))
-            {
+            let ranks = &ranks(body, order);
+            let input = Input { cx, body, cfg, order, ranks };
+            let mut round = steps.by_ref().take(STEPS.len());
+            match round.find_map(|step| step(input, &mut outcome.report)) {
                 Some(changed) => outcome.body = Some(changed),
                 None => return outcome,
             }
         }
     }
+}
+
+/// The position of each block in `order`; `usize::MAX` for a block that is not in it.
+fn ranks(body: &Body, order: &[Block]) -> Table<Block, usize> {
+    let mut ranks = Table::filled(body.block_count(), usize::MAX);
+    for (rank, &block) in order.iter().enumerate() {
+        ranks[block] = rank;
+    }
+    ranks
 }
 
 /// An editor that is made on first use, since most steps change nothing.

@@ -2,7 +2,8 @@
 
 use pareir_ir::{DebugKind, Editor, Inst, Op, Position, Use, Value};
 
-/// Erases each candidate that has no effect and that no code uses, and then its operands likewise.
+/// Erases each candidate that has no effect and that no code uses. The operands of an erased
+/// instruction become candidates in turn.
 pub(crate) fn erase_unused(editor: &mut Editor, mut candidates: Vec<Value>) {
     while let Some(value) = candidates.pop() {
         if let Value::Inst(inst) = value

@@ -18,10 +18,10 @@ use rustc_hash::FxHashMap;
 /// Earlier edits may have inserted and erased instructions. They must not have moved any, nor
 /// changed which blocks dominate the places where code is wanted.
 pub struct Expander<'e, 'a, 'b> {
-    /// What is done through this belongs to the transaction too.
+    /// Edits made through this editor belong to the transaction too.
     pub editor: &'e mut Editor<'a>,
     pub algebra: &'e mut Algebra<'b>,
-    /// `None` once committed.
+    /// The state to roll back to; `None` once committed.
     start: Option<Checkpoint>,
     /// What has been expanded, by the instruction before which it was wanted.
     expanded: FxHashMap<(Expr, Inst), Value>,

@@ -5,8 +5,8 @@ mod random_slots;
 mod structured;
 
 use pareir_analysis::FreshAnalyses;
-use pareir_ir::*;
-use pareir_passes::*;
+use pareir_ir::{Body, Context, Module, verify};
+use pareir_passes::{BuiltInFunctionPass, Outcome, Pass};
 
 fn read(cx: &Context, name: &str, text: &str) -> Module {
     pareir_text::read(cx, text.as_bytes()).unwrap_or_else(|error| panic!("{name}:{error}\n{text}"))
@@ -16,7 +16,7 @@ fn read(cx: &Context, name: &str, text: &str) -> Module {
 fn pipeline(text: &str) -> Vec<BuiltInFunctionPass> {
     let parse = |pass: &str| {
         let words: Vec<_> =
-            pass.trim().split(['<', ';', '>']).filter(|it| !it.is_empty()).collect();
+            pass.trim().split(['<', ';', '>']).filter(|word| !word.is_empty()).collect();
         match Pass::parse(words[0], &words[1..]) {
             Ok(Pass::Function(pass)) => pass,
             other => panic!("{pass} is no function pass: {other:?}"),

@@ -3,7 +3,7 @@
 mod generator;
 mod interpreter;
 
-use pareir_ir::*;
+use pareir_ir::{Body, Context};
 use pareir_text::{FunctionPrinter, Scope};
 
 use self::generator::Dialect;
@@ -51,7 +51,7 @@ fn check(dialect: Dialect) {
 }
 
 fn strip_debug_uses(text: &str) -> String {
-    text.lines().filter(|line| !line.contains("#dbg_value")).flat_map(|it| [it, "\n"]).collect()
+    text.lines().filter(|line| !line.contains("#dbg_value")).flat_map(|line| [line, "\n"]).collect()
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 use fastrand::Rng;
-use pareir_ir::*;
+use pareir_ir::{Body, Context, Op, Value};
 
 use crate::{pipeline, read, run};
 
@@ -18,7 +18,8 @@ fn promotion_keeps_every_loaded_value() {
     for seed in 0..1500 {
         let text = generate(&mut Rng::with_seed(seed));
         let module = read(&cx, "random", &text);
-        let before = &module.definitions().next().unwrap().1.body;
+        let (_, definition) = module.definitions().next().unwrap();
+        let before = &definition.body;
         let after = run(&cx, &passes, before).body.unwrap();
         assert!(after.all_insts().all(|inst| !matches!(after.inst(inst).op, Op::Alloca(_))));
         for path in 0..6 {

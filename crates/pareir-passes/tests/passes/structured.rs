@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use expect_test::expect;
-use pareir_ir::*;
+use pareir_ir::Context;
 
 use crate::{pipeline, read, run};
 
@@ -13,8 +13,9 @@ fn optimized(text: &str, passes: &str) -> String {
     let cx = Context::default();
     let passes = pipeline(passes);
     let mut module = read(&cx, "the input", text);
-    let bodies = (module.definitions())
-        .filter_map(|(id, it)| Some((id, Arc::new(run(&cx, &passes, &it.body).body?))));
+    let bodies = (module.definitions()).filter_map(|(id, definition)| {
+        Some((id, Arc::new(run(&cx, &passes, &definition.body).body?)))
+    });
     module.install_bodies(&cx, bodies.collect());
     passes.iter().filter_map(|pass| pass.module_step()).for_each(|step| step(&cx, &mut module));
     let mut output = Vec::new();
@@ -34,11 +35,12 @@ fn no_splittable_aggregate_is_left_in_the_cases() {
     let mut left = String::new();
     for case in cases {
         let output = optimized(&std::fs::read_to_string(&case).unwrap(), "logical-sroa");
-        let allocations = output.lines().filter_map(|it| it.split_once(" = call elementtype("));
+        let allocations = output.lines().filter_map(|line| line.split_once(" = call elementtype("));
         let aggregates = allocations.filter(|(_, ty)| ty.starts_with(['%', '[', '{', '<']));
         write!(left, "{}:", case.file_stem().unwrap().display()).unwrap();
         for (name, rest) in aggregates {
-            write!(left, " {} is {};", name.trim(), rest.split_once(')').unwrap().0).unwrap();
+            let (ty, _) = rest.split_once(')').unwrap();
+            write!(left, " {} is {ty};", name.trim()).unwrap();
         }
         left.push('\n');
     }

@@ -8,7 +8,7 @@ use pareir_ir::{
 use super::Aliases;
 use crate::function::effects::{is_memory_routine, is_volatile_call};
 
-/// Position plays no part: a pointer that escapes anywhere counts as escaped everywhere.
+/// The pointers that escape. One that escapes anywhere in the function counts as escaped everywhere.
 pub(super) struct Escapes {
     results: Table<Inst, bool>,
     params: Vec<bool>,
@@ -82,7 +82,7 @@ fn captures(aliases: &Aliases, user: Inst, index: usize) -> bool {
 }
 
 fn keeps_no_copy(cx: &Context, attributes: AttrSet) -> bool {
-    let address_only = CAPTURE_COMPONENTS[0].1;
+    let (_, address_only) = CAPTURE_COMPONENTS[0];
     cx[attributes].iter().any(|attribute| match *attribute {
         Attribute::Known(AttrKind::NoCapture | AttrKind::ByVal, _) => true,
         Attribute::Known(_, AttrValue::Captures { other, returned }) => {

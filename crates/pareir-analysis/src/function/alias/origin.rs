@@ -57,11 +57,15 @@ impl Origin {
         let mut objects = SmallVec::new();
         for position in 0..MAX_STEPS {
             let Some(&root) = roots.get(position) else { return objects };
-            let choices = match root.as_inst().map(|it| (body.inst(it).op, body.operands(it))) {
+            let choices = match root.as_inst().map(|inst| (body.inst(inst).op, body.operands(inst)))
+            {
                 Some((Op::Phi, operands)) => operands,
                 Some((Op::Select, operands)) => &operands[1..],
                 // No access goes through poison.
-                _ if root.as_const().is_some_and(|it| aliases.cx[it].kind == ConstKind::Poison) => {
+                _ if root
+                    .as_const()
+                    .is_some_and(|constant| aliases.cx[constant].kind == ConstKind::Poison) =>
+                {
                     continue;
                 }
                 _ => {
@@ -147,7 +151,7 @@ fn object_at(aliases: &Aliases, root: Value) -> Object {
                 Some(Intrinsic::StructuredAlloca) => Object::Local(root),
                 // Some intrinsics hand back their argument without capturing it.
                 Some(_) => Object::Unknown,
-                None if aliases.views(inst).any(|it| it.result.has(cx, AttrKind::NoAlias)) => {
+                None if aliases.views(inst).any(|view| view.result.has(cx, AttrKind::NoAlias)) => {
                     Object::Local(root)
                 }
                 None => Object::Published,

@@ -20,10 +20,12 @@ pub struct TypeTag {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct TypeNode(InlineNode);
+struct TypeNode {
+    node: InlineNode,
+}
 
 impl TypeTag {
-    /// `None` also for a tag of unknown form.
+    /// The tag of `inst`; `None` if it has none, or one of unknown form.
     pub fn of(cx: &Context, code: &Code, inst: Inst) -> Option<Self> {
         let Shape::Content(tag) = code.shape(code.inst(inst).attachment(cx, "tbaa")?) else {
             return None;
@@ -39,8 +41,11 @@ impl TypeTag {
     /// The tag for one access that stands for this one in every round of a loop.
     pub fn repeated(self, cx: &Context, bytes: Option<u64>) -> Option<Metadata> {
         let int = |value: u64| Metadata::Const(cx.int(Type::I64, value.into()));
-        let mut operands =
-            vec![Metadata::Inline(self.base.0), Metadata::Inline(self.access.0), int(self.offset)];
+        let mut operands = vec![
+            Metadata::Inline(self.base.node),
+            Metadata::Inline(self.access.node),
+            int(self.offset),
+        ];
         if self.access.is_sized(cx) {
             operands.push(int(bytes?));
         }
@@ -79,7 +84,9 @@ impl TypeTag {
             if ty == inner.base {
                 return Some(offset == inner.offset || ty == self.access || ty == inner.access);
             }
-            (ty, offset) = ty.member_at(offset, cx)?;
+            let (member, offset_in_member) = ty.member_at(offset, cx)?;
+            ty = member;
+            offset = offset_in_member;
         }
         Some(true)
     }
@@ -88,25 +95,25 @@ impl TypeTag {
 impl TypeNode {
     fn new(metadata: Metadata) -> Option<Self> {
         match metadata {
-            Metadata::Inline(node) => Some(Self(node)),
+            Metadata::Inline(node) => Some(Self { node }),
             _ => None,
         }
     }
 
     fn node_at(self, cx: &Context, position: usize) -> Option<Self> {
-        Self::new(cx[self.0].fields.get(position)?.value)
+        Self::new(cx[self.node].fields.get(position)?.value)
     }
 
     fn int_at(self, cx: &Context, position: usize) -> Option<u64> {
-        cx[self.0].fields.get(position)?.value.as_int(cx)
+        cx[self.node].fields.get(position)?.value.as_int(cx)
     }
 
     fn is_sized(self, cx: &Context) -> bool {
-        cx[self.0].fields.len() >= 3 && self.node_at(cx, 0).is_some()
+        cx[self.node].fields.len() >= 3 && self.node_at(cx, 0).is_some()
     }
 
     fn has_sized_members(self, cx: &Context) -> bool {
-        self.is_sized(cx) && cx[self.0].fields.len() > 3
+        self.is_sized(cx) && cx[self.node].fields.len() > 3
     }
 
     fn parent(self, cx: &Context) -> Option<Self> {
@@ -123,8 +130,10 @@ impl TypeNode {
     /// The member that holds `offset`, or a scalar's parent, and the offset within it.
     fn member_at(self, offset: u64, cx: &Context) -> Option<(Self, u64)> {
         let (first, stride) = if self.is_sized(cx) { (3, 3) } else { (1, 2) };
-        let members = (first..cx[self.0].fields.len()).step_by(stride).filter_map(|position| {
-            Some((self.node_at(cx, position)?, offset.checked_sub(self.int_at(cx, position + 1)?)?))
+        let members = (first..cx[self.node].fields.len()).step_by(stride).filter_map(|position| {
+            let member = self.node_at(cx, position)?;
+            let start = self.int_at(cx, position + 1)?;
+            Some((member, offset.checked_sub(start)?))
         });
         members.last().or_else(|| Some((self.parent(cx)?, offset)))
     }

@@ -17,13 +17,15 @@ struct Forest {
     classes: Table<GepClassId, GepClass>,
     nodes: Table<GepNodeId, GepNode>,
     members: Table<GepMemberId, GepMember>,
-    /// By the last variable step and what follows it, and with the constant that the class's first
-    /// node has between the two. An index map keeps the part that is probed small enough to cache.
+    /// The classes, keyed by the last variable step and the step that follows it. Each comes with
+    /// the constant that its first node has between the two steps. An index map keeps the part that
+    /// is probed small enough to cache.
     by_key: IndexMap<(GepParent<GepClassId>, GepStep), (GepClassId, i64), FxBuildHasher>,
 }
 
 pub(super) fn build(cx: &Context, body: &Body) -> GepClasses {
-    let gep_count = body.all_insts().filter(|&it| matches!(body.inst(it).op, Op::Gep(_))).count();
+    let gep_count =
+        body.all_insts().filter(|&inst| matches!(body.inst(inst).op, Op::Gep(_))).count();
     let (blocks, inst_count) = match gep_count {
         0 => (Vec::new(), 0),
         _ => (Cfg::new(body).reverse_postorder(), body.inst_count()),

@@ -136,7 +136,7 @@ impl Cut {
             self.steps.last()
         {
             before = bytes;
-            flags = flags & earlier;
+            flags &= earlier;
             self.steps.pop();
         }
         let added = count.wrapping_mul(size.into());
@@ -176,8 +176,9 @@ fn factor(
             }
             _ => return None,
         };
-        let product =
-            scale.checked_mul(factor).filter(|&it| it > 0 && it < 1 << (index_bits - 1))?;
+        let product = scale
+            .checked_mul(factor)
+            .filter(|&product| product > 0 && product < 1 << (index_bits - 1))?;
         // A product that wraps at fewer bits than the address does is another number.
         let is_narrow = bits < index_bits;
         let is_exact = data.flags.contains(Flags::NSW);
@@ -193,7 +194,7 @@ fn factor(
             {
                 index = inner;
                 scale = product;
-                flags = flags & kept;
+                flags &= kept;
             }
             _ => break,
         }

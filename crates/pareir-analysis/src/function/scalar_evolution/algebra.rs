@@ -127,17 +127,17 @@ impl<'a> Algebra<'a> {
         }
     }
 
-    /// `left` may be an address.
+    /// `left + right`, where `left` may be an address.
     pub fn add(&mut self, left: Expr, right: Expr) -> Expr {
         self.add_multiple(left, right, 1)
     }
 
-    /// `left` may be an address.
+    /// `left - right`, where `left` may be an address.
     pub fn sub(&mut self, left: Expr, right: Expr) -> Expr {
         self.add_multiple(left, right, u64::MAX)
     }
 
-    /// `expr` may be an address.
+    /// `expr + value`, where `expr` may be an address.
     pub fn add_constant(&mut self, expr: Expr, value: i128) -> Expr {
         let constant = self.constant(self[expr].bits, value);
         self.add(expr, constant)
@@ -147,7 +147,11 @@ impl<'a> Algebra<'a> {
     pub fn difference(&mut self, left: Expr, right: Expr) -> Option<Expr> {
         match (self.base_and_offset(left), self.base_and_offset(right)) {
             (None, None) => Some(self.sub(left, right)),
-            (Some(left), Some(right)) if left.0 == right.0 => Some(self.sub(left.1, right.1)),
+            (Some((left_base, left_offset)), Some((right_base, right_offset)))
+                if left_base == right_base =>
+            {
+                Some(self.sub(left_offset, right_offset))
+            }
             _ => None,
         }
     }
@@ -172,7 +176,7 @@ impl<'a> Algebra<'a> {
         self.sum(bits, left_constant.wrapping_mul(constant), all)
     }
 
-    /// Any number at all where the divisor is zero.
+    /// The unsigned quotient, which is any number at all where the divisor is zero.
     pub fn udiv(&mut self, dividend: Expr, divisor: Expr) -> Expr {
         let bits = self.common_width(dividend, divisor);
         if let Some(by @ 1..) = self.unsigned_constant(divisor).map(i128::from) {
@@ -230,7 +234,7 @@ impl<'a> Algebra<'a> {
         let mut step = self.constant(bits, 0);
         for (term, coefficient) in terms {
             let mut factors = self.factors(term);
-            let round = factors.iter().position(|&it| self[it].kind == ExprKind::Round(id));
+            let round = factors.iter().position(|&factor| self[factor].kind == ExprKind::Round(id));
             let round = round.map(|position| factors.remove(position));
             if !factors.iter().all(|&factor| self.is_invariant(factor, id)) {
                 return None;
@@ -292,9 +296,11 @@ impl<'a> Algebra<'a> {
 
     fn sum(&mut self, bits: u32, constant: u64, mut terms: Terms) -> Expr {
         terms.sort_unstable();
-        terms.dedup_by(|next, kept| {
-            let is_same = next.0 == kept.0;
-            kept.1 = kept.1.wrapping_add(if is_same { next.1 } else { 0 });
+        terms.dedup_by(|(term, coefficient), (kept_term, total)| {
+            let is_same = term == kept_term;
+            if is_same {
+                *total = total.wrapping_add(*coefficient);
+            }
             is_same
         });
         terms.retain(|(_, coefficient)| {
@@ -323,7 +329,8 @@ impl<'a> Algebra<'a> {
     }
 
     pub(super) fn node(&mut self, bits: u32, kind: ExprKind) -> Expr {
-        let size = kind.operands().iter().map(|&it| self[it].size).fold(1, u32::saturating_add);
+        let size =
+            kind.operands().iter().map(|&operand| self[operand].size).fold(1, u32::saturating_add);
         let exprs = &mut self.known.exprs;
         let entry = self.known.ids.entry(ExprData { kind, bits, size });
         *entry.or_insert_with_key(|data| exprs.push(data.clone()))

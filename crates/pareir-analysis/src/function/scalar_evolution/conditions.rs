@@ -7,7 +7,7 @@ use super::{
 /// How many wrappers of a condition, and how many dominators of a loop, are looked at.
 const DEPTH: usize = 12;
 
-/// Something that is true.
+/// A comparison that is known to be true.
 #[derive(Clone, Copy)]
 pub(super) struct Comparison {
     pub(super) predicate: IntPredicate,
@@ -64,12 +64,12 @@ impl Evaluator<'_> {
         let cx = self.cx;
         let body = self.body;
         let is = |value: Value, number| {
-            value.as_const().and_then(|it| cx.unsigned_value(it)) == Some(number)
+            value.as_const().and_then(|constant| cx.unsigned_value(constant)) == Some(number)
         };
         for _ in 0..DEPTH {
             let Value::Inst(inst) = self.original(value) else { break };
             let data = body.inst(inst);
-            (value, nonzero) = match (data.op, body.operands(inst)) {
+            let (inner, inner_is_nonzero) = match (data.op, body.operands(inst)) {
                 (Op::ICmp(IntPredicate::Ne), &[inner, zero]) if is(zero, 0) => (inner, nonzero),
                 (Op::ICmp(IntPredicate::Eq), &[inner, zero]) if is(zero, 0) => (inner, !nonzero),
                 (Op::ICmp(predicate), &[left, right]) => {
@@ -88,6 +88,8 @@ impl Evaluator<'_> {
                 }
                 _ => break,
             };
+            value = inner;
+            nonzero = inner_is_nonzero;
         }
         let ty = body.type_of(cx, value);
         let predicate = if nonzero { IntPredicate::Ne } else { IntPredicate::Eq };
@@ -124,10 +126,11 @@ impl Evaluator<'_> {
     ) -> bool {
         let dominators = self.dominators;
         let header = self.loops[id].header;
-        let above = std::iter::successors(Some(header), |&it| dominators.immediate_dominator(it));
+        let above =
+            std::iter::successors(Some(header), |&block| dominators.immediate_dominator(block));
         above.take(DEPTH).any(|block| {
             let mut gaps = || {
-                let known = self.order_on_entry_to(block).filter(|it| it.signed == signed)?;
+                let known = self.order_on_entry_to(block).filter(|order| order.signed == signed)?;
                 let (low, high) = self.numbers(known.less, known.greater, header)?;
                 if self[low].bits != self[less].bits {
                     return None;
@@ -150,7 +153,8 @@ impl Evaluator<'_> {
     fn order_on_entry_to(&self, block: Block) -> Option<Order> {
         let mut entries = (self.cfg.predecessors(block).iter())
             .filter(|&&from| !self.dominators.dominates(block, from));
-        let branch = self.body.terminator(*entries.next().filter(|_| entries.next().is_none())?);
+        let from = *entries.next().filter(|_| entries.next().is_none())?;
+        let branch = self.body.terminator(from);
         let (Op::Br, &[condition, then, otherwise]) =
             (self.body.inst(branch).op, self.body.operands(branch))
         else {
@@ -159,7 +163,8 @@ impl Evaluator<'_> {
         let known = self
             .comparison(condition, then == Value::Block(block))
             .filter(|_| then != otherwise)?;
-        let is_zero = known.right.as_const().and_then(|it| self.cx.unsigned_value(it)) == Some(0);
+        let is_zero =
+            known.right.as_const().and_then(|constant| self.cx.unsigned_value(constant)) == Some(0);
         if known.predicate == IntPredicate::Ne && is_zero {
             return Comparison { predicate: IntPredicate::Ugt, ..known }.order();
         }

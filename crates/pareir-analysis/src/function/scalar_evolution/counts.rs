@@ -34,7 +34,9 @@ impl Evaluator<'_> {
             && test.is_only_end
             && [(left, second), (right, first)].into_iter().any(|(moving, end)| {
                 self.is_invariant(end, id)
-                    && [false, true].into_iter().any(|it| self.is_poison_if_wrapped(moving, id, it))
+                    && [false, true]
+                        .into_iter()
+                        .any(|signed| self.is_poison_if_wrapped(moving, id, signed))
             });
         let (dividend, divisor) = if must_hit {
             (distance, stride)
@@ -81,7 +83,8 @@ impl Evaluator<'_> {
             if self[bound].bits == 64 {
                 return None;
             }
-            [start, bound] = [start, bound].map(|it| self.resize(it, 64, signed, None));
+            start = self.resize(start, 64, signed, None);
+            bound = self.resize(bound, 64, signed, None);
         }
         let widened = if order.strict { 0 } else { step.signum() };
         let signed = signed || self[bound].bits != self[moving].bits;

@@ -12,7 +12,8 @@ impl Algebra<'_> {
         }
         let ExprData { kind, bits, .. } = self[expr].clone();
         let signed = |value: u64| wrap_to_index(value.into(), bits);
-        let parts: Vec<_> = kind.operands().iter().map(|&it| self.describe(it, name)).collect();
+        let parts: Vec<_> =
+            kind.operands().iter().map(|&operand| self.describe(operand, name)).collect();
         match kind {
             ExprKind::Constant(value) => signed(value).to_string(),
             ExprKind::Value(value) => name(value),
@@ -30,7 +31,8 @@ impl Algebra<'_> {
                     (constant != 0).then(|| (constant < 0, constant.unsigned_abs().to_string())),
                 );
                 all.sort_by_key(|&(is_negative, _)| is_negative);
-                let mut text = format!("({}{}", if all[0].0 { "-" } else { "" }, all[0].1);
+                let (starts_negative, first) = &all[0];
+                let mut text = format!("({}{first}", if *starts_negative { "-" } else { "" });
                 for (is_negative, part) in &all[1..] {
                     text.extend([if *is_negative { " - " } else { " + " }, part]);
                 }

@@ -23,7 +23,7 @@ pub(super) struct Evaluator<'a> {
     pub(super) used_flags: bool,
     /// What has been evaluated during the current question.
     evaluated: Vec<Inst>,
-    /// By induction phi.
+    /// The increment of each induction phi.
     pub(super) increments: FxHashMap<Inst, Increment>,
 }
 
@@ -92,7 +92,7 @@ impl<'a> Evaluator<'a> {
         while let Some(inst) = self.evaluated.pop() {
             if self.loops.contains(id, self.body.block_of(inst)) {
                 let forgotten = self.known.values[inst].take();
-                used_flags |= forgotten.is_some_and(|it| it.relies_on_flags);
+                used_flags |= forgotten.is_some_and(|evaluated| evaluated.relies_on_flags);
             }
         }
         (answer, used_flags)
@@ -188,8 +188,8 @@ impl<'a> Evaluator<'a> {
     /// Whether `inst` calls `llvm.<stem>.i<bits>`.
     pub(super) fn calls_intrinsic(&self, inst: Inst, stem: &str) -> bool {
         let name = self.body.callee(self.cx, inst).and_then(|callee| callee.name);
-        let rest =
-            name.and_then(|it| self.cx[it].strip_prefix(b"llvm.")?.strip_prefix(stem.as_bytes()));
+        let rest = name
+            .and_then(|name| self.cx[name].strip_prefix(b"llvm.")?.strip_prefix(stem.as_bytes()));
         rest.is_some_and(|suffix| suffix.starts_with(b".i"))
     }
 
@@ -215,7 +215,7 @@ impl<'a> Evaluator<'a> {
                 self.udiv(left, divisor)
             }
             BinaryOp::Or
-                if constant.is_some_and(|it| bit_width(it) <= self.trailing_zeros(left)) =>
+                if constant.is_some_and(|mask| bit_width(mask) <= self.trailing_zeros(left)) =>
             {
                 self.add(left, right)
             }
@@ -239,7 +239,8 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// Either extension is right; the signed one is taken only where it finds a recurrence.
+    /// Extends a `value` that is never negative. Either extension is right; the signed one is taken
+    /// only where it finds a recurrence.
     fn never_negative(&mut self, value: Value, bits: u32, at: Block) -> Option<Expr> {
         let unsigned = self.resized(value, bits, false, at)?;
         let narrow = self.operand(value, at)?;
@@ -281,7 +282,7 @@ impl<'a> Evaluator<'a> {
         if cx.address_space(cx[constant].ty).is_none() || !self.spend() {
             return None;
         }
-        let operands: Vec<_> = expr.operands.iter().map(|&it| Value::Const(it)).collect();
+        let operands: Vec<_> = expr.operands.iter().map(|&operand| Value::Const(operand)).collect();
         match expr.op {
             Op::Gep(source) => self.gep(source, &operands, at),
             Op::Cast(CastOp::BitCast) => self.operand(operands[0], at),

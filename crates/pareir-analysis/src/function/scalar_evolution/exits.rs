@@ -30,11 +30,11 @@ pub(super) struct ExitTest {
 }
 
 impl Evaluator<'_> {
-    /// `order` is the reverse postorder.
+    /// How each loop can be left. `order` is the reverse postorder of the blocks.
     pub(super) fn ways_out(&self, order: &[Block]) -> Table<LoopId, WaysOut> {
         let loops = self.loops;
         let mut ways: Table<LoopId, _> = Table::filled(loops.iter().len(), WaysOut::default());
-        let mut least_depth: Table<LoopId, _> = loops.iter().map(|(_, it)| it.depth).collect();
+        let mut least_depth: Table<LoopId, _> = loops.iter().map(|(_, data)| data.depth).collect();
         let mut is_seen = Table::filled(self.cfg.block_count(), false);
         for &block in order {
             is_seen[block] = true;
@@ -43,7 +43,8 @@ impl Evaluator<'_> {
                 ways[id].has_inner_cycle |= is_seen[to] && to != loops[id].header;
                 if !loops.contains(id, to) {
                     let enters = |other| u32::from(!loops.contains(other, block));
-                    let depth = loops.loop_of(to).map_or(0, |it| loops[it].depth - enters(it));
+                    let depth =
+                        loops.loop_of(to).map_or(0, |other| loops[other].depth - enters(other));
                     least_depth[id] = least_depth[id].min(depth);
                     if ways[id].exiting.last() != Some(&block) && !self.always_stays(block, id) {
                         ways[id].exiting.push(block);
@@ -60,7 +61,8 @@ impl Evaluator<'_> {
         ways
     }
 
-    /// Promoting the slot in which clang notes where a cleanup goes next leaves such branches.
+    /// Whether the branch of `block` has a constant condition that stays in the loop. Promoting the
+    /// slot in which clang notes where a cleanup goes next leaves such branches.
     fn always_stays(&self, block: Block, id: LoopId) -> bool {
         let branch = self.body.terminator(block);
         let number = |value: Value| self.cx.unsigned_value(self.original(value).as_const()?);
@@ -84,7 +86,8 @@ impl Evaluator<'_> {
         let loops = self.loops;
         let dominators = self.dominators;
         let latches = loops[id].latches.iter().copied();
-        let before_latches = latches.reduce(|all, it| dominators.nearest_common_dominator(all, it));
+        let before_latches =
+            latches.reduce(|all, latch| dominators.nearest_common_dominator(all, latch));
         let has_one_exit = ways.exiting.len() == 1 && !ways.is_left_from_inner_loop;
         let is_only_end = has_one_exit
             && !ways.has_inner_cycle
@@ -92,10 +95,13 @@ impl Evaluator<'_> {
         let mut tests = Vec::new();
         for &exiting in &ways.exiting {
             let is_in_every_round =
-                before_latches.is_some_and(|it| dominators.dominates(exiting, it));
+                before_latches.is_some_and(|block| dominators.dominates(exiting, block));
             let stays = self.stay_condition(exiting, id).filter(|_| is_in_every_round);
             let test = stays.map(|stays| ExitTest { id, exiting, stays, is_only_end });
-            let count = test.and_then(|test| self.tentatively(id, |this| this.count(test)).0);
+            let count = test.and_then(|test| {
+                let (count, _used_flags) = self.tentatively(id, |this| this.count(test));
+                count
+            });
             let last_round = count.map(|count| self.unsigned_max(count));
             let known = &mut self.known.loops[id];
             known.exits.push(LoopExit { exiting, count });
@@ -128,13 +134,14 @@ impl Evaluator<'_> {
     }
 
     fn never_wraps(&mut self, phi: Inst, id: LoopId, signed: bool, tests: &[ExitTest]) -> bool {
-        let expr = self.of(Value::Inst(phi)).and_then(|it| self.as_integer(it));
-        let recurrence = expr.and_then(|it| self.recurrence(it, id));
-        if recurrence.is_some_and(|it| self.is_kept_in_range(it, id, signed, None)) {
+        let expr = self.of(Value::Inst(phi)).and_then(|expr| self.as_integer(expr));
+        let recurrence = expr.and_then(|expr| self.recurrence(expr, id));
+        if recurrence.is_some_and(|recurrence| self.is_kept_in_range(recurrence, id, signed, None))
+        {
             return true;
         }
         let header = self.loops[id].header;
-        let increment = self.increments.get(&phi).map(|it| Value::Inst(it.inst));
+        let increment = self.increments.get(&phi).map(|increment| Value::Inst(increment.inst));
         let branches_on_poison = tests.iter().any(|test| {
             let compares = |value| [test.stays.left, test.stays.right].contains(&value);
             increment.is_some_and(compares)
@@ -158,7 +165,7 @@ impl Evaluator<'_> {
                 let declared = body.callee(cx, inst).and_then(FactsData::signature);
                 [AttrKind::NoUnwind, AttrKind::WillReturn].into_iter().all(|kind| {
                     cx[call].signature.function.has(cx, kind)
-                        || declared.is_some_and(|it| cx[it].function.has(cx, kind))
+                        || declared.is_some_and(|signature| cx[signature].function.has(cx, kind))
                 })
             }
             _ => true,

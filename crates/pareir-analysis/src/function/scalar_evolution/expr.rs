@@ -80,7 +80,7 @@ impl Extreme {
     }
 }
 
-/// `start + step * round`, where neither changes in the loop. The start of an address is one too.
+/// `start + step * round`, where neither changes in the loop. An address's start is an address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Recurrence {
     pub start: Expr,

@@ -30,8 +30,9 @@ impl Evaluator<'_> {
         let loops = self.loops;
         let (found, relies_on_flags) = self.tentatively(id, |this| {
             let next = this.merged(phi, |from| loops.contains(id, from))?;
-            let step = this.difference(next, itself).filter(|&it| this.is_invariant(it, id))?;
-            Some(Recurrence { start: this.merged(phi, |from| !loops.contains(id, from))?, step })
+            let step = this.difference(next, itself).filter(|&step| this.is_invariant(step, id))?;
+            let start = this.merged(phi, |from| !loops.contains(id, from))?;
+            Some(Recurrence { start, step })
         });
         let Some(recurrence) = found else { return };
         let bits = self[itself].bits;
@@ -152,7 +153,7 @@ impl Evaluator<'_> {
         let start = increment.start?;
         let is_flagged = |signed| data.flags.contains(no_wrap(signed));
         let mut is_never_negative =
-            |value| self.operand(value, at).is_some_and(|it| self.range(it, true).low >= 0);
+            |value| self.operand(value, at).is_some_and(|expr| self.range(expr, true).low >= 0);
         let signed = if is_flagged(signed) {
             signed
         } else {
@@ -194,8 +195,9 @@ impl Evaluator<'_> {
                 Op::Gep(_) => !signed && data.flags.intersects(Flags::NUSW | Flags::NUW),
                 _ => false,
             };
-            let is_invariant =
-                |&it: &Value| self.operand(it, header).is_some_and(|it| self.is_invariant(it, id));
+            let is_invariant = |&operand: &Value| {
+                self.operand(operand, header).is_some_and(|expr| self.is_invariant(expr, id))
+            };
             if !keeps_range || !operands[1..].iter().all(is_invariant) {
                 break;
             }

@@ -31,7 +31,8 @@ impl Interval {
 
     /// `self + other * factor`, unless that is too large to say anything about 64 bits.
     pub(super) fn plus_multiple(self, other: Self, factor: i128) -> Option<Self> {
-        let scale = |end: i128| end.checked_mul(factor).filter(|it| it.unsigned_abs() < 1 << 96);
+        let scale =
+            |end: i128| end.checked_mul(factor).filter(|scaled| scaled.unsigned_abs() < 1 << 96);
         let first = scale(other.low)?;
         let second = scale(other.high)?;
         Some(Self { low: self.low + first.min(second), high: self.high + first.max(second) })
@@ -46,8 +47,9 @@ impl Interval {
 
     /// Whether any two numbers, one from each, are equal when wrapped to `bits`.
     pub(super) fn meets(self, other: Self, bits: u32) -> bool {
-        let holds =
-            |it: Self, value: i128| (value - it.low).rem_euclid(1 << bits) <= it.high - it.low;
+        let holds = |interval: Self, value: i128| {
+            (value - interval.low).rem_euclid(1 << bits) <= interval.high - interval.low
+        };
         holds(self, other.low) || holds(other, self.low)
     }
 }
@@ -61,7 +63,7 @@ impl Algebra<'_> {
     pub(super) fn range(&self, expr: Expr, signed: bool) -> Interval {
         let bits = self[expr].bits;
         self.unwrapped_range(expr)
-            .map_or(Interval::of_type(bits, signed), |it| it.wrapped(bits, signed))
+            .map_or(Interval::of_type(bits, signed), |interval| interval.wrapped(bits, signed))
     }
 
     /// Numbers of which one, when wrapped, is the value of `expr`.
@@ -85,7 +87,8 @@ impl Algebra<'_> {
                 Interval { low: dividend.low / divisor.high, high }
             }
             ExprKind::Extreme(which, left, right) => {
-                let [left, right] = [left, right].map(|it| self.range(it, which.is_signed()));
+                let [left, right] =
+                    [left, right].map(|operand| self.range(operand, which.is_signed()));
                 let pick = if which.is_max() { i128::max } else { i128::min };
                 Interval { low: pick(left.low, right.low), high: pick(left.high, right.high) }
             }
@@ -121,8 +124,8 @@ impl Algebra<'_> {
         let bits = self[recurrence.start].bits;
         let all = Interval::of_type(bits, signed);
         let rounds = self.of_loop(id).last_round.map(|last| Interval { low: 0, high: last.into() });
-        let reach =
-            rounds.and_then(|it| self.range(recurrence.start, signed).plus_multiple(it, step));
+        let reach = rounds
+            .and_then(|rounds| self.range(recurrence.start, signed).plus_multiple(rounds, step));
         if reach.is_some_and(|reach| all.contains(reach)) {
             return true;
         }
@@ -135,7 +138,8 @@ impl Algebra<'_> {
         (0..self.of_loop(id).tests.len()).any(|index| {
             let PassedTest { exiting, tested, allowed } = self.of_loop(id).tests[index];
             let ahead = (self[tested].bits == bits).then(|| self.difference(tested, value));
-            let Some(ahead) = ahead.flatten().and_then(|it| self.signed_constant(it)) else {
+            let Some(ahead) = ahead.flatten().and_then(|distance| self.signed_constant(distance))
+            else {
                 return false;
             };
             let excludes = |values: Interval| !allowed.meets(values.shifted(ahead.into()), bits);

@@ -17,9 +17,9 @@ impl Algebra<'_> {
         found.iter().copied().take(MOST_INSTRUCTIONS).collect()
     }
 
-    /// An instruction equals its expression only where it is not poison. These instructions must
-    /// lose their flags for `inst` to be poison no more often than the values that `wanted` is made
-    /// of. `None` if that would not be enough, or would change what it computes.
+    /// The instructions that must lose their flags for `inst` to be poison no more often than the
+    /// values that `wanted` is made of: an instruction equals its expression only where it is not
+    /// poison. `None` if dropping flags would not be enough, or would change what `inst` computes.
     pub fn flags_in_the_way(&self, inst: Inst, wanted: Expr) -> Option<Vec<Inst>> {
         let mut pending = vec![(Value::Inst(inst), None)];
         let mut visited = Vec::new();
@@ -31,7 +31,9 @@ impl Algebra<'_> {
                 Value::Inst(inst) if visited.contains(&(inst, repeated)) => continue,
                 Value::Inst(inst) => inst,
                 Value::Block(_) => continue,
-                Value::Const(it) if matches!(self.cx[it].kind, ConstKind::Int(_)) => continue,
+                Value::Const(constant) if matches!(self.cx[constant].kind, ConstKind::Int(_)) => {
+                    continue;
+                }
                 _ => return None,
             };
             let Evaluated { expr, relies_on_flags } = (*self.known.values.get(inst)?)?;
@@ -51,7 +53,8 @@ impl Algebra<'_> {
                         (value, if self.loops.contains(id, from) { Some(id) } else { repeated })
                     }));
                 }
-                _ => pending.extend(self.body.operands(inst).iter().map(|&it| (it, repeated))),
+                _ => pending
+                    .extend(self.body.operands(inst).iter().map(|&operand| (operand, repeated))),
             }
         }
         let mut flagged: Vec<_> = visited.into_iter().map(|(inst, _)| inst).collect();
@@ -66,12 +69,12 @@ impl Algebra<'_> {
         factors.iter().find_map(|&factor| {
             let ExprKind::Round(id) = self[factor].kind else { return None };
             let mut is_step = |kind: &ExprKind| {
-                let is_round = |&it: &Expr| self[it].kind == ExprKind::Round(id);
+                let is_round = |&factor: &Expr| self[factor].kind == ExprKind::Round(id);
                 matches!(kind, ExprKind::Product(factors) if factors.iter().any(is_round))
             };
             let inductions = self.of_loop(id).inductions.iter();
-            let mut known = inductions.filter_map(|it| self.known.values[it.phi]);
-            known.any(|it| self.any_node(it.expr, &mut is_step)).then_some(id)
+            let mut known = inductions.filter_map(|induction| self.known.values[induction.phi]);
+            known.any(|evaluated| self.any_node(evaluated.expr, &mut is_step)).then_some(id)
         })
     }
 
@@ -81,6 +84,9 @@ impl Algebra<'_> {
         let kind = &self[expr].kind;
         kind.value() == Some(value)
             || self.stepped_loop(expr).is_none_or(|id| Some(id) == repeated)
-                && kind.operands().into_iter().any(|it| self.depends_on(it, value, repeated))
+                && kind
+                    .operands()
+                    .into_iter()
+                    .any(|operand| self.depends_on(operand, value, repeated))
     }
 }

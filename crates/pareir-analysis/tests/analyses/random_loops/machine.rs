@@ -1,7 +1,9 @@
 //! Executes a generated function, and evaluates expressions. `None` is poison.
 
-use pareir_analysis::*;
-use pareir_ir::*;
+use pareir_analysis::{Algebra, Expr, ExprKind, wrap_to_index};
+use pareir_ir::{
+    BinaryOp, Block, Body, CastOp, Context, Flags, Id, Inst, InstData, Op, Table, Value,
+};
 
 /// More than twice round the numbers, after which a loop is taken to be endless.
 const MOST_ROUNDS: usize = 70;
@@ -48,7 +50,11 @@ impl Run {
                     _ => Some(cx.unsigned_value(value.as_const()?)? as u64),
                 };
                 let result = match (body.inst(inst).op, body.operands(inst)) {
-                    (Op::Phi, _) => get(body.incoming(inst).find(|it| it.1 == from).unwrap().0),
+                    (Op::Phi, _) => {
+                        let (value, _) =
+                            body.incoming(inst).find(|&(_, source)| source == from).unwrap();
+                        get(value)
+                    }
                     (Op::Br, operands) => {
                         let taken = if operands.len() == 1 { 0 } else { 2 - get(operands[0])? };
                         from = block;
@@ -57,7 +63,7 @@ impl Run {
                         None
                     }
                     (_, operands) => {
-                        (operands.iter().map(|&it| get(it)).collect::<Option<Vec<_>>>())
+                        (operands.iter().map(|&operand| get(operand)).collect::<Option<Vec<_>>>())
                             .and_then(|inputs| execute(cx, body, inst, &inputs))
                     }
                 };
@@ -72,8 +78,9 @@ impl Run {
     }
 
     pub(super) fn evaluate(&self, algebra: &Algebra, expr: Expr, round: u64) -> Option<u64> {
-        let get =
-            |it, signed| Some(read(self.evaluate(algebra, it, round)?, algebra[it].bits, signed));
+        let get = |operand, signed| {
+            Some(read(self.evaluate(algebra, operand, round)?, algebra[operand].bits, signed))
+        };
         let number = match algebra[expr].kind {
             ExprKind::Constant(value) => value.into(),
             ExprKind::Value(Value::Param(index)) => self.arguments[index as usize].into(),
@@ -85,7 +92,7 @@ impl Run {
                 })?
             }
             ExprKind::Product(ref all) => {
-                all.iter().map(|&it| get(it, false)).product::<Option<_>>()?
+                all.iter().map(|&factor| get(factor, false)).product::<Option<_>>()?
             }
             ExprKind::Cast(op, operand) => get(operand, op == CastOp::SExt)?,
             ExprKind::UDiv(left, right) => get(left, false)? / get(right, false)?,

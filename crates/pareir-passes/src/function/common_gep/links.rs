@@ -23,7 +23,7 @@ pub(super) struct Link {
     pub(super) access: Option<Access>,
 }
 
-/// Parents come before their children.
+/// The links of a function. Parents come before their children.
 pub(super) struct Links {
     pub(super) all: Table<LinkId, Link>,
     /// The nodes that each link stands for. A node that nothing depends on is no source, so it
@@ -35,8 +35,10 @@ pub(super) struct Links {
 impl Links {
     pub(super) fn new(input: Input, uses: &[GepUse], accesses: &[Access]) -> Self {
         let geps = input.geps;
-        let used = || uses.iter().filter_map(|it| geps.members[it.member].address.derived());
-        let run_starts = accesses.iter().filter_map(|it| geps.nodes[it.node].run.start.derived());
+        let used =
+            || uses.iter().filter_map(|gep_use| geps.members[gep_use.member].address.derived());
+        let run_starts =
+            accesses.iter().filter_map(|access| geps.nodes[access.node].run.start.derived());
         let needed = with_ancestors(geps, used().chain(run_starts));
 
         let mut of_class = Table::filled(geps.classes.len(), None);
@@ -93,7 +95,7 @@ impl Links {
     }
 }
 
-/// In order, so parents come first.
+/// `nodes` and their ancestors, ordered so that parents come first.
 fn with_ancestors(geps: &GepClasses, nodes: impl Iterator<Item = GepNodeId>) -> Vec<GepNodeId> {
     let mut is_needed = Table::filled(geps.nodes.len(), false);
     for node in nodes {
@@ -106,14 +108,15 @@ fn with_ancestors(geps: &GepClasses, nodes: impl Iterator<Item = GepNodeId>) -> 
     is_needed.iter().filter(|(_, is_needed)| **is_needed).map(|(node, _)| node).collect()
 }
 
-/// Where the sources derive their index in different ways, only what they derive it from is sure
-/// to be at hand, and to be no more poisonous than each of theirs.
+/// The step and the flags that stand for all `sources`. Where they derive their index in different
+/// ways, only what they derive it from is sure to be at hand, and to be no more poisonous than each
+/// of theirs.
 fn common_step(Input { cx, geps, sizes, .. }: Input, sources: &[GepNodeId]) -> (GepStep, Flags) {
     let nodes = || sources.iter().map(|&node| &geps.nodes[node]);
     let first = &geps.nodes[sources[0]];
     match geps.classes[first.class].step {
         GepStep::Scaled { index, scale }
-            if nodes().any(|it| it.step.index() != first.step.index()) =>
+            if nodes().any(|node| node.step.index() != first.step.index()) =>
         {
             let has_size = |&ty: &Type| sizes.size_of(ty) == Some(scale);
             let written = nodes().find_map(|node| match node.step {

@@ -21,7 +21,7 @@ pub(super) struct Place {
     /// Whether the site is outside the nearest block that dominates the original GEPs.
     pub(super) is_away: bool,
     pub(super) motion: Option<Change>,
-    /// Why it stays in a loop in which it does not change.
+    /// Why the link stays in a loop in which it does not change.
     pub(super) refusal: Option<Refusal>,
 }
 
@@ -96,9 +96,9 @@ struct Placer<'a> {
 /// A block, or else its nearest dominator that is better at holding a GEP.
 #[derive(Clone, Copy)]
 struct Host {
-    /// Not a `catchswitch` block.
+    /// The nearest dominator, or the block itself, that is not a `catchswitch` block.
     possible: Block,
-    /// Not an empty block either, which can be folded away while it stays empty.
+    /// The nearest possible host that is not empty. An empty block can be folded away.
     preferred: Block,
 }
 

@@ -24,7 +24,6 @@ pub(super) fn apply(
     let Input { cx, body, geps, .. } = input;
     let mut editor = Editor::new(cx, body);
     let name = editor.add_name("cgep");
-    let (results, casts, base_casts, orphans) = Default::default();
     let mut rewriter = Rewriter {
         input,
         dominators,
@@ -32,10 +31,10 @@ pub(super) fn apply(
         schedule,
         editor,
         name,
-        results,
-        casts,
-        base_casts,
-        orphans,
+        results: Table::default(),
+        casts: FxHashMap::default(),
+        base_casts: FxHashMap::default(),
+        orphans: Vec::new(),
     };
 
     for scheduled in schedule.geps.values() {
@@ -48,7 +47,7 @@ pub(super) fn apply(
         }
     }
     for &GepUse { at, member } in &uses.code {
-        rewriter.redirect(at, rewriter.planned_for(geps.members[member].address));
+        rewriter.redirect(at, rewriter.scheduled_for(geps.members[member].address));
     }
     let is_erased = |gep_use: &&GepUse| schedule.kept[gep_use.member].is_none();
     for &GepUse { at, member } in uses.unreachable.iter().filter(is_erased) {
@@ -61,7 +60,9 @@ pub(super) fn apply(
 
     let Rewriter { mut editor, mut orphans, .. } = rewriter;
     for (_, member) in geps.members.iter().filter(|&(id, _)| schedule.kept[id].is_none()) {
-        orphans.extend(body.operands(member.inst).iter().filter(|it| it.as_inst().is_some()));
+        orphans.extend(
+            body.operands(member.inst).iter().filter(|operand| operand.as_inst().is_some()),
+        );
         editor.erase(member.inst);
     }
     dead_code::erase_unused(&mut editor, orphans);
@@ -77,7 +78,8 @@ struct Rewriter<'a> {
     name: LocalName,
     results: Table<ScheduledId, Inst>,
     casts: FxHashMap<(ScheduledId, Type), Value>,
-    /// By the GEP that they replace. A phi needs the same value on each edge from one block.
+    /// Casts of bases, by the GEP that each replaces. A phi needs the same value on each edge from
+    /// one block.
     base_casts: FxHashMap<Value, Value>,
     /// Values that have lost a user.
     orphans: Vec<Value>,
@@ -135,10 +137,11 @@ impl Rewriter<'_> {
 
     fn location(&mut self, scheduled: &Scheduled) -> Option<MdSlot> {
         let input = self.input;
-        let body = self.input.body;
+        let body = input.body;
         let sources = &self.links.sources[scheduled.last];
         let locations = sources.iter().map(|&node| body.inst(input.gep_of(node)).location);
-        let merged = locations.reduce(|a, b| self.editor.merge_locations(a, b)).flatten();
+        let merged =
+            locations.reduce(|merged, next| self.editor.merge_locations(merged, next)).flatten();
         if !scheduled.is_away {
             return merged;
         }
@@ -150,7 +153,7 @@ impl Rewriter<'_> {
     }
 
     /// What computes the address of an original GEP now, if anything does.
-    fn planned_for(&self, address: GepParent<GepNodeId>) -> Option<GepParent<ScheduledId>> {
+    fn scheduled_for(&self, address: GepParent<GepNodeId>) -> Option<GepParent<ScheduledId>> {
         Some(match address {
             GepParent::Base(base) => GepParent::Base(base),
             GepParent::Derived(node) => {
@@ -189,7 +192,7 @@ impl Rewriter<'_> {
     /// A use that is left on an erased GEP is told by the editor that its value is lost.
     fn redirect_debug_use(&mut self, GepUse { at, member }: GepUse) {
         let Input { body, geps, .. } = self.input;
-        let at_hand = |address| match self.planned_for(address)? {
+        let at_hand = |address| match self.scheduled_for(address)? {
             GepParent::Base(base) => Some(base),
             GepParent::Derived(id) => {
                 let site = self.schedule.geps[id].site;

@@ -16,10 +16,11 @@ use crate::Report;
 
 pub(super) type ScheduledId = Idx<Scheduled>;
 
+/// The GEPs that the function will have, and where each goes.
 pub(super) struct Schedule {
     /// Parents come before their children.
     pub(super) geps: Table<ScheduledId, Scheduled>,
-    /// `None` for a link in the middle of a GEP.
+    /// The GEP that ends in each link; `None` for a link in the middle of a GEP.
     pub(super) of_link: Table<LinkId, Option<ScheduledId>>,
     /// For each original GEP that stays where it is, what it now stands for.
     pub(super) kept: Table<GepMemberId, Option<ScheduledId>>,
@@ -38,7 +39,7 @@ pub(super) struct Scheduled {
 }
 
 pub(super) enum Form {
-    /// With the type and indices of this GEP.
+    /// The type and indices are those of this original GEP.
     Original(GepMemberId),
     New(Box<Spelling>),
 }
@@ -76,13 +77,14 @@ impl Schedule {
                 scheduler.has_child_at_site[parent] |= places[parent].site == places[id].site;
             }
         }
-        let inner_parent = |&id: &LinkId| links.all[id].parent.derived().filter(|&it| is_inner[it]);
+        let inner_parent =
+            |&id: &LinkId| links.all[id].parent.derived().filter(|&parent| is_inner[parent]);
         let mut chain = Vec::new();
         for (last, _) in links.all.iter().filter(|&(id, _)| !is_inner[id]) {
             chain.clear();
             chain.extend(std::iter::successors(Some(last), inner_parent));
             chain.reverse();
-            scheduler.plan_chain(&chain);
+            scheduler.schedule_chain(&chain);
         }
         scheduler.note_removals();
         scheduler.schedule
@@ -93,7 +95,8 @@ struct Scheduler<'a> {
     input: Input<'a>,
     links: &'a Links,
     places: &'a Table<LinkId, Place>,
-    /// Such a child goes before the site, so the site itself cannot compute the link.
+    /// Whether a child of the link has the same site. The child goes before the site, so the site
+    /// itself cannot compute the link.
     has_child_at_site: Table<LinkId, bool>,
     report: &'a mut Report,
     schedule: Schedule,
@@ -101,7 +104,7 @@ struct Scheduler<'a> {
 
 impl<'a> Scheduler<'a> {
     /// Makes as few GEPs of a straight chain as its types allow.
-    fn plan_chain(&mut self, chain: &[LinkId]) {
+    fn schedule_chain(&mut self, chain: &[LinkId]) {
         let mut pieces = SmallVec::<[Piece; 4]>::new();
         let mut rest = chain;
         while !rest.is_empty() {
@@ -127,7 +130,7 @@ impl<'a> Scheduler<'a> {
                     let Some(longer) = can_join.then(|| speller.spell(&steps)).flatten() else {
                         break;
                     };
-                    length = length + next.len();
+                    length += next.len();
                     spelling = Some(longer);
                     pieces.pop();
                 }
@@ -139,7 +142,7 @@ impl<'a> Scheduler<'a> {
         }
     }
 
-    /// Prefers the GEP that is in the right place already.
+    /// The piece that `chain` ends in. The GEP that is in the right place already is preferred.
     fn last_piece<'c>(&self, chain: &'c [LinkId]) -> Piece<'c> {
         let last = chain[chain.len() - 1];
         let is_in_place = |&node: &GepNodeId| self.input.gep_of(node) == self.places[last].site;
@@ -160,7 +163,7 @@ impl<'a> Scheduler<'a> {
         let does_the_same = links.iter().rev().zip(written).all(|(&id, node)| {
             let link = &self.links.all[id];
             let node = &nodes[node];
-            let parent = node.parent.derived().map(|it| self.links.of(self.input.geps, it));
+            let parent = node.parent.derived().map(|parent| self.links.of(self.input.geps, parent));
             link.step.index() == node.step.index() && link.parent.derived().map(Some) == parent
         });
         let is_safe = member.is_plain || !self.is_shared(links);
@@ -171,7 +174,7 @@ impl<'a> Scheduler<'a> {
         links.iter().any(|&id| self.links.sources[id].len() > 1)
     }
 
-    /// Fails if two offsets that meet overflow.
+    /// Adds the steps of `links` to `steps`, and returns false if two offsets that meet overflow.
     fn append(&self, steps: &mut SmallVec<[GepStep; 4]>, links: &[LinkId], bits: u32) -> bool {
         links.iter().all(|&id| match (steps.last_mut(), self.links.all[id].step) {
             (Some(GepStep::Offset(total)), GepStep::Offset(bytes)) => {
@@ -216,7 +219,7 @@ impl<'a> Scheduler<'a> {
         // An access needs no copy of a GEP that stays beside it for the sake of other users.
         if self.links.all[last].access.is_some()
             && let Some(beside) =
-                geps.member(Value::Inst(site)).and_then(|it| self.schedule.kept[it])
+                geps.member(Value::Inst(site)).and_then(|member| self.schedule.kept[member])
             && links.len() == 1
         {
             self.schedule.of_link[last] = Some(beside);
@@ -235,15 +238,16 @@ impl<'a> Scheduler<'a> {
             Form::New(spelling) => {
                 let written = self.first_source(last).ty;
                 let mut sources = self.links.sources[last].iter().copied();
-                let whole =
-                    sources.find(|&it| self.input.member_of(it).address.derived() == Some(it));
+                let whole = sources
+                    .find(|&node| self.input.member_of(node).address.derived() == Some(node));
                 if let Some(wanted) =
-                    whole.and_then(|it| cx.pointee(body.inst(self.input.gep_of(it)).ty))
+                    whole.and_then(|node| cx.pointee(body.inst(self.input.gep_of(node)).ty))
                 {
                     self.speller(first).aim_at(spelling, wanted);
                 }
                 // A negative count overflows, as an unsigned number, when it is scaled.
-                let count = spelling.indices[0].as_const().and_then(|it| cx.signed_value(it));
+                let count =
+                    spelling.indices[0].as_const().and_then(|constant| cx.signed_value(constant));
                 if count.is_some_and(|count| count < 0) {
                     flags -= Flags::NUW;
                 }
@@ -252,7 +256,9 @@ impl<'a> Scheduler<'a> {
             }
         };
         let stays = match form {
-            Form::Original(member) => Some(member).filter(|&it| geps.members[it].inst == site),
+            Form::Original(member) => {
+                Some(member).filter(|&member| geps.members[member].inst == site)
+            }
             Form::New(_) => None,
         };
         self.note_changes(links, &form, is_shared, stays.is_some());
@@ -292,10 +298,11 @@ impl<'a> Scheduler<'a> {
             motion,
         ];
         let is_explained = changes.iter().any(Option::is_some);
-        for change in
-            changes.into_iter().chain([(!is_explained).then_some(Change::Rewritten)]).flatten()
-        {
+        for change in changes.into_iter().flatten() {
             change.note(self.report, gep);
+        }
+        if !is_explained {
+            Change::Rewritten.note(self.report, gep);
         }
         self.schedule.changes_something = true;
     }
@@ -310,7 +317,8 @@ impl<'a> Scheduler<'a> {
         }
         for (id, member) in geps.members.iter().filter(|&(id, _)| self.schedule.kept[id].is_none())
         {
-            let has_nodes = member.address.derived().is_some_and(|it| geps.nodes[it].member == id);
+            let has_nodes =
+                member.address.derived().is_some_and(|node| geps.nodes[node].member == id);
             if !is_needed[id] {
                 let change =
                     if has_nodes { Change::RemovedUnused } else { Change::RemovedIdentity };

@@ -24,7 +24,8 @@ pub(super) struct Speller<'a> {
 }
 
 impl Speller<'_> {
-    /// A single step can always be spelled. No two offsets may follow each other.
+    /// Writes `steps` as one GEP, which always works for a single step. No two offsets may follow
+    /// each other.
     ///
     /// The indices for one offset all have its sign, so they pass only through addresses that lie
     /// between those of the steps, and the flags of the steps hold for them.

@@ -11,7 +11,7 @@ pub(super) struct GepUse {
     pub(super) member: GepMemberId,
 }
 
-/// In the order of the text. Only `code` has a say in what is computed where.
+/// The uses of GEPs, in the order of the text. Only `code` has a say in what is computed where.
 #[derive(Default)]
 pub(super) struct Uses {
     pub(super) code: Vec<GepUse>,

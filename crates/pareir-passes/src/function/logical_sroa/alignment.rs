@@ -24,7 +24,8 @@ pub(super) fn limit_claims(editor: &mut Editor, allocations: Vec<(Inst, Type)>) 
     let target = editor.target;
     let mut pending: Vec<_> =
         allocations.into_iter().map(|(inst, ty)| (inst, natural(cx, target, ty))).collect();
-    let (mut least, mut uses) = (FxHashMap::<Inst, Align>::default(), Vec::new());
+    let mut least = FxHashMap::<Inst, Align>::default();
+    let mut uses = Vec::new();
     while let Some((pointer, align)) = pending.pop() {
         if least.get(&pointer).is_some_and(|&known| known <= align) {
             continue;

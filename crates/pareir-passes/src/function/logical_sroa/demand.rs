@@ -10,7 +10,7 @@ use pareir_ir::{
 use super::events::Refusal;
 use crate::utils::structured::{StructuredGep, allocated_type};
 
-/// It only ever moves down this list.
+/// What the users of a pointer take it to point to. A demand only ever moves down this list.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Demand {
     Nothing,

@@ -25,7 +25,7 @@ pub(super) struct Rewriter<'a> {
 }
 
 pub(super) fn apply(survey: &Survey) -> Option<Body> {
-    let mut split = survey.allocations.iter().filter(|it| it.is_split()).peekable();
+    let mut split = survey.allocations.iter().filter(|allocation| allocation.is_split()).peekable();
     split.peek()?;
     let mut rewriter = Rewriter {
         survey,
@@ -33,7 +33,9 @@ pub(super) fn apply(survey: &Survey) -> Option<Body> {
         pieces: Table::filled(survey.tree.len(), None),
         callees: FxHashMap::default(),
     };
-    split.for_each(|allocation| rewriter.split(allocation));
+    for allocation in split {
+        rewriter.split(allocation);
+    }
     let Rewriter { mut editor, pieces, .. } = rewriter;
     let made = pieces.iter().filter_map(|(member, &inst)| Some((inst?, survey.tree[member].ty)));
     alignment::limit_claims(&mut editor, made.collect());
@@ -69,7 +71,7 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Returns where the new allocation lay in the old one, if the data layout tells.
+    /// Makes the allocation for `piece`. Returns where it lay in `old`, if the data layout tells.
     fn allocate(&mut self, old: Inst, piece: MemberId) -> Option<debug::Piece> {
         let Survey { cx, body, tree, .. } = self.survey;
         let InstData { op, ty, name, location, .. } = *body.inst(old);

@@ -9,6 +9,7 @@ use super::events::{KeptWhole, Refusal};
 use super::tree::{MemberId, Tree};
 use crate::utils::structured::{StructuredGep, allocated_type, constant_index};
 
+/// What is known about the structured allocations of one body, and the pieces that each becomes.
 pub(super) struct Survey<'a> {
     pub(super) cx: &'a Context,
     pub(super) body: &'a Body,

@@ -19,17 +19,18 @@ pub(super) type MemberId = Idx<Member>;
 /// An allocation, or a part of one that constant indices reach.
 pub(super) struct Member {
     pub(super) ty: Type,
-    /// With the index that selects this member from it.
+    /// The aggregate that holds this member, with the index that selects the member from it.
     pub(super) parent: Option<(MemberId, u64)>,
     pub(super) children: BTreeMap<u64, MemberId>,
-    /// Before the split.
+    /// The member's alignment before the split.
     pub(super) align: Align,
-    /// Where the data layout puts it in the allocation. Only debug information may depend on it.
+    /// Where the data layout puts the member in the allocation. Only debug information may depend
+    /// on this.
     pub(super) offset_bits: Option<u64>,
     pub(super) kept_whole: Option<KeptWhole>,
-    /// Its children take its place.
+    /// The member's children take its place.
     pub(super) is_split: bool,
-    /// It or a part of it is needed.
+    /// The member, or a part of it, is needed.
     is_used: bool,
     is_accessed_whole: bool,
 }
@@ -64,7 +65,7 @@ impl<'a> Tree<'a> {
         })
     }
 
-    /// `None` if `index` is out of range.
+    /// Member `index` of `parent`, added on first use. `None` if `index` is out of range.
     pub(super) fn child(&mut self, parent: MemberId, index: u64) -> Option<MemberId> {
         if let Some(&known) = self[parent].children.get(&index) {
             return Some(known);
@@ -130,7 +131,9 @@ impl<'a> Tree<'a> {
         self[id].is_split = true;
         if is_accessed_whole {
             let children: Vec<_> = (0..).map_while(|index| self.child(id, index)).collect();
-            children.into_iter().for_each(|child| self.access(child));
+            for child in children {
+                self.access(child);
+            }
         }
         let children = self[id].children.values().copied();
         for child in children.filter(|&child| self[child].is_used).collect::<Vec<_>>() {
@@ -151,7 +154,9 @@ impl<'a> Tree<'a> {
         let width = match cx[ty] {
             TypeData::Array { element, len } => len.saturating_mul(with_parts(element)),
             TypeData::Vector { len, .. } => len.into(),
-            _ => cx.struct_fields(ty).map_or(0, |it| it.0.iter().copied().map(with_parts).sum()),
+            _ => cx
+                .struct_fields(ty)
+                .map_or(0, |(fields, _)| fields.iter().copied().map(with_parts).sum()),
         };
         self.widths.insert(ty, width);
         width

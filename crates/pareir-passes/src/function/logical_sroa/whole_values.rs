@@ -47,7 +47,10 @@ impl Rewriter<'_> {
         }
         for (&index, &child) in &tree[id].children {
             let ty = tree[child].ty;
-            let part = match whole.as_const().and_then(|it| constant_member(cx, it, index, ty)) {
+            let part = match whole
+                .as_const()
+                .and_then(|constant| constant_member(cx, constant, index, ty))
+            {
                 Some(constant) => Value::Const(constant),
                 None if cx.is_aggregate(tree[id].ty) => {
                     self.emit(old, Op::ExtractValue(path(cx, index)), ty, &[whole])

@@ -43,7 +43,7 @@ pub(super) enum Content {
 }
 
 impl Operand {
-    /// Of a load or a store.
+    /// The memory that `inst` reaches, if it is a load or a store.
     pub(super) fn of_access(cx: &Context, body: &Body, inst: Inst) -> Option<Self> {
         let (access, pointer, ty) = match (body.inst(inst).op, body.operands(inst)) {
             (Op::Load(access), &[pointer]) => (access, pointer, body.inst(inst).ty),
@@ -172,7 +172,7 @@ fn has_routines(cx: &Context, target: Target, space: u32) -> bool {
     }
 }
 
-/// `ty` is plain bytes.
+/// Whether some bytes of `ty` belong to no member. `ty` must be plain bytes.
 fn has_padding(cx: &Context, target: Target, ty: Type) -> bool {
     let layout = |ty| target.layout_of(cx, ty).expect("plain bytes have a size");
     let (members, count) = match (&cx[ty], cx.struct_fields(ty)) {

@@ -75,12 +75,14 @@ fn replace_final_values(mut expander: Expander, id: LoopId) -> Option<()> {
         // A step that is never taken may be poison.
         let recurrence = algebra
             .recurrence(value, id)
-            .filter(|it| algebra.signed_constant(it.step).is_some())?;
+            .filter(|recurrence| algebra.signed_constant(recurrence.step).is_some())?;
         let last_round = algebra.resize_unsigned(rounds, algebra[value].bits);
         let last = algebra.at_round(recurrence, last_round);
         let last = expander.expand(last, before)?;
         let last = expander.editor.cast_pointer(Position::Before(before), last, body.inst(inst).ty);
-        uses.into_iter().for_each(|at| expander.editor.set_operand(at, last));
+        for at in uses {
+            expander.editor.set_operand(at, last);
+        }
     }
     expander.commit();
     Some(())

@@ -10,10 +10,11 @@ use super::events::Routine;
 use super::idioms::{Idiom, Source, Start};
 use crate::{Expander, Summary};
 
-/// Returns the operands of the erased writes. `None` leaves the function as it was.
+/// Replaces the writes of `idiom` with one call, and returns their operands. `None` leaves the
+/// function as it was.
 pub(super) fn replace(mut expander: Expander, idiom: &Idiom) -> Option<Vec<Value>> {
-    let destination = pointer(&mut expander, idiom.destination, idiom.before)?;
-    let source = match idiom.source {
+    let (destination, destination_align) = pointer(&mut expander, idiom.destination, idiom.before)?;
+    let (source, source_align) = match idiom.source {
         Source::Byte(byte) => (byte, None),
         Source::Memory(start) => pointer(&mut expander, start, idiom.before)?,
     };
@@ -28,10 +29,11 @@ pub(super) fn replace(mut expander: Expander, idiom: &Idiom) -> Option<Vec<Value
         Routine::AtomicMemcpy => cx.int(Type::I32, element?.into()),
         _ => cx.int(Type::I1, 0),
     };
-    let arguments = [destination.0, source.0, length, Value::Const(last)];
+    let arguments = [destination, source, length, Value::Const(last)];
     let (callee, mut signature) = declare(editor, idiom.routine, &arguments);
-    for (param, align) in signature.params.iter_mut().zip([destination.1, source.1]) {
-        let align = align.map(|it| Attribute::Known(AttrKind::Align, AttrValue::Int(it.bytes())));
+    for (param, align) in signature.params.iter_mut().zip([destination_align, source_align]) {
+        let align =
+            align.map(|align| Attribute::Known(AttrKind::Align, AttrValue::Int(align.bytes())));
         *param = cx.intern(align.as_slice());
     }
     let is_strict = |attribute: &&Attribute| attribute.kind() == Some(AttrKind::StrictFp);
@@ -61,7 +63,7 @@ fn pointer(expander: &mut Expander, start: Start, before: Inst) -> Option<(Value
 /// The intrinsic for these arguments, and a signature without attributes to call it by.
 fn declare(editor: &mut Editor, routine: Routine, arguments: &[Value]) -> (Value, SignatureData) {
     let cx = editor.cx;
-    let params: TypeList = arguments.iter().map(|&it| editor.type_of(cx, it)).collect();
+    let params: TypeList = arguments.iter().map(|&argument| editor.type_of(cx, argument)).collect();
     let mut name = String::from(match routine {
         Routine::Memset => "llvm.memset",
         Routine::Memcpy => "llvm.memcpy",
@@ -81,7 +83,8 @@ fn declare(editor: &mut Editor, routine: Routine, arguments: &[Value]) -> (Value
 fn merged_tag(editor: &mut Editor, accesses: &[Inst], bytes: Option<u64>) -> Option<Attachment> {
     let cx = editor.cx;
     let tags = accesses.iter().map(|&access| TypeTag::of(cx, editor, access));
-    let tag = tags.reduce(|all, next| all?.merge(next?, cx))??.repeated(cx, bytes)?;
+    let merged = tags.reduce(|all, next| all?.merge(next?, cx))??;
+    let tag = merged.repeated(cx, bytes)?;
     let slot = editor.derive_metadata(MdSlotData::Literal(tag));
     Some(Attachment { kind: cx.name("tbaa"), slot })
 }

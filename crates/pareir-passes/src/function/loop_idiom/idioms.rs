@@ -26,7 +26,7 @@ pub(super) struct Idiom {
     pub(super) element: Expr,
 }
 
-/// The lowest address.
+/// The lowest address that a call reads or writes.
 #[derive(Clone, Copy)]
 pub(super) struct Start {
     pub(super) address: Expr,
@@ -108,7 +108,8 @@ fn take_neighbours(algebra: &mut Algebra, fills: &mut Vec<(Sweep, Value)>) -> Ve
             Some((position, place.or_else(|| adjoins(other, lowest).then_some(0))?))
         });
         let Some((position, place)) = found else { break };
-        group.insert(place, fills.remove(position).0);
+        let (neighbour, _) = fills.remove(position);
+        group.insert(place, neighbour);
         length = algebra.add(length, group[place].length);
     }
     group
@@ -120,7 +121,7 @@ enum Direction {
     Down,
 }
 
-/// `None` unless `length` bytes in each round exactly fill the stride.
+/// Which way `sweep` goes; `None` unless `length` bytes in each round exactly fill the stride.
 fn direction(algebra: &mut Algebra, sweep: Sweep, length: Expr) -> Option<Direction> {
     let step = sweep.address.step;
     if algebra.signed_constant(length).is_some_and(|length| length <= 0) {
@@ -134,7 +135,7 @@ fn direction(algebra: &mut Algebra, sweep: Sweep, length: Expr) -> Option<Direct
 
 fn fill(rounds: &mut Rounds, group: &[Sweep], byte: Value) -> Result<Idiom, Refusal> {
     let length =
-        group[1..].iter().fold(group[0].length, |sum, it| rounds.algebra.add(sum, it.length));
+        group[1..].iter().fold(group[0].length, |sum, sweep| rounds.algebra.add(sum, sweep.length));
     let whole = Sweep { length, ..group[0] };
     let direction = check_dense(rounds, whole)?;
     Routine::Memset.check_callable(rounds.algebra.cx, rounds.algebra.body)?;
@@ -167,7 +168,7 @@ fn copy(rounds: &mut Rounds, to: Sweep, source: Operand) -> Result<Idiom, Refusa
     if !(to.operand.access.is_simple() && source.access.is_simple()) {
         let bytes = rounds.algebra.unsigned_constant(to.length).and_then(Align::new);
         let element =
-            bytes.filter(|it| it.bytes() <= MAX_ATOMIC_BYTES && routine == Routine::Memcpy);
+            bytes.filter(|size| size.bytes() <= MAX_ATOMIC_BYTES && routine == Routine::Memcpy);
         if element.is_none() || to.operand.access.align.min(source.access.align) < element {
             return Err(Refusal::AtomicElement);
         }
@@ -197,8 +198,9 @@ fn check_reads_ahead(
 ) -> Result<(), Refusal> {
     let algebra = &mut *rounds.algebra;
     let distance = algebra.difference(from.address.start, to.address.start);
-    let distance =
-        distance.and_then(|it| algebra.signed_constant(it)).ok_or(Refusal::MayOverlap)?;
+    let distance = distance
+        .and_then(|distance| algebra.signed_constant(distance))
+        .ok_or(Refusal::MayOverlap)?;
     if matches!((direction, distance), (Direction::Up, ..0) | (Direction::Down, 1..)) {
         return Err(Refusal::ReadsBehindWrites);
     }

@@ -9,15 +9,16 @@ use super::survey::{own_instructions, runs_every_round};
 #[derive(Clone, Copy)]
 pub(super) struct Invariant {
     pub(super) inst: Inst,
-    /// It is, or needs, a load that is safe only once the header's test has passed.
+    /// The instruction is, or needs, a load that is safe only once the header's test has passed.
     pub(super) is_guarded: bool,
 }
 
-/// The loop has one way out, and nothing in it may throw or fail to return.
+/// The invariants of a loop, each after its operands. The loop must have one way out, and nothing
+/// in it may throw or fail to return.
 pub(super) fn find(input: Input, aliases: &Aliases, id: LoopId) -> Vec<Invariant> {
     let Input { cx, body, analyses } = input;
     let loops = analyses.loops();
-    let header = analyses.loops()[id].header;
+    let header = loops[id].header;
     let blocks = loops.blocks(id);
     let writers: Vec<_> = (blocks.iter().flat_map(|&block| body.insts(block)))
         .filter(|&inst| {
@@ -38,7 +39,8 @@ pub(super) fn find(input: Input, aliases: &Aliases, id: LoopId) -> Vec<Invariant
     let is_innermost = blocks.last().is_some_and(|&last| loops.loop_of(last) == Some(id));
     let runs_once = |block| {
         block == header
-            || is_innermost && exiting.is_some_and(|it| analyses.dominators().dominates(block, it))
+            || is_innermost
+                && exiting.is_some_and(|exiting| analyses.dominators().dominates(block, exiting))
     };
     let can_guard = is_innermost && exiting == Some(header) && can_repeat_test(input, header);
 
@@ -46,16 +48,17 @@ pub(super) fn find(input: Input, aliases: &Aliases, id: LoopId) -> Vec<Invariant
     for inst in own_instructions(input, id) {
         let block = body.block_of(inst);
         let operand_is_guarded = |operand: &Value| match *operand {
-            Value::Inst(used) if loops.contains(id, body.block_of(used)) => {
-                found.iter().find(|it| it.inst == used).map(|it| it.is_guarded)
-            }
+            Value::Inst(used) if loops.contains(id, body.block_of(used)) => found
+                .iter()
+                .find(|invariant| invariant.inst == used)
+                .map(|invariant| invariant.is_guarded),
             Value::Const(constant) if cx.may_trap(constant) => None,
             _ => Some(false),
         };
         let inherited = || {
             body.operands(inst)
                 .iter()
-                .try_fold(false, |any, it| Some(any | operand_is_guarded(it)?))
+                .try_fold(false, |any, operand| Some(any | operand_is_guarded(operand)?))
         };
         let is_guarded = match body.inst(inst).op {
             Op::Load(access) if access.is_simple() && runs_every_round(input, id, block) => {

@@ -39,7 +39,9 @@ pub(super) fn loops(input: Input, sites: &[Site]) -> Option<(Body, Vec<Site>)> {
     let mut positions = 0..;
     for (position, block) in editor.blocks().enumerate() {
         new_blocks.insert(block, Block::from_index(position));
-        editor.insts(block).for_each(|it| new_insts[it] = positions.next().map(Inst::from_index));
+        for inst in editor.insts(block) {
+            new_insts[inst] = positions.next().map(Inst::from_index);
+        }
     }
     let follow = |site: &Site| Site {
         header: new_blocks[&site.header],
@@ -78,7 +80,7 @@ fn add_preheader(editor: &mut Editor, input: Input, site: &Site) -> Block {
         let operands = |edges: &[(Value, Block)]| -> Vec<_> {
             edges.iter().flat_map(|&(value, from)| [value, Value::Block(from)]).collect()
         };
-        let mut start = outside[0].0;
+        let (mut start, _) = outside[0];
         if outside.iter().any(|&(value, _)| value != start) {
             let data = InstData::new(Op::Phi, body.inst(phi).ty);
             start = Value::Inst(editor.insert(Position::End(preheader), data, &operands(&outside)));
@@ -91,7 +93,10 @@ fn add_preheader(editor: &mut Editor, input: Input, site: &Site) -> Block {
 
 fn hoist(editor: &mut Editor, input: Input, site: &Site, preheader: Block) {
     let with_guard = |is_guarded| {
-        site.invariants.iter().filter(move |it| it.is_guarded == is_guarded).map(|it| it.inst)
+        site.invariants
+            .iter()
+            .filter(move |invariant| invariant.is_guarded == is_guarded)
+            .map(|invariant| invariant.inst)
     };
     let entering = editor.terminator(preheader).expect("a preheader ends in a branch");
     let mut seen = FxHashMap::default();
@@ -119,12 +124,14 @@ fn hoist(editor: &mut Editor, input: Input, site: &Site, preheader: Block) {
         .collect();
     for inst in kept {
         let uses: Vec<_> =
-            editor.uses(Value::Inst(inst)).filter(|it| editor.block_of(it.user) != loads).collect();
+            editor.uses(Value::Inst(inst)).filter(|at| editor.block_of(at.user) != loads).collect();
         let ty = editor.inst(inst).ty;
         let unused = Value::Const(editor.cx.poison(ty));
         let edges = [unused, Value::Block(preheader), Value::Inst(inst), Value::Block(loads)];
         let phi = editor.insert(Position::End(before), InstData::new(Op::Phi, ty), &edges);
-        uses.into_iter().for_each(|at| editor.set_operand(at, Value::Inst(phi)));
+        for at in uses {
+            editor.set_operand(at, Value::Inst(phi));
+        }
         if !editor.is_used(Value::Inst(phi)) {
             editor.erase(phi);
         }
@@ -141,7 +148,8 @@ fn hoist(editor: &mut Editor, input: Input, site: &Site, preheader: Block) {
 
 type Computation = (Op, Flags, Type, Attachments, Vec<Value>);
 
-/// Returns whether `inst` is still there: a repeat gives way to the first of its kind.
+/// Moves `inst` out of its loop, and returns whether it is still there: a repeat of an earlier
+/// computation is replaced with that one.
 fn move_out(
     editor: &mut Editor,
     inst: Inst,
@@ -161,11 +169,13 @@ fn move_out(
     first == inst
 }
 
-/// Without a location, and without metadata that may hold for one round only.
+/// `inst` as it can stand outside its loop: without a location, and without metadata that may hold
+/// for one round only.
 fn for_outside(editor: &Editor, inst: Inst) -> InstData {
     let cx = editor.cx;
     let mut data = *editor.inst(inst);
-    let tag = cx[data.attachments].iter().find(|it| &cx[it.kind] == b"tbaa").copied();
+    let tag =
+        cx[data.attachments].iter().find(|attachment| &cx[attachment.kind] == b"tbaa").copied();
     data.attachments = cx.intern(tag.as_slice());
     data.with_location(None)
 }
@@ -176,7 +186,7 @@ fn first_test(editor: &mut Editor, header: Block, entering: Inst) -> (Value, Vec
     let mut first_round = FxHashMap::default();
     let mut copies = Vec::new();
     let mut code: Vec<_> =
-        editor.insts(header).filter(|&it| !editor.inst(it).op.is_debug()).collect();
+        editor.insts(header).filter(|&inst| !editor.inst(inst).op.is_debug()).collect();
     let branch = code.pop().expect("a header ends in a branch");
     for inst in code {
         let start = editor.incoming(inst).find(|&(_, from)| from == preheader);

@@ -45,7 +45,9 @@ pub(super) fn find_sites(input: Input, report: &mut Report) -> Vec<Site> {
             Err(_) => Vec::new(),
         };
         let is_fixed = |value: Value| {
-            value.as_inst().is_none_or(|it| !in_loop(it) || invariants.iter().any(|x| x.inst == it))
+            value.as_inst().is_none_or(|inst| {
+                !in_loop(inst) || invariants.iter().any(|invariant| invariant.inst == inst)
+            })
         };
         candidates.retain(|&candidate| {
             let store = candidate.destination.inst;
@@ -68,7 +70,7 @@ pub(super) fn find_sites(input: Input, report: &mut Report) -> Vec<Site> {
     sites
 }
 
-/// Those outside inner loops, each after those that dominate it.
+/// The instructions of a loop that are in no inner loop, each after those that dominate it.
 pub(super) fn own_instructions(input: Input, id: LoopId) -> impl Iterator<Item = Inst> {
     let loops = input.analyses.loops();
     let own = loops.blocks(id).iter().take_while(move |&&block| loops.loop_of(block) == Some(id));
@@ -80,18 +82,21 @@ pub(super) fn runs_every_round(input: Input, id: LoopId, block: Block) -> bool {
     latches.iter().all(|&latch| input.analyses.dominators().dominates(block, latch))
 }
 
-/// A quick test that keeps most stores to fixed places out of the remarks.
+/// Whether `pointer` may change from round to round. This quick test keeps most stores to fixed
+/// places out of the remarks.
 fn may_move(input: Input, id: LoopId, mut pointer: Value) -> bool {
     let body = input.body;
     let loops = input.analyses.loops();
     for _ in 0..MAX_NESTING {
-        let Some(inst) = pointer.as_inst().filter(|&it| loops.contains(id, body.block_of(it)))
+        let Some(inst) = pointer.as_inst().filter(|&inst| loops.contains(id, body.block_of(inst)))
         else {
             return false;
         };
         let operands = body.operands(inst);
         match body.inst(inst).op {
-            Op::Gep(_) if operands[1..].iter().any(|it| it.as_inst().is_some()) => return true,
+            Op::Gep(_) if operands[1..].iter().any(|index| index.as_inst().is_some()) => {
+                return true;
+            }
             Op::Gep(_) | Op::Cast(CastOp::BitCast) => pointer = operands[0],
             op => return op == Op::Phi,
         }
@@ -102,7 +107,7 @@ fn may_move(input: Input, id: LoopId, mut pointer: Value) -> bool {
 fn check_loop(input: Input, id: LoopId) -> Result<(), Refusal> {
     let Input { cx, body, analyses } = input;
     let loops = analyses.loops();
-    let blocks = analyses.loops().blocks(id);
+    let blocks = loops.blocks(id);
     let all = || blocks.iter().flat_map(|&block| body.insts(block));
     let code = || all().filter(|&inst| !body.inst(inst).op.is_debug());
     if blocks.len() > MAX_BLOCKS || code().nth(MAX_INSTRUCTIONS).is_some() {

@@ -77,14 +77,16 @@ impl<'s, 'a> Rounds<'s, 'a> {
         let runs_before_exit = self.runs_before_exit(operand.inst);
         let algebra = &mut *self.algebra;
         let address = algebra.of(operand.pointer)?;
-        let (address, bits) = (algebra.recurrence(address, self.id)?, algebra[address].bits);
+        let bits = algebra[address].bits;
+        let address = algebra.recurrence(address, self.id)?;
         let length = match operand.length {
             Length::Of(ty) => {
                 let bytes = Sizes::new(algebra.cx, algebra.body.target).stored_size_of(ty)?;
                 algebra.constant(bits, bytes.into())
             }
             Length::Bytes(value) => {
-                let bytes = algebra.of(value).filter(|&it| algebra.is_invariant(it, self.id))?;
+                let bytes =
+                    algebra.of(value).filter(|&bytes| algebra.is_invariant(bytes, self.id))?;
                 algebra.resize_unsigned(bytes, bits)
             }
         };
@@ -93,7 +95,7 @@ impl<'s, 'a> Rounds<'s, 'a> {
         Some(Sweep { operand, address, length, executions })
     }
 
-    /// Covers every round, in terms of a pointer that the loop does not change.
+    /// The bytes that `sweep` covers in all rounds, from a pointer that the loop does not change.
     pub(super) fn range(&self, sweep: Sweep) -> MemoryRange {
         let algebra = &*self.algebra;
         let (pointer, offset) =
@@ -113,7 +115,8 @@ impl<'s, 'a> Rounds<'s, 'a> {
             && (step.zip(constant(sweep.length)))
                 .is_some_and(|(step, length)| step.unsigned_abs() <= length.unsigned_abs());
         let half = 1 << (algebra[offset].bits - 1);
-        let first = first.filter(|_| is_dense || last().is_some_and(|it| it.unsigned_abs() < half));
+        let first =
+            first.filter(|_| is_dense || last().is_some_and(|last| last.unsigned_abs() < half));
         let (lowest, highest) = if step < Some(0) { (last(), first) } else { (first, last()) };
         let length = constant(sweep.length).filter(|&length| length >= 0);
         MemoryRange {

@@ -53,7 +53,9 @@ pub(super) fn typed_ranges(shapes: Shapes, found: &Slices) -> Vec<Typed> {
 pub(super) fn find(shapes: Shapes, found: &Slices, typed: &[Typed]) -> Vec<u64> {
     let fixed = found.slices.iter().filter(|slice| slice.kind == SliceKind::Fixed);
     let rigid = typed.iter().filter(|typed| shapes.is_rigid(typed.ty));
-    let whole = Uncut::new(fixed.map(|it| &it.bytes).chain(rigid.map(|it| &it.bytes)));
+    let fixed_bytes = fixed.map(|slice| &slice.bytes);
+    let rigid_bytes = rigid.map(|typed| &typed.bytes);
+    let whole = Uncut::new(fixed_bytes.chain(rigid_bytes));
 
     let ranges = (found.locals.iter().map(|local| &local.bytes))
         .chain(found.slices.iter().map(|slice| &slice.bytes))
@@ -87,7 +89,9 @@ pub(super) fn find(shapes: Shapes, found: &Slices, typed: &[Typed]) -> Vec<u64> 
 }
 
 /// Ranges that must stay in one piece, disjoint and in order.
-struct Uncut(Vec<Range<u64>>);
+struct Uncut {
+    ranges: Vec<Range<u64>>,
+}
 
 impl Uncut {
     fn new<'a>(ranges: impl Iterator<Item = &'a Range<u64>>) -> Self {
@@ -100,11 +104,11 @@ impl Uncut {
             }
             overlaps
         });
-        Self(ranges)
+        Self { ranges }
     }
 
     fn allows(&self, cut: u64) -> bool {
-        let next = self.0.partition_point(|range| range.end <= cut);
-        self.0.get(next).is_none_or(|range| cut <= range.start)
+        let next = self.ranges.partition_point(|range| range.end <= cut);
+        self.ranges.get(next).is_none_or(|range| cut <= range.start)
     }
 }

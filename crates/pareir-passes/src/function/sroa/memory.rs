@@ -65,7 +65,9 @@ impl Builder<'_, '_> {
         let cx = self.shapes.cx;
         let mut data = InstData::new(op, ty);
         let mut kept = cx[self.editor.inst(self.before).attachments].to_vec();
-        kept.retain(|it| KEPT_METADATA.iter().any(|kind| kind.as_bytes() == &cx[it.kind]));
+        kept.retain(|attachment| {
+            KEPT_METADATA.iter().any(|kind| kind.as_bytes() == &cx[attachment.kind])
+        });
         data.attachments = cx.intern(kept.as_slice());
         data
     }

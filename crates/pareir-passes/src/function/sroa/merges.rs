@@ -21,14 +21,15 @@ pub(super) fn plan(shapes: Shapes, body: &Body, found: &mut Slices) -> Vec<Specu
     };
     let mut verdicts = FxHashMap::default();
     let mut chosen = Vec::new();
-    for merges in found.merges.chunk_by(|a, b| a.0 == b.0) {
+    for merges in found.merges.chunk_by(|(allocation, _), (next, _)| allocation == next) {
+        let (allocation, _) = merges[0];
         let obstacle = merges.iter().find_map(|&(_, merge)| {
             let check =
                 || speculator.check(merge, uses[merge].iter().copied(), safe_align).map(Some);
             verdicts.entry(merge).or_insert_with(check).as_ref().err().copied()
         });
         match obstacle {
-            Some(obstacle) => found.refused.push((merges[0].0, Refusal::Merged(obstacle))),
+            Some(obstacle) => found.refused.push((allocation, Refusal::Merged(obstacle))),
             None => chosen.extend(
                 (merges.iter())
                     .filter_map(|(_, merge)| verdicts.get_mut(merge)?.as_mut().ok()?.take()),

@@ -13,7 +13,8 @@ use super::slices::{Local, Slice, SliceKind, Slices};
 
 /// More bytes than this, if they are only copied or filled, are better left in memory.
 const MAX_UNTYPED_BYTES: u64 = 32;
-/// The same for bytes that nothing writes: a store of `undef` makes no machine code.
+/// More bytes than this, if nothing writes them, are better left in memory. The limit is high
+/// because a store of `undef` makes no machine code.
 const MAX_UNDEFINED_BYTES: u64 = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,33 +38,42 @@ impl Piece {
 }
 
 /// Pieces in order, which cover every local.
-pub(super) struct Pieces(pub Vec<Piece>);
+pub(super) struct Pieces {
+    pub all: Vec<Piece>,
+}
 
 impl Pieces {
     pub(super) fn plan(shapes: Shapes, found: &Slices) -> Self {
         let typed = cuts::typed_ranges(shapes, found);
         let cuts = cuts::find(shapes, found, &typed);
         let piece = |ends: &[u64]| Piece { bytes: ends[0]..ends[1], fate: Fate::Memory };
-        let mut pieces = Self(cuts.windows(2).map(piece).collect());
+        let mut pieces = Self { all: cuts.windows(2).map(piece).collect() };
 
-        let mut classes = Classes::new(pieces.0.len());
+        let mut classes = Classes::new(pieces.all.len());
         for user in found.by_user() {
             if let [to @ Slice { kind: SliceKind::CopyIn, .. }, from] = user {
                 classes.link(&pieces, &to.bytes, &from.bytes);
             }
         }
-        typed.iter().for_each(|typed| classes.note_typed(shapes, &pieces, typed));
+        for typed in &typed {
+            classes.note_typed(shapes, &pieces, typed);
+        }
         for user in found.by_user() {
-            user.iter().for_each(|slice| classes.note_untyped(&pieces, slice, user.len() == 1));
+            for slice in user {
+                classes.note_untyped(&pieces, slice, user.len() == 1);
+            }
         }
         classes.pin_rigid_pointers(shapes, &pieces, &found.locals);
-        for (index, piece) in pieces.0.iter_mut().enumerate() {
+        for (index, piece) in pieces.all.iter_mut().enumerate() {
             piece.fate = classes.usage(index).fate(shapes, piece.len());
         }
 
-        pieces.0.dedup_by(|next, kept| {
+        pieces.all.dedup_by(|next, kept| {
             let starts_local = || {
-                found.locals.binary_search_by_key(&next.bytes.start, |it| it.bytes.start).is_ok()
+                found
+                    .locals
+                    .binary_search_by_key(&next.bytes.start, |local| local.bytes.start)
+                    .is_ok()
             };
             let joins = next.fate == Fate::Memory && kept.fate == Fate::Memory && !starts_local();
             if joins {
@@ -76,11 +86,11 @@ impl Pieces {
 
     /// The positions of the pieces that hold any of `bytes`.
     pub(super) fn touching(&self, bytes: &Range<u64>) -> Range<usize> {
-        let first = self.0.partition_point(|piece| piece.bytes.end <= bytes.start);
+        let first = self.all.partition_point(|piece| piece.bytes.end <= bytes.start);
         if bytes.is_empty() {
             first..first
         } else {
-            first..self.0.partition_point(|piece| piece.bytes.start < bytes.end)
+            first..self.all.partition_point(|piece| piece.bytes.start < bytes.end)
         }
     }
 
@@ -88,18 +98,18 @@ impl Pieces {
     pub(super) fn parts(&self, bytes: &Range<u64>) -> impl Iterator<Item = (usize, Range<u64>)> {
         let Range { start, end } = *bytes;
         self.touching(bytes).map(move |index| {
-            let piece = &self.0[index].bytes;
+            let piece = &self.all[index].bytes;
             (index, piece.start.max(start) - start..piece.end.min(end) - start)
         })
     }
 
     /// Whether splitting would only make the same allocation again.
     pub(super) fn keeps_whole(&self, local: &Local) -> bool {
-        matches!(self.0[self.touching(&local.bytes)], [Piece { fate: Fate::Memory, .. }])
+        matches!(self.all[self.touching(&local.bytes)], [Piece { fate: Fate::Memory, .. }])
     }
 
     fn is_all_of(&self, index: usize, part: &Range<u64>) -> bool {
-        self.0[index].len() == part.end - part.start
+        self.all[index].len() == part.end - part.start
     }
 }
 
@@ -111,8 +121,9 @@ struct Usage {
     has_several_types: bool,
     read: bool,
     written: bool,
-    /// From, and to, memory that is not being split.
+    /// A copy brings bytes from memory that is not being split.
     copied_in: bool,
+    /// A copy takes bytes to memory that is not being split.
     copied_out: bool,
     filled: bool,
     filled_with_non_zero: bool,
@@ -120,12 +131,15 @@ struct Usage {
 }
 
 impl Usage {
-    /// The finest lanes win, since they keep poison apart; then pointers, for their provenance.
+    /// Offers `ty` as the type of the class. The finest lanes win, since they keep poison apart;
+    /// then pointers, for their provenance.
     fn suggest(&mut self, shapes: Shapes, ty: Type, is_exact: bool) {
-        let rank = match () {
-            _ if shapes.is_vector(ty) => u64::MAX - shapes.bytes(shapes.cx.scalar_type(ty)),
-            _ if shapes.is_pointer(ty) => 2,
-            _ => is_exact.into(),
+        let rank = if shapes.is_vector(ty) {
+            u64::MAX - shapes.bytes(shapes.cx.scalar_type(ty))
+        } else if shapes.is_pointer(ty) {
+            2
+        } else {
+            is_exact.into()
         };
         if let Some((old, _)) = self.ty {
             self.has_several_types |= old != ty;
@@ -151,10 +165,12 @@ impl Usage {
         let limit = if is_written { MAX_UNTYPED_BYTES } else { MAX_UNDEFINED_BYTES };
         let ty = match self.ty {
             Some((ty, _)) if shapes.is_rigid(ty) => {
-                let is_seen_as_bytes = match shapes.is_pointer(ty) {
-                    true if shapes.has_zero_null(ty) => self.filled_with_non_zero || is_relayed,
-                    true => self.filled || is_relayed,
-                    false => is_untyped,
+                let is_seen_as_bytes = if !shapes.is_pointer(ty) {
+                    is_untyped
+                } else if shapes.has_zero_null(ty) {
+                    self.filled_with_non_zero || is_relayed
+                } else {
+                    self.filled || is_relayed
                 };
                 return if is_seen_as_bytes { Fate::Memory } else { Fate::Register(ty) };
             }
@@ -226,7 +242,7 @@ impl Classes {
             free.retain(|local| {
                 let own = pieces.touching(&local.bytes);
                 let in_memory =
-                    |at| self.usage(at).fate(shapes, pieces.0[at].len()) == Fate::Memory;
+                    |at| self.usage(at).fate(shapes, pieces.all[at].len()) == Fate::Memory;
                 let stays = shapes.leaves(local.ty).is_none() || own.clone().any(in_memory);
                 if stays {
                     own.for_each(|at| self.usage(at).pinned = true);

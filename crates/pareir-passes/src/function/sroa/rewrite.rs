@@ -13,12 +13,18 @@ use super::values::Builder;
 
 pub(super) fn apply(shapes: Shapes, body: &Body, found: &Slices, pieces: &Pieces) -> Option<Body> {
     let mut editor = Editor::new(shapes.cx, body);
-    let is_split: Vec<bool> = found.locals.iter().map(|it| !pieces.keeps_whole(it)).collect();
-    let split = || found.locals.iter().zip(&is_split).filter(|(_, split)| **split).map(|it| it.0);
-    let mut homes = vec![None; pieces.0.len()];
+    let is_split: Vec<bool> = found.locals.iter().map(|local| !pieces.keeps_whole(local)).collect();
+    let split = || {
+        found
+            .locals
+            .iter()
+            .zip(&is_split)
+            .filter_map(|(local, &is_split)| is_split.then_some(local))
+    };
+    let mut homes = vec![None; pieces.all.len()];
     for local in split() {
         let own = pieces.touching(&local.bytes);
-        allocate::pieces(&mut editor, shapes, local, &pieces.0[own.clone()], &mut homes[own]);
+        allocate::pieces(&mut editor, shapes, local, &pieces.all[own.clone()], &mut homes[own]);
     }
 
     for user in found.by_user() {
@@ -33,7 +39,9 @@ pub(super) fn apply(shapes: Shapes, body: &Body, found: &Slices, pieces: &Pieces
     }
     for local in split() {
         let old = local.markers.iter().chain(local.derived.iter().rev()).chain([&local.inst]);
-        old.for_each(|&inst| editor.erase(inst));
+        for &inst in old {
+            editor.erase(inst);
+        }
     }
     editor.finish()
 }
@@ -64,7 +72,8 @@ impl Rewriter<'_, '_> {
             SliceKind::CopyOut => self.copy(None, Some(&first.bytes)),
             SliceKind::Fixed => {
                 let moved = |slice: &Slice| {
-                    Some((slice.at.index as usize, self.places(&slice.bytes).pop()?.1.address))
+                    let (_, place) = self.places(&slice.bytes).pop()?;
+                    Some((slice.at.index as usize, place.address))
                 };
                 let moved: Vec<_> = [first].into_iter().chain(second).filter_map(moved).collect();
                 return Some(self.build.repeat_access(&moved, None));
@@ -76,7 +85,7 @@ impl Rewriter<'_, '_> {
     /// Where each part of `bytes` that is not dropped now lies.
     fn places(&self, bytes: &Range<u64>) -> Vec<(Range<u64>, Place)> {
         let place = |(index, part): (usize, Range<u64>)| {
-            let piece = &self.pieces.0[index];
+            let piece = &self.pieces.all[index];
             let offset = bytes.start + part.start - piece.bytes.start;
             let register = match piece.fate {
                 Fate::Register(ty) => Some(ty),
@@ -94,7 +103,7 @@ impl Rewriter<'_, '_> {
 
     fn load(&mut self, bytes: &Range<u64>, ty: Type) -> Value {
         let shapes = self.build.shapes;
-        let cx = self.build.shapes.cx;
+        let cx = shapes.cx;
         let mut whole = Value::Const(cx.undef(ty));
         for leaf in shapes.leaves(ty).expect("a larger aggregate stays whole") {
             let mut parts = Vec::new();
@@ -113,7 +122,7 @@ impl Rewriter<'_, '_> {
 
     fn store(&mut self, bytes: &Range<u64>, ty: Type) {
         let shapes = self.build.shapes;
-        let cx = self.build.shapes.cx;
+        let cx = shapes.cx;
         let whole = self.build.editor.operands(self.build.before)[0];
         let mut end = bytes.start;
         for leaf in shapes.leaves(ty).expect("a larger aggregate stays whole") {
@@ -201,6 +210,8 @@ impl Rewriter<'_, '_> {
         for (target, origin, len) in moves {
             self.build.repeat_access(&[(1, target), (2, origin)], Some(len));
         }
-        writes.into_iter().for_each(|(target, value)| self.write(target, value));
+        for (target, value) in writes {
+            self.write(target, value);
+        }
     }
 }

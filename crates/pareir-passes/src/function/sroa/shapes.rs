@@ -24,7 +24,7 @@ pub(super) struct Shapes<'a> {
 
 /// A scalar or a vector inside a value.
 pub(super) struct Leaf {
-    /// Empty if the value is no aggregate.
+    /// The indices that lead to the leaf. Empty if the value is no aggregate.
     pub path: Vec<u32>,
     pub offset: u64,
     pub ty: Type,
@@ -63,7 +63,7 @@ impl<'a> Shapes<'a> {
         self.cx.int_type(bytes as u32 * 8)
     }
 
-    /// One lane is a scalar.
+    /// A vector of `len` elements, or the element itself if `len` is 1.
     pub(super) fn lanes(self, element: Type, len: u64) -> Type {
         match len {
             1 => element,
@@ -75,7 +75,7 @@ impl<'a> Shapes<'a> {
         matches!(self.cx[ty], TypeData::Vector { .. })
     }
 
-    /// Also a vector of them.
+    /// Whether `ty` is a float or a vector of floats.
     pub(super) fn is_float(self, ty: Type) -> bool {
         matches!(self.cx[self.cx.scalar_type(ty)], TypeData::Float(_))
     }
@@ -150,7 +150,7 @@ impl<'a> Shapes<'a> {
         if parts.into_iter().all(is_whole) { element } else { Type::I8 }
     }
 
-    /// `None` if there are too many.
+    /// The scalars and vectors inside a `ty`; `None` if there are too many.
     pub(super) fn leaves(self, ty: Type) -> Option<Vec<Leaf>> {
         let mut found = Vec::new();
         self.collect_leaves(ty, 0, &mut Vec::new(), &mut found)?;

@@ -22,19 +22,19 @@ pub(super) struct Local {
     pub ty: Type,
     pub align: Align,
     pub bytes: Range<u64>,
-    /// GEPs and casts of its address.
+    /// GEPs and casts of the allocation's address.
     pub derived: Vec<Inst>,
-    /// Each with its offset.
+    /// The debug records that use the allocation's address, each with its offset.
     pub debug_uses: Vec<(Use, u64)>,
     pub markers: Vec<Inst>,
-    /// Some lifetime marker is not about the whole of it.
+    /// Some lifetime marker is not about the whole allocation.
     pub has_partial_marker: bool,
 }
 
 pub(super) struct Slice {
     pub local: usize,
     pub at: Use,
-    /// Without what lies outside the allocation.
+    /// The bytes that are touched, without those outside the allocation.
     pub bytes: Range<u64>,
     pub kind: SliceKind,
 }
@@ -55,12 +55,13 @@ pub(super) enum SliceKind {
 #[derive(Default)]
 pub(super) struct Slices {
     pub locals: Vec<Local>,
-    /// In the order of the text. A copy between locals has two, its destination's first.
+    /// The accesses, in the order of the text. A copy between locals has two slices, its
+    /// destination's first.
     pub slices: Vec<Slice>,
     pub refused: Vec<(Inst, Refusal)>,
     /// The allocations that only phis and selects keep in memory, paired with each of those.
     pub merges: Vec<(Inst, Inst)>,
-    /// The alignment of the pointers that they choose from, and the bytes left after them.
+    /// For each pointer that a phi or select chooses from, its alignment and the bytes after it.
     pub merged_pointers: FxHashMap<Inst, (Align, u64)>,
     /// Some allocation needs no splitting to be promoted.
     pub has_promotable: bool,
@@ -93,7 +94,7 @@ impl Slices {
         self.slices.chunk_by(|a, b| a.at.user == b.at.user)
     }
 
-    /// Whether the allocation became a local.
+    /// Follows the uses of an allocation, and returns whether it became a local.
     fn add(&mut self, finder: Finder, inst: Inst, allocation: Allocation) -> Result<bool, Refusal> {
         let Finder { shapes, body, uses } = finder;
         if allocation.in_alloca || allocation.swift_error {
@@ -131,8 +132,8 @@ impl Slices {
                     }
                     Role::Marker { len } => {
                         local.markers.push(at.user);
-                        let [own, marked] =
-                            [inst, pointer].map(|it| shapes.cx.address_space(body.inst(it).ty));
+                        let own = shapes.cx.address_space(body.inst(inst).ty);
+                        let marked = shapes.cx.address_space(body.inst(pointer).ty);
                         local.has_partial_marker |=
                             offset != Some(0) || len < size || own != marked;
                     }
@@ -164,12 +165,12 @@ impl Slices {
 enum Role {
     Debug,
     Merge,
-    /// Makes another, at this offset if it is known.
+    /// Makes another pointer, at this offset if that is known.
     Derived(Option<i64>),
     Marker {
         len: u64,
     },
-    /// With its length in bytes, if that is known.
+    /// Reads or writes this many bytes, if the length is known.
     Access(SliceKind, Option<u64>),
 }
 

@@ -26,7 +26,8 @@ pub(super) fn prune(Input { cx, body, cfg, .. }: Input, report: &mut Report) -> 
         body.block(block).address.is_some()
             && code_of(body, block).map(|inst| body.inst(inst).op).eq([Op::Unreachable])
     };
-    let dead: Vec<_> = body.blocks().filter(|&it| !is_reached[it] && !is_placeholder(it)).collect();
+    let dead: Vec<_> =
+        body.blocks().filter(|&block| !is_reached[block] && !is_placeholder(block)).collect();
     let folded: Vec<_> = only_way.iter().filter_map(|(from, &to)| Some((from, to?))).collect();
     if dead.is_empty() && folded.is_empty() {
         return None;

@@ -14,7 +14,8 @@ pub(super) fn retain_entries(
     for phi in body.blocks().flat_map(|block| body.phis(block)) {
         if !editor.is_erased(phi) {
             let kept = editor.incoming(phi).filter(|&(_, from)| keep(phi, from));
-            let operands: Vec<_> = kept.flat_map(|(it, from)| [it, Value::Block(from)]).collect();
+            let operands: Vec<_> =
+                kept.flat_map(|(value, from)| [value, Value::Block(from)]).collect();
             editor.set_operands(phi, &operands);
         }
     }
@@ -34,7 +35,9 @@ pub(super) fn handed_over(body: &Body) -> Lists<Block, Use> {
 pub(super) fn replace_block(editor: &mut Editor, body: &Body, old: Block, new: Block) {
     let uses = editor.uses(Value::Block(old));
     let edges: SmallVec<[Use; 4]> = uses.filter(|at| editor.inst(at.user).op != Op::Phi).collect();
-    edges.into_iter().for_each(|at| editor.set_operand(at, Value::Block(new)));
+    for at in edges {
+        editor.set_operand(at, Value::Block(new));
+    }
     forget_variables(editor, body, old, new);
     editor.erase_block(old);
 }

@@ -12,7 +12,9 @@ pub(super) fn remove_trivial_phis(input: Input, report: &mut Report) -> Option<B
     let mut editor = LazyEditor::new(input);
     for phi in order.iter().flat_map(|&block| body.phis(block)) {
         let value = only_value(editor.code(), phi);
-        if let Some(value) = value.filter(|it| !it.as_const().is_some_and(|it| cx.may_trap(it))) {
+        let may_trap =
+            |value: &Value| value.as_const().is_some_and(|constant| cx.may_trap(constant));
+        if let Some(value) = value.filter(|value| !may_trap(value)) {
             // A call that became direct could need a location that it does not have.
             let editor = editor.get();
             let is_called = |at: Use| at.index == 0 && editor.inst(at.user).op.call().is_some();
@@ -28,7 +30,8 @@ pub(super) fn remove_trivial_phis(input: Input, report: &mut Report) -> Option<B
 }
 
 fn only_value(code: &Code, phi: Inst) -> Option<Value> {
-    let mut values = code.incoming(phi).map(|(it, _)| it).filter(|&it| it != Value::Inst(phi));
+    let mut values =
+        code.incoming(phi).map(|(value, _)| value).filter(|&value| value != Value::Inst(phi));
     values.next().filter(|&first| values.all(|value| value == first))
 }
 
@@ -45,7 +48,7 @@ pub(super) fn remove_dead(input: Input, report: &mut Report) -> Option<Body> {
         }
         while let Some(inst) = pending.pop() {
             if !std::mem::replace(&mut is_live[inst], true) {
-                pending.extend(body.operands(inst).iter().filter_map(|it| it.as_inst()));
+                pending.extend(body.operands(inst).iter().filter_map(|operand| operand.as_inst()));
             }
         }
     }

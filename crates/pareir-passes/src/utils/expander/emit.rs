@@ -56,7 +56,7 @@ impl Expander<'_, '_, '_> {
         })
     }
 
-    /// A step is frozen, since poison times round 0 is still poison.
+    /// One factor of a product. A loop's step is frozen, since poison times round 0 is still poison.
     fn factor(&mut self, factor: Expr, is_stepped: bool, before: Inst) -> Option<Value> {
         let value = self.value(factor, before)?;
         if !is_stepped || matches!(self.algebra[factor].kind, ExprKind::Round(_)) {
@@ -69,7 +69,8 @@ impl Expander<'_, '_, '_> {
     fn sum(&mut self, bits: u32, constant: u64, mut terms: Terms, before: Inst) -> Option<Value> {
         let signed = |number: u64| i128::from(wrap_to_index(number.into(), bits));
         terms.sort_by_key(|&(_, coefficient)| signed(coefficient) < 0);
-        let starts_negative = signed(terms[0].1) < 0;
+        let (_, first_coefficient) = terms[0];
+        let starts_negative = signed(first_coefficient) < 0;
         let mut sum = starts_negative.then(|| self.constant(bits, signed(constant)));
         for (term, coefficient) in terms {
             let mut term = self.value(term, before)?;
@@ -117,7 +118,7 @@ impl Expander<'_, '_, '_> {
         let has_same_edges = cfg.predecessors(header).iter().all(|&from| {
             self.editor
                 .terminator(from)
-                .is_some_and(|it| self.editor.successors(it).any(|to| to == header))
+                .is_some_and(|branch| self.editor.successors(branch).any(|to| to == header))
         });
         if !has_same_edges
             || body.pad(header).is_some()
@@ -169,7 +170,7 @@ impl Expander<'_, '_, '_> {
         self.insert(Op::Select, ty, &[wins, left, right], before)
     }
 
-    /// `None` where the module forbids byte offsets.
+    /// `base` plus `bytes`; `None` where the module forbids byte offsets.
     fn offset_pointer(&mut self, base: Value, bytes: Value, before: Inst) -> Option<Value> {
         let cx = self.editor.cx;
         if cx[self.editor.target].build.logical_pointers {
@@ -181,12 +182,8 @@ impl Expander<'_, '_, '_> {
     }
 
     fn binary(&mut self, op: BinaryOp, left: Value, right: Value, before: Inst) -> Value {
-        self.insert(
-            Op::Binary(op),
-            self.editor.type_of(self.editor.cx, left),
-            &[left, right],
-            before,
-        )
+        let ty = self.editor.type_of(self.editor.cx, left);
+        self.insert(Op::Binary(op), ty, &[left, right], before)
     }
 
     fn insert(&mut self, op: Op, ty: Type, operands: &[Value], before: Inst) -> Value {

@@ -51,15 +51,18 @@ impl Expander<'_, '_, '_> {
         } else if body.inst(inst).op.is_terminator() {
             // The result of an `invoke` exists only on its normal edge.
             let normal = cfg.successors(home)[0];
-            let mut entries =
-                cfg.predecessors(normal).iter().filter(|&&it| !dominators.dominates(normal, it));
+            let mut entries = cfg
+                .predecessors(normal)
+                .iter()
+                .filter(|&&from| !dominators.dominates(normal, from));
             entries.nth(1).is_none()
                 && dominators.dominates(home, normal)
                 && home != normal
                 && dominators.dominates(normal, block)
         } else if home == block {
-            let mut onward = std::iter::successors(Some(before), |&it| self.editor.next(it));
-            onward.find(|it| it.index() < body.inst_count()).is_none_or(|next| inst < next)
+            let mut onward =
+                std::iter::successors(Some(before), |&current| self.editor.next(current));
+            onward.find(|next| next.index() < body.inst_count()).is_none_or(|next| inst < next)
         } else {
             dominators.dominates(home, block)
         }
@@ -83,8 +86,10 @@ impl Expander<'_, '_, '_> {
         {
             let value = Value::Inst(inst);
             let editor = &*self.editor;
-            let mut phis = editor.insts(exit).take_while(|&it| editor.inst(it).op == Op::Phi);
-            let existing = phis.find(|&phi| editor.incoming(phi).all(|(it, _)| it == value));
+            let mut phis =
+                editor.insts(exit).take_while(|&candidate| editor.inst(candidate).op == Op::Phi);
+            let existing =
+                phis.find(|&phi| editor.incoming(phi).all(|(incoming, _)| incoming == value));
             drop(phis);
             inst = existing.unwrap_or_else(|| {
                 let edges = cfg.predecessors(exit).iter();

@@ -40,7 +40,8 @@ pub(crate) fn split(editor: &mut Editor, at: Use, offset_bits: u64, pieces: &[Pi
     editor.erase(at.user);
 }
 
-/// The record reads from bit `start` of the old allocation, and no piece ends before that.
+/// Repeats `record` for each piece that holds a part of its variable. The record reads from bit
+/// `start` of the old allocation, and no piece ends before that.
 fn describe_pieces(editor: &mut Editor, record: Inst, home: &Home, start: u64, pieces: &[Piece]) {
     let cx = editor.cx;
     let is_direct = home.rest.is_plain();
@@ -53,11 +54,13 @@ fn describe_pieces(editor: &mut Editor, record: Inst, home: &Home, start: u64, p
     for piece in pieces.iter().take_while(|piece| piece.offset_bits < end) {
         let from = start.max(piece.offset_bits);
         let to = end.min(piece.offset_bits + piece.bits);
-        let fragment = match is_direct {
-            true if from < to => home.narrowed(from - start, to - from),
+        let fragment = if is_direct && from < to {
+            home.narrowed(from - start, to - from)
+        } else if !is_direct && (from, to) == (start, end) {
             // The memory holds a pointer to the variable, which is no use in parts.
-            false if (from, to) == (start, end) => home.fragment,
-            _ => continue,
+            home.fragment
+        } else {
+            continue;
         };
         let mut operations = match (from - piece.offset_bits) / 8 {
             0 => Vec::new(),

@@ -13,7 +13,7 @@ use pareir_ir::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-/// Those that object to loading a dead or shared object.
+/// The sanitizers that object to loading a dead or shared object.
 const SANITIZERS: [AttrKind; 4] = [
     AttrKind::SanitizeAddress,
     AttrKind::SanitizeHwAddress,
@@ -57,7 +57,8 @@ pub(crate) struct Speculator<'a> {
 pub(crate) struct Speculation {
     pointer: Inst,
     loads: SmallVec<[Inst; 2]>,
-    /// For each of a phi's edges, or for both arms of each load through a select.
+    /// The alignments of the new loads: one for each edge of a phi, or two for each load through a
+    /// select.
     aligns: SmallVec<[Option<Align>; 4]>,
 }
 
@@ -142,7 +143,11 @@ impl<'a> Speculator<'a> {
         let known = known.ok_or(Obstacle::MayTrap)?;
         let abi = || Some(self.body.target.layout_of(self.cx, ty)?.align);
         let claimed = self.access(load).align;
-        Ok(if claimed.or_else(abi).is_some_and(|it| it <= known) { claimed } else { Some(known) })
+        Ok(if claimed.or_else(abi).is_some_and(|align| align <= known) {
+            claimed
+        } else {
+            Some(known)
+        })
     }
 
     /// The alignment of `address`, if it is the start of an object that holds a `ty`.
@@ -156,7 +161,9 @@ impl<'a> Speculator<'a> {
         };
         let align = match address {
             Value::Inst(inst) => match body.inst(inst).op {
-                Op::Alloca(it) if body.operands(inst).is_empty() && holds(it.ty) => it.align,
+                Op::Alloca(alloca) if body.operands(inst).is_empty() && holds(alloca.ty) => {
+                    alloca.align
+                }
                 _ => return None,
             },
             Value::Param(index) => {

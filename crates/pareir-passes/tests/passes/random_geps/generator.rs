@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use fastrand::Rng;
-use pareir_ir::*;
+use pareir_ir::{Block, Cfg, DominatorTree, Id, Table};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Dialect {

@@ -3,7 +3,9 @@
 use std::ops::RangeInclusive;
 
 use fastrand::Rng;
-use pareir_ir::*;
+use pareir_ir::{
+    BinaryOp, Body, Context, Flags, Inst, InstData, Metadata, Op, Param, Shape, Table, Type, Value,
+};
 
 const POINTER_BITS: u32 = 16;
 /// The one object that all pointers are based on.
@@ -64,8 +66,11 @@ pub(super) fn trace(cx: &Context, body: &Body, seed: u64) -> Vec<Observation> {
                 (Op::Store(_), _) => {
                     observe(machine.value(operands[0])).or(observe(machine.value(operands[1])))
                 }
-                (Op::Phi, _) => machine
-                    .value(body.incoming(inst).find(|&(_, from)| from == previous).unwrap().0),
+                (Op::Phi, _) => {
+                    let (value, _) =
+                        body.incoming(inst).find(|&(_, from)| from == previous).unwrap();
+                    machine.value(value)
+                }
                 (Op::Debug(_), _) => observe(machine.variable(operands)),
                 (Op::Gep(source), _) => machine.gep(source, data.flags, operands),
                 (_, Some(bits)) => machine.arithmetic(data, bits, operands),
@@ -93,8 +98,10 @@ impl Machine<'_> {
         let shape = self.body.shape(operands[1].as_metadata().unwrap());
         let Shape::Content(Metadata::Inline(expression)) = shape else { panic!("{shape:?}") };
         let operations = || self.cx[expression].operands();
-        let distance = i128::from(operations().find_map(|it| it.as_int(self.cx)).unwrap_or(0));
-        let subtracts = operations().any(|it| it.as_bytes(self.cx) == Some(b"DW_OP_minus"));
+        let distance =
+            i128::from(operations().find_map(|operation| operation.as_int(self.cx)).unwrap_or(0));
+        let subtracts =
+            operations().any(|operation| operation.as_bytes(self.cx) == Some(b"DW_OP_minus"));
         let offset = if subtracts { -distance } else { distance };
         Some(unsigned(self.value(operands[2])? + offset, POINTER_BITS))
     }

@@ -32,7 +32,9 @@ impl<'a> Hoister<'a> {
         let loops = analyses.loops();
         let last_in_every_round = |(_, data): (_, &Loop)| {
             let latches = data.latches.iter().copied();
-            latches.fold(data.latches[0], |a, b| dominators.nearest_common_dominator(a, b))
+            latches.fold(data.latches[0], |common, latch| {
+                dominators.nearest_common_dominator(common, latch)
+            })
         };
         let before_latches: Table<LoopId, Block> = loops.iter().map(last_in_every_round).collect();
 
@@ -49,7 +51,8 @@ impl<'a> Hoister<'a> {
                 Err(Refusal::NoPreheader)
             } else {
                 // The header's dominator may be inside an earlier loop, which is no better.
-                let above = dominators.immediate_dominator(header).map(|it| hosts[it].possible);
+                let above =
+                    dominators.immediate_dominator(header).map(|block| hosts[block].possible);
                 std::iter::successors(above, |&stop| ways_out[stop].next.ok())
                     .take(2)
                     .find(|&stop| !enters_loop(loops, header, stop))
@@ -58,7 +61,7 @@ impl<'a> Hoister<'a> {
             ways_out[block].next = next;
             if let Ok(stop) = next {
                 let near = ways_out[stop];
-                let far = ways_out[ways_out[stop].jump];
+                let far = ways_out[near.jump];
                 let equal_spans =
                     near.length - far.length == far.length - ways_out[far.jump].length;
                 let jump = if equal_spans { far.jump } else { stop };

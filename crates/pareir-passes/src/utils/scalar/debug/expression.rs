@@ -36,7 +36,7 @@ impl<'cx> Expression<'cx> {
         })
     }
 
-    /// Whether it computes nothing.
+    /// Whether the expression computes nothing.
     pub(super) fn is_plain(self) -> bool {
         self.operations.is_empty()
     }
@@ -67,7 +67,8 @@ impl<'cx> Expression<'cx> {
     ) -> Value {
         let cx = self.cx;
         let int = |value| Metadata::from_int(self.cx, value);
-        let fragment = fragment.map(|it| [word(cx, FRAGMENT), int(it.offset), int(it.bits)]);
+        let fragment =
+            fragment.map(|fragment| [word(cx, FRAGMENT), int(fragment.offset), int(fragment.bits)]);
         let operations = (before.iter().copied())
             .chain(self.operations.iter().map(|field| field.value))
             .chain(after.iter().copied())

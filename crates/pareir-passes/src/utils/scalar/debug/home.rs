@@ -17,7 +17,7 @@ pub(super) struct Home<'cx> {
     pub(super) variable: Value,
     /// The bytes between the pointer and what is read.
     pub(super) offset: u64,
-    /// What is computed after that. For a `dbg_value` this follows the dereference.
+    /// What is computed after adding `offset`. For a `dbg_value` this follows the dereference.
     pub(super) rest: Expression<'cx>,
     pub(super) fragment: Option<Fragment>,
     /// The size of the whole variable.
@@ -25,7 +25,7 @@ pub(super) struct Home<'cx> {
 }
 
 impl<'cx> Home<'cx> {
-    /// `None` if the record is about the pointer itself, and not about memory.
+    /// The home that a debug use describes; `None` if it is about the pointer itself, not memory.
     pub(super) fn read(cx: &'cx Context, code: &Code, Use { user, index }: Use) -> Option<Self> {
         let (Op::Debug(op), operands) = (code.inst(user).op, code.operands(user)) else {
             return None;

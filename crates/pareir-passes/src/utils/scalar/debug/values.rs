@@ -36,7 +36,8 @@ pub(crate) fn take_variables(
     if uses.is_empty() {
         return variables;
     }
-    let stored: FxHashSet<_> = stores.filter_map(|it| id_of_instruction(cx, editor, it)).collect();
+    let stored: FxHashSet<_> =
+        stores.filter_map(|store| id_of_instruction(cx, editor, store)).collect();
     let mut seen = FxHashSet::default();
     for &at in uses {
         // A newer record follows a promoted pointer, which may point elsewhere at other times.
@@ -91,7 +92,9 @@ fn keep_assigned_value(editor: &mut Editor, assign: Inst, home: &Home, mut recor
     let operands = editor.operands(assign);
     let values = &operands[DebugKind::Assign.first_value()..];
     let is_known = |value: &Value| match *value {
-        Value::Const(it) => !matches!(cx[it].kind, ConstKind::Undef | ConstKind::Poison),
+        Value::Const(constant) => {
+            !matches!(cx[constant].kind, ConstKind::Undef | ConstKind::Poison)
+        }
         other => other.as_metadata().is_none(),
     };
     if values.iter().all(is_known) {

@@ -21,7 +21,8 @@ const EMPTY: Heap = 0;
 
 #[derive(Clone, Copy)]
 struct HeapNode {
-    /// In the dominator tree. Only the empty heap has depth zero, as no edge leads to the entry.
+    /// The block's depth in the dominator tree. Only the empty heap has depth zero, as no edge leads
+    /// to the entry.
     depth: u32,
     block: Block,
     children: [Heap; 2],
@@ -107,7 +108,7 @@ impl Frontiers {
         self.merge(first, second)
     }
 
-    /// Recurses as deep as the two ranks, which are logarithmic.
+    /// The union of two heaps. The recursion is as deep as their two ranks, which are logarithmic.
     fn merge(&mut self, a: Heap, b: Heap) -> Heap {
         if a == EMPTY || b == EMPTY {
             return a.max(b);
@@ -134,7 +135,9 @@ impl Frontiers {
 fn stages(cfg: &Cfg) -> Table<Block, u32> {
     let order = cfg.reverse_postorder();
     let mut stages = Table::filled(cfg.block_count(), 0);
-    (0..).zip(&order).for_each(|(position, &block)| stages[block] = position);
+    for (position, &block) in (0..).zip(&order) {
+        stages[block] = position;
+    }
     let mut stage = 0;
     let mut end = 0;
     for (position, &block) in (0..).zip(&order) {

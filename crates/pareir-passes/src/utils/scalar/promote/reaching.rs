@@ -23,7 +23,7 @@ pub(super) enum Source {
 #[derive(Default)]
 pub(super) struct Solution {
     pub(super) loads: Vec<(Inst, Source)>,
-    /// Each with its part of `edges`.
+    /// The block of each phi, with the phi's part of `edges`.
     pub(super) phis: Vec<(Block, Range<usize>)>,
     pub(super) edges: Vec<(Source, Block)>,
 }
@@ -42,7 +42,8 @@ struct Site {
 pub(super) struct Solver<'a> {
     body: &'a Body,
     analyses: &'a dyn Analyses,
-    /// Not needed until an allocation has definitions in several blocks.
+    /// The dominance frontiers and the ends of dominator subtrees. They are not needed until an
+    /// allocation has definitions in several blocks.
     frontiers: Option<(Frontiers, Table<Block, u32>)>,
     solution: Solution,
     /// The last definition of each block that has one.
@@ -57,9 +58,17 @@ pub(super) struct Solver<'a> {
 
 impl<'a> Solver<'a> {
     pub(super) fn new(body: &'a Body, analyses: &'a dyn Analyses) -> Self {
-        let (frontiers, solution, definitions, exposed, sites, spans, open_sites) =
-            Default::default();
-        Self { body, analyses, frontiers, solution, definitions, exposed, sites, spans, open_sites }
+        Self {
+            body,
+            analyses,
+            frontiers: None,
+            solution: Solution::default(),
+            definitions: Vec::new(),
+            exposed: Vec::new(),
+            sites: Vec::new(),
+            spans: Vec::new(),
+            open_sites: Vec::new(),
+        }
     }
 
     /// `accesses` are in the order of the text, and include the allocation itself.
@@ -78,8 +87,9 @@ impl<'a> Solver<'a> {
         let body = self.body;
         self.definitions.clear();
         self.exposed.clear();
-        for run in accesses.chunk_by(|a, b| body.block_of(a.0) == body.block_of(b.0)) {
-            let block = body.block_of(run[0].0);
+        let block_of = |&(inst, _): &(Inst, Effect)| body.block_of(inst);
+        for run in accesses.chunk_by(|access, next| block_of(access) == block_of(next)) {
+            let block = block_of(&run[0]);
             if block != body.entry() && !self.analyses.dominators().is_reachable(block) {
                 let loads = run.iter().filter(|(_, effect)| *effect == Effect::Load);
                 self.solution.loads.extend(loads.map(|&(load, _)| (load, Source::Unreachable)));
@@ -128,7 +138,8 @@ impl<'a> Solver<'a> {
         }
     }
 
-    /// Fails if a load can see the value with which `root` is entered.
+    /// Solves the exposed loads within the subtree of `root`. Fails if a load can see the value with
+    /// which `root` is entered.
     fn solve_under(&mut self, tree: &DominatorTree, root: Block) -> Option<()> {
         self.find_sites(tree, root);
         for index in 0..self.exposed.len() {
@@ -148,7 +159,8 @@ impl<'a> Solver<'a> {
                 };
                 self.solution.edges.push((source, from));
             }
-            self.solution.phis[next].1 = first..self.solution.edges.len();
+            let (_, edges) = &mut self.solution.phis[next];
+            *edges = first..self.solution.edges.len();
             next += 1;
         }
         Some(())
@@ -180,7 +192,8 @@ impl<'a> Solver<'a> {
         self.spans.clear();
         self.spans.push((0, None));
         for index in 0..=self.sites.len() {
-            let start = self.sites.get(index).map_or(u32::MAX, |it| tree.position(it.block) as u32);
+            let start =
+                self.sites.get(index).map_or(u32::MAX, |site| tree.position(site.block) as u32);
             let end_of = |site: u32| subtree_ends[self.sites[site as usize].block];
             while let Some(closed) = self.open_sites.pop_if(|site| end_of(*site) <= start) {
                 self.spans.push((end_of(closed), self.open_sites.last().copied()));
@@ -195,7 +208,8 @@ impl<'a> Solver<'a> {
     fn nearest_site(&self, tree: &DominatorTree, block: Block) -> Option<usize> {
         let after =
             self.spans.partition_point(|&(start, _)| start as usize <= tree.position(block));
-        Some(self.spans[after - 1].1? as usize)
+        let (_, site) = self.spans[after - 1];
+        Some(site? as usize)
     }
 
     fn on_entry(&mut self, tree: &DominatorTree, block: Block) -> Option<Source> {

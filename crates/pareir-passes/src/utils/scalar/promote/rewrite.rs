@@ -17,7 +17,8 @@ pub(super) struct Rewriter<'a> {
     /// The value of each load, which may be another load. Users move once, at the end of a round.
     values: Table<Inst, Option<Value>>,
     loads: Vec<Inst>,
-    /// These stay until then too: an address that one stores escapes to the users of the loads.
+    /// The stores and resets of promoted allocations. They stay until the end of a round, since an
+    /// address that one stores escapes to the users of the loads.
     writes: Vec<Inst>,
     phis: Vec<Inst>,
     described_phis: Vec<(Inst, Variable)>,
@@ -33,20 +34,18 @@ impl<'a> Rewriter<'a> {
     pub(super) fn new(cx: &'a Context, body: &'a Body) -> Self {
         let editor = Editor::new(cx, body);
         let values = Table::filled(body.inst_count(), None);
-        let (loads, writes, phis, described_phis, released, operands, promoted, phi_count) =
-            Default::default();
         Self {
             editor,
             body,
             values,
-            loads,
-            writes,
-            phis,
-            described_phis,
-            released,
-            operands,
-            promoted,
-            phi_count,
+            loads: Vec::new(),
+            writes: Vec::new(),
+            phis: Vec::new(),
+            described_phis: Vec::new(),
+            released: Vec::new(),
+            operands: Vec::new(),
+            promoted: Vec::new(),
+            phi_count: 0,
         }
     }
 
@@ -78,7 +77,10 @@ impl<'a> Rewriter<'a> {
             self.loads.push(load);
         }
 
-        let stores = uses.accesses.iter().filter(|it| it.1 == Effect::Store).map(|it| it.0);
+        let stores = uses
+            .accesses
+            .iter()
+            .filter_map(|&(inst, effect)| (effect == Effect::Store).then_some(inst));
         for variable in debug::take_variables(editor, &uses.debug, ty, stores.clone(), self.body) {
             for store in stores.clone() {
                 variable.describe(editor, Position::Before(store), editor.operands(store)[0]);
@@ -92,9 +94,14 @@ impl<'a> Rewriter<'a> {
         }
         self.promoted.push(uses.accesses.iter().find_map(|&(inst, _)| editor.inst(inst).location));
 
-        uses.assumptions.iter().for_each(|&at| drop_assumption(editor, at));
-        let writes = uses.accesses.iter().filter(|it| it.1 != Effect::Load && it.0 != allocation);
-        self.writes.extend(writes.map(|it| it.0));
+        for &at in &uses.assumptions {
+            drop_assumption(editor, at);
+        }
+        let writes = uses
+            .accesses
+            .iter()
+            .filter(|&&(inst, effect)| effect != Effect::Load && inst != allocation);
+        self.writes.extend(writes.map(|&(inst, _)| inst));
         for &inst in uses.markers.iter().chain(&uses.pointers) {
             editor.erase(inst);
         }
@@ -131,7 +138,8 @@ impl<'a> Rewriter<'a> {
 
     fn final_value(&mut self, load: Inst) -> Value {
         let next = |values: &Table<_, _>, value: Value| *values.get(value.as_inst()?)?;
-        let chain = std::iter::successors(Some(Value::Inst(load)), |&it| next(&self.values, it));
+        let chain =
+            std::iter::successors(Some(Value::Inst(load)), |&value| next(&self.values, value));
         let end = chain.last().expect("the chain starts at the load");
         let mut link = Value::Inst(load);
         while let (Value::Inst(inst), Some(following)) = (link, next(&self.values, link)) {
@@ -167,7 +175,8 @@ impl<'a> Rewriter<'a> {
             {
                 let users = editor.uses(Value::Inst(phi)).map(|at| at.user);
                 let is_new = |user: &Inst| user.index() >= self.body.inst_count();
-                pending.extend(users.filter(is_new).filter(|&it| editor.inst(it).op == Op::Phi));
+                pending
+                    .extend(users.filter(is_new).filter(|&user| editor.inst(user).op == Op::Phi));
                 editor.replace_all_uses(Value::Inst(phi), value);
                 editor.erase(phi);
                 self.released.extend(allocation_of(editor, value));
@@ -200,10 +209,14 @@ fn is_defined_everywhere(editor: &Editor, value: Value) -> bool {
     use ConstKind::*;
     let cx = editor.cx;
     match value {
-        Value::Const(it) => matches!(cx[it].kind, Int(_) | Float(_) | Null | Zero | Slot(_)),
-        Value::Param(it) => editor.signature(cx).params[it as usize].has(cx, AttrKind::NoUndef),
-        Value::Inst(it) => {
-            editor.block_of(it).index() == 0 && allocated_type(cx, editor, it).is_some()
+        Value::Const(constant) => {
+            matches!(cx[constant].kind, Int(_) | Float(_) | Null | Zero | Slot(_))
+        }
+        Value::Param(index) => {
+            editor.signature(cx).params[index as usize].has(cx, AttrKind::NoUndef)
+        }
+        Value::Inst(inst) => {
+            editor.block_of(inst).index() == 0 && allocated_type(cx, editor, inst).is_some()
         }
         Value::Block(_) | Value::Metadata(_) => false,
     }

@@ -33,7 +33,7 @@ impl Refusal {
 pub(super) enum Effect {
     Load,
     Store,
-    /// Leaves them uninitialized, as the allocation itself and `llvm.lifetime.start` do.
+    /// Leaves the contents uninitialized, as the allocation itself and `llvm.lifetime.start` do.
     Reset,
 }
 
@@ -50,7 +50,7 @@ enum Role {
 /// The uses of one promotable allocation.
 #[derive(Default)]
 pub(super) struct Uses {
-    /// In the order of the text.
+    /// The loads, stores and resets, in the order of the text.
     pub(super) accesses: Vec<(Inst, Effect)>,
     /// The allocation and its views.
     pub(super) pointers: Vec<Inst>,
@@ -103,7 +103,9 @@ pub(crate) fn survey(cx: &Context, body: &Body) -> Vec<(Inst, Option<(Inst, Refu
         return found;
     }
     let mut owners = Table::filled(body.inst_count(), u32::MAX);
-    (0..).zip(&found).for_each(|(owner, &(inst, _))| owners[inst] = owner);
+    for (owner, &(inst, _)) in (0..).zip(&found) {
+        owners[inst] = owner;
+    }
     for user in body.all_insts() {
         for (index, operand) in (0..).zip(body.operands(user)) {
             if let Value::Inst(pointer) = *operand
@@ -121,7 +123,7 @@ pub(crate) fn survey(cx: &Context, body: &Body) -> Vec<(Inst, Option<(Inst, Refu
     found
 }
 
-/// `None` unless `inst` is an allocation.
+/// The type that `inst` allocates, or why it cannot be promoted. `None` if it is no allocation.
 #[inline]
 pub(super) fn allocated_type(
     cx: &Context,
@@ -129,8 +131,10 @@ pub(super) fn allocated_type(
     inst: Inst,
 ) -> Option<Result<Type, Refusal>> {
     match code.inst(inst).op {
-        Op::Alloca(it) if it.in_alloca || it.swift_error => Some(Err(Refusal::PartOfCall)),
-        Op::Alloca(it) => Some(Ok(it.ty)),
+        Op::Alloca(alloca) if alloca.in_alloca || alloca.swift_error => {
+            Some(Err(Refusal::PartOfCall))
+        }
+        Op::Alloca(alloca) => Some(Ok(alloca.ty)),
         Op::Call(call)
             if code.operands(inst).len() == 1
                 && code.intrinsic(cx, inst) == Some(Intrinsic::StructuredAlloca) =>
@@ -143,7 +147,9 @@ pub(super) fn allocated_type(
 
 /// Whether `inst` gives the address of its first operand again.
 pub(super) fn is_view(cx: &Context, code: &Code, inst: Inst) -> bool {
-    let is_zero = |index: &Value| index.as_const().and_then(|it| cx.unsigned_value(it)) == Some(0);
+    let is_zero = |index: &Value| {
+        index.as_const().and_then(|constant| cx.unsigned_value(constant)) == Some(0)
+    };
     let keeps_address = match code.inst(inst).op {
         Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast) => true,
         Op::Gep(_) => code.operands(inst)[1..].iter().all(is_zero),
@@ -154,11 +160,15 @@ pub(super) fn is_view(cx: &Context, code: &Code, inst: Inst) -> bool {
 
 #[inline]
 fn role(cx: &Context, code: &Code, Use { user, index }: Use, ty: Type) -> Result<Role, Refusal> {
-    let whole = |access: Access, accessed, effect| match access.volatile {
-        true => Err(Refusal::Volatile),
-        false if accessed != ty => Err(Refusal::NotWhole),
-        // An ordering means nothing on memory that no other thread can reach.
-        false => Ok(Role::Access(effect)),
+    let whole = |access: Access, accessed, effect| {
+        if access.volatile {
+            Err(Refusal::Volatile)
+        } else if accessed != ty {
+            Err(Refusal::NotWhole)
+        } else {
+            // An ordering means nothing on memory that no other thread can reach.
+            Ok(Role::Access(effect))
+        }
     };
     match code.inst(user).op {
         Op::Load(access) => whole(access, code.inst(user).ty, Effect::Load),
