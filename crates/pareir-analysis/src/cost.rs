@@ -1,6 +1,7 @@
 //! How many bytes of machine code and unwind tables a piece of IR becomes.
 
 mod aarch64;
+mod arguments;
 mod cautious;
 mod cortex_m;
 mod functions;
@@ -10,8 +11,9 @@ mod table;
 mod wasm32;
 mod x86_64;
 
-use pareir_ir::{Architecture, ArmProfile, AttrKind, AttrSet, ConstKind, Context, Target, Value};
+use pareir_ir::{Architecture, ArmProfile, AttrKind, AttrSet, Context, Target};
 
+pub use self::arguments::ArgumentKind;
 pub use self::functions::has_frame_pointer;
 pub use self::instructions::Sizer;
 use self::table::CostTable;
@@ -20,39 +22,6 @@ use self::table::CostTable;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct CostModel {
     table: &'static CostTable,
-}
-
-/// What a call passes, as far as its size depends on it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum ArgumentKind {
-    /// A value worked out at run time.
-    Register,
-    Undefined,
-    Zero,
-    /// A number that fits 8 bits.
-    Small,
-    /// A number that fits 32 bits.
-    Wide,
-    Huge,
-    /// An address, or a constant that is loaded from one.
-    Symbol,
-}
-
-impl ArgumentKind {
-    #[inline]
-    pub fn of(cx: &Context, value: Value) -> Self {
-        let Some(constant) = value.as_const() else { return Self::Register };
-        match (&cx[constant].kind, cx.signed_value(constant)) {
-            (ConstKind::Undef | ConstKind::Poison | ConstKind::None, _) => Self::Undefined,
-            (ConstKind::Null | ConstKind::Zero | ConstKind::Float(0), _) | (_, Some(0)) => {
-                Self::Zero
-            }
-            (_, Some(-0x80..0x80)) => Self::Small,
-            (_, Some(-0x8000_0000..0x1_0000_0000)) => Self::Wide,
-            (_, Some(_)) => Self::Huge,
-            _ => Self::Symbol,
-        }
-    }
 }
 
 impl CostModel {

@@ -22,10 +22,7 @@ mod inductions;
 mod ranges;
 mod reuse;
 
-use pareir_ir::{
-    AttrKind, BinaryOp, Block, Body, CastOp, Cfg, Const, ConstKind, Context, DominatorTree,
-    FactsData, Flags, Id, Inst, InstData, IntPredicate, Lists, Op, Table, Type, TypeData, Value,
-};
+use pareir_ir::{Block, Body, Context, Inst, Table};
 use rustc_hash::FxHashMap;
 
 pub use self::algebra::Algebra;
@@ -33,7 +30,7 @@ use self::evaluate::Evaluator;
 use self::expr::truncated;
 pub use self::expr::{Expr, ExprData, ExprKind, Extreme, Recurrence, Terms};
 use self::ranges::Interval;
-use crate::{Analyses, LoopId, Loops, Sizes, wrap_to_index};
+use crate::{Analyses, LoopId};
 
 /// The expressions and trip counts of one function. Read them through an [`Algebra`], which can
 /// also build further expressions.

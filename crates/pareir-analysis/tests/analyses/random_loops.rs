@@ -5,6 +5,7 @@ mod generator;
 mod machine;
 
 use pareir_analysis::{Algebra, FreshAnalyses, Induction, LoopExit, Recurrence};
+use pareir_ir::{Context, Id, Value};
 
 use self::machine::{Run, fits, read};
 use crate::with_function;

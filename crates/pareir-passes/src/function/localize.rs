@@ -11,7 +11,7 @@
 use std::iter::successors;
 
 use pareir_analysis::Analyses;
-use pareir_ir::{Body, Context, Editor, Id, Inst, InstData, Op, Position, Use, Value};
+use pareir_ir::{Body, Context, Editor, Id, Inst, Op, Position, Use, Value};
 
 use crate::framework::Build;
 use crate::{FunctionPass, Outcome, PassInfo, Report};

@@ -24,7 +24,7 @@ use self::survey::Survey;
 use crate::framework::Build;
 use crate::utils::scalar::speculate::Speculator;
 use crate::utils::structured;
-use crate::{Driver, FunctionPass, Outcome, PassInfo, Report};
+use crate::{FunctionPass, Outcome, PassInfo, Report};
 
 pub(crate) const INFO: PassInfo = PassInfo {
     name: "logical-sroa",

@@ -30,7 +30,7 @@ use self::survey::Site;
 use self::sweeps::Memory;
 use crate::framework::Build;
 use crate::utils::dead_code;
-use crate::{Driver, Expander, FunctionPass, Outcome, PassInfo, Report};
+use crate::{Expander, FunctionPass, Outcome, PassInfo, Report};
 
 pub(crate) const INFO: PassInfo = PassInfo {
     name: "loop-idiom",

@@ -21,7 +21,7 @@ use crate::framework::Build;
 use crate::utils::structured::{
     StructuredGep, allocated_type, constant_index, is_bit_packed, mentions,
 };
-use crate::{FunctionPass, Outcome, PassInfo, Remark, Report, Summary};
+use crate::{FunctionPass, Outcome, PassInfo, Remark, Report};
 
 pub(crate) const INFO: PassInfo = PassInfo {
     name: "lower-structured",

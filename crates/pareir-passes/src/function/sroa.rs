@@ -10,6 +10,7 @@
 
 mod allocate;
 mod cuts;
+mod events;
 mod memory;
 mod merges;
 mod pieces;
@@ -19,15 +20,15 @@ mod slices;
 mod values;
 
 use pareir_analysis::Analyses;
-use pareir_ir::{Body, Context, Editor, Inst, MdSlot};
+use pareir_ir::{Body, Context, Editor};
 
+use self::events::Refusal;
 use self::pieces::Pieces;
 use self::shapes::Shapes;
 use self::slices::Slices;
 use crate::framework::Build;
 use crate::utils::scalar;
-use crate::utils::scalar::speculate::Obstacle;
-use crate::{Driver, FunctionPass, Outcome, PassInfo, Plan, Remark, Report};
+use crate::{FunctionPass, Outcome, PassInfo, Report};
 
 pub(crate) const INFO: PassInfo = PassInfo {
     name: "sroa",
@@ -39,34 +40,6 @@ pub(crate) const INFO: PassInfo = PassInfo {
 
 /// Each round frees one more level of locals that point to locals. The limit keeps time linear.
 const MAX_ROUNDS: usize = 16;
-
-/// Why an allocation stays as it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Refusal {
-    Escapes,
-    UnknownSize,
-    VariableIndex,
-    OutOfBounds,
-    StaysInMemory,
-    Merged(Obstacle),
-}
-
-impl Refusal {
-    fn remark(self, location: Option<MdSlot>) -> Remark {
-        let (name, reason) = match self {
-            Self::Escapes => ("Escapes", "the address escapes"),
-            Self::UnknownSize => ("UnknownSize", "the allocation or an access has no known size"),
-            Self::VariableIndex => ("VariableIndex", "a variable index may reach any of the bytes"),
-            Self::OutOfBounds => ("OutOfBounds", "an access runs outside the allocation"),
-            Self::StaysInMemory => (
-                "StaysInMemory",
-                "the bytes are volatile, copied in bulk, or read as types that do not convert",
-            ),
-            Self::Merged(obstacle) => ("Merged", obstacle.reason()),
-        };
-        Remark { passed: false, name, reason, location }
-    }
-}
 
 struct Sroa;
 
@@ -81,7 +54,7 @@ impl FunctionPass for Sroa {
             let body = latest.as_ref().unwrap_or(input);
             let mut found = Slices::find(shapes, body);
             let split = split(shapes, body, &mut found, &mut report);
-            missed = missed_remarks(body, &found);
+            missed = events::missed_remarks(body, &found);
             if split.is_none() && !found.has_promotable {
                 break;
             }
@@ -93,11 +66,6 @@ impl FunctionPass for Sroa {
         report.remarks.append(&mut missed);
         Outcome { body: latest, report }
     }
-}
-
-fn missed_remarks(body: &Body, found: &Slices) -> Vec<Remark> {
-    let remark = |&(inst, refusal): &(Inst, Refusal)| refusal.remark(body.inst(inst).location);
-    found.refused.iter().map(remark).collect()
 }
 
 /// One round of splitting. Where loads can move up through phis and selects, the round does only
@@ -122,10 +90,7 @@ fn split(shapes: Shapes, body: &Body, found: &mut Slices, report: &mut Report) -
         if pieces.keeps_whole(local) {
             found.refused.push((local.inst, Refusal::StaysInMemory));
         } else {
-            let name = "Split";
-            let reason = "split an allocation by the bytes that are used";
-            let location = body.inst(local.inst).location;
-            report.remarks.push(Remark { passed: true, name, reason, location });
+            report.remarks.push(events::split_remark(body.inst(local.inst)));
             count += 1;
         }
     }

@@ -19,7 +19,7 @@ use pareir_analysis::Analyses;
 use pareir_ir::{Block, Body, Cfg, Code, Context, Editor, Inst, Table};
 
 use crate::framework::Build;
-use crate::{Driver, FunctionPass, Outcome, PassInfo, Report};
+use crate::{FunctionPass, Outcome, PassInfo, Report};
 
 pub(crate) const INFO: PassInfo = PassInfo {
     name: "tidy",

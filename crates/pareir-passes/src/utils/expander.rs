@@ -3,13 +3,8 @@
 mod emit;
 mod existing;
 
-use pareir_analysis::{
-    Algebra, Analyses, Expr, ExprData, ExprKind, Extreme, LoopId, Terms, wrap_to_index,
-};
-use pareir_ir::{
-    BinaryOp, Block, CastOp, Checkpoint, Editor, Flags, Id, Inst, InstData, IntPredicate, Op,
-    Position, Type, Value,
-};
+use pareir_analysis::{Algebra, Expr, LoopId};
+use pareir_ir::{Checkpoint, Editor, Inst, Op, Value};
 use rustc_hash::FxHashMap;
 
 /// Dropping an expander without [`Self::commit`] undoes all that was done through it: inserted

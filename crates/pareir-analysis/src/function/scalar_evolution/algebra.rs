@@ -3,13 +3,13 @@
 use std::cell::OnceCell;
 use std::ops::{Deref, Index};
 
+use pareir_ir::{Body, Cfg, Context, DominatorTree, Inst, Lists, Type, TypeData, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::{
-    Analyses, Body, Cfg, Context, DominatorTree, Expr, ExprData, ExprKind, Extreme, Inst, Interval,
-    Lists, LoopId, Loops, Recurrence, ScalarEvolution, Terms, Type, TypeData, Value, truncated,
-    wrap_to_index,
+    Expr, ExprData, ExprKind, Extreme, Interval, Recurrence, ScalarEvolution, Terms, truncated,
 };
+use crate::{Analyses, LoopId, Loops, wrap_to_index};
 
 /// A function's scalar evolution, with room for more expressions. The operands of an operation
 /// have the same width, and are integers unless it says otherwise.

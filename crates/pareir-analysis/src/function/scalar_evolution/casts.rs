@@ -1,6 +1,9 @@
 //! Changes the width of expressions.
 
-use super::{Algebra, Block, CastOp, Expr, ExprKind, Interval, Recurrence, wrap_to_index};
+use pareir_ir::{Block, CastOp};
+
+use super::{Algebra, Expr, ExprKind, Interval, Recurrence};
+use crate::wrap_to_index;
 
 impl Algebra<'_> {
     /// The integer `expr`, zero-extended or truncated to `bits`, which is at most 64.

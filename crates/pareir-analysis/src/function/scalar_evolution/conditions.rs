@@ -1,8 +1,9 @@
 //! Reads the conditions of branches.
 
-use super::{
-    Analyses, BinaryOp, Block, CastOp, Evaluator, Expr, IntPredicate, LoopId, Op, Type, Value,
-};
+use pareir_ir::{BinaryOp, Block, CastOp, IntPredicate, Op, Type, Value};
+
+use super::{Evaluator, Expr};
+use crate::LoopId;
 
 /// How many wrappers of a condition, and how many dominators of a loop, are looked at.
 const DEPTH: usize = 12;

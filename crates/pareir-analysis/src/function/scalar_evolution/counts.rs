@@ -1,8 +1,10 @@
 //! Solves an exit test for the round in which it first fails.
 
+use pareir_ir::IntPredicate;
+
 use super::conditions::{Comparison, Order};
 use super::exits::{ExitTest, MOST_TESTS};
-use super::{Analyses, Evaluator, Expr, Extreme, IntPredicate, Interval, PassedTest, Recurrence};
+use super::{Evaluator, Expr, Extreme, Interval, PassedTest, Recurrence};
 
 impl Evaluator<'_> {
     pub(super) fn count(&mut self, test: ExitTest) -> Option<Expr> {

@@ -1,6 +1,9 @@
 //! Writes expressions for people to read.
 
-use super::{Algebra, Analyses, Expr, ExprData, ExprKind, Recurrence, Value, wrap_to_index};
+use pareir_ir::Value;
+
+use super::{Algebra, Expr, ExprData, ExprKind, Recurrence};
+use crate::wrap_to_index;
 
 impl Algebra<'_> {
     /// A recurrence is `{start,+,step}<header>`. `name` spells a value or a block.

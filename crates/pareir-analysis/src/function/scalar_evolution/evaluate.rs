@@ -2,13 +2,14 @@
 
 use std::ops::{Deref, DerefMut};
 
+use pareir_ir::{
+    BinaryOp, Block, CastOp, Const, ConstKind, Flags, Inst, Op, Type, TypeData, Value,
+};
 use rustc_hash::FxHashMap;
 
 use super::inductions::Increment;
-use super::{
-    Algebra, Analyses, BinaryOp, Block, CastOp, Const, ConstKind, Evaluated, Expr, ExprKind,
-    Extreme, Flags, Inst, LoopId, Op, ScalarEvolution, Sizes, Type, TypeData, Value,
-};
+use super::{Algebra, Evaluated, Expr, ExprKind, Extreme, ScalarEvolution};
+use crate::{LoopId, Sizes};
 
 /// A value whose expression would have more nodes than this is not looked into.
 const LARGEST_EXPRESSION: u32 = 40;

@@ -1,10 +1,10 @@
 //! Finds the tests by which a loop is left.
 
+use pareir_ir::{AttrKind, Block, FactsData, Inst, IntPredicate, Op, Table, Value};
+
 use super::conditions::Comparison;
-use super::{
-    Analyses, AttrKind, Block, Evaluator, FactsData, Induction, Inst, IntPredicate, LoopExit,
-    LoopId, Op, Table, Value,
-};
+use super::{Evaluator, Induction, LoopExit};
+use crate::LoopId;
 
 /// How many of the exit tests of one loop are used to rule out wrapping.
 pub(super) const MOST_TESTS: usize = 8;

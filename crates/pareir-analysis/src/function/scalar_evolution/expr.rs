@@ -1,9 +1,10 @@
 //! The form of expressions.
 
 use la_arena::Idx;
+use pareir_ir::{CastOp, Value};
 use smallvec::SmallVec;
 
-use super::{CastOp, LoopId, Value};
+use crate::LoopId;
 
 /// Equal expressions of one function have equal ids. They count up in the order in which the body
 /// gives rise to them, so unlike interned ids they are the same in every run.

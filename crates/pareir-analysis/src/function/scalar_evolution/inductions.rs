@@ -1,9 +1,9 @@
 //! Finds the phis that are recurrences, and follows what flags promise about them.
 
-use super::{
-    Analyses, BinaryOp, Block, CastOp, Evaluated, Evaluator, Expr, Flags, Induction, Inst,
-    InstData, Interval, LoopId, Op, Recurrence, Value,
-};
+use pareir_ir::{BinaryOp, Block, CastOp, Flags, Inst, InstData, Op, Value};
+
+use super::{Evaluated, Evaluator, Expr, Induction, Interval, Recurrence};
+use crate::LoopId;
 
 /// How many casts and phis, or how many operations on a recurrence, are looked through.
 const DEPTH: usize = 8;

@@ -1,8 +1,9 @@
 //! Bounds on the values of expressions.
 
-use super::{
-    Algebra, Analyses, Block, CastOp, Expr, ExprKind, LoopId, PassedTest, Recurrence, wrap_to_index,
-};
+use pareir_ir::{Block, CastOp};
+
+use super::{Algebra, Expr, ExprKind, PassedTest, Recurrence};
+use crate::{LoopId, wrap_to_index};
 
 /// The numbers from `low` to `high`, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

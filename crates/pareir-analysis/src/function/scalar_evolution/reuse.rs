@@ -1,8 +1,9 @@
 //! Decides whether an instruction can stand for an expression.
 
-use super::{
-    Algebra, Analyses, ConstKind, Evaluated, Expr, ExprKind, Id, Inst, Lists, LoopId, Op, Value,
-};
+use pareir_ir::{ConstKind, Id, Inst, Lists, Op, Value};
+
+use super::{Algebra, Evaluated, Expr, ExprKind};
+use crate::LoopId;
 
 const MOST_INSTRUCTIONS: usize = 16;
 

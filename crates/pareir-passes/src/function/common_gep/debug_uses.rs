@@ -1,7 +1,7 @@
 //! Keeps a variable visible when the GEP that held it has gone.
 
 use pareir_ir::{
-    DebugKind, DebugOp, Editor, Id, MdSlotData, Metadata, Node, NodeKind, Op, Shape, Use, Value,
+    DebugKind, DebugOp, Editor, MdSlotData, Metadata, Node, NodeKind, Op, Shape, Use, Value,
 };
 
 /// Makes the debug use `at` stand for `start + bytes`, if its expression does no arithmetic yet.

@@ -5,7 +5,7 @@ mod hoist;
 use std::cell::OnceCell;
 
 use pareir_analysis::{Analyses, GepNodeId, GepParent, Loops};
-use pareir_ir::{Block, Body, DominatorTree, Id, Inst, Op, Table, Value};
+use pareir_ir::{Block, Body, DominatorTree, Inst, Op, Table, Value};
 
 use self::hoist::Hoister;
 use super::events::{Change, Refusal};

@@ -1,8 +1,8 @@
 //! Carries out a schedule.
 
-use pareir_analysis::{Analyses, GepNodeId, GepParent};
+use pareir_analysis::{GepNodeId, GepParent};
 use pareir_ir::{
-    Body, DominatorTree, Editor, Id, Inst, InstData, LocalName, MdSlot, MdSlotData, Op, Position,
+    Body, DominatorTree, Editor, Inst, InstData, LocalName, MdSlot, MdSlotData, Op, Position,
     Table, Type, Use, Value,
 };
 use rustc_hash::FxHashMap;

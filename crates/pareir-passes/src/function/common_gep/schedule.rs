@@ -4,7 +4,7 @@ use la_arena::Idx;
 use pareir_analysis::{
     GepMemberId, GepNodeId, GepParent, GepStep, joined_gep_flags, wrap_to_index,
 };
-use pareir_ir::{Flags, Id, Inst, InstData, Op, Table, Type, Value};
+use pareir_ir::{Flags, Inst, InstData, Op, Table, Type, Value};
 use smallvec::SmallVec;
 
 use super::Input;

@@ -4,7 +4,7 @@
 
 use pareir_analysis::is_lifetime_marker;
 use pareir_ir::{
-    Access, Body, Code, Context, Id, Inst, Intrinsic, Op, Table, Type, TypeData, Use, Value,
+    Access, Body, Code, Context, Inst, Intrinsic, Op, Table, Type, TypeData, Use, Value,
 };
 
 use super::events::Refusal;

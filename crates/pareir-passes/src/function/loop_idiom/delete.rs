@@ -1,12 +1,12 @@
 //! Deletes the loops that have nothing left to do.
 
-use pareir_analysis::{Algebra, Analyses, Effects, LoopId, Touch};
+use pareir_analysis::{Algebra, Effects, LoopId, Touch};
 use pareir_ir::{Block, Body, Editor, Op, Position, Use, Value};
 
 use super::prepare::{phis, retarget};
 use super::{Input, events};
 use crate::utils::dead_code;
-use crate::{Driver, Expander, Report, Summary};
+use crate::{Expander, Report};
 
 /// Looks at the loops with these headers, which have a preheader and are known to end. Also returns
 /// whether a deleted loop was inside another.

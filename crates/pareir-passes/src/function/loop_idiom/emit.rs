@@ -8,7 +8,7 @@ use pareir_ir::{
 
 use super::events::Routine;
 use super::idioms::{Idiom, Source, Start};
-use crate::{Expander, Summary};
+use crate::Expander;
 
 /// Replaces the writes of `idiom` with one call, and returns their operands. `None` leaves the
 /// function as it was.

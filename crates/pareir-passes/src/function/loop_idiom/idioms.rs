@@ -1,13 +1,13 @@
 //! Decides which candidates of a loop become which call.
 
-use pareir_analysis::{Algebra, Analyses, Expr, Touch};
+use pareir_analysis::{Algebra, Expr, Touch};
 use pareir_ir::{Align, Inst, Use, Value};
 
 use super::candidates::{Candidate, Content, Operand};
 use super::events::{Refusal, Routine};
 use super::survey::Site;
 use super::sweeps::{Memory, Rounds, Sweep};
-use crate::{Driver, Report};
+use crate::Report;
 
 /// The widest element that the atomic `memcpy` has a library routine for.
 const MAX_ATOMIC_BYTES: u64 = 16;

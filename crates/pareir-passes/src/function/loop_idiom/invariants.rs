@@ -1,6 +1,6 @@
 //! Finds what a loop computes or loads again in each round, though it cannot change.
 
-use pareir_analysis::{Aliases, Analyses, Effects, LoopId, Touch};
+use pareir_analysis::{Aliases, Effects, LoopId, Touch};
 use pareir_ir::{BinaryOp, Block, CastOp, Inst, Op, Value};
 
 use super::Input;

@@ -1,6 +1,6 @@
 //! Finds the loops that are worth the cost of scalar evolution.
 
-use pareir_analysis::{Aliases, Analyses, LoopId, always_continues};
+use pareir_analysis::{Aliases, LoopId, always_continues};
 use pareir_ir::{Block, CastOp, Inst, MAX_NESTING, Op, Value};
 
 use super::Input;

@@ -3,8 +3,7 @@
 use std::cell::OnceCell;
 
 use pareir_analysis::{
-    Algebra, Aliases, Analyses, Expr, LoopExit, LoopId, MemoryRange, Recurrence, Sizes, Touch,
-    TypeTag,
+    Algebra, Aliases, Expr, LoopExit, LoopId, MemoryRange, Recurrence, Sizes, Touch, TypeTag,
 };
 use pareir_ir::{Block, Body, Context, Inst, Lists, Use, uses_of_results};
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pareir_ir::{Body, Editor, Id, Op, Type, Value};
+use pareir_ir::{Body, Editor, Op, Type, Value};
 
 use super::allocate;
 use super::memory::Address;

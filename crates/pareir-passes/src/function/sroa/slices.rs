@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use pareir_ir::{
-    Access, Align, Allocation, Body, CastOp, Id, Inst, Intrinsic, Lists, Op, Type, Use, Value,
+    Access, Align, Allocation, Body, CastOp, Inst, Intrinsic, Lists, Op, Type, Use, Value,
     uses_of_results,
 };
 use rustc_hash::FxHashMap;

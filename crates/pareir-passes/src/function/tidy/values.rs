@@ -1,7 +1,7 @@
 //! Removes the instructions that make no difference.
 
 use pareir_analysis::{Effects, Touch, always_continues, instruction_refusal};
-use pareir_ir::{Body, Code, Context, Id, Inst, InstData, Table, Type, Use, Value};
+use pareir_ir::{Body, Code, Context, Inst, InstData, Table, Type, Use, Value};
 
 use super::{Input, LazyEditor};
 use crate::Report;

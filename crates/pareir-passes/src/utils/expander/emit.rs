@@ -1,9 +1,9 @@
 //! Inserts the instructions that compute an expression.
 
-use super::{
-    Algebra, BinaryOp, Block, CastOp, Expander, Expr, ExprData, ExprKind, Extreme, Inst, InstData,
-    IntPredicate, LoopId, Op, Position, Terms, Type, Value, wrap_to_index,
-};
+use pareir_analysis::{Algebra, Expr, ExprData, ExprKind, Extreme, LoopId, Terms, wrap_to_index};
+use pareir_ir::{BinaryOp, Block, CastOp, Inst, InstData, IntPredicate, Op, Position, Type, Value};
+
+use super::Expander;
 
 impl Expander<'_, '_, '_> {
     pub(super) fn emit(&mut self, expr: Expr, before: Inst) -> Option<Value> {

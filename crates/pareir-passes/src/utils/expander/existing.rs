@@ -1,6 +1,9 @@
 //! Uses the values that a function already has.
 
-use super::{Algebra, Block, Expander, Expr, ExprKind, Flags, Id, Inst, Op, Value};
+use pareir_analysis::{Algebra, Expr, ExprKind};
+use pareir_ir::{Block, Flags, Id, Inst, Op, Value};
+
+use super::Expander;
 
 impl Expander<'_, '_, '_> {
     /// An instruction that already computes `expr`.

@@ -4,7 +4,7 @@ mod expression;
 mod home;
 mod values;
 
-use pareir_ir::{DebugKind, Editor, Id, Inst, InstData, Metadata, Op, Position, Type, Use, Value};
+use pareir_ir::{DebugKind, Editor, Inst, InstData, Metadata, Op, Position, Type, Use, Value};
 
 use self::expression::{DEREF, PLUS, word};
 use self::home::{Home, id_of_instruction, id_of_record};
