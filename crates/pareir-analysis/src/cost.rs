@@ -95,7 +95,8 @@ impl CostModel {
         self.table.frame + if described { self.table.unwind_frame } else { 0 }
     }
 
-    /// The bytes of a function that passes its `parameters` on to another, followed by `extra` ones.
+    /// The bytes of a function that passes its `parameters` on to another, followed by `extra`
+    /// ones.
     pub fn stub(
         self,
         cx: &Context,

@@ -47,8 +47,8 @@ impl CostModel {
         i32::try_from(rows).unwrap_or(i32::MAX) - FRAME_POINTER
     }
 
-    /// How many pushes `inst` takes: one for each argument on the stack, and under `minsize` one for
-    /// each small number, which is loaded by a push and a pop.
+    /// How many pushes `inst` takes: one for each argument on the stack, and under `minsize` one
+    /// for each small number, which is loaded by a push and a pop.
     fn pushes(self, cx: &Context, body: &Body, inst: Inst) -> usize {
         let is_small = |value: &&Value| ArgumentKind::of(cx, **value) == ArgumentKind::Small;
         let (loaded, on_stack) = match body.inst(inst).op {

@@ -64,7 +64,8 @@ pub(super) struct CostTable {
     pub(super) always_unwinds: bool,
     /// Whether a stub must push each parameter that it passes on.
     pub(super) is_stack_machine: bool,
-    /// Whether an ELF unwind entry has a row for each push and pop, unless there is a frame pointer.
+    /// Whether an ELF unwind entry has a row for each push and pop, unless there is a frame
+    /// pointer.
     pub(super) unwind_entry_tracks_pushes: bool,
     /// The bytes that a rewrite must save.
     pub(super) margin: u32,

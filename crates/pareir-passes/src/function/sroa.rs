@@ -47,7 +47,8 @@ impl FunctionPass for Sroa {
     fn run(&self, cx: &Context, input: &Body, analyses: &dyn Analyses) -> Outcome {
         let shapes = Shapes::new(cx, input);
         let mut report = Report::default();
-        // Promotion comes first: it takes most allocations, and shows where the others' addresses go.
+        // Promotion comes first: it takes most allocations, and shows where the others' addresses
+        // go.
         let mut latest = scalar::promote(cx, input, analyses, &mut report);
         let mut missed = Vec::new();
         for _ in 0..MAX_ROUNDS {
@@ -71,7 +72,7 @@ impl FunctionPass for Sroa {
 /// One round of splitting. Where loads can move up through phis and selects, the round does only
 /// that, which frees more allocations for the next.
 fn split(shapes: Shapes, body: &Body, found: &mut Slices, report: &mut Report) -> Option<Body> {
-    let speculations = merges::plan(shapes, body, found);
+    let speculations = merges::choose(shapes, body, found);
     if !speculations.is_empty() {
         let mut editor = Editor::new(shapes.cx, body);
         for speculation in &speculations {
@@ -84,7 +85,7 @@ fn split(shapes: Shapes, body: &Body, found: &mut Slices, report: &mut Report) -
         return None;
     }
 
-    let pieces = Pieces::plan(shapes, found);
+    let pieces = Pieces::new(shapes, found);
     let mut count = 0;
     for local in &found.locals {
         if pieces.keeps_whole(local) {

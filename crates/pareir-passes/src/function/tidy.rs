@@ -58,7 +58,8 @@ struct Input<'a> {
 }
 
 impl Input<'_> {
-    /// Whether the edge leads to a block no later in reverse postorder. Every cycle has such an edge.
+    /// Whether the edge leads to a block no later in reverse postorder. Every cycle has such an
+    /// edge.
     fn goes_back(self, from: Block, to: Block) -> bool {
         self.ranks[to] <= self.ranks[from]
     }

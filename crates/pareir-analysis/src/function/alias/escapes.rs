@@ -8,7 +8,8 @@ use pareir_ir::{
 use super::Aliases;
 use crate::function::effects::{is_memory_routine, is_volatile_call};
 
-/// The pointers that escape. One that escapes anywhere in the function counts as escaped everywhere.
+/// The pointers that escape. One that escapes anywhere in the function counts as escaped
+/// everywhere.
 pub(super) struct Escapes {
     results: Table<Inst, bool>,
     params: Vec<bool>,

@@ -11,7 +11,8 @@ impl Algebra<'_> {
         self.resize(expr, bits, false, None)
     }
 
-    /// `expr`, extended or truncated to `bits`. With `at`, the result need only be right in that block.
+    /// `expr`, extended or truncated to `bits`. With `at`, the result need only be right in that
+    /// block.
     pub(super) fn resize(
         &mut self,
         expr: Expr,

@@ -9,7 +9,7 @@ use super::slices::Slices;
 use crate::utils::scalar::speculate::{Speculation, Speculator};
 
 /// The loads to move. An allocation with a merge that has to stay is refused instead.
-pub(super) fn plan(shapes: Shapes, body: &Body, found: &mut Slices) -> Vec<Speculation> {
+pub(super) fn choose(shapes: Shapes, body: &Body, found: &mut Slices) -> Vec<Speculation> {
     if found.merges.is_empty() {
         return Vec::new();
     }

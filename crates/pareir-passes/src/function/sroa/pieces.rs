@@ -43,7 +43,7 @@ pub(super) struct Pieces {
 }
 
 impl Pieces {
-    pub(super) fn plan(shapes: Shapes, found: &Slices) -> Self {
+    pub(super) fn new(shapes: Shapes, found: &Slices) -> Self {
         let typed = cuts::typed_ranges(shapes, found);
         let cuts = cuts::find(shapes, found, &typed);
         let piece = |ends: &[u64]| Piece { bytes: ends[0]..ends[1], fate: Fate::Memory };

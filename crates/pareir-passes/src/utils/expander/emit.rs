@@ -56,7 +56,8 @@ impl Expander<'_, '_, '_> {
         })
     }
 
-    /// One factor of a product. A loop's step is frozen, since poison times round 0 is still poison.
+    /// One factor of a product. A loop's step is frozen, since poison times round 0 is still
+    /// poison.
     fn factor(&mut self, factor: Expr, is_stepped: bool, before: Inst) -> Option<Value> {
         let value = self.value(factor, before)?;
         if !is_stepped || matches!(self.algebra[factor].kind, ExprKind::Round(_)) {

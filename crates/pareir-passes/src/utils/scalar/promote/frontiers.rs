@@ -21,8 +21,8 @@ const EMPTY: Heap = 0;
 
 #[derive(Clone, Copy)]
 struct HeapNode {
-    /// The block's depth in the dominator tree. Only the empty heap has depth zero, as no edge leads
-    /// to the entry.
+    /// The block's depth in the dominator tree. Only the empty heap has depth zero, as no edge
+    /// leads to the entry.
     depth: u32,
     block: Block,
     children: [Heap; 2],

@@ -138,8 +138,8 @@ impl<'a> Solver<'a> {
         }
     }
 
-    /// Solves the exposed loads within the subtree of `root`. Fails if a load can see the value with
-    /// which `root` is entered.
+    /// Solves the exposed loads within the subtree of `root`. Fails if a load can see the value
+    /// with which `root` is entered.
     fn solve_under(&mut self, tree: &DominatorTree, root: Block) -> Option<()> {
         self.find_sites(tree, root);
         for index in 0..self.exposed.len() {
