@@ -1,4 +1,4 @@
-//! Analyses of one function. Each is a plain value, worked out from a body or from other analyses,
+//! Analyses of a function or a module. Each is a plain value, worked out from a body or from other analyses,
 //! and equal for equal input, which is what lets a database stop recomputing at it.
 
 mod cost;
@@ -31,4 +31,10 @@ pub use function::scalar_evolution::{
     ScalarEvolution, Terms,
 };
 pub use function::sizes::Sizes;
+pub use module::call_graph::CallGraph;
+pub use module::components::{CallComponent, CallComponents};
 pub use module::overview::{Mentions, Overview, code, direct_callee};
+pub use module::overviews::Overviews;
+pub use module::pinned::{pinned_symbols, symbols_with_a_second_name};
+pub use module::profile::{HOT, hot_functions};
+pub use module::usage::{Usage, symbol_usage};

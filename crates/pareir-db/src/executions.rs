@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 
 macro_rules! queries {
     ($($query:ident = $name:literal,)*) => {
-        /// A query that does real work.
+        /// A query or a module analysis that does real work.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Query { $($query,)* }
 
@@ -28,6 +28,11 @@ queries! {
     Summary = "summary",
     Rewrite = "rewrite",
     Verify = "verify",
+    CallGraph = "call_graph",
+    CallComponents = "call_components",
+    Usage = "usage",
+    Pinned = "pinned",
+    Profile = "profile",
     OwnAnalysis = "own_analysis",
     OwnPass = "own_pass",
 }

@@ -8,6 +8,8 @@
 //!        |-> verify
 //!        |-> summary
 //!        |-> run_pass, rewritten -> another Version
+//!
+//! CallShape -> call_components
 //! ```
 //!
 //! A body holds all that a pass may read, so every query is keyed on content: an edit makes a new
@@ -16,6 +18,7 @@
 //! No query may use rayon: salsa keeps the running query in a thread-local.
 
 mod analyses;
+mod call_graph;
 mod database;
 mod executions;
 mod module_steps;
@@ -27,6 +30,7 @@ pub use self::analyses::{
     QueriedAnalyses, Shape, cfg, dominators, gep_classes, loops, post_dominators,
     region_candidates, scalar_evolution,
 };
+pub use self::call_graph::{CallShape, call_components};
 pub use self::database::{Database, Db};
 pub use self::executions::{Counters, Executions, Query};
 pub use self::module_steps::{rewritten, summary};

@@ -44,7 +44,8 @@ struct Rewrite<'db> {
 #[salsa::tracked]
 fn rewrite<'db>(db: &'db dyn Db, rewrite: Rewrite<'db>) -> Arc<Body> {
     db.record(Query::Rewrite);
-    Arc::new(rewrite.plan(db).0.apply(db.context(), rewrite.body(db)))
+    let PlanKey(plan) = rewrite.plan(db);
+    Arc::new(plan.apply(db.context(), rewrite.body(db)))
 }
 
 #[derive(Clone)]

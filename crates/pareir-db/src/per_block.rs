@@ -11,7 +11,7 @@ pub struct Block<'db> {
     content: BlockContent,
 }
 
-/// In the order of the body's blocks. Nothing asks for these unless it needs them, since making
+/// The blocks of a body, in its order. Nothing asks for them unless it needs them, since making
 /// them takes about as long as reading the function.
 #[salsa::tracked(returns(deref))]
 pub fn blocks<'db>(db: &'db dyn Db, version: Version<'db>) -> Vec<Block<'db>> {

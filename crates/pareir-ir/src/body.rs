@@ -146,6 +146,21 @@ impl Body {
         copy
     }
 
+    /// Whether the two bodies differ in nothing but the facts of their slots.
+    pub fn has_same_code(&self, other: &Self) -> bool {
+        let Code { target, facts, params, insts, operands, metadata, globals, .. } = &self.code;
+        *facts == other.facts
+            && *target == other.target
+            && globals.len() == other.globals.len()
+            && *operands == other.code.operands
+            && *insts == other.code.insts
+            && *params == other.code.params
+            && *metadata == other.code.metadata
+            && self.blocks == other.blocks
+            && self.code.name_bytes == other.code.name_bytes
+            && self.code.name_ends == other.code.name_ends
+    }
+
     /// Updates what the body knows about a symbol whose declaration changed.
     pub fn set_facts(&mut self, slot: GlobalSlot, facts: Facts) {
         self.code.globals[slot] = facts;

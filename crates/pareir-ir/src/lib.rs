@@ -45,6 +45,7 @@ pub use context::{
     Signature, Target, Type,
 };
 pub use edit::body::{Checkpoint, Editor, Position};
+pub use edit::module::{ModuleEditor, SymbolChange};
 pub use module::debug_schema::{
     CHECKSUMS, CONVENTIONS, CONVERT_OPERATION, EMISSION_KINDS, ENCODINGS, ENUM_KINDS,
     FIXED_POINT_KINDS, FLAGS, FieldClass, FieldKey, FieldSchema, Form, LANGUAGE_DIALECTS,
@@ -65,6 +66,7 @@ pub use target::{
     Architecture, ArmProfile, BuildSettings, ObjectFormat, StringRole, StringRoles, Subtarget,
     System, TargetData, Triple, Unpassable,
 };
+pub use verify::module::{ModuleFault, SymbolFault, verify_module};
 pub use verify::{VerifyError, check_constant_expr, verify};
 
 /// How deeply types, constants and inline metadata may nest. Code may recurse over them.

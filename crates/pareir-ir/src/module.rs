@@ -18,7 +18,7 @@ use crate::{
     Nodes, Target, TargetData, Type, UseListOrder, Value,
 };
 
-/// Cloning one shares its bodies and metadata.
+/// The symbols and metadata of one file of IR. A clone shares the bodies and metadata.
 #[derive(Clone, Debug)]
 pub struct Module {
     /// What wrote the bitcode that the module was read from; `None` if it was text.
@@ -34,7 +34,7 @@ pub struct Module {
     pub globals: Arena<Global>,
     /// Symbols that nothing refers to and that are not written. They stay so that ids hold.
     pub erased: FxHashSet<GlobalId>,
-    /// The sets that have a number, as in `#3`. Others are written where they are used.
+    /// The attribute sets that have a number, as in `#3`. Others are written where they are used.
     pub attribute_groups: Vec<(u32, AttrSet)>,
     pub named_metadata: Vec<(Name, Vec<Metadata>)>,
     pub nodes: Arc<Nodes>,
@@ -107,10 +107,12 @@ impl Module {
         if self.producer.is_some() { Format::Bitcode } else { Format::Text }
     }
 
-    /// Each key with its value.
+    /// The entries of `llvm.module.flags`: each key with its value.
     pub fn flags<'a>(&'a self, cx: &'a Context) -> impl Iterator<Item = (&'a [u8], Metadata)> {
-        let lists = self.named_metadata.iter().filter(|it| &cx[it.0] == b"llvm.module.flags");
-        lists.flat_map(|it| &it.1).filter_map(|&flag| match *self.nodes.get(cx, flag)?.fields {
+        let lists =
+            self.named_metadata.iter().filter(|&&(name, _)| &cx[name] == b"llvm.module.flags");
+        let flags = lists.flat_map(|(_, flags)| flags);
+        flags.filter_map(|&flag| match *self.nodes.get(cx, flag)?.fields {
             [_, key, value] => Some((key.value.as_bytes(cx)?, value.value)),
             _ => None,
         })
@@ -122,7 +124,7 @@ impl Module {
         self.target = cx.intern(&TargetData { build, ..cx[self.target].clone() });
     }
 
-    /// The orders of a function that hold if it is written in `format`. LLVM's two readers build
+    /// The use-list orders of a function that hold if it is written in `format`. LLVM's two readers build
     /// the same lists only for values whose uses are all in one function.
     pub fn use_list_orders_for<'a>(
         &self,
@@ -154,7 +156,7 @@ impl Module {
         if wanted.is_empty() {
             return;
         }
-        let mut taken: FxHashSet<Label> = self.symbols().map(|(_, it)| it.label).collect();
+        let mut taken: FxHashSet<Label> = self.symbols().map(|(_, global)| global.label).collect();
         for facts in wanted.iter().map(|&facts| &cx[facts]) {
             if let (Some(name), Some(signature)) = (facts.name, facts.signature())
                 && taken.insert(Label::Name(name))

@@ -19,6 +19,7 @@ mod control_flow;
 mod dominance;
 mod intrinsics;
 mod memory;
+pub(crate) mod module;
 mod operation;
 mod pads;
 mod type_name;

@@ -1,6 +1,7 @@
 //! What a pass is, and what it can ask of the engine that runs it.
 
 mod driver;
+mod module_analyses;
 mod module_report;
 mod options;
 mod pass;
@@ -8,6 +9,7 @@ mod report;
 mod table;
 
 pub use self::driver::{AnySummary, Driver, Plan, Summary, SummaryKind};
+pub use self::module_analyses::ModuleAnalysis;
 pub use self::module_report::{ModuleRemark, ModuleReport};
 pub use self::options::{OptionInfo, Options};
 pub(crate) use self::pass::Build;

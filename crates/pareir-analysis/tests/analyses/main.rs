@@ -2,6 +2,7 @@
 
 mod aliases;
 mod blocks;
+mod call_graph;
 mod costs;
 mod gep_classes;
 mod naive_twins;

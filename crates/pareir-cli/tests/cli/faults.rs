@@ -6,7 +6,7 @@ use crate::*;
 
 /// Each module pass, with those of its steps that work on one function.
 const MODULE_PASSES: [(&str, &[&str]); 6] = [
-    ("drop-unwind-tables", &["rewrite"]),
+    ("drop-unwind-tables", &[]),
     ("frame-pointers", &["summary"]),
     ("global-dce", &["summary"]),
     ("merge-constants", &[]),

@@ -4,6 +4,8 @@ mod data_layout;
 mod editor;
 mod editor_rollback;
 mod locations;
+mod module_editor;
+mod module_verifier;
 mod named_types;
 mod shapes;
 mod targets;

@@ -4,20 +4,14 @@ use std::any::{Any, TypeId};
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
-use pareir_analysis::{Analyses, Overview};
-use pareir_ir::{AttrSet, Body, Context, Global, GlobalId, Module};
+use pareir_analysis::{Analyses, CallComponents, CallGraph};
+use pareir_ir::{AttrSet, Body, Context, Global, GlobalId, Module, ModuleEditor};
 
-use super::{BuiltInFunctionPass, is_hands_off};
+use super::{BuiltInFunctionPass, ModuleAnalysis, is_hands_off};
 
 /// What a decision needs to know about one body. It must depend on nothing else.
 pub trait Summary: Any + Send + Sync {
     fn of(cx: &Context, body: &Body, analyses: &dyn Analyses) -> Self;
-}
-
-impl Summary for Overview {
-    fn of(cx: &Context, body: &Body, _: &dyn Analyses) -> Self {
-        Self::new(cx, body)
-    }
 }
 
 /// A change to one body. An equal plan for an equal body is not applied again, so a plan speaks
@@ -75,7 +69,7 @@ pub trait Driver: Sync {
     /// that depends on the module alone.
     fn allows(&self, module: &Module, symbols: &mut dyn Iterator<Item = GlobalId>) -> bool;
 
-    /// One for each definition in `of`. `summaries` gives them with their type.
+    /// A summary of each definition in `of`. `summaries` gives them with their type.
     fn any_summaries(&self, module: &Module, kind: SummaryKind, of: &[GlobalId])
     -> Vec<AnySummary>;
 
@@ -83,7 +77,13 @@ pub trait Driver: Sync {
     fn apply(&self, module: &Module, plans: &[(GlobalId, Arc<dyn Plan>)]) -> Vec<Arc<Body>>;
 
     /// Runs `pass` on every function that the user did not exclude.
-    fn run_pass(&self, module: &mut Module, pass: &BuiltInFunctionPass);
+    fn run_pass(&self, module: &mut ModuleEditor, pass: &BuiltInFunctionPass);
+
+    /// The strongly connected components of `graph`. Equal graphs share them.
+    fn call_components(&self, graph: &Arc<CallGraph>) -> Arc<CallComponents>;
+
+    /// Counts a run of `analysis` in the statistics.
+    fn record(&self, analysis: ModuleAnalysis);
 
     /// Calls `work` with each number below `count`, in any order and on any thread.
     fn for_each(&self, count: usize, work: &(dyn Fn(usize) + Sync));
@@ -92,38 +92,35 @@ pub trait Driver: Sync {
 impl dyn Driver + '_ {
     /// False for symbols that the user excluded, and for `optnone` and `naked` functions.
     pub fn may_change(&self, module: &Module, id: GlobalId) -> bool {
-        let (cx, global) = (self.context(), &module.globals[id]);
-        let attributes = global.function().map_or(AttrSet::EMPTY, |it| cx[it.signature].function);
+        let cx = self.context();
+        let global = &module.globals[id];
+        let attributes =
+            global.function().map_or(AttrSet::EMPTY, |function| cx[function.signature].function);
         !(self.is_skipped(global) || is_hands_off(cx, attributes))
     }
 
-    /// One for each of these definitions.
+    /// A summary of each definition in `of`.
     pub fn summaries<S: Summary>(&self, module: &Module, of: &[GlobalId]) -> Vec<Arc<S>> {
         let compute = |cx: &Context, body: &Body, analyses: &dyn Analyses| -> AnySummary {
             Arc::new(S::of(cx, body, analyses))
         };
-        let summaries =
-            self.any_summaries(module, SummaryKind { id: TypeId::of::<S>(), compute }, of);
+        let kind = SummaryKind { id: TypeId::of::<S>(), compute };
+        let summaries = self.any_summaries(module, kind, of);
         summaries
             .into_iter()
-            .map(|it| it.downcast().expect("it is of the kind asked for"))
+            .map(|summary| summary.downcast().expect("it is of the kind asked for"))
             .collect()
     }
 
-    /// At most one plan for each function. A callee that a plan names and the module lacks is
-    /// declared.
-    pub fn rewrite(&self, module: &mut Module, plans: Vec<(GlobalId, Arc<dyn Plan>)>) {
+    /// Applies at most one plan to each function, and installs the new bodies. A callee that a plan
+    /// names and the module lacks is declared.
+    pub fn rewrite(&self, module: &mut ModuleEditor, plans: Vec<(GlobalId, Arc<dyn Plan>)>) {
         let bodies = self.apply(module, &plans);
-        self.install(module, plans.iter().map(|&(id, _)| id).zip(bodies).collect());
+        let functions = plans.iter().map(|&(id, _)| id);
+        module.replace_bodies(functions.zip(bodies).collect());
     }
 
-    pub fn install(&self, module: &mut Module, bodies: Vec<(GlobalId, Arc<Body>)>) {
-        let changed: Vec<GlobalId> = bodies.iter().map(|&(id, _)| id).collect();
-        module.install_bodies(self.context(), bodies);
-        module.bind_new_slots(self.context(), &changed);
-    }
-
-    /// For pure work in the decision. Nothing is cached.
+    /// Spreads pure work of a decision over the threads. Nothing is cached.
     pub fn parallel_map<'items, Item: Sync, Output: Send + Sync>(
         &self,
         items: &'items [Item],
@@ -131,6 +128,9 @@ impl dyn Driver + '_ {
     ) -> Vec<Output> {
         let outputs: Vec<OnceLock<Output>> = items.iter().map(|_| OnceLock::new()).collect();
         self.for_each(items.len(), &|index| _ = outputs[index].set(work(&items[index])));
-        outputs.into_iter().map(|it| it.into_inner().expect("every item was visited")).collect()
+        outputs
+            .into_iter()
+            .map(|output| output.into_inner().expect("every item was visited"))
+            .collect()
     }
 }

@@ -7,7 +7,7 @@ use super::{Remark, Report};
 #[derive(Clone, Debug, Default)]
 pub struct ModuleReport {
     pub remarks: Vec<ModuleRemark>,
-    /// Its own remarks are not used.
+    /// Only the counters of this report are used.
     totals: Report,
 }
 
@@ -47,7 +47,7 @@ impl ModuleReport {
         self.totals.count(counter, amount);
     }
 
-    /// Those that are not zero.
+    /// The counters that are not zero.
     pub fn counters(&self) -> &[(&'static str, u32)] {
         &self.totals.counters
     }

@@ -6,7 +6,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use pareir_analysis::Analyses;
-use pareir_ir::{AttrKind, AttrSet, Body, Context, Module};
+use pareir_ir::{AttrKind, AttrSet, Body, Context, ModuleEditor};
 
 use super::{Driver, ModuleReport, OptionInfo, Options, Outcome};
 
@@ -22,15 +22,15 @@ pub trait FunctionPass {
     }
 
     /// What the pass changes outside the functions, once their new bodies are in the module.
-    fn module_step(&self) -> Option<fn(&Context, &mut Module)> {
+    fn module_step(&self) -> Option<fn(&Context, &mut ModuleEditor)> {
         None
     }
 }
 
 /// Decides for a whole module. The fields of the type are the pass's options.
 pub trait ModulePass {
-    /// Every slot of every body is bound, and must be again afterwards.
-    fn run(&self, cx: &Context, module: &mut Module, driver: &dyn Driver) -> ModuleReport;
+    /// Every slot of every body in `module` is bound, and its facts are up to date.
+    fn run(&self, cx: &Context, module: &mut ModuleEditor, driver: &dyn Driver) -> ModuleReport;
 }
 
 /// A row of the table of passes.

@@ -12,7 +12,7 @@ pub struct Outcome {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Report {
     pub remarks: Vec<Remark>,
-    /// Those that are not zero.
+    /// The counters that are not zero.
     pub counters: Vec<(&'static str, u32)>,
 }
 
@@ -26,10 +26,24 @@ pub struct Remark {
     pub location: Option<MdSlot>,
 }
 
+impl Remark {
+    /// A remark with no location, about something that a pass did.
+    pub const fn passed(name: &'static str, reason: &'static str) -> Self {
+        Self { passed: true, name, reason, location: None }
+    }
+
+    /// A remark with no location, about something that a pass could not do.
+    pub const fn missed(name: &'static str, reason: &'static str) -> Self {
+        Self { passed: false, name, reason, location: None }
+    }
+}
+
 impl Report {
     pub fn absorb(&mut self, other: Self) {
         self.remarks.extend(other.remarks);
-        other.counters.into_iter().for_each(|(name, amount)| self.count(name, amount));
+        for (name, amount) in other.counters {
+            self.count(name, amount);
+        }
     }
 
     pub fn count(&mut self, counter: &'static str, amount: u32) {

@@ -14,7 +14,7 @@ mod leftovers;
 use pareir_analysis::Analyses;
 use pareir_ir::{
     Align, Allocation, AttrKind, Body, BuildSettings, CastOp, Context, Editor, Inst, InstData,
-    Intrinsic, Module, Op, Position, Target, TargetData, Type, Value,
+    Intrinsic, ModuleEditor, Op, Position, Target, TargetData, Type, Value,
 };
 
 use crate::framework::Build;
@@ -40,7 +40,7 @@ impl FunctionPass for LowerStructured {
         true
     }
 
-    fn module_step(&self) -> Option<fn(&Context, &mut Module)> {
+    fn module_step(&self) -> Option<fn(&Context, &mut ModuleEditor)> {
         Some(leftovers::remove_leftovers)
     }
 

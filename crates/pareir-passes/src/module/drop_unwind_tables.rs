@@ -4,10 +4,11 @@
 //! define void @f() nounwind uwtable   =>   define void @f() nounwind
 //! ```
 
-use pareir_ir::{Architecture, AttrKind, Context, FieldKey, GlobalId, Metadata, Module, System};
+use pareir_ir::{
+    Architecture, AttrKind, Context, FieldKey, GlobalId, Metadata, Module, ModuleEditor, System,
+};
 
 use crate::framework::Build;
-use crate::utils::own_attributes::drop_attribute;
 use crate::{Driver, ModulePass, ModuleReport, PassInfo, Remark};
 
 pub(crate) const INFO: PassInfo = PassInfo {
@@ -21,7 +22,7 @@ pub(crate) const INFO: PassInfo = PassInfo {
 struct DropUnwindTables;
 
 impl ModulePass for DropUnwindTables {
-    fn run(&self, cx: &Context, module: &mut Module, driver: &dyn Driver) -> ModuleReport {
+    fn run(&self, cx: &Context, module: &mut ModuleEditor, driver: &dyn Driver) -> ModuleReport {
         let mut report = ModuleReport::default();
         let has = |id: GlobalId, kind: AttrKind| {
             let function = module.globals[id].function().expect("it has a body");
@@ -35,14 +36,15 @@ impl ModulePass for DropUnwindTables {
 
         if let Some(reason) = refusal(cx, module, !needed.is_empty()) {
             if let Some(&first) = needless.first() {
-                let remark = Remark { passed: false, name: "TablesKept", reason, location: None };
-                report.remark(module, first, remark);
+                report.remark(module, first, Remark::missed("TablesKept", reason));
             }
             return report;
         }
         needless.retain(|&id| driver.allows(module, &mut [id].into_iter()));
         report.count("functions", needless.len() as u32);
-        drop_attribute(cx, module, driver, &needless, AttrKind::UwTable);
+        module.set_attributes(&needless, |attributes| {
+            attributes.filtered(cx, |attribute| attribute.kind() != Some(AttrKind::UwTable))
+        });
         report
     }
 }

@@ -6,12 +6,10 @@
 //! define void @main() { ret void }
 //! ```
 
-use pareir_analysis::Overview;
-use pareir_ir::{Context, Definition, Global, GlobalId, Module, Name, Table};
+use pareir_ir::{Context, Global, GlobalId, Module, ModuleEditor, Name, Table};
 use rustc_hash::FxHashMap;
 
 use crate::framework::Build;
-use crate::utils::pinned::pinned_symbols;
 use crate::{Driver, ModulePass, ModuleReport, PassInfo, Remark};
 
 pub(crate) const INFO: PassInfo = PassInfo {
@@ -25,7 +23,7 @@ pub(crate) const INFO: PassInfo = PassInfo {
 struct GlobalDce;
 
 impl ModulePass for GlobalDce {
-    fn run(&self, cx: &Context, module: &mut Module, driver: &dyn Driver) -> ModuleReport {
+    fn run(&self, cx: &Context, module: &mut ModuleEditor, driver: &dyn Driver) -> ModuleReport {
         let live = live_symbols(cx, module, driver);
         let dead: Vec<GlobalId> =
             module.symbols().map(|(id, _)| id).filter(|&id| !live[id]).collect();
@@ -35,30 +33,26 @@ impl ModulePass for GlobalDce {
         }
         for &id in dead.iter().filter(|&&id| module.globals[id].is_definition()) {
             let reason = "nothing that is exported uses it";
-            report.remark(
-                module,
-                id,
-                Remark { passed: true, name: "Erased", reason, location: None },
-            );
+            report.remark(module, id, Remark::passed("Erased", reason));
             report.count("definitions", 1);
         }
-        module.erase_symbols(cx, &dead);
+        module.erase_symbols(&dead);
         report
     }
 }
 
-/// Debug information keeps nothing alive.
+/// Marks what the roots reach. Debug information keeps nothing alive.
 fn live_symbols(cx: &Context, module: &Module, driver: &dyn Driver) -> Table<GlobalId, bool> {
-    let functions: Vec<GlobalId> = module.definitions().map(|(id, _)| id).collect();
-    let summaries = driver.summaries::<Overview>(module, &functions);
-    let overviews: FxHashMap<_, _> = functions.into_iter().zip(summaries).collect();
+    let overviews = driver.overviews(module);
     // The linker keeps or drops a comdat as a whole.
     let mut comdats: FxHashMap<Name, Vec<GlobalId>> = FxHashMap::default();
     for (id, global) in module.symbols() {
-        global.comdat.into_iter().for_each(|name| comdats.entry(name).or_default().push(id));
+        if let Some(name) = global.comdat {
+            comdats.entry(name).or_default().push(id);
+        }
     }
 
-    let mut pending = Vec::from_iter(pinned_symbols(cx, module, driver));
+    let mut pending = Vec::from_iter(driver.pinned_symbols(module, &overviews));
     let is_root = |id, global| !is_erasable(cx, global) || !driver.may_change(module, id);
     pending.extend(module.symbols().filter(|&(id, global)| is_root(id, global)).map(|(id, _)| id));
     let mut live = Table::filled(module.globals.len(), false);
@@ -69,9 +63,7 @@ fn live_symbols(cx: &Context, module: &Module, driver: &dyn Driver) -> Table<Glo
         let global = &module.globals[id];
         pending.extend(module.references(cx, id));
         pending.extend(global.comdat.and_then(|name| comdats.remove(&name)).unwrap_or_default());
-        if let Some(Definition { bindings, .. }) = global.definition() {
-            pending.extend(overviews[&id].symbols(bindings).map(|(id, _)| id));
-        }
+        pending.extend(overviews.mentioned_by(module, id).map(|(used, _)| used));
     }
     live
 }

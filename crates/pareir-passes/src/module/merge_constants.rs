@@ -5,11 +5,13 @@
 //! @b = private unnamed_addr constant i32 7, align 8   =>   @a = ... constant i32 7, align 8
 //! ```
 
-use pareir_ir::{AttrSet, Const, Context, Global, GlobalKind, Module, Type, UnnamedAddr};
+use pareir_analysis::symbols_with_a_second_name;
+use pareir_ir::{
+    AttrSet, Const, Context, Global, GlobalId, GlobalKind, Module, ModuleEditor, Type, UnnamedAddr,
+};
 use rustc_hash::FxHashMap;
 
 use crate::framework::Build;
-use crate::utils::pinned::{pinned_symbols, symbols_with_a_second_name};
 use crate::{Driver, ModulePass, ModuleReport, PassInfo, Remark};
 
 pub(crate) const INFO: PassInfo = PassInfo {
@@ -27,21 +29,13 @@ const MAX_ROUNDS: usize = 4;
 struct MergeConstants;
 
 impl ModulePass for MergeConstants {
-    fn run(&self, cx: &Context, module: &mut Module, driver: &dyn Driver) -> ModuleReport {
-        let mut pinned = pinned_symbols(cx, module, driver);
+    fn run(&self, cx: &Context, module: &mut ModuleEditor, driver: &dyn Driver) -> ModuleReport {
+        let mut pinned = driver.pinned_symbols(module, &driver.overviews(module));
         pinned.extend(symbols_with_a_second_name(cx, module));
         let mut report = ModuleReport::default();
         for _ in 0..MAX_ROUNDS {
-            let mut first_with = FxHashMap::default();
-            let mut repeats = Vec::new();
-            for (id, global) in module.symbols() {
-                if let Some(key) = content(cx, global)
-                    .filter(|_| !pinned.contains(&id) && driver.may_change(module, id))
-                {
-                    let first = *first_with.entry(key).or_insert(id);
-                    repeats.extend((first != id).then_some((id, first)));
-                }
-            }
+            let may_merge = |id| !pinned.contains(&id) && driver.may_change(module, id);
+            let mut repeats = find_repeats(cx, module, may_merge);
             repeats
                 .retain(|&(repeat, first)| driver.allows(module, &mut [first, repeat].into_iter()));
             if repeats.is_empty() {
@@ -49,20 +43,36 @@ impl ModulePass for MergeConstants {
             }
             for &(repeat, first) in &repeats {
                 let reason = "an earlier constant has the same content";
-                report.remark(
-                    module,
-                    repeat,
-                    Remark { passed: true, name: "Merged", reason, location: None },
-                );
+                report.remark(module, repeat, Remark::passed("Merged", reason));
                 report.count("merged", 1);
-                module.globals[first].align =
-                    module.globals[first].align.max(module.globals[repeat].align);
+                module.raise_alignment(first, module.globals[repeat].align);
             }
-            module.replace_symbols(cx, &repeats.iter().copied().collect());
-            module.erase_symbols(cx, &Vec::from_iter(repeats.iter().map(|&(repeat, _)| repeat)));
+            module.replace_symbols(&repeats.iter().copied().collect());
+            module.erase_symbols(&Vec::from_iter(repeats.iter().map(|&(repeat, _)| repeat)));
         }
         report
     }
+}
+
+/// Each constant that is equal to an earlier one, with the first such one.
+fn find_repeats(
+    cx: &Context,
+    module: &Module,
+    may_merge: impl Fn(GlobalId) -> bool,
+) -> Vec<(GlobalId, GlobalId)> {
+    let mut first_with = FxHashMap::default();
+    let mut repeats = Vec::new();
+    for (id, global) in module.symbols() {
+        if let Some(content) = content(cx, global)
+            && may_merge(id)
+        {
+            let first = *first_with.entry(content).or_insert(id);
+            if first != id {
+                repeats.push((id, first));
+            }
+        }
+    }
+    repeats
 }
 
 /// What two constants must have in common, or `None` for one that must stay itself.

@@ -23,7 +23,7 @@ mod rewrite;
 mod savings;
 mod similar;
 
-use pareir_ir::{Const, Context, GlobalId, Inst, Module, Use};
+use pareir_ir::{Const, Context, GlobalId, Inst, ModuleEditor, Use};
 
 use self::census::Census;
 use self::policy::Policy;
@@ -54,7 +54,7 @@ struct Merge {
     members: Vec<Member>,
     /// The operands of the first member that become extra parameters, each with its number.
     parameters: Vec<(Use, u32)>,
-    /// Its calls of itself, which pass the extra parameters on.
+    /// The first member's calls of itself, which pass the extra parameters on.
     own_calls: Vec<Inst>,
 }
 
@@ -62,7 +62,7 @@ struct Member {
     id: GlobalId,
     fate: Fate,
     redirect: Redirect,
-    /// What it passes for the extra parameters.
+    /// What the member passes for the extra parameters.
     arguments: Vec<Const>,
 }
 
@@ -74,7 +74,7 @@ enum Fate {
     Erased,
     Alias,
     Stub,
-    /// It keeps its own body.
+    /// The member keeps its own body.
     Kept,
 }
 
@@ -87,23 +87,30 @@ enum Redirect {
 }
 
 impl ModulePass for MergeFunctions {
-    fn run(&self, cx: &Context, module: &mut Module, driver: &dyn Driver) -> ModuleReport {
+    fn run(&self, cx: &Context, module: &mut ModuleEditor, driver: &dyn Driver) -> ModuleReport {
         let mut report = ModuleReport::default();
-        let mut policy = Policy::new(cx, module, driver, self.weighs_cost);
-        let mut census = Census::take(cx, module, driver, &policy);
+        let mut overviews = driver.overviews(module);
+        let mut policy = Policy::new(cx, module, driver, &overviews, self.weighs_cost);
+        let mut census = Census::take(cx, module, driver, &overviews, &policy);
         let mut hosts = Vec::new();
         for _ in 0..MAX_ROUNDS {
             let mut has_changed = false;
             for find in [equal::find, similar::find] {
                 let mut merges = find(cx, driver, &census, &policy);
-                merges.retain(|it| driver.allows(module, &mut it.members.iter().map(|it| it.id)));
-                if !merges.is_empty() {
-                    events::note_merges(&mut report, module, &merges);
-                    policy.remember_stubs(&merges);
-                    hosts.extend(rewrite::apply(cx, module, driver, &merges));
-                    census = Census::take(cx, module, driver, &policy);
-                    has_changed = true;
+                merges.retain(|merge| {
+                    driver.allows(module, &mut merge.members.iter().map(|member| member.id))
+                });
+                if merges.is_empty() {
+                    continue;
                 }
+                events::note_merges(&mut report, module, &merges);
+                policy.remember_stubs(&merges);
+                let earlier_changes = module.changes().len();
+                hosts.extend(rewrite::apply(cx, module, driver, &merges));
+                let changes = &module.changes()[earlier_changes..];
+                driver.update_overviews(module, &mut overviews, changes);
+                census = Census::take(cx, module, driver, &overviews, &policy);
+                has_changed = true;
             }
             if !has_changed {
                 break;

@@ -19,15 +19,14 @@ mod search;
 mod select;
 mod sequence;
 
-use pareir_analysis::CostModel;
-use pareir_ir::{Context, GlobalId, Id, Linkage, Module};
+use pareir_analysis::{CostModel, HOT};
+use pareir_ir::{Context, GlobalId, Id, Linkage, Module, ModuleEditor};
 use tracing::info_span;
 
 use self::group::Matcher;
 use self::localized::Localized;
 use self::price::Prices;
 use crate::framework::Build;
-use crate::utils::profile::{HOT, hot_functions};
 use crate::utils::promises::allow_recursion;
 use crate::{Driver, FunctionPass, ModulePass, ModuleReport, OptionInfo, PassInfo, Remark};
 
@@ -68,35 +67,36 @@ pub(crate) const INFO: PassInfo = PassInfo {
 };
 
 impl ModulePass for Outline {
-    fn run(&self, cx: &Context, module: &mut Module, driver: &dyn Driver) -> ModuleReport {
+    fn run(&self, cx: &Context, module: &mut ModuleEditor, driver: &dyn Driver) -> ModuleReport {
         let mut report = ModuleReport::default();
         let model = CostModel::for_target(cx, module.target);
         let prices = Prices::new(cx, model, self.counts_bytes);
-        let (mut first_new, mut total_gain) = (None, 0);
-        let (old_symbols, hot) = (module.globals.len(), hot_functions(cx, module));
+        let old_symbols = module.globals.len();
+        let hot = driver.hot_functions(module);
         for (id, _) in module.definitions().filter(|(id, _)| hot.contains(id)) {
-            report.remark(
-                module,
-                id,
-                Remark { passed: false, name: "Spared", reason: HOT, location: None },
-            );
+            report.remark(module, id, Remark::missed("Spared", HOT));
         }
         let localized = self.localizes.then(|| Localized::run(module, driver));
+
         // Without costs the first round takes everything, and later ones would only wrap its calls.
-        for round in 0..if self.counts_bytes { ROUNDS } else { 1 } {
-            let functions = module.definitions().map(|(id, _)| id).filter(|id| !hot.contains(id));
-            let functions: Vec<_> =
-                functions.filter(|&id| self.takes(module, driver, id)).collect();
-            let texts = info_span!("measure")
+        let rounds = if self.counts_bytes { ROUNDS } else { 1 };
+        let mut first_new = None;
+        let mut total_gain = 0;
+        for round in 0..rounds {
+            let is_source = |id: &GlobalId| !hot.contains(id) && self.takes(module, driver, *id);
+            let functions = module.definitions().map(|(id, _)| id).filter(is_source).collect();
+            let sequences = info_span!("measure")
                 .in_scope(|| sequence::read(cx, module, driver, functions, first_new));
             first_new = Some(GlobalId::from_index(module.globals.len()));
+
             let repeats =
-                info_span!("search").in_scope(|| search::find_repeats(&texts, &prices, driver));
-            let matcher = Matcher { cx, module, driver, sequences: &texts, prices: &prices };
+                info_span!("search").in_scope(|| search::find_repeats(&sequences, &prices, driver));
+            let matcher = Matcher { cx, module, driver, sequences: &sequences, prices: &prices };
             let (mut groups, refusals) =
                 info_span!("select").in_scope(|| select::select(matcher, &repeats, driver));
-            groups.retain(|it| {
-                driver.allows(module, &mut it.sites.iter().map(|it| it.sequence(&texts).id))
+            groups.retain(|group| {
+                let mut sources = group.sites.iter().map(|site| site.sequence(&sequences).id);
+                driver.allows(module, &mut sources)
             });
             if round == 0 {
                 matcher.report_refusals(&refusals, module, &mut report);
@@ -104,14 +104,16 @@ impl ModulePass for Outline {
             if groups.is_empty() {
                 break;
             }
+
             info_span!("emit")
-                .in_scope(|| emit::emit(cx, module, driver, &texts, &groups, &mut report));
+                .in_scope(|| emit::emit(cx, module, driver, &sequences, &groups, &mut report));
             let gain: u64 = groups.iter().map(|group| group.gain).sum();
             if gain < total_gain / LAST_ROUND_SHARE {
                 break;
             }
             total_gain += gain;
         }
+
         if let Some(localized) = localized {
             localized.undo_where_unused(module);
         }
@@ -128,15 +130,16 @@ impl ModulePass for Outline {
 fn report_old_back_end(cx: &Context, module: &Module, first: GlobalId, report: &mut ModuleReport) {
     if module.target.has_preserve_most(cx) && !module.target.has_sound_preserve_most(cx) {
         let reason = "preserve_mostcc needs LLVM 22, and the module's producer is older or unknown";
-        let remark = Remark { passed: false, name: "PlainConvention", reason, location: None };
-        report.remark(module, first, remark);
+        report.remark(module, first, Remark::missed("PlainConvention", reason));
     }
 }
 
 impl Outline {
+    /// Whether code may be outlined from the function `id`.
     fn takes(self, module: &Module, driver: &dyn Driver, id: GlobalId) -> bool {
         // A collector may run at a new call, and would take each argument for a whole object.
-        let has_collector = module.globals[id].function().is_some_and(|it| it.gc.is_some());
+        let has_collector =
+            module.globals[id].function().is_some_and(|function| function.gc.is_some());
         driver.may_change(module, id)
             && !driver.is_spared(&module.globals[id])
             && !has_collector

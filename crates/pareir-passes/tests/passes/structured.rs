@@ -17,7 +17,10 @@ fn optimized(text: &str, passes: &str) -> String {
         Some((id, Arc::new(run(&cx, &passes, &definition.body).body?)))
     });
     module.install_bodies(&cx, bodies.collect());
-    passes.iter().filter_map(|pass| pass.module_step()).for_each(|step| step(&cx, &mut module));
+    passes
+        .iter()
+        .filter_map(|pass| pass.module_step())
+        .for_each(|step| module.edit(&cx, |editor| step(&cx, editor)));
     let mut output = Vec::new();
     pareir_text::write(&cx, &module, &mut output).unwrap();
     let output = String::from_utf8(output).unwrap();

@@ -48,6 +48,7 @@ pub(crate) fn panic_if_planted(pass: &str, step: &str) {
 pub(super) fn damage_if_planted(cx: &Context, module: &mut Module, pass: &str) {
     if is_planted(pass, "result") {
         let declarations = module.symbols().filter(|(_, global)| !global.is_definition());
-        module.erase_symbols(cx, &Vec::from_iter(declarations.map(|(id, _)| id)));
+        let declarations = Vec::from_iter(declarations.map(|(id, _)| id));
+        module.edit(cx, |editor| editor.erase_symbols(&declarations));
     }
 }

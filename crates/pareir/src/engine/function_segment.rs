@@ -196,7 +196,7 @@ pub(crate) fn install_results(
         let changed = Vec::from_iter(bodies.iter().map(|&(id, _)| id));
         module.install_bodies(cx, bodies);
         for module_step in steps.iter().filter_map(FunctionStep::module_step) {
-            module_step(cx, module);
+            module.edit(cx, |editor| module_step(cx, editor));
         }
         if binds_slots {
             module.bind_new_slots(cx, &changed);

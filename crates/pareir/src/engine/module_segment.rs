@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use pareir_db::{self as db, Counters, Database};
-use pareir_ir::{Body, Context, Global, GlobalId, Module};
+use pareir_analysis::{CallComponents, CallGraph};
+use pareir_db::{self as db, CallShape, Counters, Database, Query};
+use pareir_ir::{Body, Context, Global, GlobalId, Module, ModuleEditor};
 use pareir_passes::{
-    AnySummary, BuiltInFunctionPass, BuiltInModulePass, Driver, Plan, SummaryKind,
+    AnySummary, BuiltInFunctionPass, BuiltInModulePass, Driver, ModuleAnalysis, Plan, SummaryKind,
 };
 use tracing::info_span;
 
@@ -26,7 +27,7 @@ impl Run<'_> {
         let _span = info_span!("pass", name).entered();
         let report = self.with_driver(name, |driver| {
             panic_if_planted(name, "decision");
-            pass.run(cx, module, driver)
+            module.edit(cx, |editor| pass.run(cx, editor, driver))
         })?;
 
         let counters = report.counters().iter();
@@ -107,15 +108,35 @@ impl Driver for PassDriver<'_> {
         let functions = Vec::from_iter(plans.iter().map(|&(id, _)| id));
         self.query(module, &functions, |db, position, body| {
             panic_if_planted(self.pass, "rewrite");
-            db::rewritten(db, body, &plans[position].1)
+            let (_, plan) = &plans[position];
+            db::rewritten(db, body, plan)
         })
     }
 
-    fn run_pass(&self, module: &mut Module, pass: &BuiltInFunctionPass) {
+    fn run_pass(&self, module: &mut ModuleEditor, pass: &BuiltInFunctionPass) {
         let steps = [FunctionStep::BuiltIn(pass.clone())];
-        if let Err(error) = self.run.run_function_segment(module, &steps) {
+        let run_segment = |module: &mut Module| self.run.run_function_segment(module, &steps);
+        if let Err(error) = module.run_function_passes(run_segment) {
             abandon_pass(error);
         }
+    }
+
+    fn call_components(&self, graph: &Arc<CallGraph>) -> Arc<CallComponents> {
+        let engine = self.run.engine;
+        let db = engine.database();
+        let components = db::call_components(&db, CallShape::new(&db, graph)).clone();
+        engine.work().module_executions += db.take_executions();
+        components
+    }
+
+    fn record(&self, analysis: ModuleAnalysis) {
+        let query = match analysis {
+            ModuleAnalysis::CallGraph => Query::CallGraph,
+            ModuleAnalysis::Usage => Query::Usage,
+            ModuleAnalysis::Pinned => Query::Pinned,
+            ModuleAnalysis::Profile => Query::Profile,
+        };
+        self.run.engine.work().module_executions.record(query);
     }
 
     fn for_each(&self, count: usize, work: &(dyn Fn(usize) + Sync)) {

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use pareir_db::{self as db, Database, Version};
-use pareir_ir::{ConstKind, Context, Definition, GlobalId, Id, Module};
+use pareir_ir::{Context, Definition, GlobalId, Id, Module, ModuleFault, verify_module};
 use pareir_text::{FunctionPrinter, Scope};
+use rustc_hash::FxHashSet;
 
 use super::Run;
 use super::faults::contain_panic;
@@ -43,18 +44,18 @@ impl Run<'_> {
         let cx = &*self.engine.cx;
         let _span = tracing::info_span!("pass", name = "verify").entered();
         // Checked first, since a function that uses an erased symbol cannot be printed.
-        for (id, _) in module.symbols() {
-            if let Some(erased) = erased_symbol_in(cx, module, id) {
-                let name = module.globals[erased].label.text(cx);
-                let cause = format!("it uses `@{name}`, which was erased");
-                return Err(invalid_after(cx, module, id, passes, &cause));
-            }
+        if let Some(ModuleFault { symbol, fault }) = first_new_fault(cx, input, module) {
+            return Err(invalid_after(cx, module, symbol, passes, &fault.describe(cx, module)));
         }
 
         let is_changed = |&(id, definition): &(GlobalId, &Definition)| {
             let is_old = id.index() < input.globals.len();
             let original = is_old.then(|| input.globals[id].definition()).flatten();
-            original.is_none_or(|original| !Arc::ptr_eq(&original.body, &definition.body))
+            // A body that only learned new facts about its symbols is as valid as it was.
+            original.is_none_or(|original| {
+                !Arc::ptr_eq(&original.body, &definition.body)
+                    && !original.body.has_same_code(&definition.body)
+            })
         };
         let (functions, definitions): (Vec<GlobalId>, Vec<&Definition>) =
             module.definitions().filter(is_changed).unzip();
@@ -73,22 +74,13 @@ fn invalid_after(cx: &Context, module: &Module, id: GlobalId, passes: &str, caus
     Error::new(ErrorKind::Pass, format!("`@{name}` is invalid after `{passes}`: {cause}"))
 }
 
-/// A body's verifier sees only slots. Debug information may mention what is gone.
-fn erased_symbol_in(cx: &Context, module: &Module, user: GlobalId) -> Option<GlobalId> {
-    let is_erased = |id: &GlobalId| module.erased.contains(id);
-    let mut used = module.references(cx, user);
-    if let Some(Definition { body, bindings }) = module.globals[user].definition()
-        && bindings.globals.values().iter().flatten().any(is_erased)
-    {
-        let code = body.all_insts().filter(|&inst| !body.inst(inst).op.is_debug());
-        let operands = code.flat_map(|inst| body.operands(inst));
-        for constant in operands.filter_map(|operand| operand.as_const()) {
-            cx.walk_constant(constant, &mut |part| {
-                if let ConstKind::Slot(slot) = part.kind {
-                    used.extend(bindings.global(slot));
-                }
-            });
-        }
+/// The readers accept some modules that LLVM does not, such as one with an alias of a declaration.
+/// A fault that `input` already had is not that of a pass.
+fn first_new_fault(cx: &Context, input: &Module, module: &Module) -> Option<ModuleFault> {
+    let faults = verify_module(cx, module);
+    if faults.is_empty() {
+        return None;
     }
-    used.into_iter().find(is_erased)
+    let old_faults = FxHashSet::from_iter(verify_module(cx, input));
+    faults.into_iter().find(|fault| !old_faults.contains(fault))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use pareir_db::OwnCode;
-use pareir_ir::{Body, Context, Module};
+use pareir_ir::{Body, Context, ModuleEditor};
 use pareir_passes::{BuiltInFunctionPass, BuiltInModulePass};
 
 use super::{Pipeline, VERIFY};
@@ -101,7 +101,7 @@ impl FunctionStep {
     }
 
     /// What the pass changes outside the functions.
-    pub(crate) fn module_step(&self) -> Option<fn(&Context, &mut Module)> {
+    pub(crate) fn module_step(&self) -> Option<fn(&Context, &mut ModuleEditor)> {
         match self {
             Self::BuiltIn(pass) => pass.module_step(),
             Self::Own(_) | Self::Verify => None,

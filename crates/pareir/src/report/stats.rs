@@ -16,6 +16,8 @@ use crate::Phase;
 pub(crate) struct Work {
     /// Has no entry for a function on which nothing ran.
     executions: FxHashMap<Label, Executions>,
+    /// The analyses of the whole module, which count for no function.
+    pub(crate) module_executions: Executions,
     counters: Counters,
     cache_hits: u64,
     cache_misses: u64,
@@ -72,7 +74,7 @@ impl Stats {
     /// How often each query ran, by its name: `dominators`, for example. Which queries there are
     /// can change from one release to the next.
     pub fn queries(&self) -> BTreeMap<&str, u64> {
-        let mut total = Executions::default();
+        let mut total = self.work.module_executions;
         self.work.executions.values().for_each(|&executions| total += executions);
         total.iter().collect()
     }

@@ -73,14 +73,16 @@ impl Session {
             let name = [format!("{parent}.extract")].into_iter().chain(numbered).find(is_free);
             let name = name.expect("the numbers never end");
             let new = shared.build(cx, &module, &copies, Purpose::Extract);
-            let callee = new.add_to(cx, &mut module, cx.name(&name));
+            let callee = module.edit(cx, |editor| new.add_to(cx, editor, cx.name(&name)));
             calls.entry(function).or_default().push(shared.call(cx, &copies, 0, &callee));
             names.push(name);
         }
         let plan = |calls| Arc::new(ReplaceRegions::new(calls)) as Arc<dyn Plan>;
         let plans = calls.into_iter().map(|(function, calls)| (function, plan(calls)));
         Run::new(&self.engine, &input.module, &Pipeline::default(), None)
-            .with_driver("extract", |driver| driver.rewrite(&mut module, plans.collect()))?;
+            .with_driver("extract", |driver| {
+                module.edit(cx, |editor| driver.rewrite(editor, plans.collect()))
+            })?;
         self.adopt(module);
         Ok(names)
     }

@@ -1,22 +1,15 @@
 //! What lowering changes outside the functions.
 
-use pareir_ir::{Context, Definition, Intrinsic, Module, Name};
+use pareir_ir::{Context, Definition, Intrinsic, ModuleEditor, Name};
 use rustc_hash::FxHashSet;
 
 use super::{INTRINSICS, with_plain_pointers};
 use crate::utils::structured::mentions;
 
 /// Drops the flag that forbids what lowering made, and the declarations that nothing calls now.
-pub(crate) fn remove_leftovers(cx: &Context, module: &mut Module) {
-    module.target = with_plain_pointers(cx, module.target);
-    for (name, flags) in &mut module.named_metadata {
-        if &cx[*name] == b"llvm.module.flags" {
-            flags.retain(|&flag| {
-                let key = module.nodes.get(cx, flag).and_then(|flag| flag.operands().nth(1));
-                key.and_then(|key| key.as_bytes(cx)) != Some(b"require-logical-pointer")
-            });
-        }
-    }
+pub(crate) fn remove_leftovers(cx: &Context, module: &mut ModuleEditor) {
+    module.set_target(with_plain_pointers(cx, module.target));
+    module.remove_flag(b"require-logical-pointer");
 
     let mut called = FxHashSet::default();
     for (_, Definition { body, .. }) in module.definitions() {
@@ -25,10 +18,10 @@ pub(crate) fn remove_leftovers(cx: &Context, module: &mut Module) {
         }
     }
     let is_leftover = |name: Name| {
-        Intrinsic::from_name(&cx[name]).is_some_and(|it| INTRINSICS.contains(&it))
+        Intrinsic::from_name(&cx[name]).is_some_and(|intrinsic| INTRINSICS.contains(&intrinsic))
             && !called.contains(&name)
     };
-    let leftovers =
-        module.globals.iter().filter(|(_, it)| it.label.name().is_some_and(is_leftover));
-    module.erased.extend(leftovers.map(|(id, _)| id));
+    let named = module.symbols().filter_map(|(id, global)| Some((id, global.label.name()?)));
+    let leftovers = named.filter(|&(_, name)| is_leftover(name)).map(|(id, _)| id);
+    module.erase_unused_intrinsics(&Vec::from_iter(leftovers));
 }

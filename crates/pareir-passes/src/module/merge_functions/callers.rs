@@ -5,31 +5,34 @@ use pareir_ir::{Context, Definition, Global, GlobalId, Id, Location, MdSlot, Met
 use rustc_hash::FxHashMap;
 
 use super::Member;
-use super::patch::Draft;
+use super::patch::{ExtraArguments, PatchBuilder};
 
 /// The members whose calls move, each with its host.
 pub(super) type Moves<'a> = FxHashMap<GlobalId, (&'a Member, GlobalId)>;
 
-/// `None` if `caller` calls none of them.
-pub(super) fn draft(
+/// The patch for `caller`, or `None` if it calls no member whose calls move.
+pub(super) fn patch(
     cx: &Context,
     module: &Module,
     moves: &Moves,
     caller: GlobalId,
-) -> Option<Draft> {
+) -> Option<PatchBuilder> {
     let Definition { body, bindings } = module.globals[caller].definition()?;
-    bindings.globals.values().iter().flatten().find(|id| moves.contains_key(id))?;
-    let mut draft = None;
+    if !bindings.globals.values().iter().flatten().any(|id| moves.contains_key(id)) {
+        return None;
+    }
+    let mut builder = None;
     for inst in body.all_insts() {
         let slot = body.inst(inst).op.call().and_then(|_| body.symbol(cx, body.operands(inst)[0]));
         let callee = slot.and_then(|slot| bindings.global(slot));
         let Some(&(member, host)) = callee.and_then(|id| moves.get(&id)) else { continue };
-        let draft = draft.get_or_insert_with(|| Draft::new(module, caller));
+        let builder = builder.get_or_insert_with(|| PatchBuilder::new(module, caller));
         // Any other call counts as a use of the address, which may be replaced too.
         if direct_callee(cx, body, inst).is_some() {
-            let extra: Vec<_> =
-                member.arguments.iter().map(|&it| draft.import(cx, module, it)).collect();
-            draft.redirect(cx, module, (inst, host), (&extra, &member.arguments));
+            let like = &member.arguments;
+            let values = like.iter().map(|&argument| builder.import(cx, module, argument));
+            let values = &Vec::from_iter(values);
+            builder.redirect(cx, module, inst, host, ExtraArguments { values, like });
         }
 
         // Between two functions with debug information, a call must have a location.
@@ -37,14 +40,15 @@ pub(super) fn draft(
             && let Some(scope) = subprogram(cx, &module.globals[caller])
         {
             let location = Location { line: 0, column: 0, scope, inlined_at: None };
-            draft.patch.location = Some(location.to_metadata(cx));
-            draft.instruction(inst).0.location =
-                Some(MdSlot::from_index(body.metadata_slots().len()));
+            let new_slot = MdSlot::from_index(body.metadata_slots().len());
+            builder.patch.location = Some(location.to_metadata(cx));
+            builder.instruction(inst).data.location = Some(new_slot);
         }
     }
-    draft
+    builder
 }
 
-pub(super) fn subprogram(cx: &Context, function: &Global) -> Option<Metadata> {
-    function.attachments.iter().find(|it| &cx[it.0] == b"dbg").map(|it| it.1)
+fn subprogram(cx: &Context, function: &Global) -> Option<Metadata> {
+    let &(_, node) = function.attachments.iter().find(|&&(kind, _)| &cx[kind] == b"dbg")?;
+    Some(node)
 }

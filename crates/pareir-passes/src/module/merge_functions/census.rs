@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use pareir_analysis::Overview;
+use pareir_analysis::{Overview, Overviews, Usage};
 use pareir_ir::{
-    Const, ConstData, ConstKind, Context, Definition, GlobalId, GlobalKind, Linkage, Module, Name,
-    Signature, Table, Type, UnnamedAddr,
+    Const, ConstData, ConstKind, Context, Definition, GlobalId, Linkage, Module, Name, Signature,
+    Type, UnnamedAddr,
 };
 use rustc_hash::FxHashSet;
 
@@ -16,9 +16,10 @@ use super::policy::{Binding, Policy};
 use crate::Driver;
 
 pub(super) struct Census {
-    /// Each has several functions of one skeleton. All is in the order of the module.
+    /// A family is several functions of one skeleton. Families and their members are in the order
+    /// of the module.
     pub(super) families: Vec<Vec<Candidate>>,
-    /// Those that would have been in a family, with their sizes.
+    /// The functions that would have been in a family, with their sizes.
     pub(super) refused: Vec<(GlobalId, Refusal, u32)>,
 }
 
@@ -43,14 +44,11 @@ pub(super) enum Cell {
     Other(Const),
 }
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct Usage {
-    /// From other functions.
-    pub(super) calls: u32,
-    pub(super) is_address_taken: bool,
-    /// Something that must not change mentions it.
-    pub(super) is_frozen: bool,
-    pub(super) is_aliased: bool,
+/// A function whose fingerprint another function has too.
+struct Lookalike<'a> {
+    id: GlobalId,
+    form: Arc<Form>,
+    overview: &'a Overview,
 }
 
 impl Census {
@@ -58,32 +56,22 @@ impl Census {
         cx: &Context,
         module: &Module,
         driver: &dyn Driver,
+        overviews: &Overviews,
         policy: &Policy,
     ) -> Self {
-        let ids: Vec<GlobalId> = module.definitions().map(|(id, _)| id).collect();
-        let overviews = driver.summaries::<Overview>(module, &ids);
-        let usage = usage(cx, module, driver, &overviews);
-        let emitted = ids.into_iter().zip(&overviews).filter(|(id, _)| {
-            module.globals[*id].linkage != Linkage::AvailableExternally
-                && !policy.stubs.contains(id)
-        });
-        // Most code is in functions that are like no other, and a form takes long.
-        let mut similar = groups_by(emitted, |(_, overview)| overview.fingerprint).concat();
-        similar.sort_unstable_by_key(|&(id, _)| id);
-        let (ids, overviews): (Vec<_>, Vec<_>) = similar.into_iter().unzip();
-        let forms = driver.summaries::<Form>(module, &ids);
-        let similar = (0..ids.len()).map(|index| (ids[index], &forms[index], overviews[index]));
-        let mut families = groups_by(similar, |&(id, form, _)| {
-            let global = &module.globals[id];
-            let type_id = global.attachments.iter().find(|it| &cx[it.0] == b"kcfi_type");
-            let personality = global.function().and_then(|it| it.personality);
+        let usage = driver.usage(module, overviews);
+        let lookalikes = lookalikes(module, driver, overviews, policy);
+        let mut families = groups_by(&lookalikes, |&Lookalike { id, form, .. }| {
+            let global = &module.globals[*id];
+            let type_id = global.attachments.iter().find(|&&(kind, _)| &cx[kind] == b"kcfi_type");
+            let personality = global.function().and_then(|function| function.personality);
             let place = (global.section, global.partition, global.pointer_type);
             (&form.skeleton, place, personality, type_id)
         });
 
         let mut refused = Vec::new();
         for family in &mut families {
-            family.retain(|&(id, form, overview)| {
+            family.retain(|&&Lookalike { id, ref form, overview }| {
                 let refusal = (!driver.may_change(module, id)).then_some(Refusal::Excluded);
                 let refusal = refusal.or(form.refusal);
                 let refusal = refusal.or_else(|| policy.refusal(cx, module, id, overview));
@@ -92,10 +80,9 @@ impl Census {
             });
         }
         families.retain(|family| family.len() > 1);
-        let (grouped, mut seen) =
-            (module.symbols().filter_map(|(_, it)| it.comdat), FxHashSet::default());
-        let shared_comdats: FxHashSet<Name> = grouped.filter(|&it| !seen.insert(it)).collect();
-        let candidate = |&(id, form, _): &(GlobalId, &Arc<Form>, _)| {
+
+        let shared_comdats = comdats_with_several_members(module);
+        let candidate = |&&Lookalike { id, ref form, .. }: &&Lookalike| {
             let global = &module.globals[id];
             let definition = global.definition().expect("it has a form");
             Candidate {
@@ -111,14 +98,40 @@ impl Census {
                 // An alias is in no comdat, so only a weak one can stand for the one member of one.
                 can_be_alias: policy.has_aliases
                     && global.label.name().is_some()
-                    && global.comdat.is_none_or(|it| {
-                        global.linkage != Linkage::External && !shared_comdats.contains(&it)
+                    && global.comdat.is_none_or(|comdat| {
+                        global.linkage != Linkage::External && !shared_comdats.contains(&comdat)
                     }),
             }
         };
-        let families = driver.parallel_map(&families, |it| it.iter().map(candidate).collect());
+        let families =
+            driver.parallel_map(&families, |family| family.iter().map(candidate).collect());
         Self { families, refused }
     }
+}
+
+/// Most code is in functions that are like no other, and a form takes long to make. The cheap
+/// fingerprint rules those out. The rest are in the order of the module.
+fn lookalikes<'a>(
+    module: &Module,
+    driver: &dyn Driver,
+    overviews: &'a Overviews,
+    policy: &Policy,
+) -> Vec<Lookalike<'a>> {
+    let may_share = |id: &GlobalId| {
+        module.globals[*id].linkage != Linkage::AvailableExternally && !policy.stubs.contains(id)
+    };
+    let functions = module.definitions().map(|(id, _)| id).filter(may_share);
+    let mut functions = groups_by(functions, |&id| overviews.of(id).fingerprint).concat();
+    functions.sort_unstable();
+    let forms = driver.summaries::<Form>(module, &functions);
+    let with_forms = functions.into_iter().zip(forms);
+    with_forms.map(|(id, form)| Lookalike { id, form, overview: overviews.of(id) }).collect()
+}
+
+fn comdats_with_several_members(module: &Module) -> FxHashSet<Name> {
+    let mut seen = FxHashSet::default();
+    let comdats = module.symbols().filter_map(|(_, global)| global.comdat);
+    comdats.filter(|&comdat| !seen.insert(comdat)).collect()
 }
 
 impl Candidate {
@@ -144,31 +157,4 @@ impl Cell {
             Self::Intrinsic(_) => unreachable!("an intrinsic is never a parameter"),
         }
     }
-}
-
-/// `overviews` are those of all definitions.
-fn usage(
-    cx: &Context,
-    module: &Module,
-    driver: &dyn Driver,
-    overviews: &[Arc<Overview>],
-) -> Table<GlobalId, Usage> {
-    let mut usage = Table::filled(module.globals.len(), Usage::default());
-    for (user, global) in module.symbols() {
-        for id in module.references(cx, user) {
-            usage[id].is_address_taken = true;
-            usage[id].is_frozen |= driver.is_skipped(global);
-            usage[id].is_aliased |=
-                matches!(global.kind, GlobalKind::Alias(_) | GlobalKind::IFunc(_));
-        }
-    }
-    for ((user, definition), overview) in module.definitions().zip(overviews) {
-        let is_frozen = !driver.may_change(module, user);
-        for (id, mentions) in overview.symbols(&definition.bindings) {
-            usage[id].calls += if id == user { 0 } else { mentions.calls };
-            usage[id].is_address_taken |= mentions.takes_address;
-            usage[id].is_frozen |= is_frozen;
-        }
-    }
-    usage
 }

@@ -1,10 +1,10 @@
 //! What the pass reports.
 
-use pareir_ir::Module;
+use pareir_analysis::HOT;
+use pareir_ir::{GlobalId, Module};
 
-use super::census::Census;
+use super::census::{Candidate, Census};
 use super::{Fate, Merge};
-use crate::utils::profile::HOT;
 use crate::{ModuleReport, Remark};
 
 /// Why a function takes part in no merge.
@@ -38,15 +38,19 @@ impl Refusal {
 }
 
 pub(super) fn note_merges(report: &mut ModuleReport, module: &Module, merges: &[Merge]) {
+    const FOLDED: Remark = Remark::passed("Folded", "another function is equal to it");
+    const SHARED: Remark =
+        Remark::passed("Shared", "another function differs only in constants and callees");
     for merge in merges {
-        let (counter, name, reason) = match merge.parameters[..] {
-            [] => ("folded", "Folded", "another function is equal to it"),
-            _ => ("shared", "Shared", "another function differs only in constants and callees"),
-        };
+        let is_fold = merge.parameters.is_empty();
+        let counter = if is_fold { "folded" } else { "shared" };
+        let remark = if is_fold { FOLDED } else { SHARED };
         report.count("parameters", merge.members[0].arguments.len() as u32);
-        for member in merge.members.iter().filter(|it| !matches!(it.fate, Fate::Host | Fate::Kept))
-        {
-            report.remark(module, member.id, Remark { passed: true, name, reason, location: None });
+        for member in &merge.members {
+            if matches!(member.fate, Fate::Host | Fate::Kept) {
+                continue;
+            }
+            report.remark(module, member.id, remark);
             report.count(counter, 1);
             report.count("stubs", (member.fate == Fate::Stub).into());
             report.count("aliases", (member.fate == Fate::Alias).into());
@@ -54,25 +58,36 @@ pub(super) fn note_merges(report: &mut ModuleReport, module: &Module, merges: &[
     }
 }
 
-/// For the functions that are left with the same operations as another.
+/// A function that is left with the same operations as another.
+struct Miss {
+    function: GlobalId,
+    remark: Remark,
+    /// The most that merging could have saved.
+    bytes: Option<u32>,
+}
+
 pub(super) fn note_misses(report: &mut ModuleReport, module: &Module, census: &Census) {
-    let refused = census.refused.iter();
-    let refused =
-        refused.map(|&(id, refusal, bytes)| (id, "NotMerged", refusal.reason(), Some(bytes)));
-    let left = census.families.iter().flatten().map(|it| {
-        let reason = if !it.form.can_forward {
-            "its arguments cannot be passed on"
-        } else if !it.form.has_room {
-            pareir_analysis::Refusal::TooManyParameters.reason()
-        } else {
-            "sharing would save no bytes, or what differs cannot be a parameter"
-        };
-        (it.id, "NotShared", reason, (!it.form.can_forward).then_some(it.form.bytes))
+    let refused = census.refused.iter().map(|&(function, refusal, bytes)| Miss {
+        function,
+        remark: Remark::missed("NotMerged", refusal.reason()),
+        bytes: Some(bytes),
     });
-    let mut misses: Vec<_> = refused.chain(left).collect();
-    misses.sort_by_key(|&(id, ..)| id);
-    for (id, name, reason, bytes) in misses {
-        report.remark(module, id, Remark { passed: false, name, reason, location: None }).bytes =
-            bytes;
+    let unshared = census.families.iter().flatten().map(not_shared);
+    let mut misses = Vec::from_iter(refused.chain(unshared));
+    misses.sort_by_key(|miss| miss.function);
+    for Miss { function, remark, bytes } in misses {
+        report.remark(module, function, remark).bytes = bytes;
     }
+}
+
+fn not_shared(Candidate { id, form, .. }: &Candidate) -> Miss {
+    let reason = if !form.can_forward {
+        "its arguments cannot be passed on"
+    } else if !form.has_room {
+        pareir_analysis::Refusal::TooManyParameters.reason()
+    } else {
+        "sharing would save no bytes, or what differs cannot be a parameter"
+    };
+    let bytes = (!form.can_forward).then_some(form.bytes);
+    Miss { function: *id, remark: Remark::missed("NotShared", reason), bytes }
 }

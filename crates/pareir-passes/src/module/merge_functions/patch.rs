@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use pareir_ir::{
     Body, BodyBuilder, CallData, Const, ConstKind, Context, Definition, Facts, GlobalId,
-    GlobalSlot, Id, Inst, InstData, LocalName, MdSlotData, Metadata, Module, Op, Param, Type,
-    Value,
+    GlobalSlot, Id, Inst, InstData, LocalName, MdSlotData, Metadata, Module, ModuleEditor, Op,
+    Param, Type, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -19,9 +19,9 @@ pub(super) struct Patch {
     pub(super) facts: Option<Facts>,
     pub(super) parameters: Vec<Type>,
     symbols: Vec<Facts>,
-    /// For a slot after the present ones.
+    /// A source location, which gets the slot after the present ones.
     pub(super) location: Option<Metadata>,
-    instructions: BTreeMap<Inst, (InstData, Vec<Value>)>,
+    instructions: BTreeMap<Inst, NewInst>,
 }
 
 impl Plan for Patch {
@@ -47,8 +47,8 @@ impl Plan for Patch {
             let name = copy_name(&mut new, body.block(block).name);
             new.push_block(name);
             for inst in body.insts(block) {
-                let (data, operands) = match changes.next_if(|change| *change.0 == inst) {
-                    Some((_, (data, operands))) => (data, &operands[..]),
+                let (data, operands) = match changes.next_if(|&(&changed, _)| changed == inst) {
+                    Some((_, NewInst { data, operands })) => (data, &operands[..]),
                     None => (body.inst(inst), body.operands(inst)),
                 };
                 let name = copy_name(&mut new, data.name);
@@ -56,31 +56,56 @@ impl Plan for Patch {
             }
         }
         let mut new = new.take();
-        body.address_taken_blocks().for_each(|(block, label)| new.mark_address_taken(block, label));
+        for (block, label) in body.address_taken_blocks() {
+            new.mark_address_taken(block, label);
+        }
         new
     }
 }
 
+/// The replacement for one instruction.
+#[derive(PartialEq)]
+pub(super) struct NewInst {
+    pub(super) data: InstData,
+    pub(super) operands: Vec<Value>,
+}
+
 /// A patch in the making, with the symbols that its new slots stand for.
-pub(super) struct Draft {
-    pub(super) id: GlobalId,
+pub(super) struct PatchBuilder {
+    function: GlobalId,
     pub(super) patch: Patch,
     body: Arc<Body>,
     slots: FxHashMap<GlobalId, GlobalSlot>,
     added: Vec<GlobalId>,
 }
 
-impl Draft {
-    pub(super) fn new(module: &Module, id: GlobalId) -> Self {
-        let Definition { body, bindings } = module.globals[id].definition().expect("it is patched");
+/// The arguments that a call gains.
+#[derive(Clone, Copy)]
+pub(super) struct ExtraArguments<'a> {
+    pub(super) values: &'a [Value],
+    /// Constants of the same types as the values.
+    pub(super) like: &'a [Const],
+}
+
+impl PatchBuilder {
+    pub(super) fn new(module: &Module, function: GlobalId) -> Self {
+        let definition = module.globals[function].definition().expect("it is patched");
+        let Definition { body, bindings } = definition;
         // Of two slots for one symbol, the first is the one in use.
         let slots = bindings.globals.iter().rev().filter_map(|(slot, &id)| Some((id?, slot)));
-        let (patch, body) = (Patch::default(), body.clone());
-        Self { id, patch, body, slots: slots.collect(), added: Vec::new() }
+        Self {
+            function,
+            patch: Patch::default(),
+            body: body.clone(),
+            slots: slots.collect(),
+            added: Vec::new(),
+        }
     }
 
-    pub(super) fn instruction(&mut self, inst: Inst) -> &mut (InstData, Vec<Value>) {
-        let original = || (*self.body.inst(inst), self.body.operands(inst).to_vec());
+    pub(super) fn instruction(&mut self, inst: Inst) -> &mut NewInst {
+        let body = &self.body;
+        let original =
+            || NewInst { data: *body.inst(inst), operands: body.operands(inst).to_vec() };
         self.patch.instructions.entry(inst).or_insert_with(original)
     }
 
@@ -97,23 +122,24 @@ impl Draft {
         }))
     }
 
-    /// Makes a direct call go to `host`, with `extra` arguments of the same types as `like`.
+    /// Makes a direct call go to `host`, with `extra` arguments after its own.
     pub(super) fn redirect(
         &mut self,
         cx: &Context,
         module: &Module,
-        (inst, host): (Inst, GlobalId),
-        (extra, like): (&[Value], &[Const]),
+        inst: Inst,
+        host: GlobalId,
+        extra: ExtraArguments,
     ) {
         let callee = self.import(cx, module, address_of(cx, module, host));
-        let (data, operands) = self.instruction(inst);
+        let NewInst { data, operands } = self.instruction(inst);
         let (Op::Call(call) | Op::Invoke(call)) = &mut data.op else {
             unreachable!("it is a call")
         };
         let end = cx[*call].input_count();
         operands[0] = callee;
-        operands.splice(end..end, extra.iter().copied());
-        let signature = extended(cx, &cx[*call].signature, like);
+        operands.splice(end..end, extra.values.iter().copied());
+        let signature = extended(cx, &cx[*call].signature, extra.like);
         *call = cx.intern(&CallData { signature, ..cx[*call].clone() });
     }
 }
@@ -122,13 +148,15 @@ pub(super) fn address_of(cx: &Context, module: &Module, id: GlobalId) -> Const {
     cx.constant(module.globals[id].pointer_type, ConstKind::Global(id))
 }
 
-pub(super) fn apply_drafts(module: &mut Module, driver: &dyn Driver, drafts: Vec<Draft>) {
+pub(super) fn apply_patches(
+    module: &mut ModuleEditor,
+    driver: &dyn Driver,
+    builders: Vec<PatchBuilder>,
+) {
     let mut plans: Vec<(GlobalId, Arc<dyn Plan>)> = Vec::new();
-    for Draft { id, patch, added, .. } in drafts {
-        let definition = module.globals[id].definition_mut().expect("it is patched");
-        let bindings = Arc::make_mut(&mut definition.bindings);
-        added.into_iter().for_each(|symbol| _ = bindings.globals.push(Some(symbol)));
-        plans.push((id, Arc::new(patch)));
+    for PatchBuilder { function, patch, added, .. } in builders {
+        module.bind_next_slots(function, &added);
+        plans.push((function, Arc::new(patch)));
     }
     driver.rewrite(module, plans);
 }

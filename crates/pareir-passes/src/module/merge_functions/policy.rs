@@ -1,14 +1,12 @@
 //! What the target, the linker and the user allow to be merged.
 
-use pareir_analysis::{CostModel, Overview};
+use pareir_analysis::{CostModel, Overview, Overviews, symbols_with_a_second_name};
 use pareir_ir::{Context, Global, GlobalId, Linkage, Module, Name, Visibility};
 use rustc_hash::FxHashSet;
 
 use super::events::Refusal;
 use super::{Fate, Merge};
 use crate::Driver;
-use crate::utils::pinned::{pinned_symbols, symbols_with_a_second_name};
-use crate::utils::profile::hot_functions;
 
 /// What holds through all rounds.
 pub(super) struct Policy {
@@ -25,9 +23,11 @@ pub(super) struct Policy {
 /// Which definition a call of a symbol reaches.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Binding {
+    /// The definition in this module.
     Exact,
-    /// One of the same source, which may rely on more than this one shows. It cannot be a host.
+    /// A definition from the same source, which may rely on more than this one shows. It cannot be a host.
     Equivalent,
+    /// Any definition that the linker or the loader picks.
     Unknown,
 }
 
@@ -36,6 +36,7 @@ impl Policy {
         cx: &Context,
         module: &Module,
         driver: &dyn Driver,
+        overviews: &Overviews,
         weighs_cost: bool,
     ) -> Self {
         Self {
@@ -45,17 +46,18 @@ impl Policy {
             may_be_shared_library: module
                 .flags(cx)
                 .any(|(flag, _)| matches!(flag, b"PIC Level" | b"SemanticInterposition")),
-            hot: hot_functions(cx, module),
-            pinned: pinned_symbols(cx, module, driver),
+            hot: driver.hot_functions(module),
+            pinned: driver.pinned_symbols(module, overviews),
             with_a_second_name: symbols_with_a_second_name(cx, module),
             stubs: FxHashSet::default(),
         }
     }
 
-    /// They all look alike, and have nothing left to share.
+    /// Stubs all look alike, and have nothing left to share.
     pub(super) fn remember_stubs(&mut self, merges: &[Merge]) {
         let members = merges.iter().flat_map(|merge| &merge.members);
-        self.stubs.extend(members.filter(|it| it.fate == Fate::Stub).map(|it| it.id));
+        let stubs = members.filter(|member| member.fate == Fate::Stub);
+        self.stubs.extend(stubs.map(|stub| stub.id));
     }
 
     pub(super) fn binding(&self, global: &Global) -> Binding {
@@ -80,19 +82,19 @@ impl Policy {
         let global = &module.globals[id];
         let bindings = &global.definition()?.bindings;
         let used = overview.symbols(bindings).map(|(id, _)| id);
-        let mut involved = used.chain([id]).map(|it| &module.globals[it]);
+        let mut involved = used.chain([id]).map(|symbol| &module.globals[symbol]);
         let function = global.function()?;
         let is_known = |kind: Name| matches!(&cx[kind], b"dbg" | b"guid" | b"prof" | b"kcfi_type");
         if self.pinned.contains(&id) {
             Some(Refusal::Pinned)
         } else if self.hot.contains(&id) {
             Some(Refusal::Hot)
-        } else if involved.any(|it| it.linkage.is_local() && it.comdat.is_some()) {
+        } else if involved.any(|symbol| symbol.linkage.is_local() && symbol.comdat.is_some()) {
             Some(Refusal::LocalInComdat)
         } else {
             let is_plain = function.gc.is_none()
                 && function.prefix.or(function.prologue).is_none()
-                && global.attachments.iter().all(|it| is_known(it.0));
+                && global.attachments.iter().all(|&(kind, _)| is_known(kind));
             (!is_plain).then_some(Refusal::Marked)
         }
     }

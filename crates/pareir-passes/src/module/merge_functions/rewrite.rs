@@ -3,75 +3,86 @@
 use std::sync::Arc;
 
 use pareir_ir::{
-    AttrKind, Bindings, BodyBuilder, CallData, ConstKind, Context, Definition, Global, GlobalId,
-    GlobalKind, InstData, Label, Module, Op, Param, SignatureData, TailKind, Type, Value,
+    AttrKind, Bindings, BodyBuilder, CallData, ConstKind, Context, Definition, GlobalId, InstData,
+    Label, Module, ModuleEditor, Op, Param, SignatureData, TailKind, Type, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::patch::{address_of, apply_drafts};
+use super::patch::{address_of, apply_patches};
 use super::{Fate, Member, Merge, Redirect, callers, host};
 use crate::Driver;
 
-/// Gives the hosts.
+/// Carries out `merges`, and gives their hosts.
 pub(super) fn apply(
     cx: &Context,
-    module: &mut Module,
+    module: &mut ModuleEditor,
     driver: &dyn Driver,
     merges: &[Merge],
 ) -> Vec<GlobalId> {
-    let mut labels: FxHashSet<Label> = module.symbols().map(|(_, it)| it.label).collect();
-    let hosts: Vec<_> =
-        merges.iter().map(|it| (it, host::declare(cx, module, it, &mut labels))).collect();
-    let drafts = driver.parallel_map(&hosts, |&(merge, id)| host::draft(cx, module, merge, id));
-    apply_drafts(module, driver, drafts);
+    let mut labels: FxHashSet<Label> = module.symbols().map(|(_, global)| global.label).collect();
+    let declare = |merge| (merge, host::declare(cx, module, merge, &mut labels));
+    let hosts = Vec::from_iter(merges.iter().map(declare));
+    let patches = driver.parallel_map(&hosts, |&(merge, id)| host::patch(cx, module, merge, id));
+    apply_patches(module, driver, patches);
 
-    let members =
-        || hosts.iter().flat_map(|&(it, host)| it.members.iter().map(move |it| (it, host)));
     let mut erased = Vec::new();
-    for (member, host) in members() {
-        match member.fate {
-            Fate::Erased => erased.push(member.id),
-            Fate::Alias => make_alias(cx, module, member.id, host),
-            Fate::Stub => make_stub(cx, module, member, host),
-            Fate::Host | Fate::Kept => {}
+    let mut moves = callers::Moves::default();
+    let mut replacements = FxHashMap::default();
+    for &(merge, host) in &hosts {
+        for member in &merge.members {
+            match member.fate {
+                Fate::Erased => erased.push(member.id),
+                Fate::Alias => module.make_alias(member.id, host),
+                Fate::Stub => make_stub(cx, module, member, host),
+                Fate::Host | Fate::Kept => {}
+            }
+            if member.redirect != Redirect::Nothing {
+                moves.insert(member.id, (member, host));
+            }
+            if member.redirect == Redirect::Everything {
+                replacements.insert(member.id, host);
+            }
         }
     }
 
-    let moved = members().filter(|(it, _)| it.redirect != Redirect::Nothing);
-    let moves: callers::Moves = moved.map(|it| (it.0.id, it)).collect();
-    let is_erased = |id| moves.get(&id).is_some_and(|it| it.0.fate == Fate::Erased);
-    let ids = module.definitions().map(|(id, _)| id);
-    let ids: Vec<_> = ids.filter(|&id| !is_erased(id) && driver.may_change(module, id)).collect();
-    let drafts = driver.parallel_map(&ids, |&id| callers::draft(cx, module, &moves, id));
-    apply_drafts(module, driver, drafts.into_iter().flatten().collect());
-
-    let replaced = members().filter(|(it, _)| it.redirect == Redirect::Everything);
-    // A host stands for itself too, so that its old callers forget what it no longer promises.
-    let kept = members().filter(|(it, _)| it.fate == Fate::Host);
-    module.replace_symbols(cx, &replaced.chain(kept).map(|(it, host)| (it.id, host)).collect());
-    module.erase_symbols(cx, &erased);
-    forget_use_list_orders(module);
+    redirect_calls(cx, module, driver, &moves);
+    module.replace_symbols(&replacements);
+    module.erase_symbols(&erased);
+    module.forget_use_list_orders();
+    // The next round reads bodies, and callers must forget what a host no longer promises.
+    module.refresh_facts();
     hosts.into_iter().map(|(_, host)| host).collect()
 }
 
-fn make_alias(cx: &Context, module: &mut Module, id: GlobalId, host: GlobalId) {
-    let kind = GlobalKind::Alias(address_of(cx, module, host));
-    let global = &mut module.globals[id];
-    (global.section, global.comdat, global.align) = (None, None, None);
-    (global.kind, global.attachments) = (kind, Box::default());
+fn redirect_calls(
+    cx: &Context,
+    module: &mut ModuleEditor,
+    driver: &dyn Driver,
+    moves: &callers::Moves,
+) {
+    let is_erased = |id| moves.get(&id).is_some_and(|(member, _)| member.fate == Fate::Erased);
+    let functions = module.definitions().map(|(id, _)| id);
+    let functions = functions.filter(|&id| !is_erased(id) && driver.may_change(module, id));
+    let functions = Vec::from_iter(functions);
+    let patches = driver.parallel_map(&functions, |&id| callers::patch(cx, module, moves, id));
+    apply_patches(module, driver, patches.into_iter().flatten().collect());
 }
 
 /// A stub has no debug information: the first member's went to the host.
-fn make_stub(cx: &Context, module: &mut Module, member: &Member, host: GlobalId) {
-    let global = &mut module.globals[member.id];
-    global.attachments =
-        global.attachments.iter().filter(|it| &cx[it.0] != b"dbg").copied().collect();
-    let function = global.function_mut().expect("it is a member");
-    function.personality = None;
-    let old = function.definition.take().expect("it is a member").body;
+fn make_stub(cx: &Context, module: &mut ModuleEditor, member: &Member, host: GlobalId) {
+    module.remove_attachment(member.id, b"dbg");
+    module.remove_personality(member.id);
+    let stub = forwarding_body(cx, module, member, host);
+    module.replace_definition(member.id, stub);
+}
 
-    let mut body = BodyBuilder::new(module.target, module.globals[member.id].facts(cx));
-    let (mut bindings, mut slots) = (Bindings::default(), FxHashMap::default());
+/// A body for `member` that passes its parameters and its extra arguments to `host`.
+fn forwarding_body(cx: &Context, module: &Module, member: &Member, host: GlobalId) -> Definition {
+    let global = &module.globals[member.id];
+    let old = &global.definition().expect("a member has a body").body;
+    let mut body = BodyBuilder::new(module.target, global.facts(cx));
+    let mut bindings = Bindings::default();
+    let mut slots = FxHashMap::default();
     let mut import = |constant| {
         Value::Const(cx.map_constant(constant, &mut |part| {
             let ConstKind::Global(id) = part.kind else { return None };
@@ -91,7 +102,8 @@ fn make_stub(cx: &Context, module: &mut Module, member: &Member, host: GlobalId)
     }
 
     let callee = &cx[module.globals[host].function().expect("it is a host").signature];
-    let function = callee.function.filtered(cx, |it| it.kind() == Some(AttrKind::StrictFp));
+    let function =
+        callee.function.filtered(cx, |attribute| attribute.kind() == Some(AttrKind::StrictFp));
     let call = CallData::new(SignatureData { function, ..callee.clone() });
     let call = Op::Call(cx.intern(&CallData { tail: Some(TailKind::Tail), ..call }));
     let result = callee.function_type(cx).result;
@@ -99,16 +111,5 @@ fn make_stub(cx: &Context, module: &mut Module, member: &Member, host: GlobalId)
     let returned = Value::Inst(body.push_inst(InstData::new(call, result), &operands));
     let returned = (result != Type::VOID).then_some(returned);
     body.push_inst(InstData::new(Op::Ret, Type::VOID), returned.as_slice());
-    module.globals[member.id].function_mut().expect("it is a member").definition =
-        Some(Definition { body: Arc::new(body.take()), bindings: Arc::new(bindings) });
-}
-
-/// Whole bodies went away, with their uses of anything.
-fn forget_use_list_orders(module: &mut Module) {
-    module.use_list_orders.clear();
-    for definition in module.globals.values_mut().filter_map(Global::definition_mut) {
-        if !definition.bindings.use_list_orders.is_empty() {
-            Arc::make_mut(&mut definition.bindings).use_list_orders.clear();
-        }
-    }
+    Definition { body: Arc::new(body.take()), bindings: Arc::new(bindings) }
 }

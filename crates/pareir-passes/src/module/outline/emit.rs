@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use pareir_ir::{Context, Label, Module, Name};
+use pareir_ir::{Context, Label, ModuleEditor, Name};
 use rustc_hash::FxHashSet;
 
 use super::group::Group;
@@ -13,35 +13,37 @@ use crate::{Driver, ModuleReport, Plan, Remark};
 
 pub(super) fn emit(
     cx: &Context,
-    module: &mut Module,
+    module: &mut ModuleEditor,
     driver: &dyn Driver,
-    texts: &[TokenSequence],
+    sequences: &[TokenSequence],
     groups: &[Group],
     report: &mut ModuleReport,
 ) {
     let built = driver.parallel_map(groups, |group| {
         let purpose = Purpose::Outline { convention: group.convention };
-        let function = group.shared.build(cx, module, &group.copies(texts), purpose);
+        let function = group.shared.build(cx, module, &group.copies(sequences), purpose);
         (function.content_hash() as u32, function)
     });
     let mut built: Vec<_> = built.into_iter().zip(groups).collect();
-    // An edit that changes what one group gains then moves no other function.
+    // In the order of their hashes, an edit that changes one group's gain moves no other function.
     built.sort_by_key(|((hash, _), _)| *hash);
 
     let mut names: FxHashSet<Name> =
-        module.symbols().filter_map(|(_, it)| it.label.name()).collect();
+        module.symbols().filter_map(|(_, global)| global.label.name()).collect();
     let mut added = Vec::with_capacity(built.len());
     for ((hash, function), group) in built {
         let spell = |attempt: u32| cx.name(format!("outlined.{:08x}", hash.wrapping_add(attempt)));
         let name = (0..).map(spell).find(|&name| names.insert(name)).expect("some name is free");
-        let (callee, copies) = (function.add_to(cx, module, name), group.copies(texts));
+        let callee = function.add_to(cx, module, name);
+        let copies = group.copies(sequences);
         for (index, copy) in copies.iter().enumerate() {
-            let (reason, location) = ("the region repeats", copy.interface.location);
-            let remark = Remark { passed: true, name: "Outlined", reason, location };
+            let location = copy.interface.location;
+            let remark = Remark { location, ..Remark::passed("Outlined", "the region repeats") };
             let remark = report.remark(module, copy.function, remark);
-            // Shares that add up to the whole.
+            // Adding the index rounds the shares so that they add up to the gain.
             let share = (group.gain as usize + index) / copies.len();
-            (remark.callee, remark.bytes) = (Some(Label::Name(name)), Some(share as u32));
+            remark.callee = Some(Label::Name(name));
+            remark.bytes = Some(share as u32);
         }
         added.push((group, callee));
         report.count("functions", 1);
@@ -50,17 +52,17 @@ pub(super) fn emit(
     }
 
     let calls = driver.parallel_map(&added, |(group, callee)| {
-        let copies = group.copies(texts);
+        let copies = group.copies(sequences);
         Vec::from_iter((0..copies.len()).map(|index| group.shared.call(cx, &copies, index, callee)))
     });
     let mut plans = BTreeMap::<_, Vec<_>>::new();
-    for (site, call) in
-        added.iter().zip(calls).flat_map(|((it, _), calls)| it.sites.iter().zip(calls))
-    {
-        plans.entry(site.function).or_default().push(call);
+    for ((group, _), calls) in added.iter().zip(calls) {
+        for (site, call) in group.sites.iter().zip(calls) {
+            plans.entry(site.function).or_default().push(call);
+        }
     }
     let plans = plans.into_iter().map(|(function, calls)| {
-        (texts[function as usize].id, Arc::new(ReplaceRegions::new(calls)) as Arc<dyn Plan>)
+        (sequences[function as usize].id, Arc::new(ReplaceRegions::new(calls)) as Arc<dyn Plan>)
     });
     driver.rewrite(module, plans.collect());
 }

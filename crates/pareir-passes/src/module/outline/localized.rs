@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use pareir_ir::{Definition, GlobalId, Module, Value};
+use pareir_ir::{Definition, GlobalId, ModuleEditor, Value};
 
 use crate::{Driver, Pass};
 
@@ -20,7 +20,7 @@ struct Change {
 }
 
 impl Localized {
-    pub(super) fn run(module: &mut Module, driver: &dyn Driver) -> Self {
+    pub(super) fn run(module: &mut ModuleEditor, driver: &dyn Driver) -> Self {
         let originals: Vec<(GlobalId, Definition)> =
             module.definitions().map(|(id, definition)| (id, definition.clone())).collect();
         let Ok(Pass::Function(localize)) = Pass::parse("localize", &[]) else {
@@ -36,9 +36,9 @@ impl Localized {
     }
 
     /// Gives each function from which nothing was outlined its old body back.
-    pub(super) fn undo_where_unused(self, module: &mut Module) {
+    pub(super) fn undo_where_unused(self, module: &mut ModuleEditor) {
         for Change { id, mut before, after } in self.functions {
-            let definition = module.globals[id].definition_mut().expect("outlining erases nothing");
+            let definition = module.globals[id].definition().expect("outlining erases nothing");
             if !Arc::ptr_eq(&definition.body, &after.body) {
                 continue;
             }
@@ -51,7 +51,7 @@ impl Localized {
                     Value::Const(_) | Value::Metadata(_) => false,
                 });
             }
-            *definition = before;
+            module.replace_definition(id, before);
         }
     }
 }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use pareir_analysis::{Destination, call_has_attribute};
 use pareir_ir::{
     AttrKind, AttrSet, Attribute, Bindings, Body, BodyBuilder, Context, Definition, Function,
-    FunctionType, Global, GlobalId, GlobalKind, GlobalSlot, Inst, Label, Linkage, Module, Name, Op,
-    Signature, SignatureData, Table, Type, TypeData, TypeList, UnnamedAddr, Value,
+    FunctionType, Global, GlobalId, GlobalKind, GlobalSlot, Inst, Label, Linkage, Module,
+    ModuleEditor, Name, Op, Signature, SignatureData, Table, Type, TypeData, TypeList, UnnamedAddr,
+    Value,
 };
 
 use super::build::build_body;
@@ -168,17 +169,17 @@ impl NewFunction {
     }
 
     /// No symbol may have this name yet.
-    pub fn add_to(self, cx: &Context, module: &mut Module, name: Name) -> Callee {
+    pub fn add_to(self, cx: &Context, module: &mut ModuleEditor, name: Name) -> Callee {
         let Self { mut global, body, symbols, metadata, purpose, .. } = self;
         global.label = Label::Name(name);
         let (subprogram, metadata) = metadata.add_to(cx, module, name);
-        global.attachments = subprogram.map(|it| (cx.name("dbg"), it)).into_iter().collect();
-        let body = Arc::new(body.with_own_facts(global.facts(cx)));
+        global.attachments = subprogram.map(|node| (cx.name("dbg"), node)).into_iter().collect();
+        let body = Arc::new(body);
         let bindings = Bindings { globals: symbols, metadata, use_list_orders: Vec::new() };
         let function = global.function_mut().expect("it was built as one");
         function.definition = Some(Definition { body, bindings: Arc::new(bindings) });
         let signature = function.signature;
-        module.globals.alloc(global);
+        module.add_function(global);
         Callee { name, signature, purpose }
     }
 }

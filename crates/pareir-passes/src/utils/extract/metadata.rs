@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use pareir_ir::{
     Attachment, Attachments, BodyBuilder, Context, Field, FieldKey, Id, Location, MAX_NESTING,
-    MdSlot, MdSlotData, Metadata, Module, Name, Node, NodeKind, Nodes, Shape, Table,
+    MdSlot, MdSlotData, Metadata, Module, ModuleEditor, Name, Node, NodeKind, Nodes, Shape, Table,
 };
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -150,7 +150,7 @@ impl NewMetadata {
     pub(super) fn add_to(
         self,
         cx: &Context,
-        module: &mut Module,
+        module: &mut ModuleEditor,
         name: Name,
     ) -> (Option<Metadata>, Table<MdSlot, Metadata>) {
         let file = self.parent.as_ref().and_then(|parent| parent.get(FieldKey::File));
@@ -210,16 +210,16 @@ fn inlined_chain<'a>(
 }
 
 /// Moves locations into the new subprogram.
-struct Scopes<'a> {
+struct Scopes<'a, 'm> {
     cx: &'a Context,
-    module: &'a mut Module,
+    module: &'a mut ModuleEditor<'m>,
     subprogram: Option<Metadata>,
     file: Option<Metadata>,
     /// The new node for each call that was inlined.
     calls: FxHashMap<Metadata, Metadata>,
 }
 
-impl Scopes<'_> {
+impl Scopes<'_, '_> {
     fn rescope(&mut self, old: Option<Metadata>) -> Metadata {
         let (cx, scope) = (self.cx, self.subprogram.expect("only a subprogram has locations"));
         let chain = old.into_iter().flat_map(|old| inlined_chain(cx, &self.module.nodes, old));

@@ -3,15 +3,15 @@
 use pareir_ir::{AttrKind, Context, Definition, GlobalId, Metadata, Module, Node};
 use rustc_hash::FxHashSet;
 
-/// The reason in remarks.
-pub(crate) const HOT: &str = "the function is hot";
+/// The reason that a remark gives for sparing a hot function.
+pub const HOT: &str = "the function is hot";
 
 /// Code is hot if it is needed to cover this many millionths of all that the profile counted.
 const HOT_CUTOFF: u64 = 990_000;
 
-/// Those marked `hot`, and those that the module's profile shows to be entered often or to hold a
+/// The functions marked `hot`, and those that the module's profile shows to be entered often or to hold a
 /// branch that runs often.
-pub(crate) fn hot_functions(cx: &Context, module: &Module) -> FxHashSet<GlobalId> {
+pub fn hot_functions(cx: &Context, module: &Module) -> FxHashSet<GlobalId> {
     let profile = Profile { cx, module };
     let threshold = profile.least_hot_count();
     let is_hot = |&(id, definition): &(GlobalId, &Definition)| {
@@ -31,24 +31,25 @@ impl<'a> Profile<'a> {
     fn least_hot_count(self) -> Option<u64> {
         let Profile { cx, module } = self;
         let (_, summary) = module.flags(cx).find(|(key, _)| *key == b"ProfileSummary")?;
-        let rows =
-            self.operands(summary).find_map(|it| self.tagged(it, "DetailedSummary")?.next())?;
+        let mut sections = self.operands(summary);
+        let rows = sections.find_map(|section| self.tagged(section, "DetailedSummary")?.next())?;
         self.operands(rows).find_map(|row| {
-            let mut numbers = self.operands(row).filter_map(|it| it.as_int(cx));
-            let (cutoff, least_count) = (numbers.next()?, numbers.next()?);
+            let mut numbers = self.operands(row).filter_map(|cell| cell.as_int(cx));
+            let cutoff = numbers.next()?;
+            let least_count = numbers.next()?;
             (cutoff >= HOT_CUTOFF).then_some(least_count.max(1))
         })
     }
 
     fn highest_count(self, id: GlobalId, definition: &Definition) -> u64 {
-        let number = |it: Metadata| it.as_int(self.cx);
+        let number = |operand: Metadata| operand.as_int(self.cx);
         let mut attachments = self.module.globals[id].attachments.iter();
-        let entries =
-            attachments.find_map(|it| number(self.tagged(it.1, "function_entry_count")?.next()?));
+        let entries = attachments
+            .find_map(|&(_, node)| number(self.tagged(node, "function_entry_count")?.next()?));
         // In a function that never ran, weights are guesses, such as those of `__builtin_expect`.
         let Some(entries @ 1..) = entries else { return 0 };
-        let weights = definition.bindings.metadata.values().iter().filter_map(|&it| {
-            let mut weights = self.tagged(it, "branch_weights")?;
+        let weights = definition.bindings.metadata.values().iter().filter_map(|&node| {
+            let mut weights = self.tagged(node, "branch_weights")?;
             weights.try_fold(0u64, |sum, weight| Some(sum.saturating_add(number(weight)?)))
         });
         weights.fold(entries, u64::max)

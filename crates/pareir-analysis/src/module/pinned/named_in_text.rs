@@ -1,10 +1,9 @@
 //! The symbols that a string may name, where no use shows it.
 
-use pareir_analysis::Overview;
 use pareir_ir::{AttrSet, Context, Global, GlobalId, Module};
 use rustc_hash::FxHashSet;
 
-use crate::Driver;
+use crate::Overviews;
 
 /// Function attributes whose value is the name of a function that the back end calls.
 const NAMING_ATTRIBUTES: &[&str] = &[
@@ -19,25 +18,23 @@ const NAMING_ATTRIBUTES: &[&str] = &[
 /// The assembler's name for a symbol may have one of these before it, depending on the target.
 const ASSEMBLER_PREFIXES: [&[u8]; 6] = [b"", b"_", b".L", b"L", b"l_", b"L_"];
 
-/// Those named by assembly, by `llvm.reloc.none`, by an attribute or a flag, or by the back end.
+/// The symbols named by assembly, by `llvm.reloc.none`, by an attribute or a flag, or by the back end.
 pub(super) fn symbols_named_in_text(
     cx: &Context,
     module: &Module,
-    driver: &dyn Driver,
+    overviews: &Overviews,
 ) -> Vec<GlobalId> {
     let mut texts: FxHashSet<&[u8]> = module.assembly_lines().map(|line| &cx[line]).collect();
 
     let guard = module.flags(cx).find(|(key, _)| *key == b"stack-protector-guard-symbol");
     texts.extend(guard.and_then(|(_, symbol)| symbol.as_bytes(cx)));
 
-    let ids: Vec<GlobalId> = module.definitions().map(|(id, _)| id).collect();
-    for overview in driver.summaries::<Overview>(module, &ids) {
-        texts.extend(overview.texts.iter().map(|&text| &cx[text]));
+    let mut attribute_sets = FxHashSet::<AttrSet>::default();
+    for (id, _) in module.definitions() {
+        texts.extend(overviews.of(id).texts.iter().map(|&text| &cx[text]));
+        let function = module.globals[id].function().expect("a definition is a function");
+        attribute_sets.insert(cx[function.signature].function);
     }
-
-    let functions = ids.iter().filter_map(|&id| module.globals[id].function());
-    let attribute_sets: FxHashSet<AttrSet> =
-        functions.map(|function| cx[function.signature].function).collect();
     for attributes in attribute_sets {
         texts.extend(NAMING_ATTRIBUTES.iter().filter_map(|key| attributes.string(cx, key)));
     }
@@ -50,7 +47,7 @@ pub(super) fn symbols_named_in_text(
     module.symbols().filter(|(_, global)| is_named(global)).map(|(id, _)| id).collect()
 }
 
-/// The back end calls these of its own accord.
+/// The back end calls such routines of its own accord.
 fn is_runtime_routine(name: &[u8]) -> bool {
     matches!(name, b"memcpy" | b"memmove" | b"memset")
         || name.starts_with(b"__aeabi_")
