@@ -1,13 +1,16 @@
 //! The commands and their options.
 
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+mod words;
 
-use anyhow::{Context, Result};
+use std::ffi::OsString;
+use std::path::PathBuf;
+
 use clap::{Args, Parser, ValueEnum};
 use pareir::{Cache, Pipeline};
+use pareir_toolchain::ToolCommand;
 
-use crate::help;
+pub(crate) use self::words::{parse, parse_words};
+use crate::ui::help;
 
 /// An incremental, parallel optimizer for LLVM IR
 #[derive(Parser)]
@@ -28,7 +31,7 @@ pub(crate) enum Command {
     #[command(after_help = help::FOR_EXTRACT)]
     Extract(Extract),
     /// Run `opt` again whenever its input changes
-    #[command(mut_arg("trace", |it| it.hide(true)))]
+    #[command(mut_arg("trace", |option| option.hide(true)))]
     Watch(Box<Opt>),
     /// Compile with clang and optimize, as in `pareir cc clang -Oz -c main.c`
     #[command(after_help = help::TOOL_SETTINGS)]
@@ -65,6 +68,12 @@ pub(crate) struct Tool {
     pub(crate) call: Vec<OsString>,
 }
 
+impl Tool {
+    pub(crate) fn command(&self) -> ToolCommand {
+        ToolCommand::from_words(&self.call).expect("clap requires one word")
+    }
+}
+
 #[derive(Args)]
 pub(crate) struct Worker {
     /// Keep warm sessions for inputs of this total size
@@ -87,9 +96,9 @@ pub(crate) struct CacheOptions {
 }
 
 impl CacheOptions {
-    /// An empty name turns the cache off.
+    /// `None` if no folder is named. An empty name turns the cache off.
     pub(crate) fn cache(&self) -> Option<Cache> {
-        let folder = self.cache.as_ref().filter(|it| !it.is_empty())?;
+        let folder = self.cache.as_ref().filter(|name| !name.is_empty())?;
         Some(Cache::new(folder).with_size_limit(u64::from(self.cache_mib) << 20))
     }
 }
@@ -119,6 +128,7 @@ pub(crate) struct Source {
 }
 
 impl Source {
+    /// Zero stands for one thread for each core.
     pub(crate) fn thread_count(&self) -> usize {
         self.threads.map_or(0, usize::from)
     }
@@ -135,6 +145,13 @@ pub(crate) struct Destination {
     /// Write bitcode, as for an output whose name ends in `.bc`
     #[arg(long, conflicts_with = "text")]
     pub(crate) bitcode: bool,
+}
+
+impl Destination {
+    pub(crate) fn wants_bitcode(&self) -> bool {
+        let has_bitcode_name = self.output.extension().is_some_and(|extension| extension == "bc");
+        self.bitcode || (has_bitcode_name && !self.text)
+    }
 }
 
 #[derive(Args)]
@@ -215,18 +232,31 @@ pub(crate) struct Size {
 #[derive(Args)]
 pub(crate) struct Extract {
     /// The blocks to move, which must have one entry; names have no `@` or `%` (repeatable)
-    #[arg(long, value_name = "FUNCTION:BLOCK;BLOCK", required = true, value_parser = split_region)]
-    pub(crate) region: Vec<(String, String)>,
+    #[arg(long, value_name = "FUNCTION:BLOCK;BLOCK", required = true, value_parser = Region::parse)]
+    pub(crate) region: Vec<Region>,
     #[command(flatten)]
     pub(crate) destination: Destination,
     #[command(flatten)]
     pub(crate) source: Source,
 }
 
-/// At the last colon, since the names of Objective-C methods have some.
-fn split_region(text: &str) -> Result<(String, String), &'static str> {
-    let (function, blocks) = text.rsplit_once(':').ok_or("expected FUNCTION:BLOCK;BLOCK")?;
-    Ok((function.to_owned(), blocks.to_owned()))
+/// The value of one `--region`.
+#[derive(Clone)]
+pub(crate) struct Region {
+    pub(crate) function: String,
+    blocks: String,
+}
+
+impl Region {
+    fn parse(text: &str) -> Result<Self, &'static str> {
+        // The last colon is the separator, since the names of Objective-C methods have colons too.
+        let (function, blocks) = text.rsplit_once(':').ok_or("expected FUNCTION:BLOCK;BLOCK")?;
+        Ok(Self { function: function.to_owned(), blocks: blocks.to_owned() })
+    }
+
+    pub(crate) fn block_names(&self) -> Vec<&str> {
+        self.blocks.split(';').collect()
+    }
 }
 
 #[derive(Args)]
@@ -269,38 +299,4 @@ pub(crate) enum Format {
     Json,
     /// For Graphviz
     Dot,
-}
-
-pub(crate) fn parse() -> Result<Command> {
-    let mut words: Vec<OsString> = std::env::args_os().skip(1).collect();
-    if words.first().is_some_and(|first| ["cc", "link", "cargo"].iter().any(|tool| first == tool)) {
-        return Ok(Command::try_parse_from(["pareir".into()].into_iter().chain(words))?);
-    }
-    // Bazel starts a worker with the arguments that come before the request's.
-    if let Some(flag) = words.iter().position(|word| word == "--persistent_worker") {
-        words.remove(flag);
-        if words.first().is_none_or(|first| first != "worker") {
-            words.splice(..0, ["worker", "--"].map(OsString::from));
-        }
-    }
-    try_parse(words)
-}
-
-/// A last word `@FILE` stands for the lines of that file, as Bazel passes them.
-pub(crate) fn try_parse(mut words: Vec<OsString>) -> Result<Command> {
-    let file = words.last().and_then(|last| last.to_str()?.strip_prefix('@'));
-    if let Some(path) = file.filter(|path| Path::new(path).is_file()) {
-        let lines = std::fs::read_to_string(path).with_context(|| format!("cannot read {path}"))?;
-        words.pop();
-        words.extend(lines.lines().map(OsString::from));
-    }
-    for word in words.iter_mut().take_while(|word| *word != "--") {
-        // LLVM's tools spell long options with one dash.
-        if let Some(text) = word.to_str()
-            && matches!(text.split('=').next(), Some("-passes" | "-verify-each"))
-        {
-            *word = format!("-{text}").into();
-        }
-    }
-    Ok(Command::try_parse_from(["pareir".into()].into_iter().chain(words))?)
 }

@@ -65,6 +65,16 @@ pub use pipeline::{PassInfo, Pipeline};
 pub use report::{Phase, Progress, Remark, SourceLocation, Stats};
 pub use session::Session;
 
+/// What the `pareir` command line needs beyond the public API. It promises nothing: any release
+/// may change or remove any of it.
+#[doc(hidden)]
+pub mod unstable {
+    pub use crate::report::measure::{Measurement, Smallest, find_smallest};
+    pub use crate::report::size::{
+        FunctionSize, MissedChance, RepeatedRegion, SizeReport, SourcePlace,
+    };
+}
+
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]
 struct ExamplesInTheManual;

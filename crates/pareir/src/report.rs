@@ -1,7 +1,9 @@
 //! What a session tells about its work.
 
+pub(crate) mod measure;
 mod progress;
 mod remarks;
+pub(crate) mod size;
 mod stats;
 
 pub(crate) use self::progress::ProgressCallback;

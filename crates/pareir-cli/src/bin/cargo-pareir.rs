@@ -1,14 +1,10 @@
-//! Cargo and rustc run a program by its path alone, so this one stands for `pareir cargo`.
+//! Cargo and rustc run a program by its path alone, so `cargo-pareir` stands for `pareir cargo`.
 
-use std::env;
-use std::process::{Command, ExitCode};
+use std::process::{Command, ExitCode, ExitStatus};
+use std::{env, io};
 
 fn main() -> ExitCode {
-    let pareir = env::current_exe()
-        .map(|it| it.with_file_name(format!("pareir{}", env::consts::EXE_SUFFIX)));
-    match pareir
-        .and_then(|it| Command::new(it).args(["cargo", "--"]).args(env::args_os().skip(1)).status())
-    {
+    match run_pareir() {
         Ok(status) => ExitCode::from(status.code().map_or(1, |code| code as u8)),
         Err(error) => {
             eprintln!(
@@ -17,4 +13,11 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+fn run_pareir() -> io::Result<ExitStatus> {
+    let name = format!("pareir{}", env::consts::EXE_SUFFIX);
+    let mut pareir = Command::new(env::current_exe()?.with_file_name(name));
+    pareir.args(["cargo", "--"]).args(env::args_os().skip(1));
+    pareir.status()
 }

@@ -1,12 +1,15 @@
 //! `--cache` and `pareir cache`.
 
+use std::fs;
+
 use expect_test::expect;
 use serde_json::Value;
 
-use crate::*;
+use crate::{REDUNDANT, Sandbox, edit_first_function, redundant_functions};
 
 const CACHED: &str = "opt in.ll -p common-gep --stats stats.json --cache cache";
 
+/// How many modules and bytes the cache holds.
 fn usage(sandbox: &Sandbox) -> [u64; 2] {
     let stats: Value = serde_json::from_str(&sandbox.run("cache stats --cache cache")).unwrap();
     ["modules", "bytes"].map(|key| stats[key].as_u64().unwrap())
@@ -14,7 +17,8 @@ fn usage(sandbox: &Sandbox) -> [u64; 2] {
 
 #[test]
 fn a_new_process_recomputes_only_the_edit() {
-    let (original, sandbox) = (redundant_functions(3), Sandbox::new(""));
+    let original = redundant_functions(3);
+    let sandbox = Sandbox::new("");
     for (module, recomputed) in
         [(&original, 3), (&original, 0), (&edit_first_function(&original), 1), (&original, 0)]
     {
@@ -39,7 +43,8 @@ fn remarks_do_not_depend_on_it() {
 
 #[test]
 fn a_moved_folder_serves_another_project_by_its_variable() {
-    let (here, there) = (Sandbox::new(REDUNDANT), Sandbox::new(REDUNDANT));
+    let here = Sandbox::new(REDUNDANT);
+    let there = Sandbox::new(REDUNDANT);
     here.run(CACHED);
     fs::rename(here.path("cache"), there.path("moved")).unwrap();
     let mut command = there.command("opt in.ll -p common-gep --stats stats.json");
@@ -57,7 +62,8 @@ fn stats_and_clear() {
     assert!(matches!(usage(&sandbox), [1, (1..)]));
     sandbox.write("cache/notes.txt", "mine");
     sandbox.run("cache clear --cache cache");
-    assert_eq!((usage(&sandbox), sandbox.read("cache/notes.txt")), ([0, 0], "mine".into()));
+    assert_eq!(usage(&sandbox), [0, 0]);
+    assert_eq!(sandbox.read("cache/notes.txt"), "mine");
     sandbox.check_failure(
         "cache stats",
         2,

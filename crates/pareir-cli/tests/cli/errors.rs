@@ -2,12 +2,12 @@
 
 use expect_test::expect;
 
-use crate::*;
+use crate::{REDUNDANT, Sandbox};
 
 #[test]
 fn bad_input_leaves_the_output_alone() {
     let sandbox = Sandbox::new(REDUNDANT.replace("store ptr %a", "stor ptr %a"));
-    fs::write(sandbox.path("out.ll"), "precious").unwrap();
+    sandbox.write("out.ll", "precious");
     sandbox.check_failure(
         "opt in.ll -o out.ll --stats stats.json",
         1,

@@ -2,7 +2,7 @@
 
 use pareir::Pipeline;
 
-use crate::*;
+use crate::Sandbox;
 
 /// Each module pass, with those of its steps that work on one function.
 const MODULE_PASSES: [(&str, &[&str]); 6] = [
@@ -26,9 +26,10 @@ fn name(pass: &str) -> &str {
 }
 
 fn function_passes() -> Vec<String> {
-    let is_other =
-        |it: &String| it == "verify" || MODULE_PASSES.iter().any(|pass| name(pass.0) == it);
-    Pipeline::known_passes().map(|it| it.name().to_owned()).filter(|it| !is_other(it)).collect()
+    let is_module_pass =
+        |pass: &str| MODULE_PASSES.iter().any(|(pipeline, _)| name(pipeline) == pass);
+    let passes = Pipeline::known_passes().map(|pass| pass.name().to_owned());
+    passes.filter(|pass| pass != "verify" && !is_module_pass(pass)).collect()
 }
 
 /// Checks that the run fails cleanly, and returns all that it says.
@@ -39,7 +40,8 @@ fn failure(pipeline: &str, fault: &str) -> String {
     let mut command = sandbox.command(&arguments);
     let output =
         command.env("PAREIR_TEST_FAULT", fault).env("RUST_BACKTRACE", "1").output().unwrap();
-    assert_eq!((output.status.code(), &*output.stdout), (Some(1), &b""[..]), "{fault}");
+    assert_eq!(output.status.code(), Some(1), "{fault}");
+    assert_eq!(output.stdout, b"", "{fault}");
     assert_eq!(sandbox.files(), ["in.ll"]);
     String::from_utf8(output.stderr).unwrap()
 }
@@ -75,7 +77,7 @@ fn a_panic_in_any_step_of_a_module_pass_names_it() {
 
 #[test]
 fn verify_each_names_the_pass_that_left_invalid_code() {
-    let module_passes = MODULE_PASSES.map(|it| it.0.to_owned());
+    let module_passes = MODULE_PASSES.map(|(pipeline, _)| pipeline.to_owned());
     for pipeline in function_passes().into_iter().chain(module_passes) {
         let pass = name(&pipeline);
         let message =
@@ -104,6 +106,7 @@ fn a_panic_outside_the_passes_is_one_line_too() {
     let output = command.output().unwrap();
     let message = String::from_utf8(output.stderr).unwrap();
     assert!(message.starts_with("error: pareir panicked at "), "{message}");
-    assert_eq!((output.status.code(), message.lines().count()), (Some(1), 1));
+    assert_eq!(message.lines().count(), 1);
+    assert_eq!(output.status.code(), Some(1));
     assert_eq!(sandbox.files(), ["in.ll"]);
 }

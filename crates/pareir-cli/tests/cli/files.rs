@@ -1,10 +1,12 @@
 //! Outputs that are more than a new file.
 
+use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
+use std::process::Command;
 
 use expect_test::expect;
 
-use crate::*;
+use crate::{REDUNDANT, Sandbox, redundant_functions};
 
 #[test]
 fn permissions_are_those_of_any_other_write() {
@@ -62,13 +64,14 @@ fn a_redirected_descriptor_is_appended_to() {
 
 #[test]
 fn a_closed_pipe_ends_the_run_quietly() {
-    // More than a pipe holds, so the write fails even while a forked child has its other end.
-    let module = (0..2000).map(|number| REDUNDANT.replace("@f", &format!("@f{number}")));
-    let sandbox = Sandbox::new(String::from_iter(module));
+    // The output is more than a pipe holds, so writing it fails even while a forked child has the
+    // other end.
+    let sandbox = Sandbox::new(redundant_functions(2000));
     for arguments in ["opt in.ll", "show gep-classes in.ll --format json"] {
         let mut child = sandbox.command(arguments).spawn().unwrap();
         drop(child.stdout.take());
         let output = child.wait_with_output().unwrap();
-        assert_eq!((output.status.code(), output.stderr), (Some(1), Vec::new()));
+        assert_eq!(output.status.code(), Some(1));
+        assert_eq!(output.stderr, b"");
     }
 }

@@ -1,3 +1,5 @@
+//! `pareir passes`, `pareir completions` and suggestions.
+
 use expect_test::expect;
 
 use crate::{REDUNDANT, Sandbox};

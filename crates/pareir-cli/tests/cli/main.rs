@@ -41,7 +41,9 @@ fn edit_first_function(module: &str) -> String {
 }
 
 /// A folder to run in, which holds `in.ll`.
-struct Sandbox(TempDir);
+struct Sandbox {
+    folder: TempDir,
+}
 
 struct Outcome {
     status: i32,
@@ -51,13 +53,13 @@ struct Outcome {
 
 impl Sandbox {
     fn new(input: impl AsRef<[u8]>) -> Self {
-        let sandbox = Self(TempDir::new().unwrap());
+        let sandbox = Self { folder: TempDir::new().unwrap() };
         fs::write(sandbox.path("in.ll"), input).unwrap();
         sandbox
     }
 
     fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     fn read(&self, name: &str) -> String {
@@ -68,23 +70,26 @@ impl Sandbox {
         fs::write(self.path(name), text).unwrap();
     }
 
-    /// According to `stats.json`.
+    /// How many functions were recomputed, according to `stats.json`.
     fn recomputed(&self) -> u64 {
         let stats: serde_json::Value = serde_json::from_str(&self.read("stats.json")).unwrap();
         stats["functions"]["recomputed"].as_u64().unwrap()
     }
 
     fn files(&self) -> Vec<String> {
-        let entries = fs::read_dir(&self.0).unwrap();
+        let entries = fs::read_dir(&self.folder).unwrap();
         let mut names =
-            Vec::from_iter(entries.map(|it| it.unwrap().file_name().display().to_string()));
+            Vec::from_iter(entries.map(|entry| entry.unwrap().file_name().display().to_string()));
         names.sort();
         names
     }
 
     fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_pareir"));
-        command.args(arguments.split_whitespace()).current_dir(&self.0).env_remove("PAREIR_CACHE");
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(&self.folder)
+            .env_remove("PAREIR_CACHE");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -104,7 +109,8 @@ impl Sandbox {
     #[track_caller]
     fn run(&self, arguments: &str) -> String {
         let Outcome { status, stdout, stderr } = self.pipe(arguments, "");
-        assert_eq!((status, stderr.as_str()), (0, ""));
+        assert_eq!(stderr, "");
+        assert_eq!(status, 0);
         stdout
     }
 
@@ -114,6 +120,8 @@ impl Sandbox {
         let files = self.files();
         let outcome = self.pipe(arguments, "");
         message.assert_eq(&outcome.stderr);
-        assert_eq!((outcome.status, outcome.stdout.as_str(), self.files()), (status, "", files));
+        assert_eq!(outcome.status, status);
+        assert_eq!(outcome.stdout, "");
+        assert_eq!(self.files(), files);
     }
 }

@@ -3,7 +3,7 @@
 use expect_test::expect;
 use serde_json::Value;
 
-use crate::*;
+use crate::{Outcome, REDUNDANT, Sandbox, redundant_functions};
 
 fn geps(module: &str) -> usize {
     module.matches("getelementptr").count()
@@ -127,7 +127,8 @@ fn a_bisect_limit_does_the_first_rewrites_and_lists_all() {
     let up_to =
         |limit| sandbox.pipe(&format!("opt in.ll -p common-gep --bisect-limit {limit}"), "");
     let Outcome { status, stdout, stderr } = up_to(2);
-    assert_eq!((status, geps(&stdout)), (0, 4));
+    assert_eq!(status, 0);
+    assert_eq!(geps(&stdout), 4);
     expect![[r#"
         rewrite 1 done: common-gep on @f0
         rewrite 2 done: common-gep on @f1
@@ -144,7 +145,7 @@ fn a_trace_has_the_phases_the_passes_and_their_jobs() {
     sandbox.run("opt in.ll -Oz -o out.bc --trace trace.json");
     let events: Vec<serde_json::Value> = serde_json::from_str(&sandbox.read("trace.json")).unwrap();
     let count = |name: &str, edge: &str| {
-        events.iter().filter(|it| it["name"] == name && it["ph"] == edge).count()
+        events.iter().filter(|event| event["name"] == name && event["ph"] == edge).count()
     };
     for name in ["read", "optimize", "write", "tidy", "outline", "search", "job"] {
         assert!(count(name, "B") > 0 && count(name, "B") == count(name, "E"), "{name}");

@@ -1,8 +1,10 @@
 //! `pareir show`, against the goldens in `test-data/show`.
 
+use std::fs;
+
 use expect_test::expect_file;
 
-use crate::*;
+use crate::Sandbox;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../test-data/show");
 

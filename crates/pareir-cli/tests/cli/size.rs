@@ -1,3 +1,5 @@
+//! `pareir size` and `--measure`.
+
 use expect_test::expect;
 
 use crate::Sandbox;

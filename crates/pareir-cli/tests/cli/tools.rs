@@ -1,11 +1,14 @@
 //! What `pareir cc`, `pareir link` and `cargo pareir` say when a tool is missing or too old.
 #![cfg(unix)]
 
+use std::process::Command;
+
 use expect_test::expect;
 
-use crate::*;
+use crate::Sandbox;
 
-/// Another process writes it, since a file that any thread here has open cannot be run.
+/// Makes `script` an executable called `name`. Another process writes that file, since one that any
+/// thread here has open cannot be run.
 fn install(sandbox: &Sandbox, name: &str, script: &str) {
     sandbox.write("script", &format!("#!/bin/sh\n{script}\n"));
     let status =

@@ -5,13 +5,17 @@ use std::process::Child;
 
 use expect_test::expect;
 
-use crate::*;
+use crate::{REDUNDANT, Sandbox, edit_first_function, redundant_functions};
 
-struct Watcher(Child);
+/// Ends the process when the test ends, however it does.
+struct Watcher {
+    process: Child,
+}
 
 impl Drop for Watcher {
     fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).unwrap();
+        self.process.kill().unwrap();
+        self.process.wait().unwrap();
     }
 }
 
@@ -19,14 +23,16 @@ impl Drop for Watcher {
 fn it_follows_edits_and_survives_a_half_written_file() {
     let original = redundant_functions(3);
     let sandbox = Sandbox::new(&original);
-    let mut watcher =
-        Watcher(sandbox.command("watch in.ll -p common-gep -o out.ll").spawn().unwrap());
-    let mut lines = BufReader::new(watcher.0.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let process = sandbox.command("watch in.ll -p common-gep -o out.ll").spawn().unwrap();
+    let mut watcher = Watcher { process };
+    let stderr = watcher.process.stderr.take().unwrap();
+    let mut lines = BufReader::new(stderr).lines().map(Result::unwrap);
     let mut report =
-        || lines.find(|it| it.starts_with("wrote") || it.starts_with("error")).unwrap();
+        || lines.find(|line| line.starts_with("wrote") || line.starts_with("error")).unwrap();
     assert!(report().ends_with("recomputed 3 of 3 functions (@f0, @f1, @f2)"));
 
-    let (first_output, edited) = (sandbox.read("out.ll"), edit_first_function(&original));
+    let first_output = sandbox.read("out.ll");
+    let edited = edit_first_function(&original);
     sandbox.write("in.ll", &edited[..edited.len() / 2]);
     assert!(report().starts_with("error"));
     assert_eq!(sandbox.read("out.ll"), first_output);

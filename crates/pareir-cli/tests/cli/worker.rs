@@ -1,18 +1,21 @@
 //! `pareir worker`.
 
+use std::fs;
+
 use expect_test::expect;
 use serde_json::{Value, json};
 
-use crate::*;
+use crate::{REDUNDANT, Sandbox, edit_first_function, redundant_functions};
 
 fn request(id: u32, arguments: &str) -> Value {
     json!({ "requestId": id, "arguments": Vec::from_iter(arguments.split_whitespace()) })
 }
 
 fn serve(sandbox: &Sandbox, command: &str, requests: &[Value]) -> Vec<Value> {
-    let outcome =
-        sandbox.pipe(command, &String::from_iter(requests.iter().map(|it| format!("{it:#}"))));
-    assert_eq!((outcome.status, outcome.stderr.as_str()), (0, ""));
+    let input = String::from_iter(requests.iter().map(|request| format!("{request:#}")));
+    let outcome = sandbox.pipe(command, &input);
+    assert_eq!(outcome.stderr, "");
+    assert_eq!(outcome.status, 0);
     outcome.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
@@ -23,7 +26,8 @@ fn requests_for_an_edit(sandbox: &Sandbox) -> [Value; 2] {
         fs::create_dir(sandbox.path(dir)).unwrap();
         sandbox.write(&format!("{dir}/in.ll"), &module);
         let mut request = request(0, "opt in.ll -p common-gep -o out.ll --stats ../stats.json");
-        (request["sandboxDir"], request["unknown"]) = (dir.into(), json!([{ "path": 1 }]));
+        request["sandboxDir"] = dir.into();
+        request["unknown"] = json!([{ "path": 1 }]);
         request
     })
 }
@@ -55,10 +59,11 @@ fn a_failed_request_gets_its_message_and_the_next_is_served() {
         "",
         "opt in.ll -o out.ll",
     ];
-    let requests = Vec::from_iter((1..).zip(requests).map(|(id, it)| request(id, it)));
-    let lines = serve(&sandbox, "worker", &requests).into_iter().map(|it| {
-        let message = it["output"].as_str().unwrap().lines().next().unwrap_or_default();
-        format!("{} {} {message:?}\n", it["requestId"], it["exitCode"])
+    let requests =
+        Vec::from_iter((1..).zip(requests).map(|(id, arguments)| request(id, arguments)));
+    let lines = serve(&sandbox, "worker", &requests).into_iter().map(|response| {
+        let message = response["output"].as_str().unwrap().lines().next().unwrap_or_default();
+        format!("{} {} {message:?}\n", response["requestId"], response["exitCode"])
     });
     expect![[r#"
         1 1 "error: this function has no name"
@@ -73,18 +78,21 @@ fn a_failed_request_gets_its_message_and_the_next_is_served() {
 #[test]
 #[cfg(unix)]
 fn a_cancelled_request_gets_one_response_and_writes_nothing() {
+    use std::io::Write;
+    use std::process::Command;
+
     // The first request waits for its input, so the second cannot start before it is cancelled.
     let sandbox = Sandbox::new(REDUNDANT);
     assert!(Command::new("mkfifo").arg(sandbox.path("slow.ll")).status().unwrap().success());
     let mut worker = sandbox.command("worker").spawn().unwrap();
     let cancel = |id| json!({ "requestId": id, "cancel": true });
-    let [first, second] =
-        ["slow.ll -o first.ll", "in.ll -o second.ll"].map(|it| format!("opt {it} -p sroa"));
+    let first = "opt slow.ll -o first.ll -p sroa";
+    let second = "opt in.ll -o second.ll -p sroa";
     let mut stdin = worker.stdin.take().unwrap();
-    write!(stdin, "{}", request(1, &first)).unwrap();
+    write!(stdin, "{}", request(1, first)).unwrap();
     let mut slow = fs::File::create(sandbox.path("slow.ll")).unwrap();
-    write!(stdin, "{}{}{}{}", request(2, &second), cancel(2), cancel(1), cancel(9)).unwrap();
-    // More than a pipe holds: once this is written, the worker has read all before it.
+    write!(stdin, "{}{}{}{}", request(2, second), cancel(2), cancel(1), cancel(9)).unwrap();
+    // These spaces are more than a pipe holds: once they are written, the worker has read the rest.
     stdin.write_all(&vec![b' '; 1 << 21]).unwrap();
     slow.write_all(REDUNDANT.as_bytes()).unwrap();
     drop((slow, stdin));
@@ -110,5 +118,6 @@ fn what_is_not_json_ends_it() {
         error: cannot read a work request as JSON: key must be a string at line 1 column 3
     "#]]
     .assert_eq(&outcome.stderr);
-    assert_eq!((outcome.status, outcome.stdout.as_str()), (1, ""));
+    assert_eq!(outcome.status, 1);
+    assert_eq!(outcome.stdout, "");
 }

@@ -1,0 +1,4 @@
+//! How commands read modules and write their results.
+
+pub(crate) mod input;
+pub(crate) mod output;

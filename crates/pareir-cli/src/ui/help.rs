@@ -1,0 +1,51 @@
+//! The examples under `--help`, and the list of passes.
+
+use std::fmt::Write;
+
+use pareir::Pipeline;
+
+pub(crate) const FIRST_STEPS: &str = "Examples:
+  clang -Oz -c -emit-llvm main.c -o main.bc  Make a module
+  pareir size main.bc                        See what there is to save, and where
+  pareir opt main.bc -Oz -o small.bc         Make it smaller
+  make CC='pareir cc clang'                  Or do that within a build";
+
+const FOR_OPT: &str = "Examples:
+  pareir opt in.bc -Oz -o out.bc            Make a program smaller
+  pareir opt in.bc -Oz --measure -o out.bc  The same, checked in real bytes
+  pareir opt in.ll -p sroa,loop-idiom       Run two passes and print the result
+  pareir opt in.ll -p 'outline<no-cost>'    Turn an option off";
+
+pub(crate) const FOR_SIZE: &str = "Examples:
+  pareir size main.bc --top 30
+  pareir size main.bc --html size.html  Compile with -g to see source lines";
+
+pub(crate) const FOR_SHOW: &str = "Examples:
+  pareir show loops in.ll --function main
+  pareir show cfg in.ll --format dot | dot -Tsvg -o cfg.svg";
+
+pub(crate) const FOR_EXTRACT: &str = "Example:
+  pareir extract in.ll --region 'main:if.then;if.end' -o out.ll";
+
+pub(crate) const FOR_COMPLETIONS: &str = "Examples:
+  source <(pareir completions bash)
+  pareir completions fish > ~/.config/fish/completions/pareir.fish";
+
+pub(crate) const TOOL_SETTINGS: &str = "Environment:
+  PAREIR_PASSES  The pipeline, in place of -Oz
+  PAREIR_CACHE   A folder in which to keep results for the next build";
+
+pub(crate) fn for_opt() -> String {
+    format!("{FOR_OPT}\n\n{}", passes())
+}
+
+pub(crate) fn passes() -> String {
+    let mut text = String::from("Passes, and the options that `no-` turns off:");
+    for pass in Pipeline::known_passes() {
+        _ = write!(text, "\n  {:<24}{}", pass.name(), pass.description());
+        for (option, description) in pass.options() {
+            _ = write!(text, "\n    {option:<22}{description}");
+        }
+    }
+    text
+}

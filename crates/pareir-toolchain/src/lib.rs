@@ -1,0 +1,22 @@
+//! The programs around pareir: clang, lld, llc, rustc and Cargo.
+//!
+//! Each tool has a module that parses its command line into a type with named operations. The
+//! [`flows`] use those types to put an [`Optimizer`] in the middle of a compilation or a link.
+//! This crate knows nothing of passes or sessions.
+
+mod bitcode;
+mod cargo;
+mod clang;
+mod command;
+pub mod flows;
+mod llc;
+mod lld;
+mod object_sizes;
+mod optimizer;
+mod rustc;
+mod version;
+
+pub use self::command::{ToolCommand, ToolFailed};
+pub use self::llc::{Llc, LlcFailed};
+pub use self::object_sizes::ObjectSizes;
+pub use self::optimizer::Optimizer;
