@@ -14,7 +14,7 @@ const DEFINE_ABBREVIATION: u64 = 2;
 const PLAIN_RECORD: u64 = 3;
 const FIRST_ABBREVIATION: u64 = 4;
 
-/// How many bits say what comes next, outside all blocks.
+/// The width in bits of an abbreviation ID outside all blocks.
 pub(crate) const TOP_WIDTH: u32 = 2;
 
 const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
@@ -24,7 +24,8 @@ const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0
 pub(crate) enum Scalar {
     Literal(u64),
     Fixed(u32),
-    /// In chunks of this many bits, whose highest says that another follows.
+    /// A variable-width number, in chunks of this many bits. The highest bit of a chunk says that
+    /// another follows.
     Vbr(u32),
     Char6,
 }

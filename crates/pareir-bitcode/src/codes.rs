@@ -47,7 +47,7 @@ codes! {
         ASSEMBLY = 30, GEP_IN_RANGE = 31, GEP = 32, PTR_AUTH = 33, PTR_AUTH_WITH_SYMBOL = 34,
         BYTE = 35, WIDE_BYTE = 36,
     }
-    /// Apart from the kinds of node.
+    /// The records of a metadata block, other than those of nodes.
     metadata {
         VALUE = 2, NAME = 4, DISTINCT_TUPLE = 5, NAMED = 10, STRINGS = 35, SYMBOL_ATTACHMENTS = 36,
         INDEX_OFFSET = 38, INDEX = 39, ARGUMENT_LIST = 46,
@@ -82,11 +82,12 @@ pub(crate) const VERSIONED_LANGUAGE: u64 = 1 << 63;
 pub(crate) const ELEMENTWISE: u64 = 1 << 5;
 /// How many words of a `DIFixedPointType` come before its numerator and denominator.
 pub(crate) const BEFORE_FRACTION: usize = 9;
-/// The two parts of that fraction, each with the field that holds its width.
+/// The numerator and the denominator of a `DIFixedPointType`, each with the field that holds its
+/// width.
 pub(crate) const FRACTION: [(FieldKey, FieldKey); 2] = [
     (FieldKey::Numerator, FieldKey::NumeratorWidth),
     (FieldKey::Denominator, FieldKey::DenominatorWidth),
 ];
 pub(crate) const FUNCTION_ATTRIBUTES: u64 = 0xffff_ffff;
-/// In the order of their numbers, from 1.
+/// The names of the code models, in the order of their numbers, which start at 1.
 pub(crate) const CODE_MODELS: [&str; 5] = ["tiny", "small", "kernel", "medium", "large"];

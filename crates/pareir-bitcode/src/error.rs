@@ -5,9 +5,9 @@ use std::fmt;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ReadError {
     pub message: String,
-    /// In bytes from the start of the file.
+    /// Where the error is, in bytes from the start of the file.
     pub offset: usize,
-    /// `None` if the file breaks before it says.
+    /// The tool that wrote the file, or `None` if the file breaks before it names one.
     pub producer: Option<String>,
 }
 
@@ -37,27 +37,33 @@ impl std::error::Error for WriteError {}
 
 /// An error that may not know its place yet. Boxed, because every decoding function returns one.
 #[derive(Debug)]
-pub(crate) struct Fault(Box<(Option<usize>, String)>);
+pub(crate) struct Fault(Box<FaultData>);
+
+#[derive(Debug)]
+struct FaultData {
+    offset: Option<usize>,
+    message: String,
+}
 
 pub(crate) type Decoded<T = ()> = Result<T, Fault>;
 
 impl<Message: Into<String>> From<Message> for Fault {
     #[cold]
     fn from(message: Message) -> Self {
-        Self(Box::new((None, message.into())))
+        Self(Box::new(FaultData { offset: None, message: message.into() }))
     }
 }
 
 impl Fault {
-    /// The innermost place holds.
+    /// Sets the error's offset, unless an inner step has already set a more exact one.
     pub(crate) fn at(mut self, offset: usize) -> Self {
-        self.0.0.get_or_insert(offset);
+        self.0.offset.get_or_insert(offset);
         self
     }
 
     pub(crate) fn into_error(self, producer: Option<&[u8]>) -> ReadError {
-        let (offset, message) = *self.0;
-        let producer = producer.map(|it| String::from_utf8_lossy(it).into_owned());
+        let FaultData { offset, message } = *self.0;
+        let producer = producer.map(|name| String::from_utf8_lossy(name).into_owned());
         ReadError { message, offset: offset.unwrap_or(0), producer }
     }
 }

@@ -15,7 +15,7 @@ pub use read::{is_thin, read};
 pub use write::{Encoded, encode};
 
 const MAGIC: &[u8] = b"BC\xC0\xDE";
-/// Of the header that Apple's tools put around the bitstream.
+/// The first bytes of the header that Apple's tools put around the bitstream.
 const WRAPPER_MAGIC: &[u8] = b"\xDE\xC0\x17\x0B";
 
 pub fn is_bitcode(bytes: &[u8]) -> bool {

@@ -5,7 +5,7 @@ use pareir_ir::{Align, Dialect, Flags, FloatKind, MemoryAccess, MemoryEffects, M
 
 use crate::error::{Decoded, unknown};
 
-/// The sign goes in the lowest bit. Minus zero stands for the least number.
+/// Moves the sign of `value` to the lowest bit. Minus zero stands for `i64::MIN`.
 #[inline]
 pub(crate) fn pack_signed(value: i64) -> u64 {
     value.unsigned_abs() << 1 | u64::from(value < 0)
@@ -25,9 +25,9 @@ pub(crate) fn pack_wide(bits: &BigUint) -> Vec<u64> {
     words.chain((bits.bits() == 0).then_some(0)).collect()
 }
 
-/// Keeps the lowest `width` bits.
+/// Joins the words of a wide integer, and keeps its lowest `width` bits.
 pub(crate) fn unpack_wide(words: &[u64], width: u64) -> BigUint {
-    let bytes: Vec<u8> = words.iter().flat_map(|&it| unpack_signed(it).to_le_bytes()).collect();
+    let bytes: Vec<u8> = words.iter().flat_map(|&word| unpack_signed(word).to_le_bytes()).collect();
     let bits = BigUint::from_bytes_le(&bytes);
     if bits.bits() > width { bits % (BigUint::from(1u8) << width) } else { bits }
 }
@@ -61,7 +61,8 @@ pub(crate) fn unpack_align(packed: u64) -> Decoded<Option<Align>> {
     }
 }
 
-/// The flag of each bit, from the lowest. One that covers others comes before them.
+/// The flag that each bit stands for, from the lowest bit. A flag that implies others comes before
+/// them.
 #[inline]
 fn flags_by_bit(op: Op) -> &'static [Flags] {
     use Flags as F;
@@ -80,7 +81,8 @@ fn flags_by_bit(op: Op) -> &'static [Flags] {
     }
 }
 
-/// A flag that another covers is left out, which is how older versions wrote `inbounds`.
+/// Packs the flags of `op`. A flag that another implies is left out, which is how older versions
+/// wrote `inbounds`.
 #[inline]
 pub(crate) fn pack_flags(op: Op, mut flags: Flags) -> u64 {
     let mut packed = 0;
@@ -102,7 +104,7 @@ pub(crate) fn unpack_flags(op: Op, packed: u64) -> Decoded<Flags> {
     if packed >> known.len() != 0 {
         return Err(unknown("set of flags", packed));
     }
-    Ok((0..).zip(known).filter(|(bit, _)| packed >> bit & 1 == 1).map(|(_, &it)| it).collect())
+    Ok((0..).zip(known).filter(|(bit, _)| packed >> bit & 1 == 1).map(|(_, &flag)| flag).collect())
 }
 
 /// The kinds of memory that a version of LLVM tells apart, from the lowest two bits. `None` is
@@ -128,7 +130,8 @@ pub(crate) fn dialect_of_memory(packed: u64) -> Dialect {
     if packed >> MEMORY_FORM_SHIFT >= 2 { Dialect::From23 } else { Dialect::UpTo22 }
 }
 
-/// Older versions read the newest form correctly, as long as it says nothing that they could not.
+/// Packs a `memory` attribute. Older versions read the newest form correctly, as long as it says
+/// nothing that they could not.
 pub(crate) fn pack_memory(effects: &MemoryEffects, version: Option<u32>, dialect: Dialect) -> u64 {
     let form = match dialect {
         Dialect::From23 => 2,
@@ -147,10 +150,11 @@ pub(crate) fn unpack_memory(packed: u64, version: Option<u32>) -> Decoded<Memory
         return Err(unknown("set of memory effects", packed));
     }
     let access = |kind| {
-        let position = kinds.iter().position(|&it| it == kind)?;
+        let position = kinds.iter().position(|&listed| listed == kind)?;
         MemoryAccess::from_code(packed >> (2 * position) & 3)
     };
     let other = access(None).expect("every version has other memory");
-    let stated = |index: usize| access(Some(MemoryKind::ALL[index])).filter(|&it| it != other);
+    let stated =
+        |index: usize| access(Some(MemoryKind::ALL[index])).filter(|&stated| stated != other);
     Ok(MemoryEffects { other, stated: std::array::from_fn(stated) })
 }

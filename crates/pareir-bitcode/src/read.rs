@@ -26,7 +26,7 @@ use rayon::prelude::*;
 use tracing::info_span;
 
 use self::constants::{Pool, TakenBlock};
-use self::file::{File, Outline};
+use self::file::{File, ModuleContents};
 use self::function::{BodyReader, FunctionBlock, Outside};
 use self::metadata::MetadataBlock;
 use self::tables::Tables;
@@ -42,44 +42,51 @@ const BATCH_BYTES: usize = 16 << 10;
 pub fn read(cx: &Context, bytes: &[u8]) -> Result<Module, ReadError> {
     let mut producer = None;
     let module = File::open(bytes, &mut producer).and_then(|mut file| {
-        let outline = Outline::read(&mut file)?;
+        let contents = ModuleContents::read(&mut file)?;
         let producer = cx.name(producer.as_deref().unwrap_or_default());
-        read_module(cx, &file, &outline, producer).map_err(|it| it.at(file.module.offset()))
+        read_module(cx, &file, &contents, producer).map_err(|fault| fault.at(file.module.offset()))
     });
     module.map_err(|fault| fault.into_error(producer.as_deref()))
 }
 
 /// Whether a linker would optimize the file on its own, by its ThinLTO summary.
 pub fn is_thin(bytes: &[u8]) -> bool {
-    let outline = File::open(bytes, &mut None).and_then(|mut file| Outline::read(&mut file));
-    outline.is_ok_and(|it| it.blocks(block::THIN_SUMMARY).next().is_some())
+    let contents =
+        File::open(bytes, &mut None).and_then(|mut file| ModuleContents::read(&mut file));
+    contents.is_ok_and(|contents| contents.blocks(block::THIN_SUMMARY).next().is_some())
 }
 
-fn read_module(cx: &Context, file: &File, outline: &Outline, producer: Name) -> Decoded<Module> {
-    let (tables, mut module) = Tables::read(cx, &file.stream, outline, producer)?;
-    let links = symbols::read(&tables, outline, &file.strings, &mut module)?;
+fn read_module(
+    cx: &Context,
+    file: &File,
+    contents: &ModuleContents,
+    producer: Name,
+) -> Decoded<Module> {
+    let (tables, mut module) = Tables::read(cx, &file.stream, contents, producer)?;
+    let links = symbols::read(&tables, contents, &file.strings, &mut module)?;
     let mut values = Pool::of_symbols(cx, &module);
-    for span in outline.blocks(block::CONSTANTS) {
+    for span in contents.blocks(block::CONSTANTS) {
         values.read(&tables, &[], 0, span)?;
     }
     links.into_iter().try_for_each(|link| link.resolve(cx, &values.known, &mut module))?;
 
     let mut shared = MetadataBlock::default();
-    for span in outline.blocks(block::METADATA) {
+    for span in contents.blocks(block::METADATA) {
         shared.read(&tables, &values.known, &[], span)?;
     }
     let mut nodes = shared.link(0, 0)?;
     shared.attach(&tables, &mut module)?;
-    for span in outline.blocks(block::USE_LISTS) {
+    for span in contents.blocks(block::USE_LISTS) {
         function::each_use_list(&tables, span, |_, value, order| {
             let subject = entry(&values.known, value, "constant")?.constant;
-            let (position, directive) = (module.globals.len(), UseListOrder { subject, order });
+            let position = module.globals.len();
+            let directive = UseListOrder { subject, order };
             module.use_list_orders.push(ModuleUseListOrder { position, block: None, directive });
             Ok(())
         })?;
     }
 
-    let functions = function_blocks(&tables, outline, &module, &values, &shared, &mut nodes)?;
+    let functions = function_blocks(&tables, contents, &module, &values, &shared, &mut nodes)?;
     module.nodes = Arc::new(Nodes::new((0..).map(NodeId).zip(nodes).collect()));
     module.note_build_settings(cx);
     let shapes = Shapes::new(&module.nodes);
@@ -105,19 +112,22 @@ fn read_module(cx: &Context, file: &File, outline: &Outline, producer: Name) -> 
     Ok(module)
 }
 
-/// Adds the nodes that only one function uses to `nodes`.
+/// Finds each function's block and reads its metadata. Adds the nodes that only one function uses
+/// to `nodes`.
 fn function_blocks(
     tables: &Tables,
-    outline: &Outline,
+    contents: &ModuleContents,
     module: &Module,
     values: &Pool,
     shared: &MetadataBlock,
     nodes: &mut Vec<Node>,
 ) -> Decoded<Vec<FunctionBlock>> {
-    let defined =
-        module.globals.iter().filter(|(_, it)| it.function().is_some() && it.is_definition());
+    let defined = module
+        .globals
+        .iter()
+        .filter(|(_, global)| global.function().is_some() && global.is_definition());
     let ids: Vec<GlobalId> = defined.map(|(id, _)| id).collect();
-    let spans: Vec<Span> = outline.blocks(block::FUNCTION).collect();
+    let spans: Vec<Span> = contents.blocks(block::FUNCTION).collect();
     require(ids.len() == spans.len(), "there is not one body for each defined function")?;
 
     let read = |&span: &Span| {
@@ -130,7 +140,8 @@ fn function_blocks(
     let blocks: Vec<Decoded<_>> = spans.par_iter().map(read).collect();
     let mut first_node = nodes.len();
     let numbered = blocks.into_iter().map(|own| {
-        let (own, first) = (own?, first_node);
+        let own = own?;
+        let first = first_node;
         first_node += own.node_count();
         Ok((own, first))
     });
@@ -139,7 +150,7 @@ fn function_blocks(
     let linked: Vec<_> = numbered.par_iter_mut().map(link).collect();
     nodes.reserve(first_node - nodes.len());
     for (own, span) in linked.into_iter().zip(&spans) {
-        nodes.extend(own.map_err(|it| it.at(span.offset()))?);
+        nodes.extend(own.map_err(|fault| fault.at(span.offset()))?);
     }
     let parts = ids.into_iter().zip(spans).zip(numbered);
     Ok(parts
@@ -151,14 +162,19 @@ fn batches(functions: &[FunctionBlock]) -> Vec<&[FunctionBlock]> {
     let mut bytes = 0;
     let ends_batch = |function: &FunctionBlock| {
         bytes += function.span.bytes();
-        bytes >= BATCH_BYTES && std::mem::take(&mut bytes) > 0
+        let is_full = bytes >= BATCH_BYTES;
+        if is_full {
+            bytes = 0;
+        }
+        is_full
     };
     functions.split_inclusive(ends_batch).collect()
 }
 
 fn mark_taken(module: &mut Module, TakenBlock { function, index, offset }: TakenBlock) -> Decoded {
     let definition = module.globals[function].definition_mut();
-    let definition = definition.filter(|it| (index as usize) < it.body.block_count());
+    let definition =
+        definition.filter(|definition| (index as usize) < definition.body.block_count());
     let missing = || Fault::from("the address is that of no block").at(offset);
     let body = Arc::make_mut(&mut definition.ok_or_else(missing)?.body);
     body.mark_address_taken(Block::from_index(index as usize), Label::Number(index));

@@ -36,19 +36,22 @@ const BATCH_INSTRUCTIONS: usize = 4096;
 type Written<T = ()> = Result<T, WriteError>;
 
 /// A whole file, in the pieces that it was made in.
-pub struct Encoded(Vec<Vec<u8>>);
+pub struct Encoded {
+    pieces: Vec<Vec<u8>>,
+}
 
 impl Encoded {
     pub fn write_to(&self, out: &mut dyn io::Write) -> io::Result<()> {
-        self.0.iter().try_for_each(|piece| out.write_all(piece))
+        self.pieces.iter().try_for_each(|piece| out.write_all(piece))
     }
 
     fn len(&self) -> usize {
-        self.0.iter().map(Vec::len).sum()
+        self.pieces.iter().map(Vec::len).sum()
     }
 }
 
-/// No ThinLTO summary is written, and no index that LLVM can do without.
+/// Encodes a module as bitcode. No ThinLTO summary is written, and no index that LLVM can do
+/// without.
 pub fn encode(cx: &Context, module: &Module) -> Result<Encoded, WriteError> {
     let batches = batches(module);
     let needs = batches
@@ -61,27 +64,33 @@ pub fn encode(cx: &Context, module: &Module) -> Result<Encoded, WriteError> {
 
     let functions = batches.par_iter().with_max_len(1).map(|batch| {
         let _job = info_span!("job").entered();
-        let (mut out, mut writer) = (BitWriter::default(), FunctionWriter::new(&numbers, &forms));
+        let mut out = BitWriter::default();
+        let mut writer = FunctionWriter::new(&numbers, &forms);
         batch.iter().try_for_each(|&id| writer.write(&mut out.entries(width, &[]), id))?;
         Ok(out.into_bytes())
     });
     let (tables, functions) =
         rayon::join(|| tables(&numbers, &forms), || functions.collect::<Vec<_>>());
     let (tables, strings) = tables?;
-    let mut file = Encoded([Ok(tables)].into_iter().chain(functions).collect::<Written<_>>()?);
-    file.0.push(piece(width, |out| out.end_block()));
+    let pieces = [Ok(tables)].into_iter().chain(functions).collect::<Written<_>>()?;
+    let mut file = Encoded { pieces };
+    file.pieces.push(piece(width, |out| out.end_block()));
 
     let words = u32::try_from(file.len() / 4).map_err(|_| WriteError("more than 16 GiB".into()))?;
     let header = piece(TOP_WIDTH, |out| {
         out.block(block::IDENTIFICATION, &[], |out| {
-            out.text(lone::PRODUCER, &[], module.producer.map_or(b"pareir", |it| &cx[it]));
+            out.text(
+                lone::PRODUCER,
+                &[],
+                module.producer.map_or(b"pareir", |producer| &cx[producer]),
+            );
             out.record(lone::EPOCH, &[0]);
         });
         out.start_block(block::MODULE, width, words);
     });
-    file.0.splice(..0, [MAGIC.to_vec(), header]);
+    file.pieces.splice(..0, [MAGIC.to_vec(), header]);
     let blob = [Abbreviation::new(lone::STRING_TABLE, &[], Tail::Blob)];
-    file.0.push(piece(TOP_WIDTH, |out| {
+    file.pieces.push(piece(TOP_WIDTH, |out| {
         out.block(block::STRINGS, &blob, |out| {
             out.define(&blob);
             out.blob(lone::STRING_TABLE, &[], &strings);
@@ -98,7 +107,8 @@ fn piece(width: u32, fill: impl FnOnce(&mut BlockWriter)) -> Vec<u8> {
 }
 
 fn batches(module: &Module) -> Vec<Vec<GlobalId>> {
-    let (mut batches, mut instructions) = (Vec::<Vec<_>>::new(), BATCH_INSTRUCTIONS);
+    let mut batches = Vec::<Vec<_>>::new();
+    let mut instructions = BATCH_INSTRUCTIONS;
     for (id, definition) in module.definitions() {
         if instructions >= BATCH_INSTRUCTIONS {
             batches.push(Vec::new());
@@ -110,10 +120,11 @@ fn batches(module: &Module) -> Vec<Vec<GlobalId>> {
     batches
 }
 
-/// All of the module's block that comes before the functions, and the table of names.
+/// Encodes the part of the module's block that comes before the functions, and the string table.
 fn tables(numbers: &Numbers, forms: &Abbreviations) -> Written<(Vec<u8>, Vec<u8>)> {
     let _span = info_span!("tables").entered();
-    let (cx, mut bits) = (numbers.cx, BitWriter::default());
+    let cx = numbers.cx;
+    let mut bits = BitWriter::default();
     let out = &mut bits.entries(BlockWriter::width_for(&forms.module), &forms.module);
     out.record(module::VERSION, &[2]);
     out.define(&forms.module);
@@ -125,18 +136,18 @@ fn tables(numbers: &Numbers, forms: &Abbreviations) -> Written<(Vec<u8>, Vec<u8>
     out.block(block::METADATA_KINDS, &[], |out| {
         (0..)
             .zip(&numbers.metadata_kinds)
-            .for_each(|(number, &it)| out.text(lone::METADATA_KIND, &[number], &cx[it]));
+            .for_each(|(number, &kind)| out.text(lone::METADATA_KIND, &[number], &cx[kind]));
     });
     metadata::write(out, numbers, forms)?;
     let orders = numbers
         .module_use_lists()
-        .map(|it| (lone::VALUE_USES, numbers.value(it.subject), &*it.order));
+        .map(|directive| (lone::VALUE_USES, numbers.value(directive.subject), &*directive.order));
     function::write_use_lists(out, orders);
     out.block(block::BUNDLE_TAGS, &[], |out| {
-        numbers.bundle_tags.iter().for_each(|&it| out.text(lone::BUNDLE_TAG, &[], &cx[it]));
+        numbers.bundle_tags.iter().for_each(|&tag| out.text(lone::BUNDLE_TAG, &[], &cx[tag]));
     });
     out.block(block::SYNC_SCOPES, &[], |out| {
-        numbers.sync_scopes.iter().for_each(|&it| out.text(lone::SYNC_SCOPE, &[], &cx[it]));
+        numbers.sync_scopes.iter().for_each(|&scope| out.text(lone::SYNC_SCOPE, &[], &cx[scope]));
     });
     Ok((bits.into_bytes(), strings))
 }
@@ -155,6 +166,6 @@ fn wrap_for_apple(cx: &Context, module: &Module, file: &mut Encoded) {
         _ => u32::MAX,
     };
     let words = [0, HEADER_BYTES, file.len() as u32, processor].map(u32::to_le_bytes);
-    file.0.insert(0, [WRAPPER_MAGIC, words.as_flattened()].concat());
-    file.0.push(vec![0; file.len().next_multiple_of(16) - file.len()]);
+    file.pieces.insert(0, [WRAPPER_MAGIC, words.as_flattened()].concat());
+    file.pieces.push(vec![0; file.len().next_multiple_of(16) - file.len()]);
 }

@@ -4,10 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use expect_test::expect;
-use pareir_ir::*;
+use pareir_ir::{Context, Definition, Dialect, Module};
 
 fn modules_under(folder: &Path, found: &mut Vec<PathBuf>) {
-    let mut paths = Vec::from_iter(fs::read_dir(folder).unwrap().map(|it| it.unwrap().path()));
+    let mut paths =
+        Vec::from_iter(fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()));
     paths.sort();
     for path in paths {
         match path.extension() {
@@ -48,11 +49,15 @@ fn text(cx: &Context, module: &Module) -> Vec<u8> {
 fn a_body_is_the_same_whichever_format_it_came_in() {
     let cx = &Context::default();
     for (path, _, bytes) in samples(cx) {
-        let module = pareir_bitcode::read(cx, &bytes).unwrap_or_else(|it| panic!("{path:?}: {it}"));
-        let from_text =
-            pareir_text::read(cx, &text(cx, &module)).unwrap_or_else(|it| panic!("{path:?}: {it}"));
+        let module =
+            pareir_bitcode::read(cx, &bytes).unwrap_or_else(|error| panic!("{path:?}: {error}"));
+        let from_text = pareir_text::read(cx, &text(cx, &module))
+            .unwrap_or_else(|error| panic!("{path:?}: {error}"));
         // Text knows the blocks of `blockaddress` by name, and bitcode by position.
-        if module.definitions().all(|(_, it)| it.body.address_taken_blocks().next().is_none()) {
+        if module
+            .definitions()
+            .all(|(_, definition)| definition.body.address_taken_blocks().next().is_none())
+        {
             for ((id, ours), (_, theirs)) in module.definitions().zip(from_text.definitions()) {
                 assert!(
                     ours.body == theirs.body,
@@ -67,14 +72,17 @@ fn a_body_is_the_same_whichever_format_it_came_in() {
 #[test]
 fn every_instruction_comes_back() {
     let cx = &Context::default();
-    let code = |it: &Definition| {
-        let insts = it.body.all_insts().map(|inst| it.body.inst(inst));
+    let code = |definition: &Definition| {
+        let insts = definition.body.all_insts().map(|inst| definition.body.inst(inst));
         Vec::from_iter(insts.map(|data| (data.op.keyword(), data.flags, data.location.is_some())))
     };
     for (path, module, bytes) in samples(cx) {
         let read = pareir_bitcode::read(cx, &bytes).unwrap();
         assert!(
-            module.definitions().map(|it| code(it.1)).eq(read.definitions().map(|it| code(it.1))),
+            module
+                .definitions()
+                .map(|(_, definition)| code(definition))
+                .eq(read.definitions().map(|(_, definition)| code(definition))),
             "{path:?}"
         );
     }
@@ -82,8 +90,9 @@ fn every_instruction_comes_back() {
 
 #[test]
 fn a_damaged_file_is_refused_or_can_be_written() {
-    let (cx, mut random) = (&Context::default(), fastrand::Rng::with_seed(5));
-    let rounds = std::env::var("PAREIR_DAMAGE_ROUNDS").map_or(30, |it| it.parse().unwrap());
+    let cx = &Context::default();
+    let mut random = fastrand::Rng::with_seed(5);
+    let rounds = std::env::var("PAREIR_DAMAGE_ROUNDS").map_or(30, |rounds| rounds.parse().unwrap());
     let mut refused = 0;
     for (path, _, bytes) in samples(cx) {
         let cut = &bytes[..random.usize(4..bytes.len() - 16)];

@@ -7,9 +7,9 @@ use memchr::{memchr, memchr_iter, memrchr};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ReadError {
     pub message: String,
-    /// Counted from 1.
+    /// The number of the line, counted from 1.
     pub line: usize,
-    /// Counted from 1, in characters of `source_line`.
+    /// The column, counted from 1, in characters of `source_line`.
     pub column: usize,
     pub source_line: String,
 }

@@ -193,7 +193,8 @@ impl Start<'_> {
         self.label_or(self.token(Kind::Word, end, 0))
     }
 
-    /// Labels can contain more than words and numbers can.
+    /// A label if one starts here, and otherwise `other`. Labels can contain more than words and
+    /// numbers can.
     #[inline(always)]
     fn label_or(self, other: Token) -> Token {
         let end = skip_while(self.text, other.end as usize, is_name_byte);
@@ -317,7 +318,10 @@ fn hex_float_end(text: &[u8], at: usize) -> usize {
     }
     let end = skip_while(text, end + 1, |byte| byte.is_ascii_hexdigit());
     match text[end..] {
-        [b'p' | b'P', b'+' | b'-' | b'0'..=b'9', ..] => digits(text, end + 2).0,
+        [b'p' | b'P', b'+' | b'-' | b'0'..=b'9', ..] => {
+            let (exponent_end, _) = digits(text, end + 2);
+            exponent_end
+        }
         _ => end,
     }
 }
@@ -330,7 +334,8 @@ pub(crate) fn skip_bracketed(text: &[u8], open: u32) -> Option<u32> {
         b'[' => b']',
         _ => b'}',
     };
-    let (mut at, mut depth) = (open as usize + 1, 1u32);
+    let mut at = open as usize + 1;
+    let mut depth = 1u32;
     loop {
         let bracket = at + memchr2(opening, closing, &text[at..])?;
         while at <= bracket {

@@ -15,5 +15,5 @@ pub use write::{FunctionPrinter, write};
 /// Roughly how much text one parallel job reads or writes.
 const BATCH_BYTES: usize = 64 << 10;
 
-/// Converting decimal digits takes quadratic time.
+/// The limit on the digits of an integer, because converting decimal digits takes quadratic time.
 const MAX_DIGITS: usize = 20_000;

@@ -40,7 +40,7 @@ use crate::error::{Parsed, fail};
 use crate::lexer::{Kind, lex};
 use crate::{BATCH_BYTES, ReadError};
 
-/// Offsets are 32 bits wide.
+/// The limit on the size of the text, because offsets are 32 bits wide.
 const MAX_TEXT_BYTES: usize = u32::MAX as usize - 1;
 
 /// Reads a module and verifies its bodies.
@@ -60,7 +60,8 @@ pub fn read(cx: &Context, text: &[u8]) -> Result<Module, ReadError> {
 
 fn checked_text(text: &[u8]) -> Result<&[u8], ReadError> {
     if text.len() > MAX_TEXT_BYTES {
-        return fail(0, "the text is past the limit of 4 GiB").map_err(|it| it.locate(&[]));
+        return fail(0, "the text is past the limit of 4 GiB")
+            .map_err(|failure| failure.locate(&[]));
     }
     Ok(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text))
 }
@@ -71,7 +72,8 @@ fn starts_with_typed_pointers(text: &[u8]) -> bool {
         token = lex(text, token.end);
     }
     match token.kind {
-        // It spells no pointer, but a pass may have to, and its compiler must read that.
+        // The text spells no pointer, but a pass may have to, and the compiler that wrote the text
+        // must be able to read that pointer.
         Kind::End => memchr::memmem::find(text, b"clang version 14.").is_some(),
         kind => kind == Kind::Star,
     }
@@ -139,12 +141,14 @@ fn in_batches<Item: Sync, Output: Send>(
     read: impl Fn(&[Item]) -> Parsed<Output> + Sync,
 ) -> Parsed<Vec<Output>> {
     let mut batches: Vec<Range<usize>> = Vec::new();
-    let (mut start, mut size) = (0, 0);
+    let mut start = 0;
+    let mut size = 0;
     for (at, item) in items.iter().enumerate() {
         size += bytes(item) as usize;
         if size >= BATCH_BYTES || at + 1 == items.len() {
             batches.push(start..at + 1);
-            (start, size) = (at + 1, 0);
+            start = at + 1;
+            size = 0;
         }
     }
     let results: Vec<_> = batches

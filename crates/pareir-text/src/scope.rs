@@ -16,7 +16,7 @@ pub(crate) struct Names {
     pub(crate) types: FxHashMap<Label, Type>,
     pub(crate) comdats: FxHashSet<Name>,
     pub(crate) attribute_groups: FxHashMap<u32, AttrSet>,
-    /// Sorted.
+    /// The numbers of the module's metadata nodes, sorted.
     pub(crate) nodes: Vec<NodeId>,
 }
 

@@ -23,7 +23,7 @@ pub(crate) use self::types::type_text;
 use crate::BATCH_BYTES;
 use crate::scope::group_numbers;
 
-/// For cutting the work into batches only.
+/// A rough length of a line, used only to cut the work into batches.
 const BYTES_PER_LINE: usize = 64;
 const BATCHES_PER_THREAD: usize = 16;
 
@@ -35,7 +35,8 @@ enum Batch {
     Summary,
 }
 
-/// Batches are printed in parallel, a round at a time, while the round before is written out.
+/// Writes `module` as text. Batches are printed in parallel, a round at a time, while the round
+/// before is written out.
 pub fn write(cx: &Context, module: &Module, out: &mut (dyn io::Write + Send)) -> io::Result<()> {
     let groups = group_numbers(module);
     let print = |(batch, text): (&Batch, &mut Vec<u8>)| {
@@ -53,11 +54,13 @@ pub fn write(cx: &Context, module: &Module, out: &mut (dyn io::Write + Send)) ->
     };
     let mut flush = |texts: &[Vec<u8>]| texts.iter().try_for_each(|text| out.write_all(text));
 
-    let (mut printed, mut spare) = (Vec::new(), Vec::new());
+    let mut printed = Vec::new();
+    let mut spare = Vec::new();
     for round in batches(module).chunks(BATCHES_PER_THREAD * rayon::current_num_threads()) {
         spare.resize_with(round.len(), Vec::new);
         let print_round = || round.par_iter().zip(&mut spare).with_max_len(1).for_each(print);
-        rayon::join(|| flush(&printed), print_round).0?;
+        let (flushed, ()) = rayon::join(|| flush(&printed), print_round);
+        flushed?;
         std::mem::swap(&mut printed, &mut spare);
     }
     flush(&printed)
@@ -66,12 +69,14 @@ pub fn write(cx: &Context, module: &Module, out: &mut (dyn io::Write + Send)) ->
 fn batches(module: &Module) -> Vec<Batch> {
     let lines_per_batch = BATCH_BYTES / BYTES_PER_LINE;
     let mut batches = vec![Batch::Header];
-    let (mut start, mut lines) = (0, 0);
+    let mut start = 0;
+    let mut lines = 0;
     for (id, global) in module.globals.iter() {
         lines += 1 + global.definition().map_or(0, |definition| definition.body.inst_count());
         if lines >= lines_per_batch || id.index() + 1 == module.globals.len() {
             batches.push(Batch::Symbols(start..id.index() + 1));
-            (start, lines) = (id.index() + 1, 0);
+            start = id.index() + 1;
+            lines = 0;
         }
     }
     batches.push(Batch::Trailer);

@@ -20,7 +20,8 @@ fn samples() -> Vec<(PathBuf, String)> {
 }
 
 fn round_trip(text: impl AsRef<[u8]>) -> Result<String, ReadError> {
-    let (cx, text) = (Context::default(), text.as_ref());
+    let cx = Context::default();
+    let text = text.as_ref();
     // Unoptimized code needs more stack for the deepest nesting than a test's thread has.
     static POOL: std::sync::LazyLock<rayon::ThreadPool> = std::sync::LazyLock::new(|| {
         rayon::ThreadPoolBuilder::new().stack_size(8 << 20).build().unwrap()
@@ -44,7 +45,7 @@ fn samples_print_as_their_goldens_which_read_back_unchanged() {
 #[test]
 fn spacing_comments_and_line_endings_mean_nothing() {
     for (path, text) in samples() {
-        let code = text.split_once('\n').unwrap().1;
+        let (_first_line, code) = text.split_once('\n').unwrap();
         let variants = [
             code.replace('\n', "\r\n"),
             text.replace('\n', "\r"),

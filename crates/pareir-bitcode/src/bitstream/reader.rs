@@ -39,7 +39,7 @@ pub(crate) enum Entry<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Record<'a> {
     pub(crate) code: u64,
-    /// Those that are not taken yet.
+    /// The fields that have not been read yet.
     pub(crate) fields: &'a [u64],
     pub(crate) blob: &'a [u8],
     pub(crate) offset: usize,
@@ -61,7 +61,8 @@ impl<'a> Record<'a> {
         T::try_from(self.number()?).map_err(|_| "a number is too large".into())
     }
 
-    /// A number that was added to the record by a later version.
+    /// Reads a field that a later version of LLVM added to the record, or gives zero if it is
+    /// absent.
     #[inline]
     pub(crate) fn or_zero(&mut self) -> u64 {
         self.optional().unwrap_or(0)
@@ -82,12 +83,12 @@ impl<'a> Record<'a> {
         std::mem::take(&mut self.fields)
     }
 
-    /// The rest, as a string.
+    /// Reads the remaining fields as a string.
     pub(crate) fn text(&mut self) -> Vec<u8> {
         self.rest().iter().map(|&byte| byte as u8).collect()
     }
 
-    /// What is left over would be lost.
+    /// Fails if the record has unread fields, whose meaning would otherwise be lost.
     #[inline]
     pub(crate) fn finish(self) -> Decoded {
         if self.fields.is_empty() {
@@ -132,7 +133,7 @@ impl<'a> Stream<'a> {
         }
     }
 
-    /// Errors get the place of the entry.
+    /// Visits each entry of a block. An error from `visit` gets the offset of its entry.
     #[inline]
     pub(crate) fn each_entry(
         &self,
@@ -161,9 +162,11 @@ impl<'a> Stream<'a> {
         })
     }
 
-    /// In this block, abbreviations belong to the kind of block that was named last.
+    /// Reads the `BLOCKINFO` block, whose abbreviations belong to the kind of block that it named
+    /// last.
     pub(crate) fn read_block_info(&mut self, span: Span) -> Decoded {
-        let (mut cursor, mut owner) = (self.open(span), 0);
+        let mut cursor = self.open(span);
+        let mut owner = 0;
         let mut shared = FxHashMap::<u64, Vec<Abbreviation>>::default();
         loop {
             let next = cursor.next()?.map(|entry| match entry {
@@ -180,7 +183,8 @@ impl<'a> Stream<'a> {
 
     /// The `count` numbers that `bytes` holds in chunks of six bits.
     pub(crate) fn packed_numbers(bytes: &[u8], count: u64) -> Decoded<Vec<u64>> {
-        let (mut bits, mut numbers) = (Bits::new(bytes, 0), Vec::new());
+        let mut bits = Bits::new(bytes, 0);
+        let mut numbers = Vec::new();
         bits.array(Scalar::Vbr(6), count, &mut numbers)?;
         bits.check_end().map(|()| numbers)
     }
@@ -244,7 +248,8 @@ impl Cursor<'_> {
     }
 }
 
-/// Reading past the end gives nonsense, which [`Self::check_end`] then reports.
+/// A position in the bitstream. Reading past the end gives nonsense, which [`Self::check_end`] then
+/// reports.
 struct Bits<'a> {
     bytes: &'a [u8],
     at: usize,
@@ -265,7 +270,7 @@ impl<'a> Bits<'a> {
         self.end.saturating_sub(self.at) as u64
     }
 
-    /// At most 32 bits.
+    /// Reads a number of `width` bits, which must be at most 32.
     #[inline]
     fn fixed(&mut self, width: u32) -> u64 {
         let rest = self.bytes.get(self.at / 8..).unwrap_or_default();
@@ -280,7 +285,9 @@ impl<'a> Bits<'a> {
 
     #[inline]
     fn vbr(&mut self, width: u32) -> u64 {
-        let (more, mut value, mut shift) = (1 << (width - 1), 0, 0);
+        let more = 1 << (width - 1);
+        let mut value = 0;
+        let mut shift = 0;
         while shift < 64 {
             let chunk = self.fixed(width);
             value |= (chunk & (more - 1)) << shift;
@@ -329,7 +336,8 @@ impl<'a> Bits<'a> {
     }
 
     fn block(&mut self) -> Decoded<Span> {
-        let (id, width) = (self.vbr(8), self.vbr(4));
+        let id = self.vbr(8);
+        let width = self.vbr(4);
         self.at = self.at.next_multiple_of(32);
         let length = self.fixed(32) * 32;
         let fits = self.at <= self.end && length <= self.left();
@@ -343,7 +351,8 @@ impl<'a> Bits<'a> {
     fn abbreviation(&mut self) -> Decoded<Abbreviation> {
         let count = self.vbr(5);
         require(count <= MAX_ABBREVIATION_FIELDS as u64, "an abbreviation is too long")?;
-        let (mut fields, mut tail) = (Vec::new(), Tail::None);
+        let mut fields = Vec::new();
+        let mut tail = Tail::None;
         for left in (0..count).rev() {
             if self.fixed(1) == 1 {
                 fields.push(Scalar::Literal(self.vbr(8)));

@@ -1,6 +1,8 @@
 use fastrand::Rng;
 
-use super::*;
+use super::{
+    Abbreviation, BitWriter, BlockWriter, CHAR6, Entry, Scalar, Span, Stream, TOP_WIDTH, Tail,
+};
 
 #[derive(Debug, PartialEq)]
 enum Item {
@@ -14,7 +16,7 @@ fn scalar(random: &mut Rng) -> Scalar {
     choices[random.usize(..3)]
 }
 
-/// Mostly one that fits.
+/// A random value, which usually fits `scalar`.
 fn value(random: &mut Rng, scalar: Scalar) -> u64 {
     match scalar {
         Scalar::Literal(value) => value,
@@ -31,12 +33,13 @@ fn write_block(random: &mut Rng, out: &mut BlockWriter, depth: u32) -> Item {
         let tail = [Tail::None, Tail::Blob, Tail::Array(scalar(random))][random.usize(..3)];
         Abbreviation::new(code, &fields, tail)
     };
-    let (known, id) = (Vec::from_iter((0..9).map(abbreviation)), random.u64(8..1000));
+    let known = Vec::from_iter((0..9).map(abbreviation));
+    let id = random.u64(8..1000);
     let items = out.block(id, &known, |out| {
         out.define(&known);
         let item = |code: u64| {
             let Abbreviation { fields, tail, .. } = &known[code as usize];
-            let mut values = Vec::from_iter(fields.iter().map(|&it| value(random, it)));
+            let mut values = Vec::from_iter(fields.iter().map(|&scalar| value(random, scalar)));
             match *tail {
                 _ if depth < 3 && random.u8(..8) == 0 => {
                     return write_block(random, out, depth + 1);
@@ -46,7 +49,9 @@ fn write_block(random: &mut Rng, out: &mut BlockWriter, depth: u32) -> Item {
                     out.blob(code, &[], &blob);
                     return Item::Record(code, values, blob);
                 }
-                Tail::Array(it) => values.extend((0..random.usize(..9)).map(|_| value(random, it))),
+                Tail::Array(element) => {
+                    values.extend((0..random.usize(..9)).map(|_| value(random, element)))
+                }
                 _ => {}
             }
             let mut apart = BitWriter::default();
@@ -68,7 +73,9 @@ fn read_block(stream: &Stream, span: Span) -> crate::error::Decoded<Item> {
     stream.each_entry(span, |entry| {
         items.push(match entry {
             Entry::Block(inner) => read_block(stream, inner)?,
-            Entry::Record(it) => Item::Record(it.code, it.fields.to_vec(), it.blob.to_vec()),
+            Entry::Record(record) => {
+                Item::Record(record.code, record.fields.to_vec(), record.blob.to_vec())
+            }
         });
         Ok(())
     })?;
@@ -78,7 +85,8 @@ fn read_block(stream: &Stream, span: Span) -> crate::error::Decoded<Item> {
 #[test]
 fn random_streams_read_as_written_and_cut_ones_fail() {
     for seed in 0..500 {
-        let (random, mut out) = (&mut Rng::with_seed(seed), BitWriter::default());
+        let random = &mut Rng::with_seed(seed);
+        let mut out = BitWriter::default();
         let written = write_block(random, &mut out.entries(TOP_WIDTH, &[]), 0);
         let bytes = out.into_bytes();
         let read = |bytes| {

@@ -14,14 +14,15 @@ pub(crate) struct BitWriter {
 }
 
 impl BitWriter {
-    /// At most 32 bits.
+    /// Writes `value` in `width` bits, which must be at most 32.
     #[inline]
     fn fixed(&mut self, value: u64, width: u32) {
         self.pending |= value << self.count;
         self.count += width;
         if self.count >= 32 {
             self.bytes.extend_from_slice(&(self.pending as u32).to_le_bytes());
-            (self.pending, self.count) = (self.pending >> 32, self.count - 32);
+            self.pending = self.pending >> 32;
+            self.count = self.count - 32;
         }
     }
 
@@ -49,7 +50,7 @@ impl BitWriter {
         self.fixed(0, (32 - self.count) % 32);
     }
 
-    /// Padded to whole words.
+    /// The bytes written so far, padded to whole words.
     pub(crate) fn into_bytes(mut self) -> Vec<u8> {
         self.align();
         self.bytes
@@ -75,7 +76,7 @@ pub(crate) struct BlockWriter<'a> {
 impl BlockWriter<'_> {
     #[inline]
     pub(crate) fn record(&mut self, code: u64, fields: &[u64]) {
-        let Some(index) = self.known.iter().position(|it| it.fits(code, fields)) else {
+        let Some(index) = self.known.iter().position(|known| known.fits(code, fields)) else {
             self.out.fixed(PLAIN_RECORD, self.width);
             self.out.vbr(code, 6);
             return self.array(Scalar::Vbr(6), fields);
@@ -90,9 +91,11 @@ impl BlockWriter<'_> {
         self.record(code, &fields.collect::<smallvec::SmallVec<[u64; 64]>>());
     }
 
-    /// Only an abbreviation can hold a blob, so there must be one.
+    /// Writes a record with a blob. Only an abbreviation can hold a blob, so the block must have
+    /// one for `code`.
     pub(crate) fn blob(&mut self, code: u64, fields: &[u64], blob: &[u8]) {
-        let suits = |it: &Abbreviation| (it.code, it.tail) == (Scalar::Literal(code), Tail::Blob);
+        let suits =
+            |known: &Abbreviation| (known.code, known.tail) == (Scalar::Literal(code), Tail::Blob);
         self.start_record(self.known.iter().position(suits).expect("one has a blob"), fields);
         self.out.vbr(blob.len() as u64, 6);
         self.out.align();
@@ -104,7 +107,11 @@ impl BlockWriter<'_> {
     fn start_record<'f>(&mut self, index: usize, fields: &'f [u64]) -> (Tail, &'f [u64]) {
         let abbreviation = &self.known[index];
         self.out.fixed(FIRST_ABBREVIATION + index as u64, self.width);
-        abbreviation.fields.iter().zip(fields).for_each(|(&it, &value)| self.out.scalar(it, value));
+        abbreviation
+            .fields
+            .iter()
+            .zip(fields)
+            .for_each(|(&scalar, &value)| self.out.scalar(scalar, value));
         (abbreviation.tail, &fields[abbreviation.fields.len()..])
     }
 
@@ -171,7 +178,7 @@ impl BlockWriter<'_> {
         (PLAIN_RECORD + known.len() as u64).ilog2() + 1
     }
 
-    /// For a block whose content is written elsewhere.
+    /// Writes only the header of a block, whose content is written elsewhere.
     pub(crate) fn start_block(&mut self, id: u64, width: u32, words: u32) {
         self.out.fixed(ENTER_BLOCK, self.width);
         self.out.vbr(id, 8);
@@ -187,7 +194,8 @@ impl BlockWriter<'_> {
 
     /// Adds records that were written apart, with no block or blob among them.
     pub(crate) fn append(&mut self, records: &BitWriter) {
-        for &word in records.bytes.as_chunks().0 {
+        let (words, _) = records.bytes.as_chunks();
+        for &word in words {
             self.out.fixed(u32::from_le_bytes(word).into(), 32);
         }
         self.out.fixed(records.pending, records.count);
@@ -223,7 +231,8 @@ impl Scalar {
 #[inline]
 fn char6(value: u64) -> Option<u64> {
     const CODES: [Option<u8>; 128] = {
-        let (mut codes, mut code) = ([None; 128], 0);
+        let mut codes = [None; 128];
+        let mut code = 0;
         while code < CHAR6.len() {
             codes[CHAR6[code] as usize] = Some(code as u8);
             code += 1;

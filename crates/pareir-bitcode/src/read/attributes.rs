@@ -7,21 +7,24 @@ use pareir_ir::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::constants::{narrow_integer, wide_integer};
-use super::file::Outline;
+use super::file::ModuleContents;
 use super::tables::Tables;
 use crate::bitstream::Record;
 use crate::codes::{FUNCTION_ATTRIBUTES, attribute, block};
 use crate::error::{Decoded, require, unknown};
 use crate::packing::{dialect_of_memory, unpack_memory, unpack_signed};
 
-/// Each set with its place: the function, 0 for the result, or a parameter counted from 1.
+/// The attribute sets of a function or a call, each with its place: the function, 0 for the result,
+/// or a parameter counted from 1.
 #[derive(Default)]
 pub(super) struct AttributeList(Vec<(u64, AttrSet)>);
 
 impl AttributeList {
     pub(super) fn at(&self, place: u64) -> AttrSet {
         let found = self.0.binary_search_by_key(&place, |&(place, _)| place);
-        found.map_or(AttrSet::EMPTY, |index| self.0[index].1)
+        let Ok(index) = found else { return AttrSet::EMPTY };
+        let (_, set) = self.0[index];
+        set
     }
 
     pub(super) fn signature(
@@ -41,16 +44,20 @@ impl AttributeList {
     }
 }
 
-/// Also numbers the groups of functions in `module`, which keeps its text short.
+/// Reads the attribute lists. Also numbers the groups of function attributes in `module`, which
+/// keeps its text short.
 pub(super) fn read(
     tables: &Tables,
-    outline: &Outline,
+    contents: &ModuleContents,
     module: &mut Module,
 ) -> Decoded<Vec<AttributeList>> {
-    let (mut groups, mut numbered) = (FxHashMap::default(), FxHashSet::default());
-    for span in outline.blocks(block::ATTRIBUTE_GROUPS) {
+    let mut groups = FxHashMap::default();
+    let mut numbered = FxHashSet::default();
+    for span in contents.blocks(block::ATTRIBUTE_GROUPS) {
         tables.stream.each_record(span, |mut record| {
-            let (number, place, mut attributes) = (record.number()?, record.number()?, Vec::new());
+            let number = record.number()?;
+            let place = record.number()?;
+            let mut attributes = Vec::new();
             while !record.fields.is_empty() {
                 attributes.push(attribute(tables, &mut record, &mut module.dialect)?);
             }
@@ -63,10 +70,10 @@ pub(super) fn read(
         })?;
     }
     let mut lists = vec![AttributeList::default()];
-    for span in outline.blocks(block::ATTRIBUTE_LISTS) {
+    for span in contents.blocks(block::ATTRIBUTE_LISTS) {
         tables.stream.each_record(span, |record| {
             let list: Option<Vec<_>> =
-                record.fields.iter().map(|it| groups.get(it).copied()).collect();
+                record.fields.iter().map(|number| groups.get(number).copied()).collect();
             let mut list = list.ok_or("a list has a group of attributes that does not exist")?;
             list.sort_by_key(|&(place, _)| place);
             lists.push(AttributeList(list));
@@ -76,9 +83,11 @@ pub(super) fn read(
     Ok(lists)
 }
 
-/// Raises `dialect` if the attribute shows it to be newer, since not every producer names its LLVM.
+/// Reads one attribute. Raises `dialect` if the attribute shows it to be newer, since not every
+/// producer names its LLVM.
 fn attribute(tables: &Tables, record: &mut Record, dialect: &mut Dialect) -> Decoded<Attribute> {
-    let (cx, form) = (tables.cx, record.number()?);
+    let cx = tables.cx;
+    let form = record.number()?;
     if matches!(form, attribute::KEY | attribute::KEY_AND_VALUE) {
         let key = zero_ended(cx, record)?;
         let value = (form == attribute::KEY_AND_VALUE).then(|| zero_ended(cx, record));
@@ -98,8 +107,10 @@ fn attribute(tables: &Tables, record: &mut Record, dialect: &mut Dialect) -> Dec
         (attribute::TYPE, AttrSyntax::Type) => AttrValue::Type(tables.ty(record)?),
         (attribute::RANGE, AttrSyntax::Range) => range(cx, record)?,
         (attribute::RANGES, AttrSyntax::Ranges) => {
-            let (count, _width) = (record.number()?, record.number()?);
-            let ends = record.take(count.saturating_mul(2))?.as_chunks().0.iter();
+            let count = record.number()?;
+            let _width = record.number()?;
+            let (ends, _) = record.take(count.saturating_mul(2))?.as_chunks();
+            let ends = ends.iter();
             AttrValue::Ranges(ends.map(|ends| ends.map(unpack_signed).into()).collect())
         }
         _ => return Err(unknown(&format!("form of `{}`,", kind.keyword()), form)),
@@ -115,7 +126,8 @@ fn zero_ended(cx: &Context, record: &mut Record) -> Decoded<Name> {
 
 fn numeric_value(tables: &Tables, kind: AttrKind, number: u64) -> Decoded<AttrValue> {
     const ASYNCHRONOUS: u64 = 2;
-    let (high, low) = ((number >> 32) as u32, number as u32);
+    let high = (number >> 32) as u32;
+    let low = number as u32;
     Ok(match kind.syntax() {
         _ if (kind, number) == (AttrKind::UwTable, ASYNCHRONOUS) => AttrValue::None,
         AttrSyntax::Alignment if Align::new(number).is_some() => AttrValue::Int(number),
@@ -131,7 +143,8 @@ fn numeric_value(tables: &Tables, kind: AttrKind, number: u64) -> Decoded<AttrVa
         AttrSyntax::Pair => AttrValue::Pair(high, (low != u32::MAX).then_some(low)),
         AttrSyntax::Memory => AttrValue::Memory(unpack_memory(number, tables.version)?),
         AttrSyntax::Captures if number <= 0xff => {
-            let (other, returned) = (number as u8 >> 4, number as u8 & 0xf);
+            let other = number as u8 >> 4;
+            let returned = number as u8 & 0xf;
             AttrValue::Captures { other, returned: (returned != other).then_some(returned) }
         }
         _ => return Err(unknown(&format!("value of `{}`,", kind.keyword()), number)),
@@ -144,7 +157,7 @@ fn range(cx: &Context, record: &mut Record) -> Decoded<AttrValue> {
     let ty = cx.int_type(bits);
     if bits <= 64 {
         let [start, end] =
-            [record.number()?, record.number()?].map(|it| narrow_integer(cx, ty, it));
+            [record.number()?, record.number()?].map(|word| narrow_integer(cx, ty, word));
         return Ok(AttrValue::Range(start, end));
     }
     let words = record.number()?;

@@ -1,4 +1,5 @@
-//! Blocks of constants. One that has parts may come before them, so those are put off.
+//! Blocks of constants. A constant may come before its parts in the file, so constants with parts
+//! are postponed until the whole block has been read.
 
 use pareir_ir::{
     Const, ConstKind, Context, Global, GlobalId, InlineAsm, MAX_NESTING, Module, Type, TypeData,
@@ -19,7 +20,7 @@ const TOO_DEEP: &str = "a constant holds itself, or nests deeper than the limit 
 
 #[derive(Clone, Copy)]
 pub(super) struct Known {
-    /// With the symbols of the module.
+    /// The constant, which names symbols as the module does, not by a body's slots.
     pub(super) constant: Const,
     pub(super) has_symbol: bool,
     depth: u16,
@@ -32,7 +33,7 @@ impl Known {
     }
 }
 
-/// A block that a `blockaddress` names, and where it does.
+/// A block that a `blockaddress` names, with the offset of that constant's record.
 pub(super) struct TakenBlock {
     pub(super) function: GlobalId,
     pub(super) index: u32,
@@ -56,12 +57,15 @@ struct Postponed {
 
 impl Pool {
     pub(super) fn of_symbols(cx: &Context, module: &Module) -> Self {
-        let address = |(id, it): (_, &Global)| cx.constant(it.pointer_type, ConstKind::Global(id));
-        let known = module.globals.iter().map(|it| Known::leaf(address(it), true)).collect();
+        let address =
+            |(id, global): (_, &Global)| cx.constant(global.pointer_type, ConstKind::Global(id));
+        let known =
+            module.globals.iter().map(|symbol| Known::leaf(address(symbol), true)).collect();
         Self { known, taken_blocks: Vec::new() }
     }
 
-    /// The pool's own numbers start at `first`. Lower ones are those of `outer`.
+    /// Reads a block of constants. The pool's own numbers start at `first`; lower numbers are those
+    /// of `outer`.
     pub(super) fn read(
         &mut self,
         tables: &Tables,
@@ -69,7 +73,9 @@ impl Pool {
         first: usize,
         span: Span,
     ) -> Decoded {
-        let (cx, mut ty, mut postponed) = (tables.cx, Type::I32, Vec::new());
+        let cx = tables.cx;
+        let mut ty = Type::I32;
+        let mut postponed = Vec::new();
         let waiting = Known { depth: 0, ..Known::leaf(cx.poison(Type::I32), false) };
         tables.stream.each_record(span, |mut record| {
             if record.code == code::SET_TYPE {
@@ -85,7 +91,7 @@ impl Pool {
                     Postponed { ty, code, fields: fields.to_vec(), offset },
                 ));
             }
-            self.known.push(leaf.map_or(waiting, |it| Known::leaf(it, false)));
+            self.known.push(leaf.map_or(waiting, |constant| Known::leaf(constant, false)));
             Ok(())
         })?;
         let mut resolver = Resolver {
@@ -109,10 +115,12 @@ pub(super) fn wide_integer(cx: &Context, ty: Type, words: &[u64]) -> Const {
     cx.wide_int(ty, unpack_wide(words, cx.literal_bits(ty).expect("it is an integer").into()))
 }
 
-/// `None` if the constant has parts.
+/// Reads a constant that has no parts. Gives `None` if the constant has parts.
 fn leaf(tables: &Tables, ty: Type, record: &mut Record) -> Decoded<Option<Const>> {
-    let (cx, lane) = (tables.cx, tables.cx.scalar_type(ty));
-    let splat = |it| if lane == ty { it } else { cx.constant(ty, ConstKind::Splat(it)) };
+    let cx = tables.cx;
+    let lane = tables.cx.scalar_type(ty);
+    let splat =
+        |scalar| if lane == ty { scalar } else { cx.constant(ty, ConstKind::Splat(scalar)) };
     Ok(Some(match (record.code, &cx[lane]) {
         (code::ZERO, _) => cx.zero(ty),
         (code::UNDEF, _) => cx.undef(ty),
@@ -145,7 +153,9 @@ fn sequence(tables: &Tables, ty: Type, values: &[u64]) -> Decoded<Const> {
     };
     require(len == values.len() as u64, "a constant's length is not that of its type")?;
     if cx.is_string(ty) {
-        return Ok(cx.constant(ty, ConstKind::Bytes(values.iter().map(|&it| it as u8).collect())));
+        return Ok(
+            cx.constant(ty, ConstKind::Bytes(values.iter().map(|&byte| byte as u8).collect()))
+        );
     }
     let members = values.iter().map(|&value| match cx[element] {
         TypeData::Int(_) | TypeData::Byte(_) => Ok(cx.int(element, value.into())),
@@ -157,7 +167,7 @@ fn sequence(tables: &Tables, ty: Type, values: &[u64]) -> Decoded<Const> {
     Ok(aggregate(tables, ty, members.collect::<Decoded<_>>()?))
 }
 
-/// Spelled as the producer's own text would.
+/// An aggregate of `members`, spelled as the producer's own text would spell it.
 pub(super) fn aggregate(tables: &Tables, ty: Type, members: Box<[Const]>) -> Const {
     let cx = tables.cx;
     let is_splat = !cx.is_aggregate(ty)
@@ -174,28 +184,30 @@ pub(super) fn aggregate(tables: &Tables, ty: Type, members: Box<[Const]>) -> Con
 }
 
 fn inline_assembly(tables: &Tables, record: &mut Record) -> Decoded<ConstKind> {
-    let (_function_type, bits) = (tables.ty(record)?, record.number()?);
+    let _function_type = tables.ty(record)?;
+    let bits = record.number()?;
     let [side_effects, align_stack, intel_dialect, unwinds] =
         [1, 2, 4, 8].map(|bit| bits & bit != 0);
     let mut string = || {
         let length = record.number()?;
         Decoded::Ok(tables.cx.name(Record { fields: record.take(length)?, ..*record }.text()))
     };
-    let (text, constraints) = (string()?, string()?);
+    let text = string()?;
+    let constraints = string()?;
     let asm = InlineAsm { text, constraints, side_effects, align_stack, intel_dialect, unwinds };
     Ok(ConstKind::InlineAsm(Box::new(asm)))
 }
 
-/// Works out the constants that were put off, each after its parts.
+/// Works out the postponed constants, each after its parts.
 pub(super) struct Resolver<'a> {
     pub(super) tables: &'a Tables<'a>,
     outer: &'a [Known],
     first: usize,
     pub(super) pool: &'a mut Pool,
-    /// By position in the pool.
+    /// The postponed records, each with its position in the pool, sorted by that position.
     postponed: &'a [(usize, Postponed)],
     depth: u32,
-    /// Over the parts of the present constant so far.
+    /// The totals over the parts of the current constant that have been read so far.
     sum: Known,
 }
 
@@ -225,8 +237,8 @@ impl Resolver<'_> {
             return Ok(waiting);
         }
         require(self.depth < MAX_NESTING, TOO_DEEP)?;
-        let position = self.postponed.partition_point(|it| it.0 < index);
-        let Postponed { ty, code, ref fields, offset } = self.postponed[position].1;
+        let position = self.postponed.partition_point(|&(earlier, _)| earlier < index);
+        let (_, Postponed { ty, code, ref fields, offset }) = self.postponed[position];
         let outer_sum = std::mem::replace(&mut self.sum, Known { depth: 1, ..waiting });
         self.depth += 1;
         let constant = self.compound(ty, Record { code, fields, blob: &[], offset });

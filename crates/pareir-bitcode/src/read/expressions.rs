@@ -11,9 +11,10 @@ use crate::codes::constant as code;
 use crate::error::{Decoded, require, unknown};
 use crate::packing::{unpack_flags, unpack_signed};
 
-/// Integers and floats share their numbers.
+/// Reads a binary opcode. Integer and float operations share their numbers, so `ty` decides.
 pub(super) fn binary_op(cx: &Context, record: &mut Record, ty: Type) -> Decoded<Op> {
-    let (code, is_float) = (record.number()?, matches!(cx[cx.scalar_type(ty)], TypeData::Float(_)));
+    let code = record.number()?;
+    let is_float = matches!(cx[cx.scalar_type(ty)], TypeData::Float(_));
     let mut alike = BinaryOp::ALL.iter().filter(|op| op.code() == code);
     let op = if is_float { alike.next_back() } else { alike.next() };
     op.map(|&op| Op::Binary(op)).ok_or_else(|| unknown("operation", code))
@@ -28,7 +29,8 @@ pub(super) fn comparison(record: &mut Record) -> Decoded<Op> {
 
 impl Resolver<'_> {
     pub(super) fn compound(&mut self, ty: Type, mut record: Record) -> Decoded<Const> {
-        let (cx, record) = (self.tables.cx, &mut record);
+        let cx = self.tables.cx;
+        let record = &mut record;
         let is_pointer = cx.address_space(ty).is_some();
         let kind = match record.code {
             code::AGGREGATE => return self.aggregate(ty, record),
@@ -49,7 +51,7 @@ impl Resolver<'_> {
             code::PTR_AUTH | code::PTR_AUTH_WITH_SYMBOL if is_pointer => {
                 let mut parts = self.parts(record)?;
                 require((4..=5).contains(&parts.len()), "a signed pointer has four or five parts")?;
-                // Older versions cannot read a fifth, even an empty one.
+                // Older versions cannot read a fifth operand of `ptrauth`, even a null one.
                 parts.truncate(if cx[parts[parts.len() - 1]].kind == ConstKind::Null {
                     4
                 } else {
@@ -83,9 +85,11 @@ impl Resolver<'_> {
     }
 
     fn aggregate(&mut self, ty: Type, record: &mut Record) -> Decoded<Const> {
-        let (cx, members) = (self.tables.cx, self.parts(record)?);
-        let fits =
-            (0..).zip(&members).all(|(index, &it)| cx.member_type(ty, index) == Some(cx[it].ty));
+        let cx = self.tables.cx;
+        let members = self.parts(record)?;
+        let fits = (0..)
+            .zip(&members)
+            .all(|(index, &member)| cx.member_type(ty, index) == Some(cx[member].ty));
         let is_whole = !members.is_empty() && cx.member_type(ty, members.len() as u64).is_none();
         require(fits && is_whole, "a constant's members do not suit its type")?;
         Ok(aggregate(self.tables, ty, members.into()))
@@ -143,7 +147,8 @@ impl Resolver<'_> {
                 (u64::from(bits & 1), Some(InRange::Operand((bits >> 1) + 1)))
             }
             _ => {
-                let (flags, width) = (record.number()?, record.number()?);
+                let flags = record.number()?;
+                let width = record.number()?;
                 require(width <= 64, "a range of offsets is wider than 64 bits")?;
                 let [start, end] = [record.number()?, record.number()?].map(unpack_signed);
                 (flags, Some(InRange::Offsets(start, end)))

@@ -5,23 +5,26 @@ use crate::codes::{block, lone};
 use crate::error::{Decoded, Fault, require, unknown};
 use crate::{MAGIC, WRAPPER_MAGIC};
 
-/// The least that a block takes. Archivers leave shorter padding after the last.
+/// The size of the smallest block. Archivers leave padding after the last block, which is shorter
+/// than this.
 const SMALLEST_BLOCK_BYTES: usize = 12;
 
 pub(super) struct File<'a> {
     pub(super) stream: Stream<'a>,
     pub(super) module: Span,
-    /// The names of the symbols.
+    /// The string table, which holds the names of the symbols.
     pub(super) strings: Vec<u8>,
 }
 
 impl<'a> File<'a> {
-    /// Sets `producer` as soon as it is known, for the sake of errors.
+    /// Finds the module in `bytes`. Sets `producer` as soon as it is known, so that an error can
+    /// name it.
     pub(super) fn open(bytes: &'a [u8], producer: &mut Option<Vec<u8>>) -> Decoded<Self> {
         let (start, end) = bitstream_range(bytes)?;
-        let (stream, mut offset) =
-            (Stream::new(&bytes[..end.min(bytes.len())]), start + MAGIC.len());
-        let (mut module, mut strings) = (None, None);
+        let stream = Stream::new(&bytes[..end.min(bytes.len())]);
+        let mut offset = start + MAGIC.len();
+        let mut module = None;
+        let mut strings = None;
         while offset < stream.len() && !is_padding(&bytes[offset..stream.len()], strings.is_some())
         {
             let span;
@@ -52,14 +55,15 @@ fn is_padding(rest: &[u8], is_complete: bool) -> bool {
 }
 
 fn bitstream_range(bytes: &[u8]) -> Decoded<(usize, usize)> {
-    let (start, end) = match bytes.as_chunks().0 {
+    let (words, _) = bytes.as_chunks();
+    let (start, end) = match words {
         [magic, _, start, size, ..] if magic == WRAPPER_MAGIC => {
             let [start, size] = [start, size].map(|&word| u32::from_le_bytes(word) as usize);
             (start, start.saturating_add(size))
         }
         _ => (0, bytes.len()),
     };
-    let is_found = start % 4 == 0 && bytes.get(start..).is_some_and(|it| it.starts_with(MAGIC));
+    let is_found = start % 4 == 0 && bytes.get(start..).is_some_and(|rest| rest.starts_with(MAGIC));
     require(is_found, "the wrapper holds no bitcode").map(|()| (start, end))
 }
 
@@ -74,30 +78,40 @@ fn read_identification(stream: &Stream, span: Span, producer: &mut Option<Vec<u8
     })
 }
 
-/// The entries of the module's own block.
+/// The inner blocks and the records of the module's own block.
 #[derive(Default)]
-pub(super) struct Outline {
+pub(super) struct ModuleContents {
     blocks: Vec<Span>,
-    /// Each code with its offset, and the end of its part of `fields`.
-    records: Vec<(u64, usize, usize)>,
+    /// The module's records, in order. Their fields lie one after another in `fields`.
+    records: Vec<StoredRecord>,
     fields: Vec<u64>,
 }
 
-impl Outline {
+struct StoredRecord {
+    code: u64,
+    offset: usize,
+    /// Where the record's part of [`ModuleContents::fields`] ends.
+    end: usize,
+}
+
+impl ModuleContents {
     pub(super) fn read(file: &mut File) -> Decoded<Self> {
-        let mut outline = Self::default();
+        let mut contents = Self::default();
         file.stream.each_entry(file.module, |entry| {
             match entry {
-                Entry::Block(span) => outline.blocks.push(span),
+                Entry::Block(span) => contents.blocks.push(span),
                 Entry::Record(Record { code, fields, offset, .. }) => {
-                    outline.fields.extend(fields);
-                    outline.records.push((code, offset, outline.fields.len()));
+                    contents.fields.extend(fields);
+                    let end = contents.fields.len();
+                    contents.records.push(StoredRecord { code, offset, end });
                 }
             }
             Ok(())
         })?;
-        outline.blocks(block::BLOCK_INFO).try_for_each(|span| file.stream.read_block_info(span))?;
-        Ok(outline)
+        contents
+            .blocks(block::BLOCK_INFO)
+            .try_for_each(|span| file.stream.read_block_info(span))?;
+        Ok(contents)
     }
 
     pub(super) fn blocks(&self, id: u64) -> impl Iterator<Item = Span> {
@@ -106,8 +120,9 @@ impl Outline {
 
     pub(super) fn each_record(&self, mut visit: impl FnMut(Record) -> Decoded) -> Decoded {
         let mut start = 0;
-        self.records.iter().try_for_each(|&(code, offset, end)| {
-            let fields = &self.fields[std::mem::replace(&mut start, end)..end];
+        self.records.iter().try_for_each(|&StoredRecord { code, offset, end }| {
+            let fields = &self.fields[start..end];
+            start = end;
             visit(Record { code, fields, blob: &[], offset }).map_err(|fault| fault.at(offset))
         })
     }

@@ -1,5 +1,5 @@
 //! A function's block. Names, attachments and debug records follow what they belong to, so its
-//! records are first decoded into a draft, which is then built in the order of the text.
+//! records are first decoded into a [`DecodedBody`], which is then built in the order of the text.
 
 mod build;
 mod calls;
@@ -40,7 +40,7 @@ pub(super) struct Outside<'a> {
     surroundings: Surroundings<'a>,
     values: &'a [Known],
     metadata: &'a [Item],
-    /// By the number of their symbol.
+    /// The declared `llvm.dbg.*` intrinsics, each with the number of its symbol.
     debug_intrinsics: Vec<(u32, DebugKind)>,
 }
 
@@ -53,10 +53,9 @@ impl<'a> Outside<'a> {
     ) -> Self {
         let cx = tables.cx;
         let debug_intrinsic = |(id, global): (GlobalId, &Global)| {
-            let kind = DebugKind::of_intrinsic(
-                &cx[global.label.name()?],
-                cx.function_type(global.value_type)?,
-            )?;
+            let name = &cx[global.label.name()?];
+            let function_type = cx.function_type(global.value_type)?;
+            let kind = DebugKind::of_intrinsic(name, function_type)?;
             Some((id.index() as u32, kind))
         };
         let debug_intrinsics = surroundings.module.symbols().filter_map(debug_intrinsic).collect();
@@ -82,13 +81,13 @@ struct Statement {
 /// What is known of the function so far. Values are numbered: the module's, then the parameters,
 /// the function's constants and its results.
 #[derive(Default)]
-struct Draft {
+struct DecodedBody {
     param_count: usize,
     constants: Pool,
-    /// Of the function's own values.
+    /// The type of each of the function's own values.
     types: Vec<Type>,
     instructions: Vec<Statement>,
-    /// Each with the position of the instruction that it comes before.
+    /// The debug records, each with the position of the instruction that it comes before.
     debug_records: Vec<(usize, Statement)>,
     operands: Vec<Operand>,
     bundles: Vec<Bundle>,
@@ -96,7 +95,8 @@ struct Draft {
     last_location: Option<Metadata>,
     attachments: Vec<(u64, Name, Metadata)>,
     own_attachments: Vec<(Name, Metadata)>,
-    /// A part of `name_bytes`, by whether it names a block, and by the number of what it names.
+    /// The range of each name in `name_bytes`. The key is whether a block is named, and the number
+    /// of the block or value.
     names: FxHashMap<(bool, u64), Range<usize>>,
     name_bytes: Vec<u8>,
     use_lists: Vec<(Operand, Box<[u32]>)>,
@@ -108,7 +108,7 @@ pub(super) struct BodyReader<'a> {
     tables: &'a Tables<'a>,
     outside: &'a Outside<'a>,
     metadata: Visible<'a>,
-    draft: Draft,
+    decoded: DecodedBody,
     nodes: NodeReader<'a>,
     calls: FxHashMap<calls::CallKey, Call>,
     slots: Slots<'a>,
@@ -117,13 +117,15 @@ pub(super) struct BodyReader<'a> {
 
 impl<'a> BodyReader<'a> {
     pub(super) fn new(outside: &'a Outside<'a>, first: GlobalId) -> Self {
-        let (tables, cx, module) = (outside.tables, outside.tables.cx, outside.surroundings.module);
+        let tables = outside.tables;
+        let cx = outside.tables.cx;
+        let module = outside.surroundings.module;
         Self {
             cx,
             tables,
             outside,
             metadata: Visible { outer: outside.metadata, own: &[] },
-            draft: Draft::default(),
+            decoded: DecodedBody::default(),
             nodes: NodeReader::new(cx),
             calls: FxHashMap::default(),
             slots: Slots::new(cx, outside.surroundings),
@@ -135,7 +137,7 @@ impl<'a> BodyReader<'a> {
         let global = &self.outside.surroundings.module.globals[function.id];
         let params = &self.cx.function_type(global.value_type).expect("it is a function").params;
         self.metadata.own = &function.metadata;
-        self.draft.restart(params);
+        self.decoded.restart(params);
         self.tables.stream.each_entry(function.span, |entry| match entry {
             Entry::Record(record) => self.record(record),
             Entry::Block(span) => self.inner_block(span),
@@ -143,24 +145,25 @@ impl<'a> BodyReader<'a> {
         let definition = self.build(function.id, global.facts(self.cx));
         Ok(FunctionRead {
             definition: definition.map_err(|fault| fault.at(function.span.offset()))?,
-            attachments: std::mem::take(&mut self.draft.own_attachments),
-            taken_blocks: std::mem::take(&mut self.draft.constants.taken_blocks),
+            attachments: std::mem::take(&mut self.decoded.own_attachments),
+            taken_blocks: std::mem::take(&mut self.decoded.constants.taken_blocks),
         })
     }
 
     #[inline]
     fn record(&mut self, mut record: Record) -> Decoded {
-        let first_operand = self.draft.operands.len();
+        let first_operand = self.decoded.operands.len();
         match record.code {
             inst::BLOCK_COUNT | inst::BLOCK_ADDRESS_USERS => return Ok(()),
             inst::BUNDLE => self.bundle(&mut record)?,
             inst::LOCATION | inst::SAME_LOCATION => self.location(&mut record)?,
             inst::DEBUG_VALUE..=inst::DEBUG_DECLARE_VALUE => self.debug_record(&mut record)?,
             _ => {
-                let (data, draft) = (self.instruction(&mut record)?, &mut self.draft);
-                draft.types.extend((data.ty != Type::VOID).then_some(data.ty));
-                let operands = first_operand..draft.operands.len();
-                draft.instructions.push(Statement {
+                let data = self.instruction(&mut record)?;
+                let decoded = &mut self.decoded;
+                decoded.types.extend((data.ty != Type::VOID).then_some(data.ty));
+                let operands = first_operand..decoded.operands.len();
+                decoded.instructions.push(Statement {
                     data,
                     operands,
                     location: None,
@@ -172,30 +175,30 @@ impl<'a> BodyReader<'a> {
     }
 
     fn inner_block(&mut self, span: Span) -> Decoded {
-        let Self { tables, outside, draft, metadata, .. } = self;
+        let Self { tables, outside, decoded, metadata, .. } = self;
         match span.id {
             block::METADATA => Ok(()),
             block::CONSTANTS => {
                 require(
-                    draft.types.len() == draft.param_count,
+                    decoded.types.len() == decoded.param_count,
                     "constants come after other values",
                 )?;
-                draft.constants.read(
+                decoded.constants.read(
                     tables,
                     outside.values,
-                    outside.values.len() + draft.param_count,
+                    outside.values.len() + decoded.param_count,
                     span,
                 )?;
-                draft
-                    .types
-                    .extend(draft.constants.known.iter().map(|it| tables.cx[it.constant].ty));
+                decoded.types.extend(
+                    decoded.constants.known.iter().map(|known| tables.cx[known.constant].ty),
+                );
                 Ok(())
             }
             block::NAMES => tables.stream.each_record(span, |mut record| {
-                let (key, start) =
-                    ((record.code == lone::BLOCK_NAME, record.number()?), draft.name_bytes.len());
-                draft.name_bytes.extend(record.fields.iter().map(|&byte| byte as u8));
-                draft.names.insert(key, start..draft.name_bytes.len());
+                let key = (record.code == lone::BLOCK_NAME, record.number()?);
+                let start = decoded.name_bytes.len();
+                decoded.name_bytes.extend(record.fields.iter().map(|&byte| byte as u8));
+                decoded.names.insert(key, start..decoded.name_bytes.len());
                 Ok(())
             }),
             block::ATTACHMENTS => tables.stream.each_record(span, |mut record| {
@@ -203,8 +206,8 @@ impl<'a> BodyReader<'a> {
                 for attachment in metadata.attachments(tables, record.fields) {
                     let (kind, node) = attachment?;
                     match owner {
-                        Some(position) => draft.attachments.push((position, kind, node)),
-                        None => draft.own_attachments.push((kind, node)),
+                        Some(position) => decoded.attachments.push((position, kind, node)),
+                        None => decoded.own_attachments.push((kind, node)),
                     }
                 }
                 Ok(())
@@ -212,7 +215,7 @@ impl<'a> BodyReader<'a> {
             block::USE_LISTS => each_use_list(tables, span, |is_block, number, order| {
                 let subject =
                     if is_block { Operand::Block(number) } else { Operand::Value(number as u32) };
-                draft.use_lists.push((subject, order));
+                decoded.use_lists.push((subject, order));
                 Ok(())
             }),
             id => Err(unknown("block", id)),
@@ -222,22 +225,23 @@ impl<'a> BodyReader<'a> {
     /// The number of the next result.
     #[inline]
     fn next_value(&self) -> u32 {
-        (self.outside.values.len() + self.draft.types.len()) as u32
+        (self.outside.values.len() + self.decoded.types.len()) as u32
     }
 
-    /// Records count back from the next result.
+    /// Reads the number of a value, which records store as a distance back from the next result.
     #[inline]
     fn relative(&self, record: &mut Record) -> Decoded<u32> {
         Ok(self.next_value().wrapping_sub(record.number()? as u32))
     }
 
-    /// Only a value that is not defined yet comes with its type.
+    /// Reads the number of a value and gives its type too. The record holds the type only for a
+    /// value that is not defined yet.
     #[inline]
     fn typed(&self, record: &mut Record) -> Decoded<(u32, Type)> {
         let number = self.relative(record)?;
         let ty = match (number as usize).checked_sub(self.outside.values.len()) {
             None => self.cx[self.outside.values[number as usize].constant].ty,
-            Some(index) if index < self.draft.types.len() => self.draft.types[index],
+            Some(index) if index < self.decoded.types.len() => self.decoded.types[index],
             Some(_) => self.tables.ty(record)?,
         };
         Ok((number, ty))
@@ -247,29 +251,29 @@ impl<'a> BodyReader<'a> {
     #[inline]
     fn typed_operand(&mut self, record: &mut Record) -> Decoded<Type> {
         let (number, ty) = self.typed(record)?;
-        self.draft.operands.push(Operand::Value(number));
+        self.decoded.operands.push(Operand::Value(number));
         Ok(ty)
     }
 
     #[inline]
     fn operand(&mut self, record: &mut Record) -> Decoded {
-        self.relative(record).map(|number| self.draft.operands.push(Operand::Value(number)))
+        self.relative(record).map(|number| self.decoded.operands.push(Operand::Value(number)))
     }
 
     #[inline]
     fn block_operand(&mut self, record: &mut Record) -> Decoded {
-        record.number().map(|number| self.draft.operands.push(Operand::Block(number)))
+        record.number().map(|number| self.decoded.operands.push(Operand::Block(number)))
     }
 
-    /// With the symbols of the module.
+    /// The constant that has this number, if one has. It names symbols as the module does, not by
+    /// slots.
     #[inline]
     fn constant(&self, number: u32) -> Option<Known> {
-        let (outer, number) = (self.outside.values, number as usize);
+        let outer = self.outside.values;
+        let number = number as usize;
         let own = || {
-            self.draft
-                .constants
-                .known
-                .get(number.checked_sub(outer.len() + self.draft.param_count)?)
+            let index = number.checked_sub(outer.len() + self.decoded.param_count)?;
+            self.decoded.constants.known.get(index)
         };
         outer.get(number).or_else(own).copied()
     }
@@ -279,7 +283,7 @@ impl<'a> BodyReader<'a> {
     }
 }
 
-impl Draft {
+impl DecodedBody {
     fn restart(&mut self, params: &[Type]) {
         let Self { mut types, mut instructions, mut debug_records, mut operands, .. } =
             std::mem::take(self);
@@ -311,7 +315,8 @@ pub(super) fn metadata_block(tables: &Tables, function: Span) -> Decoded<Option<
     }
 }
 
-/// `visit` takes whether the subject is a block, its number, and the order of its uses.
+/// Reads a block of use-list orders. `visit` takes whether the subject is a block, its number, and
+/// the order of its uses.
 pub(super) fn each_use_list(
     tables: &Tables,
     span: Span,
@@ -319,6 +324,10 @@ pub(super) fn each_use_list(
 ) -> Decoded {
     tables.stream.each_record(span, |record| {
         let (&subject, order) = record.fields.split_last().ok_or("a record is too short")?;
-        visit(record.code == lone::BLOCK_USES, subject, order.iter().map(|&it| it as u32).collect())
+        visit(
+            record.code == lone::BLOCK_USES,
+            subject,
+            order.iter().map(|&index| index as u32).collect(),
+        )
     })
 }

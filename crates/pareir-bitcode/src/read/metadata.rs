@@ -22,7 +22,8 @@ pub(super) enum Item {
 #[derive(Default)]
 pub(super) struct MetadataBlock {
     pub(super) entries: Vec<Item>,
-    /// Until they are linked, these refer to the block's own entries as nodes with their numbers.
+    /// The block's nodes. Until the block is linked, they refer to its own entries as nodes with
+    /// the entries' numbers.
     nodes: Vec<Node>,
     named: Vec<(Name, Vec<u64>)>,
     symbol_attachments: Vec<Vec<u64>>,
@@ -71,7 +72,7 @@ impl<'a> Visible<'a> {
             .map(move |&[kind, node]| Ok((tables.metadata_kind(kind)?, self.node(node)?)))
     }
 
-    /// For a node whose block is not linked yet.
+    /// The metadata with this number, as an operand of a node whose block is not linked yet.
     fn operand(self, number: u64) -> Decoded<Metadata> {
         let own =
             number.checked_sub(self.outer.len() as u64).map(|index| self.own.get(index as usize));
@@ -96,14 +97,17 @@ impl MetadataBlock {
         outer: &[Item],
         span: Span,
     ) -> Decoded {
-        let (cx, mut name, mut reader) = (tables.cx, None, NodeReader::new(tables.cx));
+        let cx = tables.cx;
+        let mut name = None;
+        let mut reader = NodeReader::new(tables.cx);
         tables.stream.each_record(span, |mut record| {
             match record.code {
                 code::STRINGS => self.read_strings(cx, record)?,
                 code::VALUE => {
-                    let (_type, number) = (record.number()?, record.small::<u32>()?);
+                    let _type = record.number()?;
+                    let number = record.small::<u32>()?;
                     let constant =
-                        constants.get(number as usize).map(|it| Metadata::Const(it.constant));
+                        constants.get(number as usize).map(|known| Metadata::Const(known.constant));
                     self.entries.push(constant.map_or(Item::Local(number), Item::Plain));
                 }
                 code::ARGUMENT_LIST => self.entries.push(Item::List(record.fields.into())),
@@ -136,7 +140,8 @@ impl MetadataBlock {
     }
 
     fn read_strings(&mut self, cx: &Context, mut record: Record) -> Decoded {
-        let (count, split) = (record.number()?, record.small()?);
+        let count = record.number()?;
+        let split = record.small()?;
         let (lengths, mut text) =
             record.blob.split_at_checked(split).ok_or("the strings are cut off")?;
         for length in Stream::packed_numbers(lengths, count)? {
@@ -173,7 +178,7 @@ impl MetadataBlock {
             module.named_metadata.push((*name, nodes.collect::<Decoded<_>>()?));
         }
         for fields in &self.symbol_attachments {
-            let is_symbol = |it: &(&u64, _)| *it.0 < module.globals.len() as u64;
+            let is_symbol = |&(&number, _): &(&u64, _)| number < module.globals.len() as u64;
             let (&number, pairs) = fields
                 .split_first()
                 .filter(is_symbol)

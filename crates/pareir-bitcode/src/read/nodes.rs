@@ -16,7 +16,7 @@ use crate::packing::unpack_wide;
 
 const TOO_SHORT: &str = "a record is too short";
 
-/// Of an enumerator, a numerator or a denominator.
+/// The limit on the width of an enumerator, a numerator or a denominator.
 const MAX_NUMBER_BITS: u64 = 1024;
 
 pub(super) struct NodeReader<'a> {
@@ -29,7 +29,7 @@ impl<'a> NodeReader<'a> {
         Self { cx, words: FxHashMap::default() }
     }
 
-    /// `find` gives the metadata that has a number.
+    /// Decodes the record of a node. `find` gives the metadata that a number stands for.
     pub(super) fn read(
         &mut self,
         code: u64,
@@ -38,14 +38,15 @@ impl<'a> NodeReader<'a> {
     ) -> Decoded<Node> {
         let optional = |word: u64| word.checked_sub(1).map_or(Ok(Metadata::Null), &find);
         let operands = |words: &[u64]| {
-            words.iter().map(|&it| optional(it)).collect::<Decoded<SmallVec<[_; 16]>>>()
+            words.iter().map(|&word| optional(word)).collect::<Decoded<SmallVec<[_; 16]>>>()
         };
         if code == NodeKind::Tuple.record().code || code == metadata::DISTINCT_TUPLE {
             let distinct = code == metadata::DISTINCT_TUPLE;
             return Ok(Node { distinct, ..Node::positional(NodeKind::Tuple, operands(words)?) });
         }
         let kind = NodeKind::from_code(code).ok_or_else(|| unknown("kind of metadata", code))?;
-        let (layout, header) = (kind.record(), *words.first().ok_or(TOO_SHORT)?);
+        let layout = kind.record();
+        let header = *words.first().ok_or(TOO_SHORT)?;
         if header & layout.header != layout.header {
             return Err(
                 format!("this form of `{}` is older than pareir reads", kind.keyword()).into()
@@ -184,7 +185,8 @@ impl<'a> NodeReader<'a> {
     }
 }
 
-/// A compile unit has one of two fields in the same place.
+/// Whether the record holds the field `key`. A compile unit has one of two fields in the same
+/// place.
 fn is_stated(key: FieldKey, words: &[u64]) -> bool {
     let is_versioned = || words.get(1).is_some_and(|word| word & VERSIONED_LANGUAGE != 0);
     match key {

@@ -8,7 +8,7 @@ use pareir_ir::{
 use rustc_hash::FxHashSet;
 
 use super::constants::Known;
-use super::file::Outline;
+use super::file::ModuleContents;
 use super::tables::Tables;
 use crate::bitstream::Record;
 use crate::codes::{CODE_MODELS, FUNCTION_ATTRIBUTES, module};
@@ -33,14 +33,16 @@ struct SymbolReader<'a> {
 
 pub(super) fn read(
     tables: &Tables,
-    outline: &Outline,
+    contents: &ModuleContents,
     strings: &[u8],
     module: &mut Module,
 ) -> Decoded<Vec<Link>> {
     let (sections, collectors, comdats) = Default::default();
     let mut reader = SymbolReader { tables, strings, sections, collectors, comdats, unnamed: 0 };
-    let (cx, mut links, mut labels) = (tables.cx, Vec::new(), FxHashSet::default());
-    outline.each_record(|mut record| {
+    let cx = tables.cx;
+    let mut links = Vec::new();
+    let mut labels = FxHashSet::default();
+    contents.each_record(|mut record| {
         match record.code {
             module::SECTION => reader.sections.push(cx.name(record.text())),
             module::COLLECTOR => reader.collectors.push(cx.name(record.text())),
@@ -70,7 +72,7 @@ pub(super) fn read(
     Ok(links)
 }
 
-/// Zero stands for none.
+/// Decodes a field in which zero stands for none.
 fn optional<T>(
     record: &mut Record,
     what: &str,
@@ -91,9 +93,9 @@ fn visibility(record: &mut Record) -> Decoded<Visibility> {
 }
 
 impl SymbolReader<'_> {
-    /// `None` if it is empty.
+    /// Reads a name from the string table. Gives `None` if the name is empty.
     fn string(&self, record: &mut Record) -> Decoded<Option<Name>> {
-        let [start, length] = [record.or_zero(), record.or_zero()].map(|it| it as usize);
+        let [start, length] = [record.or_zero(), record.or_zero()].map(|word| word as usize);
         let text = self.strings.get(start..start.saturating_add(length));
         let text = text.ok_or("a name lies outside the table of strings")?;
         Ok((!text.is_empty()).then(|| self.tables.cx.name(text)))
@@ -116,14 +118,16 @@ impl SymbolReader<'_> {
         let cx = self.tables.cx;
         let space = u32::try_from(space).map_err(|_| unknown("address space", space))?;
         global.pointer_type = cx[self.tables.target].pointer_to(cx, ty, space);
-        // Text does not say what goes without saying.
+        // Text leaves out `dso_local` where linkage or visibility implies it.
         global.dso_local &= !global.linkage.is_local()
             && (global.visibility == Visibility::Default || global.linkage == Linkage::ExternWeak);
         Ok((global, constants))
     }
 
     fn variable(&self, record: &mut Record, global: &mut Global) -> Decoded<(u64, [u64; 3])> {
-        let (cx, bits, initializer) = (self.tables.cx, record.number()?, record.number()?);
+        let cx = self.tables.cx;
+        let bits = record.number()?;
+        let initializer = record.number()?;
         require(
             bits & 2 != 0 && cx[global.value_type].can_be_member(),
             "a variable cannot have this type",
@@ -151,7 +155,7 @@ impl SymbolReader<'_> {
             sanitizers: SanitizerMark::ALL
                 .iter()
                 .copied()
-                .filter(|it| marks & it.code() != 0)
+                .filter(|sanitizer| marks & sanitizer.code() != 0)
                 .collect(),
             attributes: attributes.at(FUNCTION_ATTRIBUTES),
         });
@@ -159,10 +163,11 @@ impl SymbolReader<'_> {
     }
 
     fn function(&self, record: &mut Record, global: &mut Global) -> Decoded<(u64, [u64; 3])> {
-        let (cx, ty) = (self.tables.cx, global.value_type);
+        let cx = self.tables.cx;
+        let ty = global.value_type;
         let params = cx.function_type(ty).ok_or("a function needs a function type")?.params.len();
-        let (convention, is_declaration) =
-            (CallingConvention(record.small()?), record.number()? != 0);
+        let convention = CallingConvention(record.small()?);
+        let is_declaration = record.number()? != 0;
         global.linkage = record.coded("linkage", Linkage::from_code)?;
         let attributes =
             entry(&self.tables.attribute_lists, record.number()?, "list of attributes")?;
@@ -175,7 +180,8 @@ impl SymbolReader<'_> {
         let prologue = record.or_zero();
         global.dll_storage = optional(record, "storage class", DllStorage::from_code)?;
         global.comdat = listed(record, "comdat", &self.comdats)?;
-        let (prefix, personality) = (record.or_zero(), record.or_zero());
+        let prefix = record.or_zero();
+        let personality = record.or_zero();
         global.dso_local = record.or_zero() != 0;
         let space = record.optional().unwrap_or(cx[self.tables.target].layout.program_space.into());
         global.partition = self.string(record)?;
@@ -189,7 +195,8 @@ impl SymbolReader<'_> {
     }
 
     fn alias(&self, record: &mut Record, global: &mut Global) -> Decoded<(u64, [u64; 3])> {
-        let (space, target) = (record.number()?, record.small::<u32>()?);
+        let space = record.number()?;
+        let target = record.small::<u32>()?;
         global.linkage = record.coded("linkage", Linkage::from_code)?;
         global.visibility = visibility(record)?;
         if record.code == module::ALIAS {
@@ -209,22 +216,28 @@ impl Link {
     pub(super) fn resolve(self, cx: &Context, values: &[Known], module: &mut Module) -> Decoded {
         let constant = |index: usize| {
             let number = self.constants[index].checked_sub(1);
-            number.map(|number| entry(values, number, "constant").map(|it| it.constant)).transpose()
+            number
+                .map(|number| entry(values, number, "constant").map(|known| known.constant))
+                .transpose()
         };
         let global = &mut module.globals[self.symbol];
         let mut resolve = || match &mut global.kind {
-            GlobalKind::Function(it) => {
-                (it.prefix, it.prologue, it.personality) =
-                    (constant(0)?, constant(1)?, constant(2)?);
+            GlobalKind::Function(function) => {
+                function.prefix = constant(0)?;
+                function.prologue = constant(1)?;
+                function.personality = constant(2)?;
                 Decoded::Ok(())
             }
-            GlobalKind::Variable(it) => {
-                it.initializer = constant(0)?;
-                let fits = it.initializer.is_none_or(|it| cx[it].ty == global.value_type);
+            GlobalKind::Variable(variable) => {
+                variable.initializer = constant(0)?;
+                let fits = variable
+                    .initializer
+                    .is_none_or(|initializer| cx[initializer].ty == global.value_type);
                 require(fits, "a variable's initializer has another type")
             }
             GlobalKind::Alias(target) | GlobalKind::IFunc(target) => {
-                let pointer = constant(0)?.filter(|&it| cx.address_space(cx[it].ty).is_some());
+                let pointer =
+                    constant(0)?.filter(|&pointer| cx.address_space(cx[pointer].ty).is_some());
                 *target = pointer.ok_or("an alias or ifunc must refer to a pointer")?;
                 Ok(())
             }

@@ -4,7 +4,7 @@ use pareir_ir::{Assembly, Context, Dialect, Module, Name, Target, TargetData, Ty
 use rustc_hash::FxHashMap;
 
 use super::attributes::{self, AttributeList};
-use super::file::Outline;
+use super::file::ModuleContents;
 use super::types;
 use crate::bitstream::{Record, Stream};
 use crate::codes::{block, module};
@@ -17,7 +17,7 @@ pub(super) struct Tables<'a> {
     pub(super) target: Target,
     pub(super) version: Option<u32>,
     pub(super) types: Vec<Type>,
-    /// The first is the empty one.
+    /// The attribute lists by number. Number 0 is the empty list.
     pub(super) attribute_lists: Vec<AttributeList>,
     pub(super) bundle_tags: Vec<Name>,
     sync_scopes: Vec<Name>,
@@ -25,21 +25,22 @@ pub(super) struct Tables<'a> {
 }
 
 impl<'a> Tables<'a> {
-    /// Also gives the module, with no symbols yet.
+    /// Reads the tables, and gives them with the module, which has no symbols yet.
     pub(super) fn read(
         cx: &'a Context,
         stream: &'a Stream<'a>,
-        outline: &Outline,
+        contents: &ModuleContents,
         producer: Name,
     ) -> Decoded<(Self, Module)> {
-        let types = types::read(cx, stream, outline.blocks(block::TYPES))?;
-        let mut module = read_header(cx, outline, types.has_typed_pointers)?;
-        (module.producer, module.types) = (Some(producer), types.named);
+        let types = types::read(cx, stream, contents.blocks(block::TYPES))?;
+        let mut module = read_header(cx, contents, types.has_typed_pointers)?;
+        module.producer = Some(producer);
+        module.types = types.named;
         let version = llvm_version(&cx[producer]);
         module.dialect = version.map_or(Dialect::UpTo22, Dialect::of_version);
         let names = |id| {
             let mut names = Vec::new();
-            outline.blocks(id).try_for_each(|span| {
+            contents.blocks(id).try_for_each(|span| {
                 stream.each_record(span, |mut record| {
                     names.push(cx.name(record.text()));
                     Ok(())
@@ -58,13 +59,13 @@ impl<'a> Tables<'a> {
             sync_scopes: names(block::SYNC_SCOPES)?,
             metadata_kinds: FxHashMap::default(),
         };
-        for span in outline.blocks(block::METADATA_KINDS) {
+        for span in contents.blocks(block::METADATA_KINDS) {
             stream.each_record(span, |mut record| {
                 tables.metadata_kinds.insert(record.number()?, cx.name(record.text()));
                 Ok(())
             })?;
         }
-        tables.attribute_lists = attributes::read(&tables, outline, &mut module)?;
+        tables.attribute_lists = attributes::read(&tables, contents, &mut module)?;
         Ok((tables, module))
     }
 
@@ -78,19 +79,21 @@ impl<'a> Tables<'a> {
         kind.ok_or_else(|| format!("there is no kind of metadata {number}").into())
     }
 
-    /// `None` is the whole system.
+    /// Reads a synchronization scope. `None` is the whole system.
     pub(super) fn sync_scope(&self, record: &mut Record) -> Decoded<Option<Name>> {
         let &name = entry(&self.sync_scopes, record.number()?, "synchronization scope")?;
         Ok((!self.cx[name].is_empty()).then_some(name))
     }
 }
 
-fn read_header(cx: &Context, outline: &Outline, typed_pointers: bool) -> Decoded<Module> {
-    let (mut triple, mut layout, mut source_filename, mut assembly) =
-        (None, None, None, Vec::new());
-    // Each applies to the next record of assembly.
+fn read_header(cx: &Context, contents: &ModuleContents, typed_pointers: bool) -> Decoded<Module> {
+    let mut triple = None;
+    let mut layout = None;
+    let mut source_filename = None;
+    let mut assembly = Vec::new();
+    // These properties apply to the next record of module-level assembly.
     let mut properties = Vec::new();
-    outline.each_record(|mut record| {
+    contents.each_record(|mut record| {
         match record.code {
             module::VERSION if record.fields != [2] => {
                 return Err(unknown("version", record.or_zero()));

@@ -26,18 +26,22 @@ struct Known {
     parts: u32,
 }
 
-/// Named structs can be used before their records, so a first pass finds them.
+/// Reads the table of types. Named structs can be used before their records, so a first pass finds
+/// them.
 pub(super) fn read(
     cx: &Context,
     stream: &Stream,
     mut spans: impl Iterator<Item = Span>,
 ) -> Decoded<Types> {
     let span = spans.next().ok_or("the file holds no code, at most a ThinLTO index")?;
-    let mut reader = TypeReader { cx, known: named_structs(cx, stream, span)?, largest: (0, 0) };
-    let (mut definitions, mut name, mut next) = (Vec::new(), Vec::new(), 0);
+    let mut reader =
+        TypeReader { cx, known: named_structs(cx, stream, span)?, so_far: PartTotals::default() };
+    let mut definitions = Vec::new();
+    let mut name = Vec::new();
+    let mut next = 0;
     let mut has_typed_pointers = false;
     stream.each_record(span, |mut record| {
-        reader.largest = (0, 0);
+        reader.so_far = PartTotals::default();
         has_typed_pointers |= record.code == ty::TYPED_POINTER;
         match (record.code, reader.known.get(next).copied().flatten()) {
             (ty::COUNT, _) => return Ok(()),
@@ -52,7 +56,7 @@ pub(super) fn read(
                 let body = (code == ty::NAMED_STRUCT).then(|| reader.structure(&mut record));
                 definitions.push(StructDefinition {
                     label,
-                    body: body.transpose()?.map(|it| cx.intern(&it)),
+                    body: body.transpose()?.map(|body| cx.intern(&body)),
                 });
             }
             (_, None) => reader.known[next] = Some(reader.unnamed(record, &name)?),
@@ -65,15 +69,18 @@ pub(super) fn read(
     let named = cx
         .define_structs(&definitions)
         .map_err(|_| "a struct holds itself, or nests deeper than the limit of 256 levels")?;
-    let placeholders = definitions.iter().map(|it| cx.placeholder(it.label));
+    let placeholders = definitions.iter().map(|definition| cx.placeholder(definition.label));
     let mut resolved: FxHashMap<Type, Type> = placeholders.zip(named.iter().copied()).collect();
-    let all = reader.known.iter().flatten().map(|it| cx.replace_placeholders(it.ty, &mut resolved));
+    let all =
+        reader.known.iter().flatten().map(|known| cx.replace_placeholders(known.ty, &mut resolved));
     Ok(Types { all: all.collect(), named, has_typed_pointers })
 }
 
 /// One entry for each type, with a placeholder if it is a named struct.
 fn named_structs(cx: &Context, stream: &Stream, span: Span) -> Decoded<Vec<Option<Known>>> {
-    let (mut known, mut name, mut labels) = (Vec::new(), None, FxHashSet::default());
+    let mut known = Vec::new();
+    let mut name = None;
+    let mut labels = FxHashSet::default();
     let mut numbers = (0..).map(Label::Number);
     stream.each_record(span, |mut record| {
         match record.code {
@@ -99,15 +106,23 @@ fn named_structs(cx: &Context, stream: &Stream, span: Span) -> Decoded<Vec<Optio
 struct TypeReader<'a> {
     cx: &'a Context,
     known: Vec<Option<Known>>,
-    /// The depth, and the number of parts, of the record's parts so far.
-    largest: (u32, u32),
+    /// What the parts of the current record add up to so far.
+    so_far: PartTotals,
+}
+
+#[derive(Default)]
+struct PartTotals {
+    /// The depth of the deepest part.
+    depth: u32,
+    /// The number of parts, with the parts of parts.
+    parts: u32,
 }
 
 impl TypeReader<'_> {
     fn unnamed(&mut self, mut record: Record, name: &[u8]) -> Decoded<Known> {
         let ty = self.data(&mut record, name).map(|data| self.cx.intern(&data))?;
         record.finish()?;
-        Ok(Known { ty, depth: self.largest.0 + 1, parts: self.largest.1 + 1 })
+        Ok(Known { ty, depth: self.so_far.depth + 1, parts: self.so_far.parts + 1 })
     }
 
     fn data(&mut self, record: &mut Record, name: &[u8]) -> Decoded<TypeData> {
@@ -128,8 +143,8 @@ impl TypeReader<'_> {
             },
             ty::POINTER => TypeData::Pointer { pointee: None, space: record.small()? },
             ty::TYPED_POINTER => TypeData::Pointer {
-                pointee: Some(self.part(record, |it| {
-                    it.can_be_member() || matches!(it, TypeData::Function(_))
+                pointee: Some(self.part(record, |pointee| {
+                    pointee.can_be_member() || matches!(pointee, TypeData::Function(_))
                 })?),
                 space: record.small()?,
             },
@@ -177,9 +192,13 @@ impl TypeReader<'_> {
     fn part(&mut self, record: &mut Record, fits: fn(&TypeData) -> bool) -> Decoded<Type> {
         let part = entry(&self.known, record.number()?, "type")?
             .ok_or("a type is used before its record")?;
-        self.largest = (self.largest.0.max(part.depth), self.largest.1 + part.parts);
-        require(self.largest.0 < MAX_NESTING, "a type nests deeper than the limit of 256 levels")?;
-        require(self.largest.1 < MAX_PARTS, "a type is past the limit of 2^22 parts")?;
+        self.so_far.depth = self.so_far.depth.max(part.depth);
+        self.so_far.parts += part.parts;
+        require(
+            self.so_far.depth < MAX_NESTING,
+            "a type nests deeper than the limit of 256 levels",
+        )?;
+        require(self.so_far.parts < MAX_PARTS, "a type is past the limit of 2^22 parts")?;
         require(fits(&self.cx[part.ty]), "a type cannot have this part").map(|()| part.ty)
     }
 }

@@ -98,7 +98,7 @@ impl Abbreviations {
         }
     }
 
-    /// Defines those of the blocks that come once for each function.
+    /// Defines the abbreviations of the blocks that come once for each function.
     pub(super) fn write_shared(&self, out: &mut BlockWriter) {
         let shared = [
             (block::CONSTANTS, &self.constants),

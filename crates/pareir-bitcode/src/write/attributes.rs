@@ -13,10 +13,11 @@ use crate::bitstream::BlockWriter;
 use crate::codes::{FUNCTION_ATTRIBUTES, attribute, block, lone};
 use crate::packing::{pack_memory, pack_signed};
 
-/// Each set with its place: the function, 0 for the result, or a parameter counted from 1.
+/// The attribute sets of a function or a call, each with its place: the function, 0 for the result,
+/// or a parameter counted from 1.
 type List = Vec<(u64, AttrSet)>;
 
-/// Groups and lists are numbered from 1.
+/// The module's attribute groups and attribute lists. Both are numbered from 1.
 #[derive(Default)]
 pub(super) struct AttributeTable {
     groups: Set<(u64, AttrSet)>,
@@ -44,7 +45,11 @@ fn list_of_symbol(cx: &Context, global: &Global) -> List {
 impl AttributeTable {
     fn add(&mut self, list: List) -> u64 {
         self.groups.extend(&list);
-        if list.is_empty() { 0 } else { self.lists.insert_full(list).0 as u64 + 1 }
+        if list.is_empty() {
+            return 0;
+        }
+        let (index, _) = self.lists.insert_full(list);
+        index as u64 + 1
     }
 
     pub(super) fn add_symbol(&mut self, cx: &Context, global: &Global) {
@@ -80,7 +85,9 @@ pub(super) fn write(out: &mut BlockWriter, numbers: &Numbers) -> Written {
     out.block(block::ATTRIBUTE_GROUPS, &[], |out| {
         (1..).zip(groups).try_for_each(|(number, &(place, set))| {
             let mut fields = vec![number, place];
-            numbers.cx[set].iter().try_for_each(|it| encode(numbers, it, &mut fields))?;
+            numbers.cx[set]
+                .iter()
+                .try_for_each(|attribute| encode(numbers, attribute, &mut fields))?;
             out.record(lone::ATTRIBUTE_GROUP, &fields);
             Ok(())
         })
@@ -89,7 +96,7 @@ pub(super) fn write(out: &mut BlockWriter, numbers: &Numbers) -> Written {
         for list in lists {
             out.record(
                 lone::ATTRIBUTE_LIST,
-                &Vec::from_iter(list.iter().map(|it| number_in(groups, it) + 1)),
+                &Vec::from_iter(list.iter().map(|group| number_in(groups, group) + 1)),
             );
         }
     });
@@ -124,7 +131,7 @@ fn encode_value(numbers: &Numbers, kind: AttrKind, value: &AttrValue) -> (u64, V
         AttrValue::Type(ty) => return (attribute::TYPE, vec![numbers.ty(ty)]),
         AttrValue::Range(start, end) => {
             let bits = cx.int_bits(cx[start].ty).expect("a range is of integers");
-            let [start, end] = [start, end].map(|it| integer_words(cx, it));
+            let [start, end] = [start, end].map(|bound| integer_words(cx, bound));
             let lengths = (bits > 64).then_some((end.len() as u64) << 32 | start.len() as u64);
             return (
                 attribute::RANGE,

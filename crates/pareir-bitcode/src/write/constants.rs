@@ -11,13 +11,15 @@ use crate::bitstream::{Abbreviation, BlockWriter};
 use crate::codes::{block, constant as code};
 use crate::packing::{pack_flags, pack_float, pack_signed, pack_wide};
 
-/// Only a number has a short form as a splat, so a line of text could take gigabytes.
+/// The limit on the lanes of a splat that is written lane by lane. Only a splat of a number has a
+/// short form, so a line of text could otherwise take gigabytes.
 const MAX_SPELLED_LANES: u32 = 1 << 16;
 
-/// Its constants have the symbols of the module, and no slots.
+/// The constants of one block. They name symbols as the module does, not by slots.
 #[derive(Default)]
 pub(super) struct Pool {
-    /// Each after its parts. Inline assembly comes with the type that it is called with.
+    /// The constants, each after its parts. Inline assembly comes with the type that it is called
+    /// with.
     list: Vec<(Const, Option<Type>)>,
     numbers: FxHashMap<(Const, Option<Type>), u64>,
     pub(super) end: u64,
@@ -36,11 +38,16 @@ impl Pool {
         }
     }
 
-    /// Those without parts come first, grouped by type, which saves records.
+    /// Numbers the constants from `first`. Constants without parts come first, grouped by type,
+    /// which saves records.
     pub(super) fn number_from(&mut self, numbers: &Numbers, first: u64) {
         let cx = numbers.cx;
-        self.list.sort_by_cached_key(|&(it, _)| {
-            if stored_parts(cx, it).is_empty() { numbers.ty(cx[it].ty) } else { u64::MAX }
+        self.list.sort_by_cached_key(|&(constant, _)| {
+            if stored_parts(cx, constant).is_empty() {
+                numbers.ty(cx[constant].ty)
+            } else {
+                u64::MAX
+            }
         });
         self.numbers.extend(self.list.iter().copied().zip(first..));
         self.end = first + self.list.len() as u64;
@@ -65,8 +72,8 @@ impl Pool {
         if self.list.is_empty() {
             return Ok(());
         }
-        let (mut writer, mut last_type) =
-            (ConstantWriter { numbers, pool: self, fields: Vec::new() }, Type::I32);
+        let mut writer = ConstantWriter { numbers, pool: self, fields: Vec::new() };
+        let mut last_type = Type::I32;
         out.block(block::CONSTANTS, forms, |out| {
             for &(constant, called) in &self.list {
                 let ty = numbers.cx[constant].ty;
@@ -83,7 +90,7 @@ impl Pool {
     }
 }
 
-/// The parts that have numbers of their own.
+/// The parts of `constant` that have numbers of their own.
 fn stored_parts(cx: &Context, constant: Const) -> &[Const] {
     match &cx[constant].kind {
         ConstKind::Splat(lane) if is_number(cx, *lane) => &[],
@@ -138,9 +145,10 @@ impl ConstantWriter<'_> {
         self.part(part);
     }
 
-    /// Gives the record's code.
+    /// Collects the fields of a constant's record, and gives the record's code.
     fn constant(&mut self, constant: Const) -> Written<u64> {
-        let (cx, ty) = (self.numbers.cx, self.numbers.cx[constant].ty);
+        let cx = self.numbers.cx;
+        let ty = self.numbers.cx[constant].ty;
         Ok(match (&cx[constant].kind, &cx[ty]) {
             (ConstKind::Null | ConstKind::None | ConstKind::Zero | ConstKind::Int(0), _) => {
                 code::ZERO
@@ -168,7 +176,8 @@ impl ConstantWriter<'_> {
                 code::FLOAT
             }
             (ConstKind::Bytes(bytes), _) => {
-                let text = bytes.strip_suffix(&[0]).filter(|it| !it.is_empty() && !it.contains(&0));
+                let text =
+                    bytes.strip_suffix(&[0]).filter(|text| !text.is_empty() && !text.contains(&0));
                 self.fields.extend(text.unwrap_or(bytes).iter().map(|&byte| u64::from(byte)));
                 if text.is_some() { code::C_STRING } else { code::STRING }
             }
@@ -237,7 +246,8 @@ impl ConstantWriter<'_> {
     }
 
     fn expression(&mut self, expr: &ConstExpr, ty: Type) -> Written<u64> {
-        let (cx, flags) = (self.numbers.cx, pack_flags(expr.op, expr.flags));
+        let cx = self.numbers.cx;
+        let flags = pack_flags(expr.op, expr.flags);
         // The code, what comes before the operands, those that state their types, and what follows.
         let (code, before, typed, after): (_, _, &[usize], _) = match expr.op {
             Op::Gep(source) => return Ok(self.address(expr, source, flags)),

@@ -48,7 +48,9 @@ impl<'a> FunctionWriter<'a> {
     }
 
     pub(super) fn write(&mut self, out: &mut BlockWriter, id: GlobalId) -> Written {
-        let (numbers, forms, global) = (self.numbers, self.forms, &self.numbers.module.globals[id]);
+        let numbers = self.numbers;
+        let forms = self.forms;
+        let global = &self.numbers.module.globals[id];
         let definition = global.definition().expect("it has a body");
         // Bitcode numbers assembly together with the type of its call, which an order lacks.
         let is_assembly = |subject: Value| {
@@ -59,7 +61,8 @@ impl<'a> FunctionWriter<'a> {
         let orders = numbers.module.use_list_orders_for(definition, Format::Bitcode);
         let orders = Vec::from_iter(orders.filter(|order| !is_assembly(order.subject)));
         let mut encoder = Encoder::new(numbers, definition, &orders);
-        // The code shows what metadata must come before it.
+        // The instructions are encoded first, because they show what metadata must come before
+        // them.
         let mut code = BitWriter::default();
         encoder.code(
             &mut code.entries(BlockWriter::width_for(&forms.function), &forms.function),
@@ -86,7 +89,8 @@ impl<'a> FunctionWriter<'a> {
     }
 }
 
-/// Each order comes with its code and its subject.
+/// Writes a block of use-list orders. Each order comes with its record's code and the number of its
+/// subject.
 pub(super) fn write_use_lists<'o>(
     out: &mut BlockWriter,
     orders: impl Iterator<Item = (u64, u64, &'o [u32])>,
@@ -97,7 +101,7 @@ pub(super) fn write_use_lists<'o>(
             for (code, subject, order) in orders {
                 out.record(
                     code,
-                    &Vec::from_iter(order.iter().map(|&it| it.into()).chain([subject])),
+                    &Vec::from_iter(order.iter().map(|&index| index.into()).chain([subject])),
                 );
             }
         });
@@ -133,7 +137,9 @@ impl<'a> Encoder<'a> {
     }
 
     fn code(&mut self, out: &mut BlockWriter, nodes: &mut NodeWriter) -> Written {
-        let (body, mut last_location, mut first_record) = (self.body, None, 0);
+        let body = self.body;
+        let mut last_location = None;
+        let mut first_record = 0;
         for inst in body.all_insts().filter(|&inst| !body.inst(inst).op.is_debug_record()) {
             let data = body.inst(inst);
             self.instruction(out, inst);
@@ -165,13 +171,14 @@ impl<'a> Encoder<'a> {
 
     fn write_names(&self, out: &mut BlockWriter, forms: &Abbreviations) {
         let body = self.body;
-        let params = (0..).zip(body.params()).map(|(index, it)| (Value::Param(index), it.name));
+        let params =
+            (0..).zip(body.params()).map(|(index, param)| (Value::Param(index), param.name));
         let blocks = body.blocks().map(|block| (Value::Block(block), body.block(block).name));
         let results = body.all_insts().map(|inst| (Value::Inst(inst), body.inst(inst).name));
         let mut named = params
             .chain(blocks)
             .chain(results)
-            .filter_map(|(it, name)| Some((it, name?)))
+            .filter_map(|(value, name)| Some((value, name?)))
             .peekable();
         if named.peek().is_some() {
             out.block(block::NAMES, &forms.names, |out| {
@@ -190,10 +197,10 @@ impl<'a> Encoder<'a> {
     fn write_attachments(&mut self, out: &mut BlockWriter, global: &Global) {
         let Self { cx, numbers, body, ref metadata, ref mut fields, .. } = *self;
         let instructions =
-            body.all_insts().map(|inst| body.inst(inst)).filter(|it| !it.op.is_debug_record());
+            body.all_insts().map(|inst| body.inst(inst)).filter(|data| !data.op.is_debug_record());
         let mut marked = (0..)
             .zip(instructions)
-            .filter(|(_, it)| it.attachments != Attachments::EMPTY)
+            .filter(|(_, data)| data.attachments != Attachments::EMPTY)
             .peekable();
         if marked.peek().is_none() && global.attachments.is_empty() {
             return;
@@ -208,9 +215,13 @@ impl<'a> Encoder<'a> {
             for (position, data) in marked {
                 fields.clear();
                 fields.push(position);
-                fields.extend(numbers.attachments(
-                    cx[data.attachments].iter().map(|it| (it.kind, metadata[it.slot])),
-                ));
+                fields.extend(
+                    numbers.attachments(
+                        cx[data.attachments]
+                            .iter()
+                            .map(|attachment| (attachment.kind, metadata[attachment.slot])),
+                    ),
+                );
                 out.record(lone::ATTACHMENT, fields);
             }
         });
@@ -223,8 +234,10 @@ fn gather_constants(
     Definition { body, bindings }: &Definition,
     orders: &[&UseListOrder<Value>],
 ) -> (Pool, FxHashMap<Const, u64>) {
-    let (cx, mut pool) = (numbers.cx, Pool::default());
-    let (mut known, mut pooled) = (FxHashMap::default(), Vec::new());
+    let cx = numbers.cx;
+    let mut pool = Pool::default();
+    let mut known = FxHashMap::default();
+    let mut pooled = Vec::new();
     let mut add = |pool: &mut Pool, constant: Const| {
         known.entry(constant).or_insert_with(|| {
             let symbol = body.symbol(cx, Value::Const(constant)).and_then(|slot| {
@@ -235,13 +248,15 @@ fn gather_constants(
             });
             symbol.unwrap_or_else(|| {
                 pooled.push((constant, bindings.in_module(cx, constant)));
-                pool.add(numbers, pooled[pooled.len() - 1].1);
+                let (_, last) = pooled[pooled.len() - 1];
+                pool.add(numbers, last);
                 0
             })
         });
     };
     for inst in body.all_insts() {
-        let (op, mut operands) = (body.inst(inst).op, body.operands(inst));
+        let op = body.inst(inst).op;
+        let mut operands = body.operands(inst);
         match (op, operands) {
             (Op::Alloca(_), []) => add(&mut pool, cx.int(Type::I32, 1)),
             (
@@ -253,9 +268,15 @@ fn gather_constants(
             }
             _ => {}
         }
-        operands.iter().filter_map(|it| it.as_const()).for_each(|it| add(&mut pool, it));
+        operands
+            .iter()
+            .filter_map(|operand| operand.as_const())
+            .for_each(|constant| add(&mut pool, constant));
     }
-    orders.iter().filter_map(|it| it.subject.as_const()).for_each(|it| add(&mut pool, it));
+    orders
+        .iter()
+        .filter_map(|order| order.subject.as_const())
+        .for_each(|constant| add(&mut pool, constant));
     pool.number_from(numbers, numbers.constants.end + body.params().len() as u64);
     known.extend(pooled.into_iter().map(|(own, shared)| (own, pool.number(numbers, shared))));
     (pool, known)

@@ -22,7 +22,7 @@ pub(super) struct MetadataTable {
     pub(super) constants: Set<Const>,
     distinct: Vec<Metadata>,
     shared: Vec<Metadata>,
-    /// Places among all nodes, by position in the module.
+    /// The place of each numbered node among all nodes, by its position in the module.
     numbered: Vec<u32>,
     inline: FxHashMap<InlineNode, u32>,
 }
@@ -34,7 +34,8 @@ impl MetadataTable {
         roots: impl Iterator<Item = &'r Metadata>,
     ) -> Self {
         let mut this = Self { numbered: vec![UNSEEN; nodes.entries().len()], ..Self::default() };
-        let (mut pending, mut explored) = (Vec::new(), 0);
+        let mut pending = Vec::new();
+        let mut explored = 0;
         for &root in roots {
             pending.push((root, false));
             loop {
@@ -42,7 +43,7 @@ impl MetadataTable {
                 let Some(&next) = this.distinct.get(explored) else { break };
                 pending.extend(
                     references(cx, nodes.get(cx, next).expect("it is a node"))
-                        .map(|it| (it, false)),
+                        .map(|root| (root, false)),
                 );
                 explored += 1;
             }
@@ -53,7 +54,8 @@ impl MetadataTable {
         this
     }
 
-    /// Stops at distinct nodes. Each pending item says whether its operands are done.
+    /// Walks the pending metadata, and stops at distinct nodes. Each pending item says whether its
+    /// operands are done.
     fn explore(&mut self, cx: &Context, nodes: &Nodes, pending: &mut Vec<(Metadata, bool)>) {
         while let Some((metadata, is_done)) = pending.pop() {
             match metadata {
@@ -67,7 +69,7 @@ impl MetadataTable {
                         Node { distinct: true, .. } => self.distinct.push(metadata),
                         node => {
                             pending.push((metadata, true));
-                            pending.extend(references(cx, node).map(|it| (it, false)));
+                            pending.extend(references(cx, node).map(|operand| (operand, false)));
                         }
                     }
                 }
@@ -105,7 +107,7 @@ impl Numbers<'_> {
         (strings.len() + constants.len()) as u64 + u64::from(place)
     }
 
-    /// Pairs of a kind and a node.
+    /// The fields of a record of attachments: pairs of a kind and a node.
     pub(super) fn attachments(
         &self,
         all: impl Iterator<Item = (Name, Metadata)>,
@@ -115,12 +117,15 @@ impl Numbers<'_> {
 }
 
 pub(super) fn write(out: &mut BlockWriter, numbers: &Numbers, forms: &Abbreviations) -> Written {
-    let (cx, module, table) = (numbers.cx, numbers.module, &numbers.metadata);
+    let cx = numbers.cx;
+    let module = numbers.module;
+    let table = &numbers.metadata;
     let jobs =
         table.distinct.par_chunks(NODES_PER_JOB).chain(table.shared.par_chunks(NODES_PER_JOB));
     let nodes: Vec<Written<BitWriter>> = jobs
         .map(|nodes| {
-            let (mut bits, mut writer) = (BitWriter::default(), NodeWriter::new(numbers));
+            let mut bits = BitWriter::default();
+            let mut writer = NodeWriter::new(numbers);
             let mut out = bits.entries(BlockWriter::width_for(&forms.metadata), &forms.metadata);
             nodes.iter().try_for_each(|&node| writer.write(&mut out, node)).map(|()| bits)
         })
@@ -130,10 +135,13 @@ pub(super) fn write(out: &mut BlockWriter, numbers: &Numbers, forms: &Abbreviati
         for &constant in &table.constants {
             out.record(code::VALUE, &[numbers.ty(cx[constant].ty), numbers.value(constant)]);
         }
-        nodes.into_iter().try_for_each(|records| records.map(|it| out.append(&it)))?;
+        nodes.into_iter().try_for_each(|records| records.map(|records| out.append(&records)))?;
         for (name, nodes) in &module.named_metadata {
             out.text(code::NAME, &[], &cx[*name]);
-            out.record(code::NAMED, &Vec::from_iter(nodes.iter().map(|&it| numbers.metadata(it))));
+            out.record(
+                code::NAMED,
+                &Vec::from_iter(nodes.iter().map(|&node| numbers.metadata(node))),
+            );
         }
         for (number, global) in (0..).zip(numbers.globals()) {
             if global.definition().is_none() && !global.attachments.is_empty() {

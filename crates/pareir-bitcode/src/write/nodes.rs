@@ -33,7 +33,8 @@ fn has_bounds(kind: NodeKind) -> bool {
     matches!(kind, Subrange | GenericSubrange | SubrangeType | CompositeType)
 }
 
-/// Sizes are numbers, unless one of them is worked out at run time.
+/// Whether `node` stores its sizes as references. They are plain numbers, unless one of them is
+/// worked out at run time.
 fn sizes_are_references(node: &Node) -> bool {
     let is_computed = |field: &Field| {
         matches!(field.key, FieldKey::Size | FieldKey::Offset)
@@ -57,11 +58,13 @@ fn as_stored(cx: &Context, node: &Node, Field { key, value }: Field) -> Metadata
     }
 }
 
-/// In two's complement.
+/// The bits of `value` in two's complement, if it is an integer.
 fn integer(cx: &Context, value: Metadata) -> Option<u64> {
     match value {
         Metadata::Int(number) => Some(number.into()),
-        Metadata::WideInt(decimal) => cx.text(decimal).parse::<i128>().ok().map(|it| it as u64),
+        Metadata::WideInt(decimal) => {
+            cx.text(decimal).parse::<i128>().ok().map(|value| value as u64)
+        }
         _ => None,
     }
 }
@@ -127,7 +130,8 @@ impl<'a> NodeWriter<'a> {
         self.words.push(layout.header | u64::from(node.distinct));
         match node.kind {
             NodeKind::Tuple => {
-                self.words = node.operands().map(|it| self.optional(it)).collect::<Written<_>>()?
+                self.words =
+                    node.operands().map(|operand| self.optional(operand)).collect::<Written<_>>()?
             }
             NodeKind::Expression => {
                 for operand in node.operands() {
@@ -152,14 +156,15 @@ impl<'a> NodeWriter<'a> {
     }
 
     fn fields(&mut self, node: &Node, layout: RecordLayout) -> Written {
-        let (cx, schema, computed) =
-            (self.numbers.cx, node.kind.fields(), sizes_are_references(node));
+        let cx = self.numbers.cx;
+        let schema = node.kind.fields();
+        let computed = sizes_are_references(node);
         self.words.resize(layout.longest, 0);
         self.words[0] |= if computed { layout.sizes_are_references } else { 0 };
         schema
             .iter()
-            .filter(|it| it.storage.default != 0)
-            .for_each(|it| it.storage.write(&mut self.words, it.storage.default));
+            .filter(|field| field.storage.default != 0)
+            .for_each(|field| field.storage.write(&mut self.words, field.storage.default));
         let mut length = layout.shortest;
         for &field in node.fields.iter().filter(|field| field.key != FieldKey::Operand) {
             let FieldSchema { key, class, storage, .. } =
@@ -184,7 +189,7 @@ impl<'a> NodeWriter<'a> {
         match node.kind {
             // LLVM takes the two fields of an atom only together.
             NodeKind::Location if length > layout.shortest => length = layout.longest,
-            // The same goes for the file, the line and the scope of these types.
+            // LLVM takes the file, the line and the scope of these types only together.
             NodeKind::BasicType | NodeKind::FixedPointType
                 if length > word_of(node, FieldKey::File) =>
             {
@@ -204,7 +209,7 @@ impl<'a> NodeWriter<'a> {
         Ok(())
     }
 
-    /// The number plus one, or zero.
+    /// The number of `metadata` plus one, or zero for null.
     fn optional(&self, metadata: Metadata) -> Written<u64> {
         match metadata {
             Metadata::Null => Ok(0),
@@ -230,22 +235,23 @@ impl<'a> NodeWriter<'a> {
         if let Some(&known) = self.known_words.get(&word) {
             return Ok(known);
         }
-        let number = vocabularies.iter().find_map(|it| it.number(&cx.text(word)));
+        let number = vocabularies.iter().find_map(|vocabulary| vocabulary.number(&cx.text(word)));
         let number = number
             .ok_or_else(|| WriteError(format!("the unknown enumerator `{}`", cx.text(word))))?;
         Ok(*self.known_words.entry(word).or_insert(number))
     }
 
-    /// Text may spell a subprogram's flags as fields of their own.
+    /// Merges into a subprogram's flags those that text may spell as fields of their own.
     fn fold_old_flags(&mut self, node: &Node) -> Written {
-        let mut flags =
-            node.get(FieldKey::Virtuality).map_or(Ok(0), |it| self.number(it, &[&VIRTUALITIES]))?;
+        let mut flags = node
+            .get(FieldKey::Virtuality)
+            .map_or(Ok(0), |value| self.number(value, &[&VIRTUALITIES]))?;
         for (key, default, bit) in [
             (FieldKey::IsLocal, false, 4),
             (FieldKey::IsDefinition, true, 8),
             (FieldKey::IsOptimized, false, 16),
         ] {
-            flags |= if node.get(key).map_or(default, |it| it == Metadata::Bool(true)) {
+            flags |= if node.get(key).map_or(default, |value| value == Metadata::Bool(true)) {
                 bit
             } else {
                 0
@@ -265,8 +271,10 @@ impl<'a> NodeWriter<'a> {
         let value = value.ok_or_else(|| WriteError("an enumerator with no value".into()))?;
         let needed =
             value.bits() + u64::from(node.get(FieldKey::IsUnsigned) != Some(Metadata::Bool(true)));
-        let width =
-            node.get(FieldKey::BitWidth).and_then(|it| it.as_int(cx)).unwrap_or(needed.max(64));
+        let width = node
+            .get(FieldKey::BitWidth)
+            .and_then(|width| width.as_int(cx))
+            .unwrap_or(needed.max(64));
         self.words[1] = width;
         self.words.extend(digits(value, width));
         Ok(())

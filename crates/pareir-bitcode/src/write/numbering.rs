@@ -25,9 +25,9 @@ pub(super) struct Numbers<'a> {
     pub(super) cx: &'a Context,
     pub(super) module: &'a Module,
     pub(super) version: Option<u32>,
-    /// Bitcode has no call without a declaration.
+    /// Declarations that the writer adds, because bitcode has no call without a declaration.
     missing_declarations: Vec<Global>,
-    /// `None` for an erased symbol.
+    /// The number of each symbol, or `None` for an erased symbol.
     symbols: Table<GlobalId, Option<u64>>,
     pub(super) unbound: FxHashMap<Facts, u64>,
     pub(super) debug_intrinsics: FxHashMap<DebugKind, u64>,
@@ -51,12 +51,12 @@ impl<'a> Numbers<'a> {
         let mut this = Self {
             cx,
             module,
-            version: module.producer.and_then(|it| llvm_version(&cx[it])),
+            version: module.producer.and_then(|producer| llvm_version(&cx[producer])),
             missing_declarations: Vec::new(),
             symbols: symbols.collect(),
             unbound: FxHashMap::default(),
             debug_intrinsics: FxHashMap::default(),
-            taken_blocks: needs.iter().flat_map(|it| &it.taken_blocks).copied().collect(),
+            taken_blocks: needs.iter().flat_map(|batch| &batch.taken_blocks).copied().collect(),
             types: TypeTable::default(),
             attributes: AttributeTable::default(),
             constants: Pool::default(),
@@ -67,21 +67,22 @@ impl<'a> Numbers<'a> {
         };
         this.declare(&needs);
 
-        let (mut own, mut attributes) = (Needs::default(), AttributeTable::default());
-        let mut constants = Vec::from_iter(this.module_use_lists().map(|it| it.subject));
+        let mut own = Needs::default();
+        let mut attributes = AttributeTable::default();
+        let mut constants = Vec::from_iter(this.module_use_lists().map(|order| order.subject));
         own.types.extend([Type::I32, Type::I64]);
-        own.metadata.extend(module.named_metadata.iter().flat_map(|it| &it.1));
+        own.metadata.extend(module.named_metadata.iter().flat_map(|(_, nodes)| nodes));
         for global in this.globals() {
             own.types.extend([global.value_type, global.pointer_type]);
-            own.metadata_kinds.extend(global.attachments.iter().map(|it| it.0));
-            own.metadata.extend(global.attachments.iter().map(|it| it.1));
+            own.metadata_kinds.extend(global.attachments.iter().map(|&(kind, _)| kind));
+            own.metadata.extend(global.attachments.iter().map(|&(_, node)| node));
             constants.extend(global.constants());
             attributes.add_symbol(cx, global);
         }
         this.metadata = MetadataTable::new(
             cx,
             &module.nodes,
-            [&own].into_iter().chain(&needs).flat_map(|it| &it.metadata),
+            [&own].into_iter().chain(&needs).flat_map(|batch| &batch.metadata),
         );
         constants.extend(&this.metadata.constants);
         let mut pool = Pool::default();
@@ -98,7 +99,7 @@ impl<'a> Numbers<'a> {
             for call in needs.calls {
                 attributes.add_call(cx, call);
                 this.types.add(cx, cx[call].signature.ty);
-                this.bundle_tags.extend(cx[call].bundles.iter().map(|it| it.tag));
+                this.bundle_tags.extend(cx[call].bundles.iter().map(|bundle| bundle.tag));
             }
         }
         attributes.types(cx).for_each(|ty| this.types.add(cx, ty));
@@ -107,7 +108,9 @@ impl<'a> Numbers<'a> {
     }
 
     fn declare(&mut self, needs: &[Needs]) {
-        let (cx, module, mut labels) = (self.cx, self.module, None);
+        let cx = self.cx;
+        let module = self.module;
+        let mut labels = None;
         let mut declared = Set::default();
         let mut number_of = |facts: &FactsData| {
             let name = facts.name.expect("an unbound slot has a name");
@@ -132,10 +135,10 @@ impl<'a> Numbers<'a> {
                     as u64
             })
         };
-        for &facts in needs.iter().flat_map(|it| &it.unbound) {
+        for &facts in needs.iter().flat_map(|batch| &batch.unbound) {
             self.unbound.entry(facts).or_insert_with(|| number_of(&cx[facts]));
         }
-        for &(kind, call) in needs.iter().flat_map(|it| &it.debug_intrinsics) {
+        for &(kind, call) in needs.iter().flat_map(|batch| &batch.debug_intrinsics) {
             self.debug_intrinsics.entry(kind).or_insert_with(|| {
                 let signature =
                     SignatureData::plain(cx, cx[call].signature.function_type(cx).clone());
@@ -150,7 +153,7 @@ impl<'a> Numbers<'a> {
         }
     }
 
-    /// In the order of their numbers.
+    /// The symbols to write, in the order of their numbers.
     pub(super) fn globals(&self) -> impl Iterator<Item = &Global> {
         self.module.symbols().map(|(_, global)| global).chain(&self.missing_declarations)
     }
@@ -163,7 +166,7 @@ impl<'a> Numbers<'a> {
             .use_list_orders
             .iter()
             .filter(move |_| module.producer.is_some())
-            .map(|it| &it.directive)
+            .map(|order| &order.directive)
     }
 
     #[inline]
@@ -176,7 +179,7 @@ impl<'a> Numbers<'a> {
         self.symbols[id]
     }
 
-    /// Of a constant outside the functions.
+    /// The number of a constant outside the functions.
     pub(super) fn value(&self, constant: Const) -> u64 {
         self.constants.number(self, constant)
     }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::nodes::references;
 use super::numbering::Set;
 
-/// Each in order of first use.
+/// What a batch of functions needs from the module's tables. Each set is in order of first use.
 #[derive(Default)]
 pub(super) struct Needs {
     pub(super) types: Set<Type>,
@@ -52,12 +52,12 @@ pub(super) fn survey(cx: &Context, module: &Module, functions: &[GlobalId]) -> N
             match module.nodes.get(cx, location) {
                 Some(node) if !(node.distinct && data.op.is_debug_record()) => {
                     let parts = references(cx, node);
-                    needs.metadata.extend(parts.filter(|it| !matches!(it, Metadata::Int(_))));
+                    needs.metadata.extend(parts.filter(|part| !matches!(part, Metadata::Int(_))));
                 }
                 _ => _ = needs.metadata.insert(location),
             }
         }
-        let subjects = bindings.use_list_orders.iter().filter_map(|it| it.subject.as_const());
+        let subjects = bindings.use_list_orders.iter().filter_map(|order| order.subject.as_const());
         subjects.for_each(|subject| needs.constant(cx, subject));
         let slots = body.global_slots().iter().filter(|&(slot, _)| bindings.global(slot).is_none());
         needs.unbound.extend(slots.map(|(_, &facts)| facts));

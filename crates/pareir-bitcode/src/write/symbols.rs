@@ -19,19 +19,21 @@ struct SymbolWriter<'a> {
     sections: Set<Name>,
     collectors: Set<Name>,
     comdats: Set<Name>,
-    /// Each with its offset in the table of strings.
+    /// The offset of each name in the string table.
     offsets: rustc_hash::FxHashMap<Name, u64>,
     strings: Vec<u8>,
 }
 
-/// Gives the table of strings.
+/// Writes the module's own records, and gives the string table.
 pub(super) fn write(out: &mut BlockWriter, numbers: &Numbers) -> Written<Vec<u8>> {
-    let (cx, source, target) = (numbers.cx, numbers.module, &numbers.cx[numbers.module.target]);
+    let cx = numbers.cx;
+    let source = numbers.module;
+    let target = &numbers.cx[numbers.module.target];
     let mut writer = SymbolWriter {
         numbers,
-        sections: numbers.globals().filter_map(|it| it.section).collect(),
-        collectors: numbers.globals().filter_map(|it| it.function()?.gc).collect(),
-        comdats: source.comdats.iter().map(|it| it.0).collect(),
+        sections: numbers.globals().filter_map(|global| global.section).collect(),
+        collectors: numbers.globals().filter_map(|global| global.function()?.gc).collect(),
+        comdats: source.comdats.iter().map(|&(name, _)| name).collect(),
         offsets: Default::default(),
         strings: Vec::new(),
     };
@@ -71,7 +73,7 @@ fn write_assembly(out: &mut BlockWriter, cx: &Context, assembly: &Assembly) {
     out.text(module::ASSEMBLY, &[], &text);
 }
 
-/// Zero stands for none.
+/// The position of `name` in `names`, counted from 1, or zero for no name.
 fn listed(names: &Set<Name>, name: Option<Name>) -> u64 {
     name.map_or(0, |name| number_in(names, &name) + 1)
 }
@@ -88,26 +90,30 @@ impl SymbolWriter<'_> {
     }
 
     fn symbol(&mut self, global: &Global) -> Written<(u64, Vec<u64>)> {
-        let (numbers, cx) = (self.numbers, self.numbers.cx);
-        let constant = |it: Option<Const>| it.map_or(0, |it| numbers.value(it) + 1);
+        let numbers = self.numbers;
+        let cx = self.numbers.cx;
+        let constant = |stated: Option<Const>| stated.map_or(0, |stated| numbers.value(stated) + 1);
         let space: u64 =
             cx.address_space(global.pointer_type).expect("a symbol is a pointer").into();
-        let (linkage, visibility) = (global.linkage.code(), global.visibility.code());
-        let (align, section) = (pack_align(global.align), listed(&self.sections, global.section));
-        let (comdat, attributes) =
-            (listed(&self.comdats, global.comdat), numbers.attributes.of_symbol(cx, global));
+        let linkage = global.linkage.code();
+        let visibility = global.visibility.code();
+        let align = pack_align(global.align);
+        let section = listed(&self.sections, global.section);
+        let comdat = listed(&self.comdats, global.comdat);
+        let attributes = numbers.attributes.of_symbol(cx, global);
         let thread_local = global.thread_local.map_or(0, ThreadLocal::code);
         let unnamed_addr = global.unnamed_addr.map_or(0, UnnamedAddr::code);
-        let (storage, dso_local) =
-            (global.dll_storage.map_or(0, DllStorage::code), global.dso_local.into());
-        let (name, partition) = (self.string(global.label.name()), self.string(global.partition));
+        let storage = global.dll_storage.map_or(0, DllStorage::code);
+        let dso_local = global.dso_local.into();
+        let name = self.string(global.label.name());
+        let partition = self.string(global.partition);
 
         let mut fields = vec![name[0], name[1], numbers.ty(global.value_type)];
         let code = match &global.kind {
-            GlobalKind::Variable(it) => {
+            GlobalKind::Variable(variable) => {
                 fields.extend([
-                    space << 2 | 2 | u64::from(it.constant),
-                    constant(it.initializer),
+                    space << 2 | 2 | u64::from(variable.constant),
+                    constant(variable.initializer),
                     linkage,
                     align,
                     section,
@@ -116,24 +122,25 @@ impl SymbolWriter<'_> {
                     visibility,
                     thread_local,
                     unnamed_addr,
-                    it.externally_initialized.into(),
+                    variable.externally_initialized.into(),
                     storage,
                     comdat,
                 ]);
                 fields.extend([attributes, dso_local, partition[0], partition[1]]);
                 fields.extend([
-                    it.sanitizers.iter().map(|mark| mark.code()).sum(),
-                    code_model(cx, it.code_model)?,
+                    variable.sanitizers.iter().map(|mark| mark.code()).sum(),
+                    code_model(cx, variable.code_model)?,
                 ]);
                 fields.truncate(
-                    SHORT_VARIABLE.max(fields.iter().rposition(|&it| it != 0).unwrap_or(0) + 1),
+                    SHORT_VARIABLE
+                        .max(fields.iter().rposition(|&field| field != 0).unwrap_or(0) + 1),
                 );
                 module::VARIABLE
             }
-            GlobalKind::Function(it) => {
+            GlobalKind::Function(function) => {
                 fields.extend([
-                    cx[it.signature].convention.0.into(),
-                    it.is_declaration.into(),
+                    cx[function.signature].convention.0.into(),
+                    function.is_declaration.into(),
                     linkage,
                     attributes,
                 ]);
@@ -141,18 +148,18 @@ impl SymbolWriter<'_> {
                     align,
                     section,
                     visibility,
-                    listed(&self.collectors, it.gc),
+                    listed(&self.collectors, function.gc),
                     unnamed_addr,
                 ]);
                 fields.extend([
-                    constant(it.prologue),
+                    constant(function.prologue),
                     storage,
                     comdat,
-                    constant(it.prefix),
-                    constant(it.personality),
+                    constant(function.prefix),
+                    constant(function.personality),
                 ]);
                 fields.extend([dso_local, space, partition[0], partition[1]]);
-                fields.extend(it.preferred_align.map(|align| pack_align(Some(align))));
+                fields.extend(function.preferred_align.map(|align| pack_align(Some(align))));
                 module::FUNCTION
             }
             &GlobalKind::Alias(target) => {

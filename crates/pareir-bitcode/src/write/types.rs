@@ -6,7 +6,8 @@ use super::numbering::{Numbers, Set, number_in};
 use crate::bitstream::{Abbreviation, BlockWriter};
 use crate::codes::{block, ty};
 
-/// A type comes after its parts, but for named structs behind typed pointers, which may be cyclic.
+/// The types in the order of their numbers. A type comes after its parts, but for named structs
+/// behind typed pointers, which may be cyclic.
 #[derive(Default)]
 pub(super) struct TypeTable(Set<Type>);
 
@@ -27,7 +28,7 @@ impl TypeTable {
         }
     }
 
-    /// `open` holds the named structs that wait for `ty`.
+    /// Adds `ty` after its parts. `open` holds the named structs that wait for `ty`.
     fn add_with_parts(
         &mut self,
         cx: &Context,
@@ -81,7 +82,7 @@ pub(super) fn write(out: &mut BlockWriter, numbers: &Numbers, forms: &[Abbreviat
 fn record(numbers: &Numbers, of: Type) -> (u64, Vec<u64>) {
     let cx = numbers.cx;
     let list = |first: &[u64], parts: &[Type]| {
-        Vec::from_iter(first.iter().copied().chain(parts.iter().map(|&it| numbers.ty(it))))
+        Vec::from_iter(first.iter().copied().chain(parts.iter().map(|&part| numbers.ty(part))))
     };
     match cx[of] {
         TypeData::Void => (ty::VOID, vec![]),
@@ -109,9 +110,10 @@ fn record(numbers: &Numbers, of: Type) -> (u64, Vec<u64>) {
             Some((fields, packed)) => (ty::NAMED_STRUCT, list(&[packed.into()], fields)),
             None => (ty::OPAQUE, vec![0]),
         },
-        TypeData::Function(ref it) => {
-            (ty::FUNCTION, list(&[it.variadic.into(), numbers.ty(it.result)], &it.params))
-        }
+        TypeData::Function(ref function) => (
+            ty::FUNCTION,
+            list(&[function.variadic.into(), numbers.ty(function.result)], &function.params),
+        ),
         TypeData::Target { ref types, ref ints, .. } => {
             let types = list(&[types.len() as u64], types).into_iter();
             (ty::TARGET, types.chain(ints.iter().map(|&int| int.into())).collect())

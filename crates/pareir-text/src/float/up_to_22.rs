@@ -64,7 +64,8 @@ where
 }
 
 pub(super) fn spell(bits: u128, kind: FloatKind) -> String {
-    let (high, low) = ((bits >> 64) as u64, bits as u64);
+    let high = (bits >> 64) as u64;
+    let low = bits as u64;
     match kind {
         FloatKind::Half => format!("0xH{low:04X}"),
         FloatKind::BFloat => format!("0xR{low:04X}"),

@@ -76,7 +76,8 @@ impl Parser<'_> {
             }
             return Ok(Some(Attribute::Known(kind, self.attribute_value(kind)?)));
         }
-        // Elsewhere a word that we do not know could as well be a mistyped instruction or type.
+        // Outside groups and parameters, an unknown word could as well be a mistyped instruction or
+        // type.
         let must_be_attribute = match place {
             Place::Group => primitive(word).is_none(),
             Place::Parameter => !starts_constant(word),
@@ -166,7 +167,7 @@ impl Parser<'_> {
             .map_or_else(|| self.expected(&choices(table)), Ok)
     }
 
-    /// `(0, 8)`
+    /// Reads a range of offsets, such as `(0, 8)`.
     pub(super) fn offset_range(&mut self) -> Parsed<(i64, i64)> {
         self.parenthesized(|parser| {
             let start = parser.int()?;
@@ -180,7 +181,9 @@ impl Parser<'_> {
         if self.at(Kind::Label) {
             return Ok(recognize(&self.contents(self.token)).inspect(|_| _ = self.advance()));
         }
-        self.eat_keyword(recognize).map(|it| self.expect(Kind::Colon).map(|_| it)).transpose()
+        self.eat_keyword(recognize)
+            .map(|prefix| self.expect(Kind::Colon).map(|_| prefix))
+            .transpose()
     }
 
     fn eat_key(&mut self, key: &str) -> Parsed<bool> {
@@ -204,7 +207,7 @@ impl Parser<'_> {
         Ok(DenormalModes { default, float: self.denormal_pair()? })
     }
 
-    /// `ieee|dynamic`, or one mode for both results and operands.
+    /// Reads `ieee|dynamic`, or one mode for both results and operands.
     fn denormal_pair(&mut self) -> Parsed<[DenormalMode; 2]> {
         let mode =
             |parser: &mut Self| parser.keyword("a denormal mode", DenormalMode::from_keyword);
@@ -236,7 +239,8 @@ impl Parser<'_> {
     }
 
     fn captures(&mut self) -> Parsed<AttrValue> {
-        let (mut other, mut returned) = (0, None);
+        let mut other = 0;
+        let mut returned = None;
         loop {
             if self.eat_key("ret")? {
                 returned = Some(0);
@@ -294,7 +298,8 @@ impl Parser<'_> {
 }
 
 fn look_up(table: &[(&str, u64)], word: &[u8]) -> Option<u64> {
-    Some(table.iter().find(|(known, _)| known.as_bytes() == word)?.1)
+    let &(_, bits) = table.iter().find(|(known, _)| known.as_bytes() == word)?;
+    Some(bits)
 }
 
 fn choices(table: &[(&str, u64)]) -> String {

@@ -8,7 +8,8 @@ use super::entities::PendingBody;
 use super::parser::{Claim, Environment, Mention};
 use crate::error::{Parsed, fail};
 
-/// Few functions have such blocks, so those are read again, and no table of labels is kept.
+/// Finds the blocks that `blockaddress` constants name. Few functions have such blocks, so those
+/// functions are read again, and no table of labels is kept.
 pub(super) fn find(
     env: Environment,
     surroundings: Surroundings,
@@ -38,6 +39,7 @@ pub(super) fn find(
         });
         found.collect::<Parsed<Vec<_>>>()
     };
-    let found: Vec<_> = wanted.par_chunk_by(|a, b| a.0 == b.0).map(in_function).collect();
+    let found: Vec<_> =
+        wanted.par_chunk_by(|(left, ..), (right, ..)| left == right).map(in_function).collect();
     Ok(found.into_iter().collect::<Parsed<Vec<_>>>()?.concat())
 }

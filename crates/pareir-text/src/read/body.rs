@@ -15,7 +15,7 @@ use super::parser::{Environment, Mention, Parser};
 use crate::error::{Parsed, fail};
 use crate::lexer::{Kind, Token};
 
-/// A low guess, for reserving memory.
+/// A low guess at the length of an instruction's text, for reserving memory.
 const BYTES_PER_INSTRUCTION: usize = 32;
 
 /// Reads one body after another, reusing its tables.
@@ -23,7 +23,7 @@ pub(super) struct BodyParser<'a> {
     pub(super) parser: Parser<'a>,
     body: BodyBuilder,
     locals: Locals,
-    /// Of the instruction that is being read.
+    /// The operands of the instruction that is being read.
     pub(super) operands: Vec<Value>,
     /// Uses of names that are not defined yet. Until the end, each stands in its instruction as
     /// a parameter numbered past the real ones.
@@ -101,7 +101,7 @@ impl<'a> BodyParser<'a> {
         Ok(Definition { body: Arc::new(self.body.take()), bindings: Arc::new(bindings) })
     }
 
-    /// In `body`, which must be the one that was read last.
+    /// The block with this label in `body`, which must be the body that was read last.
     pub(super) fn block_called(&self, body: &Body, label: Label) -> Option<Block> {
         match label {
             Label::Name(name) => self.locals.by_name(body, &self.cx[name])?.as_block(),
@@ -119,7 +119,8 @@ impl<'a> BodyParser<'a> {
     }
 
     fn statement(&mut self) -> Parsed<Op> {
-        let (start, known_forward_uses) = (self.token.start, self.forward_uses.len());
+        let start = self.token.start;
+        let known_forward_uses = self.forward_uses.len();
         self.operands.clear();
         let mut result = None;
         if matches!(self.token.kind, Kind::Local | Kind::LocalNumber) {
@@ -225,14 +226,15 @@ impl<'a> BodyParser<'a> {
     /// Reads a type and a value as the next operand.
     #[inline]
     pub(super) fn typed_operand(&mut self) -> Parsed<Type> {
-        let (at, ty) = (self.token.start, self.ty()?);
+        let at = self.token.start;
+        let ty = self.ty()?;
         if ty == Type::LABEL {
             return fail(at, "a block cannot be used as a value");
         }
         self.operand(ty).map(|()| ty)
     }
 
-    /// `label %name`
+    /// Reads `label %name` as the next operand.
     #[inline]
     pub(super) fn block_operand(&mut self) -> Parsed<()> {
         self.expect_word("label")?;

@@ -57,19 +57,23 @@ impl BodyParser<'_> {
         let convention = self.calling_convention()?;
         let result = self.attributes(Place::Result)?;
         let space = self.address_space()?.unwrap_or(self.target.layout.program_space);
-        let (type_at, stated) = (self.token.start, self.type_or_void()?);
+        let type_at = self.token.start;
+        let stated = self.type_or_void()?;
         let callee = self.token;
         self.skip_callee()?;
         self.operands.push(Value::Param(0));
 
         let declared = cx.function_type(stated);
-        let (mut types, mut params, mut arg_list) = (TypeList::new(), SmallVec::new(), None);
+        let mut types = TypeList::new();
+        let mut params = SmallVec::new();
+        let mut arg_list = None;
         let open = self.expect(Kind::OpenParen)?;
         self.operand_list(Kind::CloseParen, |parser| {
             if tail == Some(TailKind::MustTail) && parser.eat(Kind::Ellipsis) {
                 return Ok(());
             }
-            let (at, ty) = (parser.token.start, parser.ty()?);
+            let at = parser.token.start;
+            let ty = parser.ty()?;
             parser.check_parameter(at, ty)?;
             params.push(match ty {
                 Type::METADATA => AttrSet::EMPTY,
@@ -92,7 +96,8 @@ impl BodyParser<'_> {
         let ty = match declared {
             Some(FunctionType { params, variadic, .. }) => {
                 if types.len() < params.len() || types.len() > params.len() && !variadic {
-                    let (expected, found) = (params.len(), types.len());
+                    let expected = params.len();
+                    let found = types.len();
                     return fail(
                         open.start,
                         format!("expected {expected} argument(s), found {found}"),
@@ -171,7 +176,8 @@ impl BodyParser<'_> {
         let mut bundles = Vec::new();
         if self.eat(Kind::OpenBracket) {
             self.operand_list(Kind::CloseBracket, |parser| {
-                let (tag, before) = (parser.string()?, parser.operands.len());
+                let tag = parser.string()?;
+                let before = parser.operands.len();
                 parser.expect(Kind::OpenParen)?;
                 parser.operand_list(Kind::CloseParen, Self::operand_or_metadata)?;
                 bundles.push(Bundle { tag, len: (parser.operands.len() - before) as u32 });
@@ -198,7 +204,8 @@ impl BodyParser<'_> {
         if self.at_node_or_string() { self.node_operand() } else { self.typed_operand().map(drop) }
     }
 
-    /// As [`Self::metadata_operand`], or a `DIArgList`, whose length it returns.
+    /// Reads a node, a string, a wrapped value or a `DIArgList`. Returns the length of a
+    /// `DIArgList`.
     fn debug_values(&mut self) -> Parsed<Option<usize>> {
         if self.token.text(self.env.text) != b"!DIArgList" {
             return self.metadata_operand().map(|()| None);
@@ -215,12 +222,12 @@ impl BodyParser<'_> {
             .callee
             .text(self.env.text)
             .strip_prefix(b"@")
-            .filter(|it| it.starts_with(b"llvm.dbg."))?;
+            .filter(|name| name.starts_with(b"llvm.dbg."))?;
         DebugKind::of_intrinsic(name, site.data.signature.function_type(self.cx))
             .filter(|_| site.data.bundles.is_empty())
     }
 
-    /// `#dbg_value(i32 %x, !12, !DIExpression(), !13)`
+    /// Reads a debug record, such as `#dbg_value(i32 %x, !12, !DIExpression(), !13)`.
     pub(super) fn debug_record(&mut self) -> Parsed<InstData> {
         let kind = DebugKind::from_keyword(&self.token.text(self.env.text)[1..]);
         let Some(kind) = kind.filter(|&kind| kind != DebugKind::Addr) else {
@@ -240,7 +247,7 @@ impl BodyParser<'_> {
         Ok(self.debug_op(kind, arg_list, None).with_location(Some(location)))
     }
 
-    /// The values are written first and held last.
+    /// Finishes a debug statement. Its values come first in the text, but last among its operands.
     fn debug_op(
         &mut self,
         kind: DebugKind,

@@ -11,7 +11,7 @@ pub(super) struct Clues {
 }
 
 impl Clues {
-    /// `ptr` turned up in what was taken for the typed-pointer dialect.
+    /// Notes that `ptr` turned up in what was taken for the typed-pointer dialect.
     pub(super) fn note_opaque_pointer(&self) {
         self.opaque_pointer.store(true, Ordering::Relaxed);
     }
@@ -20,7 +20,7 @@ impl Clues {
         self.opaque_pointer.load(Ordering::Relaxed)
     }
 
-    /// `oldest` is the first dialect that has a spelling which turned up.
+    /// Notes a spelling that only `oldest` and later dialects have.
     pub(super) fn note_dialect(&self, oldest: Dialect) {
         // Reading first keeps the threads from taking the cache line from each other.
         if oldest == Dialect::From23 && self.dialect().is_none() {
@@ -28,7 +28,7 @@ impl Clues {
         }
     }
 
-    /// `None` if every dialect has all the spellings so far.
+    /// The dialect that the text needs, or `None` if every dialect has all the spellings so far.
     pub(super) fn dialect(&self) -> Option<Dialect> {
         self.spelling_from_23.load(Ordering::Relaxed).then_some(Dialect::From23)
     }

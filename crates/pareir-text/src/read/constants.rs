@@ -55,7 +55,8 @@ impl Parser<'_> {
     }
 
     fn other_constant(&mut self, ty: Type) -> Parsed<Const> {
-        let (cx, token) = (self.cx, self.token);
+        let cx = self.cx;
+        let token = self.token;
         let has_values =
             !matches!(cx[ty], TypeData::Function(_) | TypeData::Label | TypeData::Metadata);
         let kind = match (self.word(), &cx[ty]) {
@@ -94,7 +95,8 @@ impl Parser<'_> {
     }
 
     fn compound_constant(&mut self, ty: Type) -> Parsed<ConstKind> {
-        let (cx, start) = (self.cx, self.token.start);
+        let cx = self.cx;
+        let start = self.token.start;
         Ok(match (self.token.kind, &cx[ty], cx.struct_fields(ty)) {
             (Kind::OpenBracket, &TypeData::Array { len, .. }, _) => {
                 self.members(ty, len, Kind::CloseBracket)?
@@ -157,7 +159,7 @@ impl Parser<'_> {
                 let block = parser.block_label(symbol)?;
                 let function = match &mut parser.slots {
                     Some(slots) => slots.global(symbol),
-                    // Its own type is not known yet, and is never written.
+                    // The symbol's own type is not known yet, and is never written.
                     None => parser.cx.constant(ty, ConstKind::Global(symbol)),
                 };
                 Ok(ConstKind::BlockAddress { function, block })
@@ -207,7 +209,8 @@ impl Parser<'_> {
             Ok(value) => self.cx.int(ty, value),
             Err(_) => {
                 let mask = BigInt::from((BigUint::from(1u8) << bits) - 1u8);
-                self.cx.wide_int(ty, (value & mask).into_parts().1)
+                let (_sign, magnitude) = (value & mask).into_parts();
+                self.cx.wide_int(ty, magnitude)
             }
         })
     }
@@ -236,12 +239,14 @@ impl Parser<'_> {
         let start = self.token.start;
         let (expr, ty) = self.nested(Self::expression_parts)?;
         let Some(ty) = ty else { return fail(start, "these operands do not suit the operation") };
-        check_constant_expr(self.cx, self.env.target, &expr, ty).or_else(|it| fail(start, it))?;
+        check_constant_expr(self.cx, self.env.target, &expr, ty)
+            .or_else(|message| fail(start, message))?;
         Ok(self.cx.constant(ty, ConstKind::Expr(Box::new(expr))))
     }
 
     fn expression_parts(&mut self) -> Parsed<(ConstExpr, Option<Type>)> {
-        let (cx, word) = (self.cx, self.word());
+        let cx = self.cx;
+        let word = self.word();
         let start = self.advance().start;
         let flags = self.flags();
         let mut in_range = None;
@@ -260,7 +265,9 @@ impl Parser<'_> {
             self.comma()?;
         }
 
-        let (mut operands, mut path, mut cast_to) = (Vec::new(), Vec::<u32>::new(), None);
+        let mut operands = Vec::new();
+        let mut path = Vec::<u32>::new();
+        let mut cast_to = None;
         self.list(Kind::CloseParen, |parser| {
             if op.is_none() && parser.at(Kind::Int) {
                 return parser.int().map(|index| path.push(index));
@@ -295,12 +302,13 @@ impl Parser<'_> {
     /// type, and with its value if it is a constant.
     #[inline]
     pub(super) fn result_type(&self, op: Op, operands: &[(Type, Option<Const>)]) -> Option<Type> {
-        let (cx, first) = (self.cx, operands.first()?.0);
+        let cx = self.cx;
+        let &(first, _) = operands.first()?;
         match op {
             Op::Gep(source) => {
                 let indices = operands[1..].iter();
                 let indices =
-                    indices.map(|&(ty, index)| (ty, index.and_then(|it| cx.field_index(it))));
+                    indices.map(|&(ty, index)| (ty, index.and_then(|index| cx.field_index(index))));
                 self.target.gep_type(cx, source, first, indices)
             }
             Op::ICmp(_) | Op::FCmp(_) => Some(cx.shaped_like(first, Type::I1)),
@@ -321,7 +329,7 @@ impl Parser<'_> {
         flags
     }
 
-    /// After `asm`.
+    /// Reads the part of inline assembly that follows `asm`.
     pub(super) fn inline_assembly(&mut self, ty: Type) -> Parsed<Const> {
         let [side_effects, align_stack, intel_dialect, unwinds] =
             ["sideeffect", "alignstack", "inteldialect", "unwind"].map(|word| self.eat_word(word));

@@ -18,7 +18,7 @@ pub(super) struct Entities {
     bodies: Vec<PendingBody>,
     nodes: Vec<(NodeId, Node)>,
     named_metadata: Vec<(Name, Vec<Metadata>)>,
-    /// Their positions count from the start of the batch.
+    /// The batch's use-list orders, whose positions count from the start of the batch.
     use_list_orders: Vec<ModuleUseListOrder>,
     mentions: Vec<Mention>,
 }
@@ -99,7 +99,7 @@ impl Parser<'_> {
         Ok(ModuleUseListOrder { position, block, directive: self.use_list_order(subject)? })
     }
 
-    /// `, { 1, 0 }`
+    /// Reads the indices of a use-list order, such as `, { 1, 0 }`.
     pub(super) fn use_list_order<Subject>(
         &mut self,
         subject: Subject,

@@ -178,20 +178,26 @@ impl Parser<'_> {
         while is_declaration && self.at(Kind::MetadataName) {
             attachments.push(self.symbol_attachment()?);
         }
-        let (prefix_at, prefix) = (self.token.start, self.prefix());
+        let prefix_at = self.token.start;
+        let prefix = self.prefix();
         if is_declaration && prefix.linkage.is_some() && !prefix.declares() {
             return fail(prefix_at, "a function with this linkage needs a body");
         }
         let convention = self.calling_convention()?;
         let result_attributes = self.attributes(Place::Result)?;
-        let (result_at, result) = (self.token.start, self.type_or_void()?);
+        let result_at = self.token.start;
+        let result = self.type_or_void()?;
         self.check_result(result_at, result)?;
-        let (name, id) = (self.token, self.symbol()?);
+        let name = self.token;
+        let id = self.symbol()?;
 
         self.expect(Kind::OpenParen)?;
-        let (mut types, mut params, mut param_names) = (TypeList::new(), Vec::new(), Vec::new());
+        let mut types = TypeList::new();
+        let mut params = Vec::new();
+        let mut param_names = Vec::new();
         let variadic = self.parameter_list(|parser| {
-            let (at, ty) = (parser.token.start, parser.ty()?);
+            let at = parser.token.start;
+            let ty = parser.ty()?;
             parser.check_parameter(at, ty)?;
             types.push(ty);
             params.push(parser.attributes(Place::Parameter)?);
@@ -208,7 +214,8 @@ impl Parser<'_> {
         let mut attributes = self.attributes(Place::Function)?;
         let align = attributes.int(self.cx, AttrKind::Align).and_then(Align::new);
         if align.is_some() {
-            attributes = attributes.filtered(self.cx, |it| it.kind() != Some(AttrKind::Align));
+            attributes =
+                attributes.filtered(self.cx, |attribute| attribute.kind() != Some(AttrKind::Align));
         }
         let params = params.as_slice().into();
         let signature = SignatureData {
@@ -220,8 +227,8 @@ impl Parser<'_> {
         };
         let mut function =
             Function { is_declaration, ..Function::declaration(self.cx.intern(&signature)) };
-        let (label, pointer) =
-            (self.symbol_label(name)?, self.target.pointer_to(self.cx, ty, space));
+        let label = self.symbol_label(name)?;
+        let pointer = self.target.pointer_to(self.cx, ty, space);
         let global = Global::new(label, ty, pointer, GlobalKind::Function(function.clone()));
         let mut global = prefix.apply(Global { unnamed_addr, align, ..global });
         while self.placement(&mut global)? {}
@@ -240,11 +247,12 @@ impl Parser<'_> {
         if !is_declaration {
             self.expect(Kind::OpenBrace)?;
         }
-        let (kind, attachments) = (GlobalKind::Function(function), attachments.into());
+        let kind = GlobalKind::Function(function);
+        let attachments = attachments.into();
         Ok((Global { kind, attachments, ..global }, (!is_declaration).then_some(body)))
     }
 
-    /// After `module asm`: `(target_cpu: "x") "first line" "second line"`.
+    /// Reads what follows `module asm`: `(target_cpu: "x") "first line" "second line"`.
     pub(super) fn assembly(&mut self) -> Parsed<Assembly> {
         let mut properties = Vec::new();
         if self.eat(Kind::OpenParen) {

@@ -31,7 +31,8 @@ impl BodyParser<'_> {
             b"invoke" => self.invoke()?,
             b"callbr" => self.call_branch()?,
             b"getelementptr" => {
-                let (flags, source) = (self.flags(), self.ty()?);
+                let flags = self.flags();
+                let source = self.ty()?;
                 self.comma()?;
                 self.typed_operands(opcode.start, Op::Gep(source), None)?.with_flags(flags)
             }
@@ -112,7 +113,7 @@ impl BodyParser<'_> {
         Ok(data.with_flags(flags))
     }
 
-    /// `i32 %a, %b`
+    /// Reads two operands of one type, such as `i32 %a, %b`.
     fn operand_pair(&mut self) -> Parsed<Type> {
         let ty = self.typed_operand()?;
         self.comma()?;
@@ -139,9 +140,10 @@ impl BodyParser<'_> {
 
     fn comparison(&mut self, is_integer: bool) -> Parsed<InstData> {
         let flags = self.flags();
-        let op = match is_integer {
-            true => Op::ICmp(self.keyword("a predicate", IntPredicate::from_keyword)?),
-            false => Op::FCmp(self.keyword("a predicate", FloatPredicate::from_keyword)?),
+        let op = if is_integer {
+            Op::ICmp(self.keyword("a predicate", IntPredicate::from_keyword)?)
+        } else {
+            Op::FCmp(self.keyword("a predicate", FloatPredicate::from_keyword)?)
         };
         let ty = self.operand_pair()?;
         Ok(InstData::new(op, self.cx.shaped_like(ty, Type::I1)).with_flags(flags))
@@ -178,7 +180,8 @@ impl BodyParser<'_> {
     }
 
     fn phi(&mut self) -> Parsed<InstData> {
-        let (flags, ty) = (self.flags(), self.ty()?);
+        let flags = self.flags();
+        let ty = self.ty()?;
         let mut has_more = self.at(Kind::OpenBracket);
         while has_more {
             self.expect(Kind::OpenBracket)?;
@@ -207,9 +210,10 @@ impl BodyParser<'_> {
             return fail(at, "the aggregate has no such member");
         };
         let path = self.cx.intern(path.as_slice());
-        Ok(match inserts {
-            true => InstData::new(Op::InsertValue(path), aggregate),
-            false => InstData::new(Op::ExtractValue(path), member),
+        Ok(if inserts {
+            InstData::new(Op::InsertValue(path), aggregate)
+        } else {
+            InstData::new(Op::ExtractValue(path), member)
         })
     }
 
@@ -238,7 +242,7 @@ impl BodyParser<'_> {
         self.operand(Type::TOKEN)
     }
 
-    /// Says whether it is `to caller`.
+    /// Reads an unwind destination, and says whether it is `to caller`.
     fn unwind_destination(&mut self) -> Parsed<bool> {
         self.expect_word("unwind")?;
         if self.eat_word("to") {

@@ -9,11 +9,13 @@ use rustc_hash::FxBuildHasher;
 #[derive(Default)]
 pub(super) struct Locals {
     named: HashTable<Named>,
-    /// In rising order. Unless the text skips numbers, each is at its own position.
+    /// The numbered values, in rising order. Unless the text skips numbers, each is at its own
+    /// position.
     numbered: Vec<(u32, Value)>,
 }
 
-/// The spelling stays in the body. The hash is kept, so that growing the table reads no names.
+/// A named value. Its spelling stays in the body. The hash is kept, so that growing the table reads
+/// no names.
 struct Named {
     hash: u32,
     name: LocalName,
@@ -24,7 +26,7 @@ fn hash_of(name: &[u8]) -> u32 {
     FxBuildHasher.hash_one(name) as u32
 }
 
-/// The table uses both the highest and the lowest bits.
+/// Widens a hash to 64 bits, because the table uses both the highest and the lowest bits.
 fn spread(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
@@ -37,7 +39,7 @@ impl Locals {
 
     #[inline]
     pub(super) fn by_name(&self, code: &Code, name: &[u8]) -> Option<Value> {
-        Some(self.named.find(spread(hash_of(name)), |it| code.name(it.name) == name)?.value)
+        Some(self.named.find(spread(hash_of(name)), |entry| code.name(entry.name) == name)?.value)
     }
 
     #[inline]
@@ -47,7 +49,8 @@ impl Locals {
             _ if number >= self.next_number() => None,
             _ => {
                 let position = self.numbered.binary_search_by_key(&number, |&(number, _)| number);
-                Some(self.numbered[position.ok()?].1)
+                let (_, value) = self.numbered[position.ok()?];
+                Some(value)
             }
         }
     }
@@ -57,12 +60,14 @@ impl Locals {
         self.numbered.last().map_or(0, |&(last, _)| last.saturating_add(1))
     }
 
-    /// Says whether the name was free.
+    /// Gives `value` a name, and says whether the name was free.
     #[inline]
     pub(super) fn define_name(&mut self, code: &Code, name: LocalName, value: Value) -> bool {
-        let (spelling, hash) = (code.name(name), hash_of(code.name(name)));
-        let is_same = |it: &Named| it.hash == hash && code.name(it.name) == spelling;
-        let Entry::Vacant(free) = self.named.entry(spread(hash), is_same, |it| spread(it.hash))
+        let spelling = code.name(name);
+        let hash = hash_of(code.name(name));
+        let is_same = |entry: &Named| entry.hash == hash && code.name(entry.name) == spelling;
+        let Entry::Vacant(free) =
+            self.named.entry(spread(hash), is_same, |entry| spread(entry.hash))
         else {
             return false;
         };

@@ -7,9 +7,11 @@ use crate::error::Parsed;
 
 impl BodyParser<'_> {
     pub(super) fn alloca(&mut self) -> Parsed<InstData> {
-        let (in_alloca, swift_error) = (self.eat_word("inalloca"), self.eat_word("swifterror"));
+        let in_alloca = self.eat_word("inalloca");
+        let swift_error = self.eat_word("swifterror");
         let ty = self.ty()?;
-        let (mut align, mut space) = (None, 0);
+        let mut align = None;
+        let mut space = 0;
         while self.eat_operand_comma() {
             if self.eat_word("align") {
                 align = Some(self.alignment()?);
@@ -26,7 +28,8 @@ impl BodyParser<'_> {
     }
 
     pub(super) fn load(&mut self) -> Parsed<InstData> {
-        let (atomic, volatile) = (self.eat_word("atomic"), self.eat_word("volatile"));
+        let atomic = self.eat_word("atomic");
+        let volatile = self.eat_word("volatile");
         let ty = self.ty()?;
         self.comma()?;
         self.typed_operand()?;
@@ -35,7 +38,8 @@ impl BodyParser<'_> {
     }
 
     pub(super) fn store(&mut self) -> Parsed<InstData> {
-        let (atomic, volatile) = (self.eat_word("atomic"), self.eat_word("volatile"));
+        let atomic = self.eat_word("atomic");
+        let volatile = self.eat_word("volatile");
         self.two_operands()?;
         let access = self.access(atomic, volatile)?;
         Ok(InstData::new(Op::Store(self.aligned(access)?), Type::VOID))
@@ -46,11 +50,13 @@ impl BodyParser<'_> {
     }
 
     pub(super) fn compare_exchange(&mut self) -> Parsed<InstData> {
-        let (weak, volatile) = (self.eat_word("weak"), self.eat_word("volatile"));
+        let weak = self.eat_word("weak");
+        let volatile = self.eat_word("volatile");
         let ty = self.two_operands()?;
         self.comma()?;
         self.typed_operand()?;
-        let (access, failure) = (self.access(true, volatile)?, self.ordering()?);
+        let access = self.access(true, volatile)?;
+        let failure = self.ordering()?;
         let op = Op::CmpXchg { access: self.aligned(access)?, failure, weak };
         let fields = smallvec::smallvec![ty, Type::I1];
         Ok(InstData::new(op, self.cx.intern(&TypeData::Struct { fields, packed: false })))
@@ -65,7 +71,7 @@ impl BodyParser<'_> {
         Ok(InstData::new(Op::AtomicRmw(operation, self.aligned(access)?), ty))
     }
 
-    /// Returns the type of the second.
+    /// Reads two typed operands, and returns the type of the second.
     fn two_operands(&mut self) -> Parsed<Type> {
         self.typed_operand()?;
         self.comma()?;

@@ -8,7 +8,7 @@ use crate::error::{Parsed, fail};
 use crate::lexer::{Kind, TOO_LARGE};
 
 impl Parser<'_> {
-    /// `!12 = distinct !{...}`
+    /// Reads a numbered node, such as `!12 = distinct !{...}`.
     pub(super) fn numbered_node(&mut self) -> Parsed<(NodeId, Node)> {
         let token = self.advance();
         self.expect(Kind::Equals)?;
@@ -16,7 +16,7 @@ impl Parser<'_> {
         Ok((NodeId(self.id(token)?), Node { distinct, ..self.node()? }))
     }
 
-    /// `!llvm.ident = !{!0, !1}`
+    /// Reads a named list, such as `!llvm.ident = !{!0, !1}`.
     pub(super) fn named_metadata(&mut self) -> Parsed<(Name, Vec<Metadata>)> {
         let name = self.advance();
         self.expect(Kind::Equals)?;
@@ -27,7 +27,7 @@ impl Parser<'_> {
         Ok((self.name(name), nodes))
     }
 
-    /// `!dbg !12`, on a symbol.
+    /// Reads an attachment of a symbol, such as `!dbg !12`.
     pub(super) fn symbol_attachment(&mut self) -> Parsed<(Name, Metadata)> {
         let kind = self.expect(Kind::MetadataName)?;
         Ok((self.name(kind), self.node_reference()?))

@@ -21,7 +21,7 @@ pub(super) struct Environment<'a> {
     pub(super) target: Target,
     pub(super) names: &'a Names,
     pub(super) clues: &'a Clues,
-    /// An undefined attribute group counts as empty, as it does for LLVM.
+    /// Whether an undefined attribute group counts as empty, as it does for LLVM.
     pub(super) lenient: bool,
 }
 
@@ -31,7 +31,7 @@ pub(super) struct Parser<'a> {
     pub(super) target: &'a TargetData,
     pub(super) token: Token,
     nesting: u32,
-    /// Present inside a body, where constants name symbols by slot.
+    /// The slots of the body that is being read, if any. There, constants name symbols by slot.
     pub(super) slots: Option<Box<Slots<'a>>>,
     pub(super) mentions: Vec<Mention>,
 }
@@ -285,7 +285,7 @@ impl<'a> Parser<'a> {
         Ok(&self.env.text[open as usize + 1..end as usize - 1])
     }
 
-    /// Guards a recursive step.
+    /// Runs `read` one level deeper, and fails at the limit on nesting.
     pub(super) fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.nesting >= MAX_NESTING {
             return too_deep(self.token.start);

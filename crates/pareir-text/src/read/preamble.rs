@@ -70,7 +70,8 @@ fn nodes(env: Environment, items: &[Item]) -> Parsed<Vec<NodeId>> {
     }
 }
 
-/// Aliases are expanded, so a chain of them could double in size at every step.
+/// Whether `ty` is within the limit on parts. Aliases are expanded, so a chain of them could double
+/// in size at every step.
 fn has_few_parts(cx: &Context, ty: Type) -> bool {
     let mut pending = vec![ty];
     for _ in 0..MAX_NESTING {
@@ -92,7 +93,9 @@ impl Preamble<'_> {
     }
 
     fn header(&mut self, items: &[Item]) -> Parsed<()> {
-        let (mut triple, mut layout, mut layout_at) = (None, None, 0);
+        let mut triple = None;
+        let mut layout = None;
+        let mut layout_at = 0;
         for item in
             items.iter().filter(|item| matches!(item.kind, ItemKind::Header | ItemKind::Stray))
         {
@@ -125,7 +128,8 @@ impl Preamble<'_> {
 
     fn types(&mut self, items: &[Item]) -> Parsed<()> {
         let cx = self.env.cx;
-        let (mut structs, mut aliases) = (Vec::new(), Vec::new());
+        let mut structs = Vec::new();
+        let mut aliases = Vec::new();
         for item in items.iter().filter(|item| item.kind == ItemKind::Type) {
             let mut parser = self.parser(item.start);
             let name = parser.advance();
@@ -217,7 +221,7 @@ impl Preamble<'_> {
         let set = parser.attributes(Place::Group)?;
         parser.expect(Kind::CloseBrace)?;
         parser.finish_item(item.end)?;
-        // A second definition adds to the first.
+        // A second definition of a group adds to the first.
         let group = self.names.attribute_groups.entry(number).or_insert(AttrSet::EMPTY);
         *group = cx.intern([&cx[*group], &cx[set]].concat().as_slice());
         Ok(())
@@ -226,7 +230,7 @@ impl Preamble<'_> {
     fn summary_entry(&mut self, item: &Item) {
         let text = &self.env.text[..item.end as usize];
         let tokens =
-            std::iter::successors(Some(lex(text, item.start)), |it| Some(lex(text, it.end)));
+            std::iter::successors(Some(lex(text, item.start)), |token| Some(lex(text, token.end)));
         let last = tokens.take_while(|token| token.kind != Kind::End).last();
         let entry = &text[item.start as usize..last.map_or(item.end, |token| token.end) as usize];
         self.module.summary.push(self.env.cx.name(entry));

@@ -21,9 +21,11 @@ pub fn read_function(
 ) -> Result<(GlobalId, Global), ReadError> {
     let text = checked_text(text)?;
     let clues = &Clues::default();
-    let (target, names) = (module.target, &scope.names);
+    let target = module.target;
+    let names = &scope.names;
     let env = Environment { cx, text, target, names, clues, lenient: false };
-    replacement(env, Surroundings { module, shapes: &scope.shapes }).map_err(|it| it.locate(text))
+    replacement(env, Surroundings { module, shapes: &scope.shapes })
+        .map_err(|failure| failure.locate(text))
 }
 
 fn replacement(env: Environment, surroundings: Surroundings) -> Parsed<(GlobalId, Global)> {
@@ -68,7 +70,9 @@ fn replacement(env: Environment, surroundings: Surroundings) -> Parsed<(GlobalId
                 return env.undefined(mention.at);
             };
             body.mark_address_taken(block, label);
-        } else if address_taken_blocks(&module.globals[mention.symbol]).all(|(_, it)| it != label) {
+        } else if address_taken_blocks(&module.globals[mention.symbol])
+            .all(|(_, taken)| taken != label)
+        {
             return fail(mention.at, "a replacement cannot newly take another function's block");
         }
     }

@@ -165,7 +165,8 @@ impl Parser<'_> {
     fn target_type(&mut self, depth: &mut u32) -> Parsed<TypeData> {
         self.parenthesized(|parser| {
             let name = parser.string()?;
-            let (mut types, mut ints) = (Vec::new(), Vec::new());
+            let mut types = Vec::new();
+            let mut ints = Vec::new();
             while parser.eat(Kind::Comma) {
                 if parser.at(Kind::Int) || !ints.is_empty() {
                     ints.push(parser.int()?);

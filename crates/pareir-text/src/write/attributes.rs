@@ -8,7 +8,7 @@ use pareir_ir::{
 use super::printer::Printer;
 
 impl Printer<'_> {
-    /// Each attribute, after a space.
+    /// Prints each attribute of `set`, after a space.
     #[inline]
     pub(super) fn attributes(&mut self, set: AttrSet) {
         if set != AttrSet::EMPTY {
@@ -16,7 +16,7 @@ impl Printer<'_> {
         }
     }
 
-    /// As the number of a group, if the module has one for them.
+    /// Prints `set` as the number of its group, or attribute by attribute if it has no group.
     pub(super) fn function_attributes(&mut self, set: AttrSet) {
         if set != AttrSet::EMPTY {
             match self.groups.get(&set) {
@@ -96,7 +96,7 @@ impl Printer<'_> {
                 self.list([start, end], Self::integer);
             }
             AttrValue::Ranges(ref ranges) => {
-                self.list(ranges, |it, &(start, end)| it.offset_range(start, end))
+                self.list(ranges, |printer, &(start, end)| printer.offset_range(start, end))
             }
             AttrValue::Memory(effects) => self.memory_effects(effects),
             AttrValue::Captures { other, returned } => {
@@ -166,7 +166,7 @@ impl Printer<'_> {
         });
     }
 
-    /// After a space, unless it is the default.
+    /// Prints a space and the calling convention, unless it is the default.
     #[inline]
     pub(super) fn calling_convention(&mut self, convention: CallingConvention) {
         if convention != CallingConvention::C {

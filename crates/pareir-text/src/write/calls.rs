@@ -8,7 +8,8 @@ impl Printer<'_> {
     pub(super) fn call(&mut self, data: &InstData, call: Call, operands: &[Value]) {
         let cx = self.cx;
         let call = &cx[call];
-        let (signature, function) = (&call.signature, call.signature.function_type(cx));
+        let signature = &call.signature;
+        let function = call.signature.function_type(cx);
         let (arguments, rest) = operands[1..].split_at(signature.params.len());
         self.word(call.tail.map(TailKind::keyword));
         self.put(data.op.keyword());

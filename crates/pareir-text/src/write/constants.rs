@@ -107,7 +107,8 @@ impl Printer<'_> {
 
     /// `@function, %block`
     pub(super) fn block_of_function(&mut self, function: Const, block: Label) {
-        let (cx, current) = (self.cx, self.function);
+        let cx = self.cx;
+        let current = self.function;
         let id = match cx[function].kind {
             ConstKind::Global(id) => Some(id),
             ConstKind::Slot(slot) => current.and_then(|current| current.bindings.global(slot)),

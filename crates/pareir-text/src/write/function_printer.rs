@@ -35,7 +35,7 @@ impl<'a> FunctionPrinter<'a> {
         self.print(|printer| printer.statement(inst))
     }
 
-    /// As an operand, without its type: `%x`, `@g`, `42`.
+    /// The text of `value` as an operand, without its type: `%x`, `@g`, `42`.
     pub fn value(&self, value: Value) -> String {
         self.print(|printer| printer.value(value))
     }

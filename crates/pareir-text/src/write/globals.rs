@@ -11,7 +11,8 @@ use super::printer::Printer;
 
 impl Printer<'_> {
     pub(super) fn header(&mut self) {
-        let (cx, module) = (self.cx, self.module);
+        let cx = self.cx;
+        let module = self.module;
         let target = &cx[module.target];
         self.line_with_string("source_filename = ", module.source_filename);
         self.line_with_string("target datalayout = ", target.layout_text);
@@ -54,7 +55,9 @@ impl Printer<'_> {
         let groups = module.attribute_groups.iter().filter(|&&(_, set)| set != AttrSet::EMPTY);
         let groups: Vec<_> = groups.collect();
         self.paragraph(&groups, |printer, &&(number, set)| printer.attribute_group(number, set));
-        self.paragraph(&module.named_metadata, |it, (name, nodes)| it.named_metadata(*name, nodes));
+        self.paragraph(&module.named_metadata, |printer, (name, nodes)| {
+            printer.named_metadata(*name, nodes)
+        });
     }
 
     pub(super) fn summary(&mut self) {
@@ -88,7 +91,7 @@ impl Printer<'_> {
         let orders = &self.module.use_list_orders;
         let orders = &orders[orders.partition_point(|order| order.position < position)..];
         for ModuleUseListOrder { block, directive, .. } in
-            orders.iter().take_while(|it| it.position == position)
+            orders.iter().take_while(|order| order.position == position)
         {
             self.put(if block.is_some() { "uselistorder_bb " } else { "uselistorder " });
             match *block {
@@ -106,7 +109,9 @@ impl Printer<'_> {
     }
 
     pub(super) fn symbol_at(&mut self, index: usize) {
-        let (cx, module, id) = (self.cx, self.module, GlobalId::from_index(index));
+        let cx = self.cx;
+        let module = self.module;
+        let id = GlobalId::from_index(index);
         let global = &module.globals[id];
         self.module_use_list_orders(index);
         if module.erased.contains(&id) {
@@ -129,10 +134,11 @@ impl Printer<'_> {
         }
     }
 
-    /// Each word is followed by a space.
+    /// Prints the linkage of a symbol and the keywords that go with it, each followed by a space.
     fn prefix(&mut self, global: &Global) {
         let says_external = global.function().is_none() && !global.is_definition();
-        let linkage = Some(global.linkage).filter(|&it| it != Linkage::External || says_external);
+        let linkage =
+            Some(global.linkage).filter(|&linkage| linkage != Linkage::External || says_external);
         self.word(linkage.map(Linkage::keyword));
         self.put_if(global.dso_local, "dso_local ");
         self.word((global.visibility != Visibility::Default).then(|| global.visibility.keyword()));
@@ -210,9 +216,10 @@ impl Printer<'_> {
         }
     }
 
-    /// Inside a function this is its `define`, and elsewhere a `declare`.
+    /// Prints a function's header: a `define` inside the function, and a `declare` elsewhere.
     pub(super) fn function_header(&mut self, global: &Global, function: &Function) {
-        let (cx, defines) = (self.cx, self.function.is_some());
+        let cx = self.cx;
+        let defines = self.function.is_some();
         let signature = &cx[function.signature];
         let ty = signature.function_type(cx);
         self.put(if defines { "define" } else { "declare" });

@@ -5,11 +5,13 @@ use pareir_ir::{Access, Align, Allocation, Flags, InstData, Op, Type, TypeData, 
 use super::printer::Printer;
 
 impl Printer<'_> {
-    /// From the opcode up to the attachments.
+    /// Prints an instruction from its opcode up to its attachments.
     pub(super) fn instruction(&mut self, data: &InstData, operands: &[Value]) {
         match data.op {
             Op::Call(call) | Op::Invoke(call) | Op::CallBr(call) => self.call(data, call, operands),
-            Op::Debug(debug) => self.describing(|it| it.debug(debug, data.location, operands)),
+            Op::Debug(debug) => {
+                self.describing(|printer| printer.debug(debug, data.location, operands))
+            }
             Op::Unreachable => self.put("unreachable"),
             Op::Ret if operands.is_empty() => self.put("ret void"),
             op => {
@@ -49,7 +51,7 @@ impl Printer<'_> {
         }
     }
 
-    /// Each after a space.
+    /// Prints each flag after a space.
     #[inline]
     pub(super) fn flags(&mut self, mut flags: Flags) {
         for &(word, covered) in Flags::KEYWORDS {

@@ -26,14 +26,14 @@ impl Printer<'_> {
         self.put("}\n");
     }
 
-    /// `!dbg !12`
+    /// Prints an attachment, such as `!dbg !12`.
     pub(super) fn attachment(&mut self, kind: Name, node: Metadata) {
         self.metadata_name(kind);
         self.put(" ");
         self.metadata(node);
     }
 
-    /// These names have escapes but no quotes.
+    /// Prints the name of a kind or a list of metadata. Such names have escapes but no quotes.
     fn metadata_name(&mut self, name: Name) {
         let name = &self.cx[name];
         let (digit, rest) =
@@ -54,7 +54,9 @@ impl Printer<'_> {
                 self.put("!");
                 self.string(text);
             }
-            Metadata::Const(constant) => self.describing(|it| it.typed_constant(constant)),
+            Metadata::Const(constant) => {
+                self.describing(|printer| printer.typed_constant(constant))
+            }
             Metadata::Bool(value) => self.put(if value { "true" } else { "false" }),
             Metadata::WideInt(text) | Metadata::Word(text) => self.raw(text),
         }

@@ -20,7 +20,7 @@ pub(super) struct Printer<'a> {
     pub(super) module: &'a Module,
     pub(super) groups: &'a GroupNumbers,
     pub(super) function: Option<&'a CurrentFunction<'a>>,
-    /// Only there may an erased symbol still be mentioned.
+    /// Whether debug information is being printed, which alone may still mention an erased symbol.
     pub(super) in_debug_information: bool,
     /// How each function's address-taken blocks are spelled, for the functions met so far.
     pub(super) block_labels: FxHashMap<GlobalId, FxHashMap<Label, Vec<u8>>>,
@@ -66,11 +66,14 @@ impl<'a> Printer<'a> {
     pub(super) fn inside(&mut self, function: &CurrentFunction, print: impl FnOnce(&mut Printer)) {
         let text = Text { cx: self.cx, bytes: std::mem::take(&mut self.bytes) };
         let block_labels = std::mem::take(&mut self.block_labels);
-        let (module, groups, function) = (self.module, self.groups, Some(function));
+        let module = self.module;
+        let groups = self.groups;
+        let function = Some(function);
         let mut inner =
             Printer { text, module, groups, function, in_debug_information: false, block_labels };
         print(&mut inner);
-        (self.bytes, self.block_labels) = (inner.text.bytes, inner.block_labels);
+        self.bytes = inner.text.bytes;
+        self.block_labels = inner.block_labels;
     }
 
     /// Prints something that only describes the program.
@@ -149,9 +152,10 @@ impl Text<'_> {
         }
         let hex = |digit: u8| b"0123456789ABCDEF"[usize::from(digit)];
         for &byte in bytes {
-            match is_plain(byte) {
-                true => self.bytes.push(byte),
-                false => self.bytes.extend([b'\\', hex(byte >> 4), hex(byte & 15)]),
+            if is_plain(byte) {
+                self.bytes.push(byte)
+            } else {
+                self.bytes.extend([b'\\', hex(byte >> 4), hex(byte & 15)])
             }
         }
     }
@@ -176,7 +180,8 @@ impl Text<'_> {
     }
 }
 
-/// Without an early exit, which lets the compiler test many bytes at once.
+/// Whether all bytes pass `test`. It has no early exit, which lets the compiler test many bytes at
+/// once.
 #[inline]
 fn all(bytes: &[u8], test: impl Fn(u8) -> bool) -> bool {
     bytes.iter().fold(true, |all, &byte| all & test(byte))

@@ -1,4 +1,5 @@
-//! Turns a draft into the body that the function's text would give: the same slots and names, in
+//! Turns decoded records into the body that the function's text would give: the same slots and
+//! names, in
 //! the same order.
 
 use std::sync::Arc;
@@ -11,14 +12,14 @@ use pareir_ir::{
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::{BodyReader, Draft, Operand, Statement};
+use super::{BodyReader, DecodedBody, Operand, Statement};
 use crate::error::{Decoded, Fault, entry, require};
 use crate::read::constants::Known;
 use crate::read::metadata::{Item, Visible};
 
 struct Builder<'a, 'b> {
     cx: &'a Context,
-    draft: &'b Draft,
+    decoded: &'b DecodedBody,
     outer: &'a [Known],
     metadata: Visible<'a>,
     slots: &'b mut Slots<'a>,
@@ -32,31 +33,31 @@ struct Builder<'a, 'b> {
 
 impl BodyReader<'_> {
     pub(super) fn build(&mut self, id: GlobalId, facts: Facts) -> Decoded<Definition> {
-        self.draft.attachments.sort_by_key(|&(position, ..)| position);
-        let Self { cx, outside, metadata, ref draft, ref mut slots, ref mut body, .. } = *self;
-        let ends_block = |it: &&Statement| it.data.op.is_terminator();
+        self.decoded.attachments.sort_by_key(|&(position, ..)| position);
+        let Self { cx, outside, metadata, ref decoded, ref mut slots, ref mut body, .. } = *self;
+        let ends_block = |statement: &&Statement| statement.data.op.is_terminator();
         require(
-            draft.instructions.last().filter(ends_block).is_some(),
+            decoded.instructions.last().filter(ends_block).is_some(),
             "a function must end in a terminator",
         )?;
         let mut names = FxHashSet::default();
         require(
-            draft.names.values().all(|it| names.insert(&draft.name_bytes[it.clone()])),
+            decoded.names.values().all(|range| names.insert(&decoded.name_bytes[range.clone()])),
             "two values have one name",
         )?;
 
-        let count = draft.instructions.len() + draft.debug_records.len();
+        let count = decoded.instructions.len() + decoded.debug_records.len();
         body.restart(facts, count);
         slots.restart(id, facts);
         let mut builder = Builder {
             cx,
-            draft,
+            decoded,
             outer: outside.values,
             metadata,
             slots,
             body,
-            results: results(draft),
-            block_count: draft.instructions.iter().filter(ends_block).count() as u64,
+            results: results(decoded),
+            block_count: decoded.instructions.iter().filter(ends_block).count() as u64,
             operands: Vec::new(),
             offsets: Vec::with_capacity(count),
         };
@@ -64,17 +65,24 @@ impl BodyReader<'_> {
         let use_list_orders = builder.use_list_orders()?;
         let offsets = builder.offsets;
         let bindings = Bindings { use_list_orders, ..slots.bind(body) };
-        verify(cx, body).map_err(|it| Fault::from(it.message).at(offsets[it.inst.index()]))?;
+        verify(cx, body)
+            .map_err(|error| Fault::from(error.message).at(offsets[error.inst.index()]))?;
         Ok(Definition { body: Arc::new(body.take()), bindings: Arc::new(bindings) })
     }
 }
 
-fn results(draft: &Draft) -> Vec<Inst> {
+fn results(decoded: &DecodedBody) -> Vec<Inst> {
     let mut records = 0;
-    let with_result =
-        draft.instructions.iter().enumerate().filter(|(_, it)| it.data.ty != Type::VOID);
+    let with_result = decoded
+        .instructions
+        .iter()
+        .enumerate()
+        .filter(|(_, statement)| statement.data.ty != Type::VOID);
     let results = with_result.map(|(position, _)| {
-        records += draft.debug_records[records..].iter().take_while(|it| it.0 <= position).count();
+        records += decoded.debug_records[records..]
+            .iter()
+            .take_while(|&&(before, _)| before <= position)
+            .count();
         Inst::from_index(position + records)
     });
     results.collect()
@@ -82,29 +90,31 @@ fn results(draft: &Draft) -> Vec<Inst> {
 
 impl Builder<'_, '_> {
     fn code(&mut self) -> Decoded {
-        let draft = self.draft;
-        for (number, &ty) in (self.outer.len() as u64..).zip(&draft.types[..draft.param_count]) {
+        let decoded = self.decoded;
+        for (number, &ty) in (self.outer.len() as u64..).zip(&decoded.types[..decoded.param_count])
+        {
             let name = self.name(false, number);
             self.body.push_param(Param { ty, name });
         }
-        let mut next_result = (self.outer.len() + draft.types.len() - self.results.len()) as u64;
-        let (mut records, mut attachments) =
-            (draft.debug_records.iter().peekable(), &draft.attachments[..]);
+        let mut next_result = (self.outer.len() + decoded.types.len() - self.results.len()) as u64;
+        let mut records = decoded.debug_records.iter().peekable();
+        let mut attachments = &decoded.attachments[..];
         let mut starts_block = true;
-        for (position, statement) in draft.instructions.iter().enumerate() {
+        for (position, statement) in decoded.instructions.iter().enumerate() {
             if std::mem::replace(&mut starts_block, statement.data.op.is_terminator()) {
                 let name = self.name(true, self.body.block_count() as u64);
                 self.body.push_block(name);
             }
-            while let Some((_, record)) = records.next_if(|it| it.0 == position) {
+            while let Some((_, record)) = records.next_if(|&&(before, _)| before == position) {
                 self.statement(record, None, &[]).map_err(|fault| fault.at(record.offset))?;
             }
             let has_result = statement.data.ty != Type::VOID;
             let name = has_result.then(|| self.name(false, next_result)).flatten();
             next_result += u64::from(has_result);
             let own;
-            (own, attachments) = attachments
-                .split_at(attachments.iter().take_while(|it| it.0 == position as u64).count());
+            (own, attachments) = attachments.split_at(
+                attachments.iter().take_while(|&&(owner, ..)| owner == position as u64).count(),
+            );
             self.statement(statement, name, own).map_err(|fault| fault.at(statement.offset))?;
         }
         require(attachments.is_empty(), "metadata is attached to no instruction")
@@ -112,8 +122,9 @@ impl Builder<'_, '_> {
 
     #[inline]
     fn name(&mut self, is_block: bool, number: u64) -> Option<LocalName> {
-        let range = self.draft.names.get(&(is_block, number)).filter(|range| !range.is_empty())?;
-        Some(self.body.push_name(&self.draft.name_bytes[range.clone()]))
+        let range =
+            self.decoded.names.get(&(is_block, number)).filter(|range| !range.is_empty())?;
+        Some(self.body.push_name(&self.decoded.name_bytes[range.clone()]))
     }
 
     #[inline]
@@ -123,8 +134,8 @@ impl Builder<'_, '_> {
         name: Option<LocalName>,
         attachments: &[(u64, Name, Metadata)],
     ) -> Decoded {
-        let (mut data, operands) =
-            (statement.data.with_name(name), &self.draft.operands[statement.operands.clone()]);
+        let mut data = statement.data.with_name(name);
+        let operands = &self.decoded.operands[statement.operands.clone()];
         self.operands.clear();
         match (&mut data.op, operands) {
             (Op::Debug(debug), [first, rest @ ..]) => {
@@ -155,14 +166,14 @@ impl Builder<'_, '_> {
         Ok(())
     }
 
-    /// Says whether they are a list.
+    /// Adds the values that a debug statement describes, and says whether they are a `DIArgList`.
     fn debug_values(&mut self, operand: Operand) -> Decoded<bool> {
         if let Operand::Metadata(number) = operand
             && let Item::List(numbers) = self.metadata.item(number)?
         {
             return numbers
                 .iter()
-                .try_for_each(|&it| self.push_all(&[Operand::Metadata(it)]))
+                .try_for_each(|&item| self.push_all(&[Operand::Metadata(item)]))
                 .map(|()| true);
         }
         self.push_all(&[operand]).map(|()| false)
@@ -198,7 +209,8 @@ impl Builder<'_, '_> {
                 Item::List(_) => return Err("only debug information can take a `DIArgList`".into()),
             },
         };
-        let (params, constants) = (self.draft.param_count, &self.draft.constants.known);
+        let params = self.decoded.param_count;
+        let constants = &self.decoded.constants.known;
         let known = match (number as usize).checked_sub(self.outer.len()) {
             None => self.outer[number as usize],
             Some(index) if index < params => return Ok(Meaning::Local(Value::Param(index as u32))),
@@ -223,9 +235,10 @@ impl Builder<'_, '_> {
         })
     }
 
-    /// A constant stays the module's, since an order must not give the body a slot.
+    /// The function's use-list orders. A constant subject keeps the module's symbols, since an
+    /// order must not give the body a slot.
     fn use_list_orders(&self) -> Decoded<Vec<UseListOrder<Value>>> {
-        let orders = self.draft.use_lists.iter().map(|(subject, order)| {
+        let orders = self.decoded.use_lists.iter().map(|(subject, order)| {
             let subject = match self.meaning(*subject)? {
                 Meaning::Local(value) => value,
                 Meaning::Symbolic(constant) => Value::Const(constant),

@@ -22,23 +22,25 @@ pub(super) struct CallKey {
 
 impl BodyReader<'_> {
     pub(super) fn bundle(&mut self, record: &mut Record) -> Decoded {
-        let (&tag, mut len) =
-            (entry(&self.tables.bundle_tags, record.number()?, "tag of a bundle")?, 0);
+        let &tag = entry(&self.tables.bundle_tags, record.number()?, "tag of a bundle")?;
+        let mut len = 0;
         while let Some(&first) = record.fields.first() {
             let operand = match first {
                 BUNDLED_METADATA => Operand::Metadata(record.take(2)?[1]),
                 _ => Operand::Value(self.typed(record)?.0),
             };
-            self.draft.bundle_operands.push(operand);
+            self.decoded.bundle_operands.push(operand);
             len += 1;
         }
-        self.draft.bundles.push(Bundle { tag, len });
+        self.decoded.bundles.push(Bundle { tag, len });
         Ok(())
     }
 
     pub(super) fn call(&mut self, record: &mut Record) -> Decoded<InstData> {
-        let (attributes, mut bits) = (record.number()?, record.number()?);
-        let (mut flags, mut destinations) = (0, SmallVec::<[u64; 4]>::new());
+        let attributes = record.number()?;
+        let mut bits = record.number()?;
+        let mut flags = 0;
+        let mut destinations = SmallVec::<[u64; 4]>::new();
         match record.code {
             inst::INVOKE => {
                 let stated =
@@ -59,15 +61,15 @@ impl BodyReader<'_> {
         let function = self.cx.function_type(ty).ok_or("a call needs a function type")?;
         let (callee, _) = self.typed(record)?;
         let mut intrinsics = self.outside.debug_intrinsics.iter();
-        let debug = intrinsics.find(|it| {
-            it.0 == callee && record.code == inst::CALL && self.draft.bundles.is_empty()
+        let debug = intrinsics.find(|&&(symbol, _)| {
+            symbol == callee && record.code == inst::CALL && self.decoded.bundles.is_empty()
         });
-        self.draft.operands.extend(debug.is_none().then_some(Operand::Value(callee)));
+        self.decoded.operands.extend(debug.is_none().then_some(Operand::Value(callee)));
 
         let arguments = self.arguments(record, function)?;
         let call = self.call_data(CallKey { attributes, bits, ty, arguments })?;
-        self.draft.operands.append(&mut self.draft.bundle_operands);
-        self.draft.operands.extend(destinations.into_iter().map(Operand::Block));
+        self.decoded.operands.append(&mut self.decoded.bundle_operands);
+        self.decoded.operands.extend(destinations.into_iter().map(Operand::Block));
         let op = match (record.code, debug) {
             (_, Some(&(_, kind))) => Op::Debug(DebugOp { kind, arg_list: false, call: Some(call) }),
             (inst::INVOKE, _) => Op::Invoke(call),
@@ -77,12 +79,12 @@ impl BodyReader<'_> {
         Ok(InstData::new(op, function.result).with_flags(unpack_flags(op, flags)?))
     }
 
-    /// Gives their number.
+    /// Reads the arguments of a call, and gives their count.
     fn arguments(&mut self, record: &mut Record, function: &FunctionType) -> Decoded<usize> {
-        let start = self.draft.operands.len();
+        let start = self.decoded.operands.len();
         for &ty in &function.params {
             let number = self.relative(record)?;
-            self.draft.operands.push(match ty {
+            self.decoded.operands.push(match ty {
                 Type::METADATA => Operand::Metadata(number.into()),
                 _ => Operand::Value(number),
             });
@@ -90,14 +92,14 @@ impl BodyReader<'_> {
         while function.variadic && !record.fields.is_empty() {
             self.typed_operand(record)?;
         }
-        Ok(self.draft.operands.len() - start)
+        Ok(self.decoded.operands.len() - start)
     }
 
     fn call_data(
         &mut self,
         key @ CallKey { attributes, bits, ty, arguments }: CallKey,
     ) -> Decoded<Call> {
-        let bundles = std::mem::take(&mut self.draft.bundles).into_boxed_slice();
+        let bundles = std::mem::take(&mut self.decoded.bundles).into_boxed_slice();
         let is_plain = bundles.is_empty();
         if let Some(&known) = self.calls.get(&key).filter(|_| is_plain) {
             return Ok(known);

@@ -44,7 +44,8 @@ impl BodyReader<'_> {
 
     #[inline]
     fn computation(&mut self, record: &mut Record) -> Decoded<(Op, Type)> {
-        let (cx, tables) = (self.cx, self.tables);
+        let cx = self.cx;
+        let tables = self.tables;
         match record.code {
             inst::PHI => return self.phi(record),
             inst::VA_ARG => {
@@ -110,8 +111,8 @@ impl BodyReader<'_> {
     }
 
     pub(super) fn last_operands(&mut self, count: usize) -> &mut [Operand] {
-        let start = self.draft.operands.len() - count;
-        &mut self.draft.operands[start..]
+        let start = self.decoded.operands.len() - count;
+        &mut self.decoded.operands[start..]
     }
 
     fn path(&self, record: &mut Record) -> Decoded<Indices> {
@@ -121,36 +122,43 @@ impl BodyReader<'_> {
 
     fn phi(&mut self, record: &mut Record) -> Decoded<(Op, Type)> {
         let ty = self.tables.ty(record)?;
-        for &[value, block] in record.take(record.fields.len() as u64 & !1)?.as_chunks().0 {
+        let (incoming, _) = record.take(record.fields.len() as u64 & !1)?.as_chunks();
+        for &[value, block] in incoming {
             let value = self.next_value().wrapping_sub(unpack_signed(value) as u32);
-            self.draft.operands.extend([Operand::Value(value), Operand::Block(block)]);
+            self.decoded.operands.extend([Operand::Value(value), Operand::Block(block)]);
         }
         Ok((Op::Phi, ty))
     }
 
     #[inline]
     fn address(&mut self, record: &mut Record) -> Decoded<InstData> {
-        let (cx, flags, source) = (self.cx, record.number()?, self.tables.ty(record)?);
+        let cx = self.cx;
+        let flags = record.number()?;
+        let source = self.tables.ty(record)?;
         let base = self.typed_operand(record)?;
         let mut indices = SmallVec::<[_; 8]>::new();
         while !record.fields.is_empty() {
             let (number, ty) = self.typed(record)?;
-            self.draft.operands.push(Operand::Value(number));
-            indices.push((ty, self.constant(number).and_then(|it| cx.field_index(it.constant))));
+            self.decoded.operands.push(Operand::Value(number));
+            indices
+                .push((ty, self.constant(number).and_then(|known| cx.field_index(known.constant))));
         }
-        let (op, ty) =
-            (Op::Gep(source), cx[self.tables.target].gep_type(cx, source, base, indices));
+        let op = Op::Gep(source);
+        let ty = cx[self.tables.target].gep_type(cx, source, base, indices);
         Ok(InstData::new(op, ty.ok_or(MISMATCH)?).with_flags(unpack_flags(op, flags)?))
     }
 
     fn alloca(&mut self, record: &mut Record) -> Decoded<(Op, Type)> {
-        let (cx, target) = (self.cx, &self.cx[self.tables.target]);
-        let (ty, _count_type) = (self.tables.ty(record)?, record.number()?);
-        let (count, bits) = (record.small()?, record.number()?);
+        let cx = self.cx;
+        let target = &self.cx[self.tables.target];
+        let ty = self.tables.ty(record)?;
+        let _count_type = record.number()?;
+        let count = record.small()?;
+        let bits = record.number()?;
         require(bits & alloca::STATES_TYPE != 0, "an allocation does not state its type")?;
         let one = ConstData { ty: Type::I32, kind: ConstKind::Int(1) };
-        if self.constant(count).is_none_or(|it| cx[it.constant] != one) {
-            self.draft.operands.push(Operand::Value(count));
+        if self.constant(count).is_none_or(|known| cx[known.constant] != one) {
+            self.decoded.operands.push(Operand::Value(count));
         }
         let space =
             if record.fields.is_empty() { target.layout.alloca_space } else { record.small()? };
@@ -174,7 +182,8 @@ impl BodyReader<'_> {
                 None
             }
         };
-        let (align, volatile) = (unpack_align(record.number()?)?, record.number()? != 0);
+        let align = unpack_align(record.number()?)?;
+        let volatile = record.number()? != 0;
         let mut access = Access { align, volatile, ..Access::default() };
         if matches!(record.code, inst::ATOMIC_LOAD | inst::ATOMIC_STORE) {
             access = self.ordered(record, access)?;
@@ -206,8 +215,8 @@ impl BodyReader<'_> {
             access.align = unpack_align(record.or_zero())?;
             return Ok((Op::AtomicRmw(op, access), ty));
         }
-        let (failure, weak) =
-            (record.coded("ordering", AtomicOrdering::from_code)?, record.number()? != 0);
+        let failure = record.coded("ordering", AtomicOrdering::from_code)?;
+        let weak = record.number()? != 0;
         access.align = unpack_align(record.or_zero())?;
         let result = TypeData::Struct { fields: [ty, Type::I1][..].into(), packed: false };
         Ok((Op::CmpXchg { access, failure, weak }, self.cx.intern(&result)))
@@ -215,7 +224,8 @@ impl BodyReader<'_> {
 
     fn pad(&mut self, record: &mut Record) -> Decoded<(Op, Type)> {
         if record.code == inst::LANDING_PAD {
-            let (ty, cleanup) = (self.tables.ty(record)?, record.number()? != 0);
+            let ty = self.tables.ty(record)?;
+            let cleanup = record.number()? != 0;
             for _ in 0..record.number()? {
                 let _is_filter = record.number()?;
                 self.typed_operand(record)?;
@@ -226,7 +236,7 @@ impl BodyReader<'_> {
         let count = record.number()?;
         let op = if record.code == inst::CATCH_SWITCH {
             let unwinds_to_caller = count == record.fields.len() as u64;
-            self.draft.operands.extend(record.rest().iter().map(|&it| Operand::Block(it)));
+            self.decoded.operands.extend(record.rest().iter().map(|&block| Operand::Block(block)));
             Op::CatchSwitch { unwinds_to_caller }
         } else {
             (0..count).try_for_each(|_| self.typed_operand(record).map(drop))?;
@@ -256,7 +266,7 @@ impl BodyReader<'_> {
                 self.operand(record)?;
                 self.block_operand(record)?;
                 while !record.fields.is_empty() {
-                    self.draft.operands.extend([
+                    self.decoded.operands.extend([
                         Operand::Value(record.small()?),
                         Operand::Block(record.number()?),
                     ]);
@@ -268,7 +278,7 @@ impl BodyReader<'_> {
             _ => Op::CatchRet,
         };
         self.operand(record)?;
-        self.draft.operands.extend(record.rest().iter().map(|&it| Operand::Block(it)));
+        self.decoded.operands.extend(record.rest().iter().map(|&block| Operand::Block(block)));
         Ok(op)
     }
 }

@@ -19,7 +19,8 @@ pub(super) enum LocalMetadata {
 
 impl Encoder<'_> {
     fn local(&mut self, item: LocalMetadata) -> u64 {
-        self.numbers.metadata.len() + self.local_metadata.insert_full(item).0 as u64
+        let (index, _) = self.local_metadata.insert_full(item);
+        self.numbers.metadata.len() + index as u64
     }
 
     /// The number of `value` as metadata.
@@ -58,13 +59,13 @@ impl Encoder<'_> {
             .module
             .nodes
             .get(self.cx, self.metadata[slot])
-            .filter(|it| it.kind == NodeKind::Location);
+            .filter(|node| node.kind == NodeKind::Location);
         let words =
             nodes.encode(node.ok_or_else(|| WriteError("a `!dbg` that is no location".into()))?)?;
-        // But for its header and its scope, the record is that of the node.
+        // A location's record is that of a `DILocation` node, but for the header and the scope.
         self.fields.clear();
         self.fields.extend(
-            words[1..].strip_suffix(&[0]).filter(|it| it.len() == 4).unwrap_or(&words[1..]),
+            words[1..].strip_suffix(&[0]).filter(|short| short.len() == 4).unwrap_or(&words[1..]),
         );
         self.fields[2] += 1;
         out.record(inst::LOCATION, &self.fields);

@@ -28,7 +28,7 @@ impl Encoder<'_> {
         self.back_to(self.absolute(value))
     }
 
-    /// Only a value that is not defined yet comes with its type.
+    /// Adds a value to the record, with its type if the value is not defined yet.
     #[inline]
     fn typed(&mut self, value: Value) -> &mut Self {
         let number = self.absolute(value);
@@ -49,7 +49,8 @@ impl Encoder<'_> {
         self.ty(self.body.type_of(self.cx, value))
     }
 
-    /// Blocks and the cases of a switch do not count back.
+    /// Adds absolute numbers: blocks and the cases of a switch do not count back from the next
+    /// result.
     fn whole(&mut self, values: &[Value]) -> &mut Self {
         values.iter().fold(self, |this, &value| this.put([this.absolute(value)]))
     }
@@ -67,8 +68,8 @@ impl Encoder<'_> {
 
     #[inline]
     pub(super) fn instruction(&mut self, out: &mut BlockWriter, inst: Inst) {
-        let (InstData { op, flags, ty, .. }, operands) =
-            (*self.body.inst(inst), self.body.operands(inst));
+        let InstData { op, flags, ty, .. } = *self.body.inst(inst);
+        let operands = self.body.operands(inst);
         let flags = Some(pack_flags(op, flags)).filter(|&flags| flags != 0);
         if let Some(call) = op.call() {
             self.bundles(out, &self.cx[call], operands);
@@ -147,7 +148,8 @@ impl Encoder<'_> {
             (Op::VaArg, &[list]) => (inst::VA_ARG, self.type_of(list).value(list).ty(ty)),
             (Op::Phi, _) => {
                 self.ty(ty);
-                for &[value, from] in operands.as_chunks().0 {
+                let (incoming, _) = operands.as_chunks();
+                for &[value, from] in incoming {
                     self.put([
                         pack_signed(self.next as i64 - self.absolute(value) as i64),
                         self.absolute(from),
@@ -201,13 +203,14 @@ impl Encoder<'_> {
     }
 
     fn alloca(&mut self, allocation: Allocation, ty: Type, operands: &[Value]) -> &mut Self {
-        let (cx, align) = (self.cx, pack_align(allocation.align));
+        let cx = self.cx;
+        let align = pack_align(allocation.align);
         let count = operands.first().copied().unwrap_or_else(|| Value::Const(cx.int(Type::I32, 1)));
         let marks = alloca::STATES_TYPE
             | (u64::from(allocation.in_alloca) * alloca::IN_ALLOCA)
             | (u64::from(allocation.swift_error) * alloca::SWIFT_ERROR);
         let space =
-            cx.address_space(ty).filter(|&it| it != cx[self.body.target].layout.alloca_space);
+            cx.address_space(ty).filter(|&space| space != cx[self.body.target].layout.alloca_space);
         self.ty(allocation.ty).type_of(count).whole(&[count]);
         self.put([align & 0x1f | align >> 5 << 8 | marks]).put(space.map(u64::from))
     }
@@ -227,9 +230,11 @@ impl Encoder<'_> {
         }
     }
 
-    /// Gives the record's code.
+    /// Collects the fields of a call's record, and gives the record's code.
     fn call(&mut self, inst: Inst, flags: Option<u64>) -> u64 {
-        let (cx, op, operands) = (self.cx, self.body.inst(inst).op, self.body.operands(inst));
+        let cx = self.cx;
+        let op = self.body.inst(inst).op;
+        let operands = self.body.operands(inst);
         let (Op::Call(id)
         | Op::Invoke(id)
         | Op::CallBr(id)
@@ -237,7 +242,8 @@ impl Encoder<'_> {
         else {
             unreachable!("it is a call");
         };
-        let (signature, convention) = (&cx[id].signature, u64::from(cx[id].signature.convention.0));
+        let signature = &cx[id].signature;
+        let convention = u64::from(cx[id].signature.convention.0);
         let bits = convention << 1
             | call::STATES_TYPE
             | flags.map_or(0, |_| call::HAS_FLAGS)
@@ -267,12 +273,15 @@ impl Encoder<'_> {
             _ => (inst::CALL, self.put([bits]).put(flags)),
         };
         self.ty(signature.ty);
-        match operands[0].as_const().filter(|&it| matches!(cx[it].kind, ConstKind::InlineAsm(_))) {
+        match operands[0]
+            .as_const()
+            .filter(|&callee| matches!(cx[callee].kind, ConstKind::InlineAsm(_)))
+        {
             Some(asm) => self.back_to(self.pool.number_called(asm, Some(signature.ty))),
             None => self.typed(operands[0]),
         };
-        let (declared, arguments) =
-            (&signature.function_type(cx).params, self.body.arguments(cx, inst));
+        let declared = &signature.function_type(cx).params;
+        let arguments = self.body.arguments(cx, inst);
         for (&ty, &argument) in declared.iter().zip(arguments) {
             let number =
                 if ty == Type::METADATA { self.wrapped(argument) } else { self.absolute(argument) };
