@@ -159,7 +159,8 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     let real = if bench.opt.is_some() { corpus_inputs(&options.corpus)? } else { Vec::new() };
     let scratch = project::scratch_dir()?;
 
-    for pipeline in PIPELINES.iter().filter(|it| it.title().contains(&options.pipeline)) {
+    for pipeline in PIPELINES.iter().filter(|pipeline| pipeline.title().contains(&options.pipeline))
+    {
         report::heading(pipeline, bench.threads, options.runs);
         let measure = |input: &Input| -> Result<Figures> {
             let figures = (bench.measure(&input.path, pipeline))
@@ -240,15 +241,18 @@ impl Bench<'_> {
         pipeline: &Pipeline,
         threads: usize,
     ) -> Result<Cost> {
-        let (sh, pareir) = (Shell::new()?, &self.pareir.binary);
-        let (passes, threads) = (pipeline.ours, threads.to_string());
+        let sh = Shell::new()?;
+        let pareir = &self.pareir.binary;
+        let passes = pipeline.ours;
+        let threads = threads.to_string();
         let command = cmd!(sh, "{pareir} opt {input} -p {passes} -j {threads} -o {output}");
         measure::best_of(self.options.runs, command)?.context("pareir was stopped")
     }
 
     fn measure_opt(&self, input: &Path, output: &Path, pipeline: &Pipeline) -> Result<Peer> {
         let Some(opt) = &self.opt else { return Ok(Peer::NotInstalled) };
-        let (sh, seconds) = (Shell::new()?, self.options.time_limit);
+        let sh = Shell::new()?;
+        let seconds = self.options.time_limit;
         let command = process::with_time_limit(&sh, seconds, opt).args(pipeline.theirs);
         let command = command
             .args((pipeline.format == Format::Text).then_some("-S"))
@@ -263,7 +267,8 @@ impl Bench<'_> {
         if self.opt.is_some() {
             return Llvm::CURRENT.verify(module);
         }
-        let (sh, pareir) = (Shell::new()?, &self.pareir.binary);
+        let sh = Shell::new()?;
+        let pareir = &self.pareir.binary;
         process::run(cmd!(sh, "{pareir} verify {module}")).map(drop)
     }
 }

@@ -109,7 +109,8 @@ fn selected_modules(options: &Options) -> Result<Vec<Module>> {
 
 fn selected_measures(options: &Options, target: Target) -> Vec<Measure> {
     let all = Measure::value_variants().iter().copied();
-    all.filter(|it| it.applies_to(target) && is_selected(&options.measure, it)).collect()
+    all.filter(|measure| measure.applies_to(target) && is_selected(&options.measure, measure))
+        .collect()
 }
 
 fn is_selected<T: PartialEq>(only: &[T], item: &T) -> bool {

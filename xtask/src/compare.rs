@@ -23,7 +23,7 @@ pub(crate) fn same_lines<'a>(
             (None, None) => return Ok(()),
             (expected, actual) if expected == actual => line += 1,
             (expected, actual) => {
-                let [expected, actual] = [expected, actual].map(|it| it.unwrap_or("(the end)"));
+                let [expected, actual] = [expected, actual].map(|line| line.unwrap_or("(the end)"));
                 bail!("line {line} differs\nexpected: {expected:.400}\nactual:   {actual:.400}")
             }
         }
@@ -36,7 +36,8 @@ pub(crate) fn same_bytes(left: &Path, right: &Path) -> Result<()> {
     let mut right = BufReader::new(File::open(right)?);
     let mut offset = 0;
     loop {
-        let (left_bytes, right_bytes) = (left.fill_buf()?, right.fill_buf()?);
+        let left_bytes = left.fill_buf()?;
+        let right_bytes = right.fill_buf()?;
         if left_bytes.is_empty() && right_bytes.is_empty() {
             return Ok(());
         }
@@ -53,7 +54,7 @@ pub(crate) fn same_bytes(left: &Path, right: &Path) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{Result, same_bytes, same_module};
 
     #[test]
     fn only_the_module_id_and_predecessor_comments_may_differ() {

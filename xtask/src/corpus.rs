@@ -52,7 +52,10 @@ pub(crate) fn select(names: &[impl AsRef<str>]) -> Result<Vec<Module>> {
             all.iter().map(Module::name).collect::<Vec<_>>().join(", ")
         );
     }
-    Ok(all.into_iter().filter(|it| names.iter().any(|name| is_named(it, name.as_ref()))).collect())
+    Ok(all
+        .into_iter()
+        .filter(|module| names.iter().any(|name| is_named(module, name.as_ref())))
+        .collect())
 }
 
 fn dir() -> PathBuf {

@@ -91,7 +91,8 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
 /// Judges csmith's programs and the generated modules under `lli`, and says whether all is well.
 fn run_on_host(options: &Options, pareir: &Pareir) -> Result<bool> {
     let hunt = Hunt { options, pareir, judge: Judge::new()? };
-    let (first, end) = (options.seed, options.seed + options.generated);
+    let first = options.seed;
+    let end = options.seed + options.generated;
     let batches = (first..end).step_by(BATCH as usize).map(|start| start..end.min(start + BATCH));
     let generated = Tally::sum(batches.par_bridge().map(|seeds| hunt.generated(seeds)))?;
     let seeds = first..first + options.csmith;
@@ -110,7 +111,8 @@ impl Hunt<'_> {
         let subjects = seeds.map(|seed| {
             let generator::Generated { text, lowered, aimed_at } = generator::generate(seed);
             let input = write(format!("{seed}.ll"), text)?;
-            let lowered = lowered.map(|it| write(format!("{seed}.lowered.ll"), it)).transpose()?;
+            let lowered =
+                lowered.map(|text| write(format!("{seed}.lowered.ll"), text)).transpose()?;
             Ok(Subject { name: format!("generated-{seed}"), seed, input, lowered, aimed_at })
         });
         let subjects = subjects.collect::<Result<Vec<_>>>()?;
@@ -181,7 +183,7 @@ impl Hunt<'_> {
     /// Our output is right until `opt -O2`, which breaks the input too. Its `sroa` spreads poison.
     fn is_llvms_fault(&self, subject: &Subject, trial: &Trial, expected: &str) -> bool {
         let actual = trial.output().and_then(|output| self.judge.behaviour(&[output]));
-        actual.is_ok_and(|it| it == expected)
+        actual.is_ok_and(|actual| actual == expected)
             && self.judge.compare(&[subject.reference()], expected).is_err()
     }
 }

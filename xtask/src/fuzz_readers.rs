@@ -60,7 +60,8 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
 
 fn build() -> Result<PathBuf> {
     process::tool("c++", "g++")?;
-    let (sh, target_dir) = (Shell::new()?, project::target_dir().join("fuzz"));
+    let sh = Shell::new()?;
+    let target_dir = project::target_dir().join("fuzz");
     sh.change_dir(project::root().join("xtask/reader-fuzzer"));
     let build = cmd!(sh, "cargo build --release --target {TARGET} --target-dir {target_dir}");
     build.env("RUSTFLAGS", COVERAGE_FLAGS).quiet().run()?;
@@ -98,7 +99,8 @@ impl Fuzzer<'_> {
             causes.map(|line| format!("\n       {line}")).collect::<String>()
         );
         let last = |label: &str| {
-            let figure = log.rsplit_once(label).and_then(|it| it.1.split_whitespace().next());
+            let figure =
+                log.rsplit_once(label).and_then(|(_, rest)| rest.split_whitespace().next());
             figure.with_context(|| format!("{} has no `{label}`", log_path.display()))
         };
         Ok(format!(
@@ -126,13 +128,14 @@ impl Fuzzer<'_> {
             sh.create_dir(made)?;
         }
         let mut files = project::files_under(&project::root().join("test-data"))?;
-        files.retain(|file| file.extension().is_some_and(|it| it == "ll"));
+        files.retain(|file| file.extension().is_some_and(|extension| extension == "ll"));
         for (index, file) in files.iter().enumerate() {
             sh.copy_file(file, format!("modules/{index}"))?;
             // LLVM writes records that pareir only reads. Each version refuses some of the files.
             for llvm in [Llvm::CURRENT, Llvm::TYPED_POINTERS] {
                 if self.reader == "bitcode" {
-                    let (assembler, version) = (llvm.tool("llvm-as")?, llvm.0);
+                    let assembler = llvm.tool("llvm-as")?;
+                    let version = llvm.0;
                     let seed = format!("seeds/{index}-llvm-{version}");
                     process::capture(cmd!(sh, "{assembler} {file} -o {seed}"))?;
                 }
@@ -148,7 +151,8 @@ impl Fuzzer<'_> {
 /// being compared.
 fn dictionary() -> Result<String> {
     let is_word = |text: &&str| {
-        text.len() > 1 && text.bytes().all(|it| it.is_ascii_alphanumeric() || b"_.".contains(&it))
+        text.len() > 1
+            && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte))
     };
     let mut entries = BTreeSet::new();
     for folder in ["crates/pareir-ir/src", "crates/pareir-text/src/read"] {

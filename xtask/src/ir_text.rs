@@ -41,10 +41,13 @@ fn unnumbered(text: &str) -> impl Iterator<Item = &str> {
 /// The functions that the module defines, in order.
 pub(crate) fn functions(module: &str) -> Vec<Function<'_>> {
     let mut functions = Vec::new();
-    let (mut offset, mut start, mut entry) = (0, None, None);
+    let mut offset = 0;
+    let mut start = None;
+    let mut entry = None;
     for line in module.split_inclusive('\n') {
         if line.starts_with("define ") {
-            (start, entry) = (Some(offset), None);
+            start = Some(offset);
+            entry = None;
         } else if line.starts_with(' ') {
             entry.get_or_insert(offset);
         } else if let ("}", Some(start), Some(entry_offset)) = (line.trim_end(), start, entry) {
@@ -80,7 +83,7 @@ pub(crate) fn variable_gep_indices(module: &str) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{functions, variable_gep_indices};
 
     const MODULE: &str = r#"
 define void @plain(ptr %p, i64 %i, <2 x i64> %v) #0 {
@@ -99,7 +102,10 @@ define void @"quoted(name)"() {
     #[test]
     fn finds_functions_and_their_first_instructions() {
         let found = functions(MODULE);
-        assert_eq!(found.iter().map(|it| it.name).collect::<Vec<_>>(), ["plain", "quoted(name)"]);
+        assert_eq!(
+            found.iter().map(|function| function.name).collect::<Vec<_>>(),
+            ["plain", "quoted(name)"]
+        );
         assert!(MODULE[found[0].entry_offset..].starts_with("  %a ="));
         assert!(MODULE[found[1].entry_offset..].starts_with("  ret void"));
     }

@@ -77,7 +77,8 @@ impl Llvm {
 
     /// The line of a tool's `--version` that names its exact release.
     pub(crate) fn release_of(self, name: &str) -> Result<String> {
-        let (sh, tool) = (Shell::new()?, self.tool(name)?);
+        let sh = Shell::new()?;
+        let tool = self.tool(name)?;
         let banner = process::run(cmd!(sh, "{tool} --version"))?;
         Ok(banner.lines().find(|line| line.contains("version")).unwrap_or(&banner).to_owned())
     }
@@ -93,11 +94,15 @@ impl Llvm {
         if self.is_clang_only() {
             return without_opt::print(self, module).map(drop);
         }
-        let (sh, opt) = (Shell::new()?, self.tool("opt")?);
+        let sh = Shell::new()?;
+        let opt = self.tool("opt")?;
         // The flag that makes broken debug information an error is only for text. In bitcode it
         // gets a warning.
-        let flags =
-            if module.extension().is_some_and(|it| it == "bc") { &VERIFY[..1] } else { VERIFY };
+        let flags = if module.extension().is_some_and(|extension| extension == "bc") {
+            &VERIFY[..1]
+        } else {
+            VERIFY
+        };
         let output = process::capture(cmd!(sh, "{opt} {flags...} -disable-output {module}"))?;
         let is_valid = output.status.success() && (flags == VERIFY || output.stderr.is_empty());
         ensure!(is_valid, "invalid for LLVM {}: {}", self.0, process::describe_failure(&output));
@@ -108,7 +113,8 @@ impl Llvm {
         if self.is_clang_only() {
             return without_opt::assemble(self, text, bitcode);
         }
-        let (sh, assembler) = (Shell::new()?, self.tool("llvm-as")?);
+        let sh = Shell::new()?;
+        let assembler = self.tool("llvm-as")?;
         process::run(cmd!(sh, "{assembler} {text} -o {bitcode}")).map(drop)
     }
 
@@ -117,13 +123,15 @@ impl Llvm {
         if self.is_clang_only() {
             return without_opt::link(self, parts, text);
         }
-        let (sh, linker) = (Shell::new()?, self.tool("llvm-link")?);
+        let sh = Shell::new()?;
+        let linker = self.tool("llvm-link")?;
         process::run(cmd!(sh, "{linker} -S {parts...} -o {text}")).map(drop)
     }
 
     /// The bytes of code and data in an object or a program.
     pub(crate) fn text_and_data(self, file: &Path) -> Result<u64> {
-        let (sh, size) = (Shell::new()?, self.tool("llvm-size")?);
+        let sh = Shell::new()?;
+        let size = self.tool("llvm-size")?;
         let table = process::run(cmd!(sh, "{size} --format=berkeley {file}"))?;
         let row = table.lines().nth(1).context("llvm-size printed no row")?;
         row.split_whitespace().take(2).map(|cell| Ok(cell.parse::<u64>()?)).sum()
@@ -172,7 +180,8 @@ impl Llvm {
         // By standard input, or the file's name would become its default `source_filename`.
         let input = File::open(module).with_context(|| format!("no {}", module.display()))?;
         let output = Command::new(self.tool("opt")?).args(flags).arg("-S").stdin(input).output()?;
-        let (version, failure) = (self.0, process::describe_failure(&output));
+        let version = self.0;
+        let failure = process::describe_failure(&output);
         ensure!(output.status.success(), "invalid for LLVM {version}: {failure}");
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }

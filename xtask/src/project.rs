@@ -36,7 +36,8 @@ pub(crate) fn build_tools_dir() -> PathBuf {
 
 /// Builds a package of the workspace with optimizations, and returns the path of its `binary`.
 pub(crate) fn build_release(package: &str, binary: &str) -> Result<PathBuf> {
-    let (sh, target_dir) = (Shell::new()?, target_dir());
+    let sh = Shell::new()?;
+    let target_dir = target_dir();
     sh.change_dir(root());
     cmd!(sh, "cargo build --release --package {package} --target-dir {target_dir}")
         .quiet()

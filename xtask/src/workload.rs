@@ -34,7 +34,8 @@ pub(crate) fn behaves_as_before(
     backend: Backend,
 ) -> Result<Coverage> {
     let expected = baseline(module).context("the untouched module does not work")?;
-    let (before, after) = (module.llvm.print(&module.build()?)?, module.llvm.print(changed)?);
+    let before = module.llvm.print(&module.build()?)?;
+    let after = module.llvm.print(changed)?;
     let functions = ir_text::functions(&after);
 
     let scratch = project::scratch_dir()?;
@@ -85,7 +86,8 @@ fn run_under(
     module: &Module,
     program: &Path,
 ) -> Result<String> {
-    let (sh, scratch) = (Shell::new()?, project::scratch_dir()?);
+    let sh = Shell::new()?;
+    let scratch = project::scratch_dir()?;
     sh.change_dir(dir(module));
     // Nothing else from the environment, where a locale or RUST_BACKTRACE would change the output.
     let command = process::with_time_limit(&sh, seconds, "bash")

@@ -52,7 +52,8 @@ fn main() -> Result<(), pareir::Error> {
     session.optimize(&pipeline)?;
     assert!(session.function_text("g")?.contains("shl i32 %x, 2"));
     let stats = session.take_stats();
-    let (analyses, passes) = (stats.queries()["own_analysis"], stats.queries()["own_pass"]);
+    let analyses = stats.queries()["own_analysis"];
+    let passes = stats.queries()["own_pass"];
     println!("after the edit, the analysis ran {analyses} time and the pass {passes} time");
     assert_eq!((analyses, passes), (1, 1));
     Ok(())

@@ -145,7 +145,9 @@ impl<'a> Body<'a> {
     fn sum_in_loop(&mut self) -> io::Result<()> {
         let [header, exit, counter, next, sum, total] =
             ["loop", "exit", "%k", "%next", "%sum", "%total"].map(|prefix| self.name(prefix));
-        let (before, record, bound) = (self.block.clone(), self.operand(), self.operand());
+        let before = self.block.clone();
+        let record = self.operand();
+        let bound = self.operand();
         writeln!(self.out, "  br label %{header}")?;
         self.start_block(&header)?;
         writeln!(self.out, "  {counter} = phi i64 [ 0, %{before} ], [ {next}, %{header} ]")?;
@@ -163,7 +165,9 @@ impl<'a> Body<'a> {
     /// `x < c ? records[i].a[j] : records[i].b[k]`
     fn branch(&mut self) -> io::Result<()> {
         let [then, otherwise, join] = ["then", "else", "join"].map(|prefix| self.name(prefix));
-        let (record, tested, limit) = (self.operand(), self.operand(), self.rng.u32(..1000));
+        let record = self.operand();
+        let tested = self.operand();
+        let limit = self.rng.u32(..1000);
         let predicate = self.choose(&["eq", "ne", "ult", "sgt"]);
         let condition = value!(self, "icmp {predicate} i64 {tested}, {limit}");
         writeln!(self.out, "  br i1 {condition}, label %{then}, label %{otherwise}")?;
@@ -181,7 +185,8 @@ impl<'a> Body<'a> {
 
     /// `local[c] = x; y = local[c]`
     fn use_local_array(&mut self) -> io::Result<()> {
-        let (slot, stored) = (self.rng.u32(..4), self.operand());
+        let slot = self.rng.u32(..4);
+        let stored = self.operand();
         let address = self.gep(format_args!("i64, ptr %local, i64 {slot}"))?;
         writeln!(self.out, "  store i64 {stored}, ptr {address}, align 8")?;
         let result = value!(self, "load i64, ptr {address}, align 8");
@@ -190,14 +195,17 @@ impl<'a> Body<'a> {
     }
 
     fn call(&mut self, functions: u32) -> io::Result<()> {
-        let (callee, first, second) = (self.rng.u32(..functions), self.operand(), self.operand());
+        let callee = self.rng.u32(..functions);
+        let first = self.operand();
+        let second = self.operand();
         let result = value!(self, "call i64 @f{callee}(ptr %records, i64 {first}, i64 {second})");
         self.values.push(result);
         Ok(())
     }
 
     fn print(&mut self, strings: u32) -> io::Result<()> {
-        let (string, printed) = (self.rng.u32(..strings), self.operand());
+        let string = self.rng.u32(..strings);
+        let printed = self.operand();
         value!(self, "call i32 (ptr, ...) @printf(ptr @.str.{string}, i64 {printed})");
         Ok(())
     }

@@ -45,8 +45,11 @@ fn row(bench: &Bench, pipeline: &Pipeline, variant: &str) -> Result<()> {
             }
         }
     };
-    let (before, after) = (version("sqlite")?, version("sqlite-edited")?);
-    let (input, output, cache) = (file("in"), file("out"), scratch.path().join("cache"));
+    let before = version("sqlite")?;
+    let after = version("sqlite-edited")?;
+    let input = file("in");
+    let output = file("out");
+    let cache = scratch.path().join("cache");
     let timed = |version: &Path, step: &mut dyn FnMut() -> Result<()>| -> Result<f64> {
         fs::copy(version, &input)?;
         let start = Instant::now();
@@ -55,7 +58,8 @@ fn row(bench: &Bench, pipeline: &Pipeline, variant: &str) -> Result<()> {
     let is_right =
         || compare::same_bytes(&file("cold"), &output).context("not a cold run's output");
 
-    let (pareir, passes) = (&bench.pareir, ["-p", pipeline.ours]);
+    let pareir = &bench.pareir;
+    let passes = ["-p", pipeline.ours];
     let cached = ["-p", pipeline.ours, "--cache", &cache.to_string_lossy()];
     let mut best = [f64::INFINITY; 4];
     for _ in 0..bench.options.runs {
@@ -77,8 +81,9 @@ fn row(bench: &Bench, pipeline: &Pipeline, variant: &str) -> Result<()> {
     };
     let [cold, filling, cache, worker] = best;
     let [cache, worker] =
-        [cache, worker].map(|it| format!("{} | {:.1}x", time(it), opt.seconds / it));
-    let (title, added) = (pipeline.title(), (filling / cold - 1.0) * 100.0);
+        [cache, worker].map(|seconds| format!("{} | {:.1}x", time(seconds), opt.seconds / seconds));
+    let title = pipeline.title();
+    let added = (filling / cold - 1.0) * 100.0;
     println!(
         "| `{title}` | {} | {} | {added:.0}% | {cache} | {worker} |",
         time(opt.seconds),

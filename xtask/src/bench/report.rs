@@ -28,7 +28,8 @@ pub(super) fn without_llvm(why: &anyhow::Error) {
 }
 
 pub(super) fn heading(pipeline: &Pipeline, threads: usize, runs: u32) {
-    let (ours, theirs) = (pipeline.title(), pipeline.theirs.join(" "));
+    let ours = pipeline.title();
+    let theirs = pipeline.theirs.join(" ");
     println!("\n{ours}, against `opt {theirs}`: wall time, {threads} threads, best of {runs}\n");
     print_cells(COLUMNS.map(str::to_owned));
     print_cells(COLUMNS.map(|title| "-".repeat(title.len())));

@@ -39,10 +39,13 @@ impl SessionBench {
         pipeline: &Pipeline,
         runs: u32,
     ) -> Result<SessionTimes> {
-        let (sh, scratch) = (Shell::new()?, project::scratch_dir()?);
+        let sh = Shell::new()?;
+        let scratch = project::scratch_dir()?;
         let [edited, incremental, cold] =
             ["edited.ll", "incremental.ll", "cold.ll"].map(|name| scratch.path().join(name));
-        let (binary, passes, runs) = (&self.binary, pipeline.ours, runs.to_string());
+        let binary = &self.binary;
+        let passes = pipeline.ours;
+        let runs = runs.to_string();
         let command = cmd!(sh, "{binary} {input} {passes} {runs} {edited} {incremental}");
         let report: Value = serde_json::from_str(&process::run(command)?)?;
 

@@ -15,9 +15,11 @@ pub(super) fn table(target: Target, measure: Measure, index: usize, rows: &[Row]
     table += &line("Program", ["Input", "LLVM", "Change", "pareir", "Change"]);
     table += &line("---", ["--:"; 5]);
 
-    let (mut llvm_ratios, mut our_ratios) = (Vec::new(), Vec::new());
+    let mut llvm_ratios = Vec::new();
+    let mut our_ratios = Vec::new();
     for row in rows {
-        let (input, ours) = (row.input[index], row.ours[index]);
+        let input = row.input[index];
+        let ours = row.ours[index];
         let ratio = |figure: u64| figure as f64 / input as f64;
         let [llvm, llvm_change] = match &row.llvm {
             Peer::Measured(figures) => {
@@ -61,7 +63,7 @@ fn change(ratio: f64) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{Measure, Peer, Row, Target, line, table};
 
     #[test]
     fn the_mean_is_geometric_and_counts_invalid_output_as_unchanged() {

@@ -47,11 +47,14 @@ impl<'a> Version<'a> {
 
     /// `None` if LLVM's output is not valid.
     pub(super) fn after_llvm(module: &'a Module) -> Result<Option<Self>> {
-        let (input, dir) = (module.build()?, reference_dir(module, "llvm"));
+        let input = module.build()?;
+        let dir = reference_dir(module, "llvm");
         let ir = dir.join("module.ll");
-        let (release, source) = (module.llvm.release_of("opt")?, cache::version_of(&input)?);
+        let release = module.llvm.release_of("opt")?;
+        let source = cache::version_of(&input)?;
         cache::ensure(&ir, &format!("{release}\n{SMALLEST:?}\n{source}\n"), |output| {
-            let (sh, opt) = (Shell::new()?, module.llvm.tool("opt")?);
+            let sh = Shell::new()?;
+            let opt = module.llvm.tool("opt")?;
             process::run(cmd!(sh, "{opt} {SMALLEST...} -S {input} -o {output}"))?;
             Ok(())
         })?;
@@ -78,7 +81,9 @@ impl<'a> Version<'a> {
 
     /// Weak symbols are left out: they are copies of inline functions, which no user counts on.
     pub(super) fn exports(&self) -> Result<Symbols> {
-        let (sh, nm, object) = (Shell::new()?, self.module.llvm.tool("llvm-nm")?, self.object()?);
+        let sh = Shell::new()?;
+        let nm = self.module.llvm.tool("llvm-nm")?;
+        let object = self.object()?;
         let names =
             process::run(cmd!(sh, "{nm} --defined-only --extern-only --no-weak -j {object}"))?;
         Ok(names.lines().map(str::to_owned).collect())
@@ -125,7 +130,8 @@ impl<'a> Version<'a> {
     }
 
     fn executed_instructions(&self) -> Result<u64> {
-        let (path, object) = (self.dir.join("instructions"), self.object()?);
+        let path = self.dir.join("instructions");
+        let object = self.object()?;
         let sources = workload::hash_sources(self.module)?;
         cache::ensure(&path, &format!("{}\n{sources}\n", cache::version_of(&object)?), |path| {
             Ok(fs::write(path, workload::executed_instructions(self.module, &object)?.to_string())?)
@@ -136,7 +142,8 @@ impl<'a> Version<'a> {
     /// The file that `tool` makes of `input`, kept under `name`.
     fn derive(&self, name: &str, tool: &Path, flags: &[&str], input: &Path) -> Result<PathBuf> {
         let path = self.dir.join(name);
-        let (release, source) = (cache::version_of(tool)?, cache::version_of(input)?);
+        let release = cache::version_of(tool)?;
+        let source = cache::version_of(input)?;
         cache::ensure(&path, &format!("{release}\n{flags:?}\n{source}\n"), |output| {
             let sh = Shell::new()?;
             process::run(cmd!(sh, "{tool} {flags...} {input} -o {output}"))?;

@@ -75,7 +75,7 @@ pub(super) fn source_files(sh: &Shell, library: &Library) -> Result<Vec<PathBuf>
             continue;
         }
         for file in sh.read_dir(source)? {
-            if file.extension().is_some_and(|it| it == library.language.extension()) {
+            if file.extension().is_some_and(|extension| extension == library.language.extension()) {
                 files.push(file.strip_prefix(&root)?.to_owned());
             }
         }

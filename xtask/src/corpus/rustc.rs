@@ -25,7 +25,8 @@ pub(super) fn recipe(module: &Module) -> Result<String> {
 pub(super) fn compile(module: &Module, output: &Path) -> Result<()> {
     let scratch = project::scratch_dir()?;
     let build_dir = scratch.path();
-    let (flags, emitted) = (flags(module.variant), build_dir.join("module.ll"));
+    let flags = flags(module.variant);
+    let emitted = build_dir.join("module.ll");
     let sh = Shell::new()?;
     sh.change_dir(package_dir(module));
     sh.set_var("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));

@@ -75,7 +75,8 @@ pub(super) fn jobs(options: &Options) -> Result<Vec<Job>> {
 }
 
 fn round_trips(pareir: &Pareir, module: &Module) -> Result<String> {
-    let (text, scratch) = (module.build()?, project::scratch_dir()?);
+    let text = module.build()?;
+    let scratch = project::scratch_dir()?;
     let [input, output] = ["input.bc", "output.bc"].map(|name| scratch.path().join(name));
     module.llvm.assemble(&text, &input)?;
     all_directions(pareir, module.llvm, &text, &input, scratch.path())?;
@@ -128,7 +129,9 @@ impl std::fmt::Display for Refused {
 }
 
 fn same_object(pareir: &Pareir, module: &Module) -> Result<String> {
-    let (sh, text, scratch) = (Shell::new()?, module.build()?, project::scratch_dir()?);
+    let sh = Shell::new()?;
+    let text = module.build()?;
+    let scratch = project::scratch_dir()?;
     let clang = module.llvm.tool("clang")?;
     let [input, output] = ["input.bc", "output.bc"].map(|name| scratch.path().join(name));
     // Passes leave the lists of uses in an order that only the file's records can bring back.
@@ -152,8 +155,9 @@ fn same_object(pareir: &Pareir, module: &Module) -> Result<String> {
 
 /// One of two objects is rewritten, and loses its summary.
 fn still_links(pareir: &Pareir, lto: &str) -> Result<String> {
-    let (sh, scratch, clang) =
-        (Shell::new()?, project::scratch_dir()?, Llvm::CURRENT.tool("clang")?);
+    let sh = Shell::new()?;
+    let scratch = project::scratch_dir()?;
+    let clang = Llvm::CURRENT.tool("clang")?;
     let linker = Llvm::CURRENT.tool("ld.lld")?;
     sh.change_dir(scratch.path());
     sh.write_file("square.c", "int square(int x) { return x * x; }")?;
@@ -172,7 +176,10 @@ fn still_links(pareir: &Pareir, lto: &str) -> Result<String> {
 fn check_directory(pareir: &Pareir, dir: &Path) -> Result<String> {
     let files = super::external::files_to_judge(dir)?;
     let outcomes: Vec<_> = files.par_iter().map(|file| check_file(pareir, file)).collect();
-    let (mut valid, mut same, mut wrong, mut listing) = (0, 0, 0, String::new());
+    let mut valid = 0;
+    let mut same = 0;
+    let mut wrong = 0;
+    let mut listing = String::new();
     for (file, outcome) in files.iter().zip(outcomes) {
         valid += usize::from(!matches!(outcome, Ok(false)));
         same += usize::from(matches!(outcome, Ok(true)));
@@ -195,7 +202,8 @@ fn check_directory(pareir: &Pareir, dir: &Path) -> Result<String> {
 
 /// False if LLVM does not accept the file, or cannot read its own bitcode back.
 fn check_file(pareir: &Pareir, file: &Path) -> Result<bool> {
-    let (llvm, scratch) = (Llvm::CURRENT, project::scratch_dir()?);
+    let llvm = Llvm::CURRENT;
+    let scratch = project::scratch_dir()?;
     let [input, text] = ["input.bc", "input.ll"].map(|name| scratch.path().join(name));
     let Ok(printed) = llvm.assemble(file, &input).and_then(|()| llvm.print_upgraded(&input)) else {
         return Ok(false);

@@ -99,7 +99,8 @@ pub(super) fn jobs(_: &Options) -> Result<Vec<Job>> {
     let job = |recipe: &'static Recipe| {
         let name = format!("{} {}", recipe.heading, recipe.block + 1);
         Job::new(name, move |pareir| {
-            let (sh, scratch) = (Shell::new()?, project::scratch_dir()?);
+            let sh = Shell::new()?;
+            let scratch = project::scratch_dir()?;
             prepare(&sh, pareir, recipe, scratch.path())?;
             let outcome = check(&sh, recipe);
             if recipe.heading == BAZEL.heading {
@@ -125,7 +126,8 @@ pub(super) fn copy_zlib(dir: &Path) -> Result<()> {
 
 /// Leaves `sh` in a copy of the project, with each tool under its plain name.
 fn prepare(sh: &Shell, pareir: &Pareir, recipe: &Recipe, scratch: &Path) -> Result<()> {
-    let (dir, tools) = (scratch.join("project"), scratch.join("project/tools"));
+    let dir = scratch.join("project");
+    let tools = scratch.join("project/tools");
     project::copy_files(&project::build_tools_dir().join(recipe.project.dir), &dir)?;
     if recipe.project.dir == ZLIB.dir {
         copy_zlib(&dir)?;
@@ -161,7 +163,8 @@ fn check(sh: &Shell, recipe: &Recipe) -> Result<String> {
     run_script(sh, &commands)?;
     compare::same_lines(expected.lines(), run(recipe.program)?.lines())?;
     let size = |program| Llvm::CURRENT.text_and_data(&sh.current_dir().join(program));
-    let (before, after) = (size("plain")?, size(recipe.program)?);
+    let before = size("plain")?;
+    let after = size(recipe.program)?;
     let note = format!("{after} bytes, and {before} without pareir");
     ensure!(if recipe.is_whole_program { after < before } else { after != before }, note);
 
@@ -177,9 +180,9 @@ fn check(sh: &Shell, recipe: &Recipe) -> Result<String> {
 
 fn documented_commands(recipe: &Recipe) -> Result<String> {
     let manual = fs::read_to_string(project::root().join("docs/build-tools.md"))?;
-    let section = manual.split("\n## ").find_map(|it| it.strip_prefix(recipe.heading));
-    let block =
-        section.and_then(|it| it.split("```sh\n").nth(recipe.block + 1)?.split("```").next());
+    let section = manual.split("\n## ").find_map(|section| section.strip_prefix(recipe.heading));
+    let block = section
+        .and_then(|section| section.split("```sh\n").nth(recipe.block + 1)?.split("```").next());
     block.map(str::to_owned).context("the manual lacks this recipe")
 }
 

@@ -74,13 +74,13 @@ impl Trial {
 }
 
 fn is_draft(path: &Path) -> bool {
-    path.extension().is_some_and(|it| it == "pareir-draft")
+    path.extension().is_some_and(|extension| extension == "pareir-draft")
 }
 
 fn killed(trial: &Trial) -> Result<String> {
     let is_writing = |child: &Child| {
         let files = fs::read_dir(format!("/proc/{}/fd", child.id())).into_iter().flatten();
-        files.flatten().any(|it| fs::read_link(it.path()).is_ok_and(|it| is_draft(&it)))
+        files.flatten().any(|file| fs::read_link(file.path()).is_ok_and(|target| is_draft(&target)))
     };
     // A writer can be quicker than the one who watches it.
     for _ in 0..20 {
@@ -88,15 +88,18 @@ fn killed(trial: &Trial) -> Result<String> {
         let children = names.iter().map(|name| trial.command(name).spawn());
         let mut children = children.collect::<Result<Vec<_>, _>>()?;
         let mut victims = children.split_off(PROCESSES / 2);
-        while victims.iter_mut().any(|it| it.try_wait().is_ok_and(|status| status.is_none())) {
-            victims.iter_mut().filter(|it| is_writing(it)).try_for_each(Child::kill)?;
+        while victims
+            .iter_mut()
+            .any(|victim| victim.try_wait().is_ok_and(|status| status.is_none()))
+        {
+            victims.iter_mut().filter(|victim| is_writing(victim)).try_for_each(Child::kill)?;
         }
         for (name, child) in names.iter().zip(children) {
             trial.finish(name, child)?;
         }
         ensure!(trial.run("after")? == 0, "the survivors left no whole pack");
         let files = project::files_under(&trial.path("cache"))?;
-        match files.iter().filter(|it| is_draft(it)).count() {
+        match files.iter().filter(|file| is_draft(file)).count() {
             0 => fs::remove_dir_all(trial.path("cache"))?,
             drafts => return Ok(format!("{drafts} of {PROCESSES} killed while writing")),
         }
@@ -106,7 +109,8 @@ fn killed(trial: &Trial) -> Result<String> {
 
 fn damaged(trial: &Trial) -> Result<String> {
     let total = trial.run("first")?;
-    let (pack, mut random) = (trial.pack()?, fastrand::Rng::with_seed(1));
+    let pack = trial.pack()?;
+    let mut random = fastrand::Rng::with_seed(1);
     let whole = fs::read(&pack)?;
     fs::write(&pack, &whole[..whole.len() / 2])?;
     let lost = trial.run("truncated")?;
@@ -135,7 +139,8 @@ fn full(trial: &Trial) -> Result<String> {
 
 fn read_only(trial: &Trial) -> Result<String> {
     trial.run("first")?;
-    let (pack, folder) = (trial.pack()?, trial.path("cache"));
+    let pack = trial.pack()?;
+    let folder = trial.path("cache");
     let whole = fs::read(&pack)?;
     let half = &whole[..whole.len() / 2];
     fs::write(&pack, half)?;

@@ -37,14 +37,15 @@ const TIME_LIMIT_SECONDS: u32 = 60;
 pub(super) fn jobs(_: &Options) -> Result<Vec<Job>> {
     let mut jobs = Vec::new();
     for case in project::files_under(&project::cases_dir())? {
-        if case.extension().is_none_or(|it| it != "ll") {
+        if case.extension().is_none_or(|extension| extension != "ll") {
             continue;
         }
         let name = case.strip_prefix(project::cases_dir())?;
         let (_, pipelines) = (FOLDERS.iter().find(|(folder, _)| name.starts_with(folder)))
             .with_context(|| format!("{} needs a row for {}", file!(), name.display()))?;
         for pipeline in *pipelines {
-            let (name, case) = (format!("{} {pipeline}", name.display()), case.clone());
+            let name = format!("{} {pipeline}", name.display());
+            let case = case.clone();
             jobs.push(Job::new(name, move |pareir| check(pareir, &case, pipeline)));
         }
     }
@@ -52,7 +53,8 @@ pub(super) fn jobs(_: &Options) -> Result<Vec<Job>> {
 }
 
 fn check(pareir: &Pareir, case: &Path, pipeline: &str) -> Result<String> {
-    let (sh, scratch) = (Shell::new()?, project::scratch_dir()?);
+    let sh = Shell::new()?;
+    let scratch = project::scratch_dir()?;
     let [output, optimized] = ["output.ll", "O2.bc"].map(|name| scratch.path().join(name));
     if pipeline != EXTRACT {
         pareir.opt(case, &output, &["-p", pipeline])?;
@@ -83,7 +85,7 @@ fn extract(sh: &Shell, pareir: &Pareir, case: &Path, output: &Path) -> Result<Op
     let text = fs::read_to_string(case)?;
     let regions = text.lines().filter_map(|line| line.strip_prefix("; extract: "));
     let command = pareir.command(sh).arg(EXTRACT).arg(case).arg("-o").arg(output);
-    let run = process::capture(command.args(regions.flat_map(|it| ["--region", it])))?;
+    let run = process::capture(command.args(regions.flat_map(|region| ["--region", region])))?;
     let message = String::from_utf8_lossy(&run.stderr).trim().to_owned();
     match run.status.code() {
         Some(0) => Ok(None),

@@ -15,7 +15,8 @@ pub(super) fn jobs(_: &Options) -> Result<Vec<Job>> {
 }
 
 fn check(pareir: &Pareir, target: Target) -> Result<String> {
-    let (sh, scratch) = (Shell::new()?, project::scratch_dir()?);
+    let sh = Shell::new()?;
+    let scratch = project::scratch_dir()?;
     build_tools::copy_zlib(scratch.path())?;
     sh.change_dir(scratch.path());
     let clang =

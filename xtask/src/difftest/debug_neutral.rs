@@ -30,8 +30,10 @@ pub(super) fn jobs(options: &Options) -> Result<Vec<Job>> {
 }
 
 fn check(pareir: &Pareir, module: &Module, pipeline: &[&str]) -> Result<String> {
-    let (input, scratch) = (module.build()?, project::scratch_dir()?);
-    let [stripped_input, output] = ["stripped.ll", "output.ll"].map(|it| scratch.path().join(it));
+    let input = module.build()?;
+    let scratch = project::scratch_dir()?;
+    let [stripped_input, output] =
+        ["stripped.ll", "output.ll"].map(|name| scratch.path().join(name));
     let untouched = module.llvm.print_stripped(&input)?;
     fs::write(&stripped_input, &untouched)?;
     let code_from = |input: &Path| {

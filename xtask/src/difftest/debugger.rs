@@ -25,7 +25,9 @@ const TIME_LIMIT_SECONDS: u32 = 60;
 
 pub(super) fn jobs(_: &Options) -> Result<Vec<Job>> {
     let job = |pipeline: (&'static str, usize), dialect: (&'static str, Llvm, &'static str)| {
-        Job::new(format!("{} {}", dialect.0, pipeline.0), move |it| check(it, pipeline, dialect))
+        Job::new(format!("{} {}", dialect.0, pipeline.0), move |pareir| {
+            check(pareir, pipeline, dialect)
+        })
     };
     let jobs_of = |&pipeline| DIALECTS.iter().map(move |&dialect| job(pipeline, dialect));
     Ok(PIPELINES.iter().flat_map(jobs_of).collect())
@@ -38,8 +40,10 @@ fn check(
 ) -> Result<String> {
     let gdb =
         which::which("gdb").context("gdb is missing; install it with `apt-get install gdb`")?;
-    let (clang, opt) = (llvm.tool("clang")?, llvm.tool("opt")?);
-    let (sh, scratch) = (Shell::new()?, project::scratch_dir()?);
+    let clang = llvm.tool("clang")?;
+    let opt = llvm.tool("opt")?;
+    let sh = Shell::new()?;
+    let scratch = project::scratch_dir()?;
     let source = project::root().join("test-data/debugger/variables.c");
     let [frontend, input, output, program] =
         ["frontend.bc", "input.ll", "output.ll", "program"].map(|name| scratch.path().join(name));

@@ -53,7 +53,7 @@ fn rust_versions(dir: &Path) -> Result<[PathBuf; 2]> {
 fn check(pareir: &Pareir, versions: &[PathBuf; 2]) -> Result<String> {
     let scratch = project::scratch_dir()?;
     let [input, output, cold, stats, cache] =
-        ["in.ll", "out.ll", "cold.ll", "stats.json", "cache"].map(|it| scratch.path().join(it));
+        ["in.ll", "out.ll", "cold.ll", "stats.json", "cache"].map(|name| scratch.path().join(name));
     let mut worker = Worker::start(pareir)?;
     let mut total = Value::Null;
     for pipeline in [FUNCTION_PASSES, "default<Oz>"] {
@@ -88,7 +88,8 @@ fn memory_stays_bounded(pareir: &Pareir) -> Result<String> {
     const EDITS: u64 = 1000;
     let scratch = project::scratch_dir()?;
     let [input, output] = ["in.ll", "out.ll"].map(|name| scratch.path().join(name));
-    let (mut worker, mut early) = (Worker::start(pareir)?, 0);
+    let mut worker = Worker::start(pareir)?;
+    let mut early = 0;
     for edit in 1..=EDITS {
         let text = format!("{edit:08}").repeat(4000);
         let mut module = format!("@text{edit} = constant [{} x i8] c\"{text}\"\n", text.len());

@@ -27,7 +27,7 @@ pub(super) fn files_to_judge(dir: &Path) -> Result<Vec<PathBuf>> {
         judge.release_of("opt")?;
     }
     let mut files = project::files_under(dir)?;
-    files.retain(|file| file.extension().is_some_and(|it| it == "ll"));
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "ll"));
     Ok(files)
 }
 
@@ -38,7 +38,10 @@ fn check_directory(pareir: &Pareir, dir: &Path) -> Result<String> {
         .map(|file| (Llvm::CURRENT.print_upgraded(file).is_ok(), check_file(pareir, file)))
         .collect();
 
-    let (mut valid, mut same, mut wrong, mut listing) = (0, 0, 0, String::new());
+    let mut valid = 0;
+    let mut same = 0;
+    let mut wrong = 0;
+    let mut listing = String::new();
     for (file, (is_valid, outcome)) in files.iter().zip(outcomes) {
         valid += usize::from(is_valid);
         let file = file.strip_prefix(dir)?.display();
@@ -70,7 +73,8 @@ enum Outcome {
 
 /// Fails on a crash and on a silent change.
 fn check_file(pareir: &Pareir, input: &Path) -> Result<Outcome> {
-    let (sh, scratch) = (Shell::new()?, project::scratch_dir()?);
+    let sh = Shell::new()?;
+    let scratch = project::scratch_dir()?;
     let output = scratch.path().join("output.ll");
     let run = process::capture(pareir.opt_command(&sh, input, &output))?;
     let errors = String::from_utf8_lossy(&run.stderr);

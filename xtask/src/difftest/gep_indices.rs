@@ -24,7 +24,8 @@ pub(super) fn jobs(options: &Options) -> Result<Vec<Job>> {
 }
 
 fn check(pareir: &Pareir, module: &Module) -> Result<String> {
-    let (input, scratch) = (module.build()?, project::scratch_dir()?);
+    let input = module.build()?;
+    let scratch = project::scratch_dir()?;
     let output = scratch.path().join("output.ll");
     pareir.opt(&input, &output, &["-p", PIPELINE])?;
     let before = ir_text::variable_gep_indices(&fs::read_to_string(&input)?);

@@ -31,11 +31,15 @@ type Idioms = BTreeMap<String, usize>;
 
 pub(super) fn jobs(options: &Options) -> Result<Vec<Job>> {
     let canonical = |module: Module| {
-        Job::new(format!("{} canonical", module.name()), move |it| check_canonical(it, &module))
+        Job::new(format!("{} canonical", module.name()), move |pareir| {
+            check_canonical(pareir, &module)
+        })
     };
     let mut jobs: Vec<_> = MODULES.select(options)?.into_iter().map(canonical).collect();
     let modules = MODULES.select(options)?;
-    jobs.push(Job::new("after sroa alone".to_owned(), move |it| check_unrotated(it, &modules)));
+    jobs.push(Job::new("after sroa alone".to_owned(), move |pareir| {
+        check_unrotated(pareir, &modules)
+    }));
     Ok(jobs)
 }
 
@@ -49,7 +53,9 @@ fn check_canonical(pareir: &Pareir, module: &Module) -> Result<String> {
 }
 
 fn check_unrotated(pareir: &Pareir, modules: &[Module]) -> Result<String> {
-    let (mut formed, mut wanted, mut all_missed) = (0, 0, Idioms::new());
+    let mut formed = 0;
+    let mut wanted = 0;
+    let mut all_missed = Idioms::new();
     for module in modules {
         let (_, theirs) = reference(module)?;
         let ours = formed_by_pareir(pareir, &module.build()?, "sroa,loop-idiom")?;
@@ -80,10 +86,12 @@ fn formed_by_pareir(pareir: &Pareir, input: &Path, pipeline: &str) -> Result<Idi
 fn reference(module: &Module) -> Result<(PathBuf, Idioms)> {
     let input = module.build()?;
     let folder = project::reference_dir().join(format!("{}.idioms", module.name()));
-    let (release, version) = (Llvm::CURRENT.release_of("opt")?, cache::version_of(&input)?);
+    let release = Llvm::CURRENT.release_of("opt")?;
+    let version = cache::version_of(&input)?;
     let files_in = |folder: &Path| ["canonical.ll", "remarks.yaml"].map(|name| folder.join(name));
     cache::ensure(&folder, &format!("{release}\n{version}\n{PREFIX}\n"), |folder| {
-        let (sh, opt) = (Shell::new()?, Llvm::CURRENT.tool("opt")?);
+        let sh = Shell::new()?;
+        let opt = Llvm::CURRENT.tool("opt")?;
         let [canonical, remarks] = files_in(folder);
         fs::create_dir(folder)?;
         process::run(cmd!(sh, "{opt} -passes={PREFIX} -S {input} -o {canonical}"))?;

@@ -49,7 +49,8 @@ pub(super) fn jobs(_: &Options) -> Result<Vec<Job>> {
 }
 
 fn check(pareir: &Pareir, call: &str) -> Result<String> {
-    let (scratch, clang) = (project::scratch_dir()?, Llvm::CURRENT.tool("clang")?);
+    let scratch = project::scratch_dir()?;
+    let clang = Llvm::CURRENT.tool("clang")?;
     let dir = scratch.path().join("project");
     let (direct, expected) = outcome(&dir, &format!("{} {call}", clang.display()))?;
     let launched = format!("PAREIR_PASSES= {} cc {}", pareir.binary.display(), clang.display());

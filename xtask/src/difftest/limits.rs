@@ -31,7 +31,8 @@ fn capped(
     output: &Path,
     arguments: &[&str],
 ) -> Result<(Output, f64)> {
-    let (sh, errors) = (Shell::new()?, input.with_extension("errors"));
+    let sh = Shell::new()?;
+    let errors = input.with_extension("errors");
     let mut command = Command::new(process::tool("prlimit", "util-linux")?);
     command.args([
         format!("--data={MEMORY_BYTES}"),

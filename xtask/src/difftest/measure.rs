@@ -20,9 +20,11 @@ pub(super) fn jobs(options: &Options) -> Result<Vec<Job>> {
 }
 
 fn check(pareir: &Pareir, module: &Module) -> Result<String> {
-    let (sh, input, scratch) = (Shell::new()?, module.build()?, project::scratch_dir()?);
+    let sh = Shell::new()?;
+    let input = module.build()?;
+    let scratch = project::scratch_dir()?;
     let [plain, measured, object] =
-        ["plain.ll", "measured.ll", "o"].map(|it| scratch.path().join(it));
+        ["plain.ll", "measured.ll", "o"].map(|name| scratch.path().join(name));
     pareir.opt(&input, &plain, &["-Oz"])?;
     let run =
         process::capture(pareir.opt_command(&sh, &input, &measured).args(["-Oz", "--measure"]))?;
@@ -30,11 +32,14 @@ fn check(pareir: &Pareir, module: &Module) -> Result<String> {
     Llvm::CURRENT.verify(&measured)?;
 
     let bytes = |ir: &Path| -> Result<u64> {
-        let (llc, flags) = (Llvm::CURRENT.tool("llc")?, module.target.llc_flags());
+        let llc = Llvm::CURRENT.tool("llc")?;
+        let flags = module.target.llc_flags();
         process::run(cmd!(sh, "{llc} {flags...} {ir} -o {object}"))?;
         Llvm::CURRENT.text_and_data(&object)
     };
-    let (input, plain, measured) = (bytes(&input)?, bytes(&plain)?, bytes(&measured)?);
+    let input = bytes(&input)?;
+    let plain = bytes(&plain)?;
+    let measured = bytes(&measured)?;
     let truth = format!("measured {measured} bytes; the input has {input}, plain -Oz {plain}");
     let claim = String::from_utf8_lossy(&run.stderr);
     ensure!(claim.trim() == truth, "pareir said: {claim}llvm-size says: {truth}");

@@ -60,7 +60,8 @@ fn picture(pareir: &Pareir) -> Result<String> {
 }
 
 fn browse(pareir: &Pareir, module: &Path, action: &str) -> Result<String> {
-    let (sh, scratch) = (Shell::new()?, project::scratch_dir()?);
+    let sh = Shell::new()?;
+    let scratch = project::scratch_dir()?;
     let page = scratch.path().join("size.html");
     // The page is titled with the path that it was given.
     sh.change_dir(module.with_file_name(""));

@@ -27,7 +27,8 @@ pub(super) fn jobs(options: &Options) -> Result<Vec<Job>> {
 }
 
 fn check(pareir: &Pareir, module: &Module) -> Result<String> {
-    let (input, scratch) = (module.build()?, project::scratch_dir()?);
+    let input = module.build()?;
+    let scratch = project::scratch_dir()?;
     let output = scratch.path().join("output.ll");
     pareir.opt(&input, &output, &[])?;
     let mut versions = Vec::new();

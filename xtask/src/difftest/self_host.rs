@@ -21,7 +21,8 @@ pub(super) fn jobs(options: &Options) -> Result<Vec<Job>> {
 }
 
 fn check(pareir: &Pareir) -> Result<String> {
-    let (build, scratch) = (Build::as_one_module()?, project::scratch_dir()?);
+    let build = Build::as_one_module()?;
+    let scratch = project::scratch_dir()?;
     let small = scratch.path().join("small.bc");
     pareir.opt(&build.module, &small, &["-Oz"])?;
     Llvm::CURRENT.verify(&small)?;
@@ -33,9 +34,11 @@ fn check(pareir: &Pareir) -> Result<String> {
     }
     let mut runs = 0;
     for input in &inputs {
-        for (pipeline, format) in PIPELINES.iter().flat_map(|it| [(it, "ll"), (it, "bc")]) {
+        for (pipeline, format) in
+            PIPELINES.iter().flat_map(|pipeline| [(pipeline, "ll"), (pipeline, "bc")])
+        {
             let [before, after] =
-                ["before", "after"].map(|it| scratch.path().join(format!("{it}.{format}")));
+                ["before", "after"].map(|stem| scratch.path().join(format!("{stem}.{format}")));
             build.original.opt(input, &before, &["-p", pipeline])?;
             shrunk.opt(input, &after, &["-p", pipeline])?;
             compare::same_bytes(&before, &after)
@@ -57,7 +60,8 @@ struct Build {
 
 impl Build {
     fn as_one_module() -> Result<Build> {
-        let (sh, dir) = (Shell::new()?, project::target_dir().join("self-host"));
+        let sh = Shell::new()?;
+        let dir = project::target_dir().join("self-host");
         let module = dir.join("pareir.bc");
         sh.change_dir(project::root());
         for (setting, value) in [("OPT_LEVEL", "z"), ("LTO", "fat"), ("CODEGEN_UNITS", "1")] {
@@ -69,15 +73,19 @@ impl Build {
              -- --emit=llvm-bc={module}"
         ))?;
         let mut libraries = project::files_under(&dir.join("release/build"))?;
-        libraries.retain(|file| file.extension().is_some_and(|it| it == "a"));
+        libraries.retain(|file| file.extension().is_some_and(|extension| extension == "a"));
         ensure!(!libraries.is_empty(), "the build made no static library");
         Ok(Build { original: Pareir { binary: dir.join("release/pareir") }, module, libraries })
     }
 
     fn link(&self, module: &Path) -> Result<PathBuf> {
-        let (sh, flags, libraries) = (Shell::new()?, Target::X86_64.llc_flags(), &self.libraries);
-        let (llc, clang) = (Llvm::CURRENT.tool("llc")?, Llvm::CURRENT.tool("clang")?);
-        let (object, program) = (module.with_extension("o"), module.with_extension(""));
+        let sh = Shell::new()?;
+        let flags = Target::X86_64.llc_flags();
+        let libraries = &self.libraries;
+        let llc = Llvm::CURRENT.tool("llc")?;
+        let clang = Llvm::CURRENT.tool("clang")?;
+        let object = module.with_extension("o");
+        let program = module.with_extension("");
         process::run(cmd!(sh, "{llc} -O2 {flags...} {module} -o {object}"))?;
         process::run(cmd!(
             sh,

@@ -32,8 +32,10 @@ pub(super) fn jobs(options: &Options) -> Result<Vec<Job>> {
 
 fn check_directory(pareir: &Pareir, dir: &Path, pipeline: &str) -> Result<String> {
     let files = super::external::files_to_judge(dir)?;
-    let outcomes: Vec<_> = files.par_iter().map(|it| check_file(pareir, it, pipeline)).collect();
-    let (mut changed, mut listing) = (0, String::new());
+    let outcomes: Vec<_> =
+        files.par_iter().map(|file| check_file(pareir, file, pipeline)).collect();
+    let mut changed = 0;
+    let mut listing = String::new();
     for (file, outcome) in files.iter().zip(outcomes) {
         match outcome {
             Ok(was_changed) => changed += usize::from(was_changed),

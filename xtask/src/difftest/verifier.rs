@@ -35,7 +35,7 @@ pub(super) fn jobs(options: &Options) -> Result<Vec<Job>> {
         jobs.push(Job::new(module.name(), move |pareir| check_mutations(pareir, &module)));
     }
     for file in project::files_under(&project::root().join("test-data/verifier"))? {
-        if file.extension().is_some_and(|it| it == "cases") {
+        if file.extension().is_some_and(|extension| extension == "cases") {
             let name = file.file_name().unwrap_or_default().display().to_string();
             jobs.push(Job::new(name, move |_| check_goldens(&file)));
         }
@@ -44,9 +44,13 @@ pub(super) fn jobs(options: &Options) -> Result<Vec<Job>> {
 }
 
 fn check_mutations(pareir: &Pareir, module: &Module) -> Result<String> {
-    let (samples, scratch) = (samples::of(module)?, project::scratch_dir()?);
+    let samples = samples::of(module)?;
+    let scratch = project::scratch_dir()?;
     let path = scratch.path().join("mutant.ll");
-    let (mut valid, mut unreadable, mut broken, mut unclaimed) = (0, 0, 0, 0);
+    let mut valid = 0;
+    let mut unreadable = 0;
+    let mut broken = 0;
+    let mut unclaimed = 0;
     let mut seed = 0;
     while valid + unreadable + broken < MUTATIONS_PER_MODULE {
         seed += 1;
@@ -80,7 +84,8 @@ fn check_mutations(pareir: &Pareir, module: &Module) -> Result<String> {
 
 /// A case is judged by the current LLVM, unless a `; judge:` line names another version or `none`.
 fn check_goldens(file: &Path) -> Result<String> {
-    let (text, scratch) = (fs::read_to_string(file)?, project::scratch_dir()?);
+    let text = fs::read_to_string(file)?;
+    let scratch = project::scratch_dir()?;
     let path = scratch.path().join("case.ll");
     let (prelude, cases) = text.split_once("; case:").context("there are no cases")?;
     let mut judged = 0;
@@ -111,7 +116,9 @@ enum Verdict {
 }
 
 fn judge(llvm: Llvm, module: &Path) -> Result<Verdict> {
-    let (sh, opt, flags) = (Shell::new()?, llvm.tool("opt")?, llvm::VERIFY);
+    let sh = Shell::new()?;
+    let opt = llvm.tool("opt")?;
+    let flags = llvm::VERIFY;
     let run = process::capture(cmd!(sh, "{opt} {flags...} -disable-output {module}"))?;
     let errors = String::from_utf8_lossy(&run.stderr);
     let complaint = errors.lines().next().unwrap_or_default().to_owned();

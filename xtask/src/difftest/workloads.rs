@@ -125,7 +125,8 @@ pub(super) fn jobs(options: &Options) -> Result<Vec<Job>> {
 }
 
 fn check(pareir: &Pareir, module: &Module, run: &Run) -> Result<String> {
-    let (input, scratch) = (module.build()?, project::scratch_dir()?);
+    let input = module.build()?;
+    let scratch = project::scratch_dir()?;
     let output = scratch.path().join("j1.ll");
     pareir.opt(&input, &output, &["-p", run.pipeline, "-j", "1"])?;
     for threads in ["2", "8"] {

@@ -47,14 +47,16 @@ const ATTEMPTS: u64 = 8;
 
 /// Makes the program for `seed` in `dir`, and returns it with what it prints.
 pub(super) fn program(judge: &Judge, seed: u64, dir: &Path) -> Result<(Subject, String)> {
-    let (csmith, clang) = (process::tool("csmith", "csmith")?, Llvm::CURRENT.tool("clang")?);
+    let csmith = process::tool("csmith", "csmith")?;
+    let clang = Llvm::CURRENT.tool("clang")?;
     let headers = Path::new("/usr/include/csmith");
     if !headers.exists() {
         bail!("csmith's headers are missing; install them with `apt-get install libcsmith-dev`");
     }
     let (variant, flags, aimed_at) = VARIANTS[seed as usize % VARIANTS.len()];
     let debug = (seed % 2 == 1).then_some("-g");
-    let (sh, input) = (Shell::new()?, dir.join("program.ll"));
+    let sh = Shell::new()?;
+    let input = dir.join("program.ll");
     sh.change_dir(dir);
     let mut last_error = None;
     for attempt in 0..ATTEMPTS {

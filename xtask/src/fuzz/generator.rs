@@ -84,7 +84,7 @@ impl Module {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::generate;
 
     #[test]
     fn the_seed_alone_decides_the_module() {

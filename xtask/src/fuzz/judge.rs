@@ -27,8 +27,10 @@ impl Judge {
         let runtime = project::reference_dir().join("fuzz-runtime.a");
         let recipe = Llvm::CURRENT.release_of("clang++")? + &fs::read_to_string(&source)?;
         cache::ensure(&runtime, &recipe, |archive| {
-            let (sh, object) = (Shell::new()?, archive.with_extension("o"));
-            let (clang, ar) = (Llvm::CURRENT.tool("clang++")?, Llvm::CURRENT.tool("llvm-ar")?);
+            let sh = Shell::new()?;
+            let object = archive.with_extension("o");
+            let clang = Llvm::CURRENT.tool("clang++")?;
+            let ar = Llvm::CURRENT.tool("llvm-ar")?;
             process::run(cmd!(sh, "{clang} -O2 -fPIC -c {source} -o {object}"))?;
             process::run(cmd!(sh, "{ar} rcs {archive} {object}")).map(drop)
         })?;
@@ -43,7 +45,9 @@ impl Judge {
     /// Fails unless the modules are valid and print `expected`, also after `opt -O2`, which acts
     /// on flags and attributes and so shows one that was wrongly kept.
     pub(super) fn compare(&self, modules: &[&Path], expected: &str) -> Result<()> {
-        let (sh, opt, program) = (Shell::new()?, Llvm::CURRENT.tool("opt")?, link(modules)?);
+        let sh = Shell::new()?;
+        let opt = Llvm::CURRENT.tool("opt")?;
+        let program = link(modules)?;
         let optimized = program.with_extension("O2.bc");
         // The flag makes broken debug information an error, and is for text only.
         let strict = (modules.len() == 1).then_some("-disable-upgrade-debug-info");
@@ -56,8 +60,11 @@ impl Judge {
     }
 
     pub(super) fn run(&self, program: &Path, seconds: u32) -> Result<String> {
-        let (sh, lli, runtime) = (Shell::new()?, Llvm::CURRENT.tool("lli")?, &self.runtime);
-        let (prlimit, limit) = (process::tool("prlimit", "util-linux")?, seconds.to_string());
+        let sh = Shell::new()?;
+        let lli = Llvm::CURRENT.tool("lli")?;
+        let runtime = &self.runtime;
+        let prlimit = process::tool("prlimit", "util-linux")?;
+        let limit = seconds.to_string();
         process::run(cmd!(
             sh,
             "{prlimit} --cpu={limit} --core=0 {lli} {LLI_FLAGS...} --extra-archive={runtime} {program}"
@@ -69,7 +76,8 @@ fn link(modules: &[&Path]) -> Result<PathBuf> {
     if let [only] = modules {
         return Ok(only.to_path_buf());
     }
-    let (sh, linker) = (Shell::new()?, Llvm::CURRENT.tool("llvm-link")?);
+    let sh = Shell::new()?;
+    let linker = Llvm::CURRENT.tool("llvm-link")?;
     let linked = modules[0].with_extension("linked.bc");
     process::run(cmd!(sh, "{linker} {modules...} -o {linked}"))?;
     Ok(linked)

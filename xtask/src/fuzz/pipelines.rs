@@ -67,7 +67,8 @@ impl Trial {
         if subject.lowered.is_some() {
             passes.push("lower-structured".to_owned());
         }
-        let (pipeline, output) = (passes.join(","), subject.input.with_extension(extension));
+        let pipeline = passes.join(",");
+        let output = subject.input.with_extension(extension);
         match optimize(pareir, &subject.input, &pipeline, &output) {
             Ok(fired) => Trial { pipeline, fired, output: Ok(output) },
             Err(error) => Trial { pipeline, fired: Vec::new(), output: Err(error) },
@@ -91,8 +92,9 @@ pub(super) fn optimize(
 /// The passes that counted something in the file that `--stats` wrote.
 pub(super) fn fired_passes(stats: &Path) -> Result<Vec<&'static str>> {
     let stats: serde_json::Value = serde_json::from_slice(&fs::read(stats)?)?;
-    let has_counted =
-        |pass: &&str| stats["passes"][pass].as_object().is_some_and(|it| !it.is_empty());
+    let has_counted = |pass: &&str| {
+        stats["passes"][pass].as_object().is_some_and(|counters| !counters.is_empty())
+    };
     Ok(PASSES.iter().map(|(pass, _)| *pass).filter(has_counted).collect())
 }
 

@@ -37,7 +37,8 @@ pub(super) fn keep(subject: &Subject, pipeline: &str) -> Result<PathBuf> {
 
 /// Returns a line for the report.
 pub(super) fn shrink(pareir: &Pareir, program: &Path, pipeline: &str) -> Result<String> {
-    let (sh, reducer) = (Shell::new()?, Llvm::CURRENT.tool("llvm-reduce")?);
+    let sh = Shell::new()?;
+    let reducer = Llvm::CURRENT.tool("llvm-reduce")?;
     let reduced = program.with_extension("reduced.ll");
     sh.remove_path(&reduced)?;
     let test =
@@ -62,7 +63,8 @@ fn write_golden(program: &Path, pipeline: &str, golden: &Path) -> Result<()> {
 /// The test for `llvm-reduce`. Reduction can make behaviour undefined, so a candidate counts only
 /// if it prints the same with and without `opt -O2`.
 pub(crate) fn still_fails(options: &StillFails) -> Result<ExitCode> {
-    let (pareir, judge) = (Pareir::build(&options.pareir)?, Judge::new()?);
+    let pareir = Pareir::build(&options.pareir)?;
+    let judge = Judge::new()?;
     let scratch = project::scratch_dir()?;
     let [input, output] = ["input.ll", "output.ll"].map(|name| scratch.path().join(name));
     fs::copy(&options.program, &input)?;

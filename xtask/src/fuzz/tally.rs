@@ -53,7 +53,7 @@ pub(super) fn report(csmith: &Tally, generated: &Tally) -> bool {
     let mut rare = Vec::new();
     for (pass, _) in PASSES {
         let [c, ours] =
-            [csmith, generated].map(|it| it.fired.get(pass).copied().unwrap_or_default());
+            [csmith, generated].map(|tally| tally.fired.get(pass).copied().unwrap_or_default());
         println!("| `{pass}` | {} | {} | {} | {} |", c[1], c[0], ours[1], ours[0]);
         if c[1] + ours[1] < programs / RAREST {
             rare.push(pass);

@@ -41,11 +41,13 @@ pub(super) fn build(
     };
     // With a section for each symbol, the linker can drop what nothing uses.
     let compiler = if module.llvm.is_clang_only() {
-        let (clang, flags) = (module.llvm.tool("clang")?, module.target.clang_flags()?);
+        let clang = module.llvm.tool("clang")?;
+        let flags = module.target.clang_flags()?;
         let sections = ["-ffunction-sections", "-fdata-sections"];
         cmd!(sh, "{clang} -c -O0 -Xclang -disable-llvm-passes {sections...} {flags...}")
     } else {
-        let (llc, flags) = (module.llvm.tool("llc")?, module.target.llc_flags());
+        let llc = module.llvm.tool("llc")?;
+        let flags = module.target.llc_flags();
         let sections = ["-function-sections", "-data-sections"];
         cmd!(sh, "{llc} -O0 {sections...} {flags...}")
     };
@@ -60,7 +62,8 @@ pub(super) fn link(
     arguments: &[OsString],
     dir: &Path,
 ) -> Result<PathBuf> {
-    let (sh, program) = (Shell::new()?, dir.join("program"));
+    let sh = Shell::new()?;
+    let program = dir.join("program");
     let driver = match &module.program.source {
         Source::Clang(library) => Some(compile_driver(module, library)?),
         Source::Rustc => None,
@@ -72,7 +75,8 @@ pub(super) fn link(
 }
 
 fn compile_driver(module: &Module, library: &Library) -> Result<PathBuf> {
-    let (compiler, root) = (library.language.compiler(), library.fetch()?);
+    let compiler = library.language.compiler();
+    let root = library.fetch()?;
     let flags = [&["-DNDEBUG", "-I."], library.flags, module.target.clang_flags()?].concat();
     let recipe = format!(
         "{}\n{flags:?}\n{}\n{}\n",
@@ -82,7 +86,8 @@ fn compile_driver(module: &Module, library: &Library) -> Result<PathBuf> {
     );
     let object = project::reference_dir().join(format!("{}.driver.o", module.stem()));
     cache::ensure(&object, &recipe, |object| {
-        let (sh, clang) = (Shell::new()?, module.llvm.tool(compiler)?);
+        let sh = Shell::new()?;
+        let clang = module.llvm.tool(compiler)?;
         let source = super::dir(module).join("driver").with_extension(library.language.extension());
         let support = super::support_dir();
         sh.change_dir(&root);

@@ -16,7 +16,8 @@ const TIME_LIMIT_SECONDS: u32 = 1800;
 /// too. Fails unless the workload prints what it does with the untouched module.
 pub(crate) fn executed_instructions(module: &Module, object: &Path) -> Result<u64> {
     let expected = super::baseline(module)?;
-    let (scratch, profiles) = (project::scratch_dir()?, project::scratch_dir()?);
+    let scratch = project::scratch_dir()?;
+    let profiles = project::scratch_dir()?;
     let program = executable::link(module, object, &[], scratch.path())?;
     let valgrind = [
         process::tool("valgrind", "valgrind")?.into(),

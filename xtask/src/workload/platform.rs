@@ -10,7 +10,8 @@ use crate::process;
 
 /// A command that takes objects and C files, and links them with the C library.
 pub(super) fn linker<'a>(sh: &'a Shell, module: &Module) -> Result<Cmd<'a>> {
-    let (clang, flags) = (module.llvm.tool("clang")?, module.target.clang_flags()?);
+    let clang = module.llvm.tool("clang")?;
+    let flags = module.target.clang_flags()?;
     Ok(match module.target {
         Target::X86_64 => sh.cmd(module.llvm.tool("clang++")?),
         Target::Wasm32 => cmd!(sh, "{clang} {flags...}"),

@@ -1,10 +1,10 @@
 //! Doing only the first rewrites.
 
 use fastrand::Rng;
-use pareir::Cache;
+use pareir::{Cache, Pipeline, Session};
 
 use crate::random_program::Program;
-use crate::*;
+use crate::{analyses, loaded, optimized, output, pipeline, text};
 
 const PASSES: &str =
     "sroa,loop-idiom,drop-unwind-tables,merge-constants,global-dce,merge-functions,outline,tidy";
@@ -21,12 +21,13 @@ fn random_module(seed: u64) -> String {
 
 #[test]
 fn each_limit_does_one_more_rewrite_and_leaves_a_valid_module() {
-    let (module, pipeline) = (random_module(0), pipeline(PASSES).verify_each(true));
+    let module = random_module(0);
+    let pipeline = pipeline(PASSES).verify_each(true);
     let mut session = loaded(&module);
     let input = output(&session);
     let all = bisect(&mut session, &pipeline, usize::MAX);
     for pass in PASSES.split(',') {
-        assert!(all.iter().any(|it| it.contains(&format!(" done: {pass} on @"))), "{pass}");
+        assert!(all.iter().any(|line| line.contains(&format!(" done: {pass} on @"))), "{pass}");
     }
 
     bisect(&mut session, &pipeline, 0);
@@ -35,7 +36,7 @@ fn each_limit_does_one_more_rewrite_and_leaves_a_valid_module() {
     for limit in 1..=all.len() {
         let lines = bisect(&mut session, &pipeline, limit);
         assert_eq!(lines[..limit], all[..limit]);
-        assert!(lines[limit..].iter().all(|it| it.contains(" skipped: ")));
+        assert!(lines[limit..].iter().all(|line| line.contains(" skipped: ")));
         let next = text(&session);
         assert!(next != last, "`{}` changed nothing", all[limit - 1]);
         loaded(&next);
@@ -46,7 +47,8 @@ fn each_limit_does_one_more_rewrite_and_leaves_a_valid_module() {
 
 #[test]
 fn the_order_depends_on_no_thread_edit_or_cache() {
-    let (module, pipeline) = (random_module(1), pipeline(PASSES));
+    let module = random_module(1);
+    let pipeline = pipeline(PASSES);
     let folder = tempfile::tempdir().unwrap();
     let mut warm = Session::with_threads(8).unwrap();
     warm.set_cache(Some(Cache::new(folder.path())));

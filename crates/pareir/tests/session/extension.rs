@@ -97,7 +97,7 @@ struct Symbols(Vec<String>);
 impl Analysis for Symbols {
     fn compute(function: &Function<'_>) -> Self {
         let operands = function.instructions().flat_map(|inst| inst.operands());
-        Self(operands.filter_map(|it| Some(it.symbol()?.into_owned())).collect())
+        Self(operands.filter_map(|operand| Some(operand.symbol()?.into_owned())).collect())
     }
 }
 
@@ -112,7 +112,7 @@ impl Analysis for Joined {
 #[test]
 fn an_analysis_that_saw_a_private_name_runs_again_when_it_changes() {
     let all = |session: &Session| {
-        Vec::from_iter(session.functions().map(|it| it.analysis::<Joined>().0.clone()))
+        Vec::from_iter(session.functions().map(|function| function.analysis::<Joined>().0.clone()))
     };
     let mut session = loaded(MODULE);
     session.function("f").unwrap().analysis::<Symbols>();

@@ -6,20 +6,23 @@ use std::path::Path;
 
 use pareir::ErrorKind;
 
-use crate::*;
+use crate::{loaded, text};
 
 #[test]
 fn regions_match_their_goldens() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../test-data");
-    let entries = ["extract", "cases/extract"].map(|it| fs::read_dir(root.join(it)).unwrap());
+    let entries =
+        ["extract", "cases/extract"].map(|folder| fs::read_dir(root.join(folder)).unwrap());
     let paths = entries.into_iter().flatten().map(|entry| entry.unwrap().path());
-    for path in paths.filter(|path| path.extension().is_some_and(|it| it == "ll")) {
+    for path in paths.filter(|path| path.extension().is_some_and(|extension| extension == "ll")) {
         let module = fs::read_to_string(&path).unwrap();
         let regions =
-            module.lines().filter_map(|it| it.strip_prefix("; extract: ")?.split_once(':'));
-        let regions =
-            Vec::from_iter(regions.map(|(it, blocks)| (it, Vec::from_iter(blocks.split(';')))));
-        let (mut accepted, mut actual) = (Vec::new(), String::new());
+            module.lines().filter_map(|line| line.strip_prefix("; extract: ")?.split_once(':'));
+        let regions = Vec::from_iter(
+            regions.map(|(function, blocks)| (function, Vec::from_iter(blocks.split(';')))),
+        );
+        let mut accepted = Vec::new();
+        let mut actual = String::new();
         for (function, blocks) in &regions {
             match loaded(&module).extract(&[(function, blocks)]) {
                 Ok(_) => accepted.push((*function, &blocks[..])),

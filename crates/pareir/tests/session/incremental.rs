@@ -2,7 +2,9 @@
 
 use expect_test::{Expect, expect};
 
-use crate::*;
+use pareir::{Pipeline, Session};
+
+use crate::{analyses, optimized, output, pipeline};
 
 /// Runs the pipeline and every analysis on `before` and then on `after`. Checks the queries that
 /// the second round ran, and that its results are a cold session's.
@@ -55,7 +57,8 @@ fn many_blocks(first_call: bool) -> String {
     let mut body = String::from(if first_call { "  %2 = call i32 @new()\n" } else { "" });
     let mut number = 2 + usize::from(first_call);
     for block in 0..50 {
-        let (result, next) = (number, number + 1);
+        let result = number;
+        let next = number + 1;
         module += &format!("declare i1 @callee{block}(i32, i32)\n");
         body += &format!("  %{result} = call i1 @callee{block}(i32 %0, i32 {block})\n");
         body += &format!("  br i1 %{result}, label %{next}, label %exit\n{next}:\n");

@@ -44,20 +44,24 @@ fn output(session: &Session) -> String {
 fn analyses(session: &Session) -> String {
     let mut answers = Vec::new();
     for function in session.functions() {
-        let (cfg, loops) = (function.cfg(), function.loops());
-        let (dominators, post_dominators) = (function.dominators(), function.post_dominators());
+        let cfg = function.cfg();
+        let loops = function.loops();
+        let dominators = function.dominators();
+        let post_dominators = function.post_dominators();
         for block in function.blocks() {
             let answer = (
                 Vec::from_iter(cfg.successors(block)),
                 dominators.immediate_dominator(block),
                 post_dominators.immediate_post_dominator(block),
-                loops.loop_of(block).map(|it| it.header()),
+                loops.loop_of(block).map(|found| found.header()),
                 block.summary(),
             );
             answers.push(format!("{function:?} {block}: {answer:?}"));
         }
         let classes = function.gep_classes();
-        answers.extend(classes.iter().map(|it| format!("{:?}", Vec::from_iter(it.instructions()))));
+        answers.extend(
+            classes.iter().map(|class| format!("{:?}", Vec::from_iter(class.instructions()))),
+        );
     }
     answers.join("\n")
 }

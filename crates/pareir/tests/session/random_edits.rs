@@ -4,10 +4,10 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use pareir::Cache;
+use pareir::{Cache, Pipeline, Session};
 
 use crate::random_program::Program;
-use crate::*;
+use crate::{analyses, pipeline, text};
 
 const THREADS: [usize; 3] = [1, 2, 8];
 const EDITS_PER_PROGRAM: usize = 50;
@@ -48,7 +48,9 @@ struct Lane {
 
 fn new_session(threads: usize, module: &str) -> Session {
     let mut session = Session::with_threads(threads).unwrap();
-    session.load("random.ll", module.as_bytes()).unwrap_or_else(|it| panic!("{it}\n{module}"));
+    session
+        .load("random.ll", module.as_bytes())
+        .unwrap_or_else(|error| panic!("{error}\n{module}"));
     session
 }
 
@@ -71,15 +73,19 @@ impl Lane {
         let mut cached = new_session(self.threads, module);
         cached.set_cache(Some(cache.clone()));
         let stats = [&mut cold, &mut self.session, &mut cached].map(|session| {
-            session.optimize(&self.pipeline).unwrap_or_else(|it| panic!("{at}: {it}\n{module}"));
+            session
+                .optimize(&self.pipeline)
+                .unwrap_or_else(|error| panic!("{at}: {error}\n{module}"));
             session.take_stats()
         });
-        for it in &stats {
-            assert_eq!(it.functions_total(), stats[0].functions_total(), "{at}");
-            assert!(it.functions_recomputed() <= it.functions_total(), "{at}");
+        for run in &stats {
+            assert_eq!(run.functions_total(), stats[0].functions_total(), "{at}");
+            assert!(run.functions_recomputed() <= run.functions_total(), "{at}");
         }
 
-        let (expected, remarks, is_thorough) = (text(&cold), cold.remarks(), rng.usize(..12) == 0);
+        let expected = text(&cold);
+        let remarks = cold.remarks();
+        let is_thorough = rng.usize(..12) == 0;
         for (way, session) in [("incremental", &self.session), ("cached", &cached)] {
             assert!(text(session) == expected, "{way} text, {at}");
             if is_thorough {
@@ -90,7 +96,8 @@ impl Lane {
         }
 
         for pass in MUST_FIRE {
-            let has_fired = remarks.iter().any(|it| it.pass() == pass && it.is_passed());
+            let has_fired =
+                remarks.iter().any(|remark| remark.pass() == pass && remark.is_passed());
             *tally.fired.entry(pass).or_default() += usize::from(has_fired);
         }
         tally.cache_hits += stats[2].cache_hits();
@@ -142,9 +149,10 @@ fn follow_program(seed: u64, threads: usize, edits: usize, tally: &mut Tally) {
 
 /// Each number of threads gets its share of the edits, on programs of its own.
 fn check(share: usize) {
-    let edits = std::env::var("PAREIR_RANDOM_EDITS").map_or(30, |it| it.parse().unwrap());
+    let edits = std::env::var("PAREIR_RANDOM_EDITS").map_or(30, |count| count.parse().unwrap());
     let edits = (share..edits).step_by(THREADS.len()).count();
-    let (mut tally, mut seeds) = (Tally::default(), (share as u64..).step_by(THREADS.len()));
+    let mut tally = Tally::default();
+    let mut seeds = (share as u64..).step_by(THREADS.len());
     while tally.edits < edits {
         let edits = EDITS_PER_PROGRAM.min(edits - tally.edits);
         follow_program(seeds.next().unwrap(), THREADS[share], edits, &mut tally);

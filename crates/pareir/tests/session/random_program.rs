@@ -48,7 +48,7 @@ fn pick(rng: &mut Rng, choices: &[&'static str]) -> &'static str {
 
 /// Takes so many bytes that a few copies are worth outlining.
 fn wide_stores(first: u64) -> String {
-    let store = |it: u64| format!("store volatile i64 {}, ptr %p\n", (1 << 40) + it);
+    let store = |offset: u64| format!("store volatile i64 {}, ptr %p\n", (1 << 40) + offset);
     [first, 2, 3, 4, 5, 6].map(store).concat()
 }
 
@@ -73,7 +73,8 @@ impl Function {
 
     fn text(&self, program: &Program) -> String {
         let Self { number, linkage, attributes, section, constant, blocks, .. } = self;
-        let (name, scope) = (self.name(), program.scope(*number));
+        let name = self.name();
+        let scope = program.scope(*number);
         if blocks.is_empty() {
             return format!("declare void {name}{SIGNATURE} {attributes}\n");
         }
@@ -91,7 +92,8 @@ impl Function {
                     text += if line.ends_with(':') { "\n" } else { &location };
                 }
             }
-            let (next, other) = (block + 1, rng.usize(..=blocks.len()));
+            let next = block + 1;
+            let other = rng.usize(..=blocks.len());
             text += &format!("br i1 %c, label %b{next}, label %b{other}\n");
         }
         let stores = if self.ends_in_stores { wide_stores(0) } else { String::new() };
@@ -130,7 +132,7 @@ impl Program {
             5 => function.suffix = function.suffix.wrapping_add(1),
             6 => function.blocks.clear(),
             7 => function.is_removed = true,
-            8 => match self.functions.iter_mut().find(|it| it.is_removed) {
+            8 => match self.functions.iter_mut().find(|function| function.is_removed) {
                 Some(absent) => *absent = Function::random(rng, absent.number),
                 None => self.functions[0].is_removed = true,
             },
@@ -142,8 +144,9 @@ impl Program {
 
     /// Changes or defines one function, and returns its text.
     pub(crate) fn edit_function(&mut self, rng: &mut Rng) -> String {
-        let present =
-            Vec::from_iter((0..self.functions.len()).filter(|&it| !self.functions[it].is_removed));
+        let present = Vec::from_iter(
+            (0..self.functions.len()).filter(|&index| !self.functions[index].is_removed),
+        );
         let edited = rng.choice(present).unwrap();
         let function = &mut self.functions[edited];
         match rng.usize(..10) {
@@ -169,8 +172,8 @@ impl Program {
     }
 
     fn swap_names(&mut self, first: usize, second: usize) {
-        let names =
-            [second, first].map(|it| (self.functions[it].number, self.functions[it].suffix));
+        let names = [second, first]
+            .map(|index| (self.functions[index].number, self.functions[index].suffix));
         for (index, name) in [first, second].into_iter().zip(names) {
             (self.functions[index].number, self.functions[index].suffix) = name;
         }
@@ -178,12 +181,16 @@ impl Program {
 
     /// Lines whose values and blocks have names that begin with `v`.
     fn statement(&self, rng: &mut Rng, v: &str) -> String {
-        let (flag, index) = (pick(rng, &["", "inbounds"]), pick(rng, &["%i", "%j", "2"]));
+        let flag = pick(rng, &["", "inbounds"]);
+        let index = pick(rng, &["%i", "%j", "2"]);
         let field = rng.usize(..2);
         let address = format!("%{v} = getelementptr {flag} %s, ptr %p, i64 {index}, i32 {field}");
-        let (callee, global) =
-            (rng.usize(..self.functions.len()), self.first_number + rng.usize(..GLOBALS));
-        let callee = self.functions.iter().find(|it| it.number == callee && !it.is_removed);
+        let callee = rng.usize(..self.functions.len());
+        let global = self.first_number + rng.usize(..GLOBALS);
+        let callee = self
+            .functions
+            .iter()
+            .find(|function| function.number == callee && !function.is_removed);
         let callee = callee.map_or("@external".into(), Function::name);
         match rng.usize(..12) {
             0..3 => format!("{address}\n call void {callee}(ptr %{v}, i64 0, i64 %i, i1 %c)"),
@@ -235,9 +242,10 @@ impl Program {
         for (number, (kind, value)) in (self.first_number..).zip(self.globals) {
             text += &format!("@.str.{number} = {kind} {value}\n");
         }
-        let functions = || self.functions.iter().filter(|it| !it.is_removed);
+        let functions = || self.functions.iter().filter(|function| !function.is_removed);
         for function in functions() {
-            let (scope, line) = (self.scope(function.number), self.first_line + function.number);
+            let scope = self.scope(function.number);
+            let line = self.first_line + function.number;
             text += &format!(
                 "!{scope} = distinct !DISubprogram(file: !{file}, type: !DISubroutineType(types: \
                  !{{}}), spFlags: DISPFlagDefinition, unit: !{unit})\n"

@@ -3,9 +3,9 @@
 use std::sync::{Arc, Mutex};
 
 use expect_test::expect;
-use pareir::{ErrorKind, Phase};
+use pareir::{ErrorKind, Phase, Pipeline, Session};
 
-use crate::*;
+use crate::{loaded, optimized, output, pipeline, text};
 
 fn redundant(name: &str, section: &str) -> String {
     format!(
@@ -74,7 +74,9 @@ fn pipelines() {
 fn skipped_functions_stay_as_they_are() {
     let names = ["isr_timer", "not_isr_timer", "boot", "0"];
     let sections = ["", r#"section ".text.hot""#, r#"section ".boot""#, ""];
-    let module = String::from_iter(names.iter().zip(sections).map(|it| redundant(it.0, it.1)));
+    let module = String::from_iter(
+        names.iter().zip(sections).map(|(name, section)| redundant(name, section)),
+    );
     let skipping = pipeline("common-gep").skip("isr_*").unwrap().skip_section(".boot");
     let mut session = optimized(&module, &skipping);
     assert_eq!(names.map(|name| geps(&session, name)), [2, 1, 2, 1]);
@@ -115,7 +117,7 @@ fn a_failed_request_changes_nothing() {
         NotFound: `@declared` is only declared
         NotFound: `@variable` is not a function
     "#]]
-    .assert_eq(&errors.map(|it| format!("{:?}: {it}\n", it.kind())).concat());
+    .assert_eq(&errors.map(|error| format!("{:?}: {error}\n", error.kind())).concat());
     assert_eq!(output(&session), before);
 }
 
@@ -150,17 +152,23 @@ fn one_thread_does_all_the_work_and_reports_it() {
     let reports = Arc::new(Mutex::new(Vec::new()));
     let mut session = Session::with_threads(1).unwrap();
     let sink = reports.clone();
-    session.on_progress(move |it| sink.lock().unwrap().push((it, std::thread::current().id())));
+    session.on_progress(move |progress| {
+        sink.lock().unwrap().push((progress, std::thread::current().id()))
+    });
     session.load("test.ll", module.as_bytes()).unwrap();
     session.optimize(&pipeline("common-gep")).unwrap();
     text(&session);
 
     let reports = reports.lock().unwrap();
-    let seen = Vec::from_iter(reports.iter().map(|(it, _)| (it.phase, it.done, it.total)));
+    let seen = Vec::from_iter(
+        reports.iter().map(|(progress, _)| (progress.phase, progress.done, progress.total)),
+    );
     let optimize = |done| (Phase::Optimize, done, 12_000);
-    let [read, start, write] = [Phase::Read, Phase::Optimize, Phase::Write].map(|it| (it, 0, 0));
+    let [read, start, write] =
+        [Phase::Read, Phase::Optimize, Phase::Write].map(|phase| (phase, 0, 0));
     assert_eq!(seen, [read, start, optimize(4096), optimize(8192), optimize(12_000), write]);
-    assert!(reports[2..5].iter().all(|report| report.1 == reports[2].1));
+    let (_, first_thread) = reports[2];
+    assert!(reports[2..5].iter().all(|&(_, thread)| thread == first_thread));
 }
 
 #[test]
@@ -168,7 +176,7 @@ fn names_in_remarks_stay_text() {
     let module = redundant(r#""it's: {a}""#, "") + &redundant(r#""\01\0A\22\5C""#, "");
     let remarks = optimized(&module, &pipeline("common-gep")).remarks();
     let yaml = String::from_iter(remarks.iter().map(ToString::to_string));
-    let mut names = Vec::from_iter(yaml.lines().filter_map(|it| it.strip_prefix("Function:")));
+    let mut names = Vec::from_iter(yaml.lines().filter_map(|line| line.strip_prefix("Function:")));
     names.dedup();
     assert_eq!(names, ["        'it''s: {a}'", r#"        "\u0001\u000A\u0022\u005C""#]);
 }

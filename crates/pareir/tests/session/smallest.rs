@@ -1,12 +1,14 @@
 //! What `-Oz` redoes after an edit.
 
-use crate::*;
+use pareir::Pipeline;
+
+use crate::{loaded, optimized, output};
 
 /// Pairs of functions that repeat a long run of stores, and pairs that are equal but for a callee.
 fn module(edited: u32) -> String {
     let mut text = String::from("target triple = \"x86_64-unknown-linux-gnu\"\n");
     for pair in 0..3 {
-        let store = |it| format!("store volatile i{} {it}, ptr %p\n", 16 << pair);
+        let store = |value| format!("store volatile i{} {value}, ptr %p\n", 16 << pair);
         let stores: String = (1000..1040).map(store).collect();
         let loads = format!("load volatile <{} x i32>, ptr %p\n", 2 << pair).repeat(40);
         let own = if pair == 0 { edited } else { pair };
@@ -27,7 +29,10 @@ fn an_edit_finds_candidates_in_one_function_and_rewrites_no_other() {
     let pipeline = Pipeline::smallest();
     let mut session = optimized(&module(5), &pipeline);
     for pass in ["outline", "merge-functions"] {
-        assert!(session.remarks().iter().any(|it| it.pass() == pass && it.is_passed()), "{pass}");
+        assert!(
+            session.remarks().iter().any(|remark| remark.pass() == pass && remark.is_passed()),
+            "{pass}"
+        );
     }
     // The functions that the passes made count in neither.
     let stats = session.take_stats();
@@ -47,7 +52,8 @@ fn an_edit_finds_candidates_in_one_function_and_rewrites_no_other() {
 #[test]
 fn skipped_functions_keep_their_code() {
     let pipeline = Pipeline::smallest().skip("{long,a}1").unwrap();
-    let (before, after) = (loaded(&module(5)), optimized(&module(5), &pipeline));
+    let before = loaded(&module(5));
+    let after = optimized(&module(5), &pipeline);
     for (name, stays) in [("long1", true), ("a1", true), ("long2", false), ("a2", false)] {
         assert_eq!(
             before.function_text(name).unwrap() == after.function_text(name).unwrap(),

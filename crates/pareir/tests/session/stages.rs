@@ -1,6 +1,8 @@
 //! Pipelines with module passes.
 
-use crate::*;
+use pareir::Pipeline;
+
+use crate::{analyses, optimized, output, pipeline};
 
 const MODULE: &str = r#"
 @a = private unnamed_addr constant i32 7
@@ -30,13 +32,16 @@ const PASSES: &str = "drop-unwind-tables,merge-constants,sroa,global-dce,verify"
 fn readers_see_the_result_of_the_last_stage() {
     let session = optimized(MODULE, &pipeline(PASSES));
     assert_eq!(
-        Vec::from_iter(session.functions().map(|it| it.name().to_string())),
+        Vec::from_iter(session.functions().map(|function| function.name().to_string())),
         ["first", "second"]
     );
     assert!(session.function_text("second").unwrap().contains("load i32, ptr @a"));
     assert!(session.function_text("unused").is_err());
     assert!(
-        session.remarks().iter().any(|it| (it.pass(), it.function()) == ("global-dce", "unused"))
+        session
+            .remarks()
+            .iter()
+            .any(|remark| (remark.pass(), remark.function()) == ("global-dce", "unused"))
     );
     let mut text = Vec::new();
     session.write_text(&mut text).unwrap();
@@ -46,7 +51,8 @@ fn readers_see_the_result_of_the_last_stage() {
 
 #[test]
 fn an_edit_reaches_one_function_in_every_stage() {
-    let (pipeline, edited) = (pipeline(PASSES), MODULE.replace("41", "42"));
+    let pipeline = pipeline(PASSES);
+    let edited = MODULE.replace("41", "42");
     let mut session = optimized(MODULE, &pipeline);
     assert_eq!(session.take_stats().functions_recomputed(), 3);
     session.optimize(&pipeline).unwrap();

@@ -2,7 +2,9 @@
 
 use expect_test::expect;
 
-use crate::*;
+use pareir::Session;
+
+use crate::{analyses, loaded, optimized, pipeline};
 
 const MODULE: &str = "
     @table = internal global [8 x i32] zeroinitializer
@@ -37,16 +39,16 @@ fn code() {
         for inst in block.instructions() {
             let operands = inst.operands().map(|operand| {
                 let kinds = [
-                    operand.instruction().map(|it| format!("result of {}", it.index())),
-                    operand.block().map(|it| format!("block {}", it.index())),
-                    operand.parameter().map(|it| format!("parameter {it}")),
-                    operand.integer().map(|it| format!("integer {it}")),
-                    operand.symbol().map(|it| format!("symbol {it}")),
+                    operand.instruction().map(|source| format!("result of {}", source.index())),
+                    operand.block().map(|block| format!("block {}", block.index())),
+                    operand.parameter().map(|index| format!("parameter {index}")),
+                    operand.integer().map(|value| format!("integer {value}")),
+                    operand.symbol().map(|name| format!("symbol {name}")),
                 ];
                 String::from_iter(kinds.into_iter().flatten())
             });
             let result =
-                inst.result().map_or(String::new(), |it| format!(" -> {}", it.type_text()));
+                inst.result().map_or(String::new(), |result| format!(" -> {}", result.type_text()));
             lines.push(format!(
                 "  {}({}){result}",
                 inst.opcode(),
@@ -79,7 +81,8 @@ fn control_flow() {
     let [entry, body, done] = function.cfg().reverse_postorder().collect::<Vec<_>>()[..] else {
         panic!("there are three blocks")
     };
-    let (dominators, post_dominators) = (function.dominators(), function.post_dominators());
+    let dominators = function.dominators();
+    let post_dominators = function.post_dominators();
     assert_eq!(entry, function.entry());
     assert_eq!(Vec::from_iter(dominators.children(body)), [done]);
     assert!(dominators.dominates(entry, done) && !dominators.dominates(done, entry));
@@ -108,7 +111,7 @@ fn views_follow_the_pipeline() {
 fn threads_can_share_a_session() {
     let session = loaded(MODULE);
     let answers = std::thread::scope(|scope| {
-        [(); 4].map(|()| scope.spawn(|| analyses(&session))).map(|it| it.join().unwrap())
+        [(); 4].map(|()| scope.spawn(|| analyses(&session))).map(|thread| thread.join().unwrap())
     });
     assert_eq!(answers, [(); 4].map(|()| analyses(&loaded(MODULE))));
     assert_eq!(session.take_stats().queries()["dominators"], 2);

@@ -27,11 +27,12 @@ const MOST_GROWTH: f64 = 35.0;
 
 pub(super) fn jobs(quick: bool) -> impl Iterator<Item = Job> {
     let shapes = SHAPES.iter().filter(move |shape| !quick || QUICK.contains(&shape.name));
-    shapes.map(move |shape| Job::new(shape.name.into(), move |it| check(it, shape, quick)))
+    shapes.map(move |shape| Job::new(shape.name.into(), move |pareir| check(pareir, shape, quick)))
 }
 
 fn check(pareir: &Pareir, shape: &Shape, quick: bool) -> Result<String> {
-    let (scratch, passes) = (project::scratch_dir()?, passes(pareir)?);
+    let scratch = project::scratch_dir()?;
+    let passes = passes(pareir)?;
     let huge = write(pareir, shape, shape.size, scratch.path())?;
     let tenth = write(pareir, shape, shape.size / 10, scratch.path())?;
     let all = passes.join(",");

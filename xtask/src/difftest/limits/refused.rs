@@ -39,19 +39,29 @@ const LIMITS: &[Limit] = &[
     text("type-depth", 256, deep_type, LEVELS),
     text("struct-depth", 256, deep_structs, LEVELS),
     text("constant-depth", 256, deep_constant, LEVELS),
-    text("metadata-depth", 256, |it| format!("!a = !{{{}}}", nest("!{", "", "}", it)), LEVELS),
+    text(
+        "metadata-depth",
+        256,
+        |depth| format!("!a = !{{{}}}", nest("!{", "", "}", depth)),
+        LEVELS,
+    ),
     text("alias-parts", 256, wide_alias, "limit of 256 parts"),
     text("digits", 20_000, long_integer, "limit of 20000 digits"),
-    text("width", 1 << 23, |it| format!("@g = external global i{it}"), "limit of 2^23 bits"),
-    text("symbol-number", LAST_NUMBER, |it| format!("@{it} = global i8 0"), NUMBER),
+    text("width", 1 << 23, |width| format!("@g = external global i{width}"), "limit of 2^23 bits"),
+    text("symbol-number", LAST_NUMBER, |number| format!("@{number} = global i8 0"), NUMBER),
     text(
         "value-number",
         LAST_NUMBER,
-        |it| format!("define void @f(i8 %{it}) {{ ret void }}"),
+        |number| format!("define void @f(i8 %{number}) {{ ret void }}"),
         NUMBER,
     ),
-    text("node-number", LAST_NUMBER, |it| format!("!{it} = !{{}}"), NUMBER),
-    text("group-number", LAST_NUMBER, |it| format!("attributes #{it} = {{ cold }}"), NUMBER),
+    text("node-number", LAST_NUMBER, |number| format!("!{number} = !{{}}"), NUMBER),
+    text(
+        "group-number",
+        LAST_NUMBER,
+        |number| format!("attributes #{number} = {{ cold }}"),
+        NUMBER,
+    ),
     text("splat-lanes", 1 << 16, splat, "limit of 2^16 lanes"),
     bitcode("type-depth.bc", 256, deep_type, LEVELS),
     bitcode("struct-depth.bc", 256, deep_structs, LEVELS),
@@ -76,12 +86,14 @@ impl Limit {
     }
 
     fn write(&self, dir: &Path, size: u64) -> Result<PathBuf> {
-        let (text, bitcode) = (dir.join("in.ll"), dir.join("in.bc"));
+        let text = dir.join("in.ll");
+        let bitcode = dir.join("in.bc");
         fs::write(&text, (self.text)(size))?;
         if !self.is_bitcode {
             return Ok(text);
         }
-        let (sh, opt) = (Shell::new()?, Llvm::CURRENT.tool("opt")?);
+        let sh = Shell::new()?;
+        let opt = Llvm::CURRENT.tool("opt")?;
         process::run(cmd!(sh, "{opt} -passes=instsimplify {text} -o {bitcode}"))?;
         Ok(bitcode)
     }
@@ -152,7 +164,9 @@ fn doubled_constant(times: u64) -> String {
     let ty = |level| nest("[2 x ", "ptr", "]", level);
     let mut text = format!("define {} @f() {{\n%c0 = freeze ptr @f\n", ty(times));
     for at in 0..times {
-        let (whole, half, next) = (ty(at + 1), ty(at), at + 1);
+        let whole = ty(at + 1);
+        let half = ty(at);
+        let next = at + 1;
         text += &format!("%h{at} = insertvalue {whole} poison, {half} %c{at}, 0\n");
         text += &format!("%c{next} = insertvalue {whole} %h{at}, {half} %c{at}, 1\n");
     }

@@ -157,7 +157,9 @@ struct Word {
 fn words(lines: &Lines) -> Vec<Word> {
     let mut words = Vec::new();
     for (at, line) in lines.iter().enumerate().filter(|(_, line)| !is_label(line)) {
-        let (mut start, mut is_quoted, mut previous) = (0, false, "");
+        let mut start = 0;
+        let mut is_quoted = false;
+        let mut previous = "";
         for (end, character) in line.char_indices().chain([(line.len(), ' ')]) {
             is_quoted ^= character == '"';
             if is_quoted || !" ,()[]<>{}".contains(character) {
@@ -165,7 +167,8 @@ fn words(lines: &Lines) -> Vec<Word> {
             }
             let text = &line[start..end];
             if !text.is_empty() && !line[end..].starts_with(" = ") {
-                let (span, before) = (start..end, std::mem::replace(&mut previous, text));
+                let span = start..end;
+                let before = std::mem::replace(&mut previous, text);
                 words.push(Word { line: at, span, text: text.into(), previous: before.into() });
             }
             start = end + 1;

@@ -23,8 +23,10 @@ pub(super) fn of(module: &Module) -> Result<Vec<String>> {
 }
 
 fn extract(module: &Module, whole: &Path, dir: &Path) -> Result<()> {
-    let (sh, scratch) = (Shell::new()?, project::scratch_dir()?);
-    let (extract, opt) = (module.llvm.tool("llvm-extract")?, module.llvm.tool("opt")?);
+    let sh = Shell::new()?;
+    let scratch = project::scratch_dir()?;
+    let extract = module.llvm.tool("llvm-extract")?;
+    let opt = module.llvm.tool("opt")?;
     let text = fs::read_to_string(whole)?;
     let choices: Vec<_> = choose(&text)?.iter().map(|name| format!("--func={name}")).collect();
     // The whole module is slow to read, so it is read once.
@@ -43,12 +45,14 @@ fn extract(module: &Module, whole: &Path, dir: &Path) -> Result<()> {
 /// Functions that branch. Half of them handle exceptions, if so many do.
 fn choose(module: &str) -> Result<Vec<&str>> {
     let mut functions = ir_text::functions(module);
-    functions.retain(|it| LINES.contains(&it.text.lines().count()) && it.text.contains(" br "));
+    functions.retain(|function| {
+        LINES.contains(&function.text.lines().count()) && function.text.contains(" br ")
+    });
     Rng::with_seed(0).shuffle(&mut functions);
     let (unwinding, plain): (Vec<_>, Vec<_>) =
-        functions.iter().partition(|it| it.text.contains(" landingpad "));
+        functions.iter().partition(|function| function.text.contains(" landingpad "));
     let chosen = unwinding.iter().take(COUNT / 2).chain(&plain).take(COUNT);
-    let names: Vec<_> = chosen.map(|it| it.name).collect();
+    let names: Vec<_> = chosen.map(|function| function.name).collect();
     ensure!(names.len() == COUNT, "only {} functions are of a suitable size", names.len());
     Ok(names)
 }

@@ -44,7 +44,8 @@ pub(super) fn add(module: &mut Module) {
         let linkage = dice.pick(&["internal", "internal", "private", "", "linkonce_odr", "weak"]);
         let address = dice.pick(&["", "unnamed_addr", "local_unnamed_addr"]);
         let attributes = if dice.one_in(8) { attributes(dice) } else { shared_attributes };
-        let (name, traits) = (format!("@.copy{number}"), function.traits());
+        let name = format!("@.copy{number}");
+        let traits = function.traits();
         let unwinding = if traits.may_throw { "" } else { "nounwind" };
         let header =
             format!("{linkage} i32 {name}({PARAMETERS}) {address} {attributes} {unwinding}");
@@ -111,7 +112,8 @@ fn add_stretch(function: &mut Function) {
         return (0..3 + function.dice.below(8)).for_each(|_| statements::any(function));
     }
     // Blocks that do the same or end alike are what `tidy` looks for.
-    let (ending, has_endings) = (function.dice.fork(), function.dice.one_in(3));
+    let ending = function.dice.fork();
+    let has_endings = function.dice.one_in(3);
     flow::graph(function, blocks, |function| {
         (0..function.dice.below(3)).for_each(|_| statements::any(function));
         if has_endings {

@@ -69,7 +69,7 @@ impl Function {
 
     /// Returns the last result.
     pub(super) fn emit(&mut self, template: &str) -> String {
-        for template in template.split(';').map(str::trim).filter(|it| !it.is_empty()) {
+        for template in template.split(';').map(str::trim).filter(|template| !template.is_empty()) {
             let instruction = self.expand(template);
             if WITHOUT_RESULT.iter().any(|start| instruction.starts_with(start)) {
                 self.text += &format!("  {instruction}\n");
@@ -104,7 +104,9 @@ impl Function {
 
     /// Makes a call that gives an `i32`, and catches what it throws.
     pub(super) fn invoke(&mut self, call: &str) -> String {
-        let (from, pad, join) = (self.block.clone(), self.name(), self.name());
+        let from = self.block.clone();
+        let pad = self.name();
+        let join = self.name();
         let result = self.emit(&format!("invoke {call} to label {join} unwind label {pad}"));
         self.begin(&pad);
         self.emit(&format!(

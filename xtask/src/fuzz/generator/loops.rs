@@ -166,13 +166,15 @@ impl Body {
         let flaw = dice.one_in(2).then(|| dice.pick(&flaws));
         let distance = dice.one_in(3).then(|| dice.pick(&[-16, -8, -4, -1, 0, 1, 2, 4, 8, 24]));
         let may_overlap = !are_apart || distance.is_some();
-        let (kind, mut size, mut statements) = (dice.below(8), 0, Vec::new());
+        let kind = dice.below(8);
+        let mut size = 0;
+        let mut statements = Vec::new();
         for _ in 0..dice.pick(&[1, 1, 1, 1, 2, 3]) {
             let kind = if flaw == Some(MixedTransfers) { dice.below(8) } else { kind };
             let (ty, bytes) = dice.pick(ELEMENTS);
             let offset = size + if flaw == Some(Gap) { dice.pick(&[0, 1, -1]) } else { 0 };
             let [to, from] =
-                ["TO", "FROM"].map(|it| format!("getelementptr i8, ptr {it}, i64 {offset}"));
+                ["TO", "FROM"].map(|base| format!("getelementptr i8, ptr {base}, i64 {offset}"));
             statements
                 .push(format!("{to}; {from}; {}", transfer(dice, kind, ty, bytes, may_overlap)));
             size += bytes;

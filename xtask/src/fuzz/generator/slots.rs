@@ -39,7 +39,7 @@ pub(super) fn add(module: &mut Module) {
     let slots: Vec<_> = (0..count).map(|_| allocate(&mut function)).collect();
     let scalars: Vec<_> = (0..2).map(|_| function.emit("alloca i32")).collect();
     slots.iter().for_each(|slot| start_life(&mut function, slot));
-    scalars.iter().for_each(|it| drop(function.emit(&format!("store i32 `x`, ptr {it}"))));
+    scalars.iter().for_each(|scalar| drop(function.emit(&format!("store i32 `x`, ptr {scalar}"))));
 
     let blocks = 1 + function.dice.below(6);
     flow::graph(&mut function, blocks, |function| {
@@ -95,13 +95,15 @@ fn use_slots(function: &mut Function, slot: &Slot, other: &Slot) {
             fill(function, &address, length);
         }
         20..24 => {
-            let (to, from) = (place(function, slot, length), place(function, other, length));
+            let to = place(function, slot, length);
+            let from = place(function, other, length);
             let may_overlap = slot.address == other.address;
             copy(function, if may_overlap { "memmove" } else { "memcpy" }, &to, &from, length);
         }
         24 | 25 => {
             let (ty, size) = function.dice.pick(AGGREGATES);
-            let (to, from) = (place(function, slot, size), place(function, other, size));
+            let to = place(function, slot, size);
+            let from = place(function, other, size);
             function
                 .emit(&format!("load {ty}, ptr {from}, align 1; store {ty} $, ptr {to}, align 1"));
         }
@@ -165,7 +167,9 @@ fn choose_between(function: &mut Function, [first, second]: &[String; 2]) -> Str
     if function.dice.one_in(2) {
         return function.emit(&format!("select i1 $, ptr {first}, ptr {second}"));
     }
-    let (from, detour, join) = (function.block.clone(), function.name(), function.name());
+    let from = function.block.clone();
+    let detour = function.name();
+    let join = function.name();
     function.emit(&format!("br i1 $, label {detour}, label {join}"));
     function.begin(&detour);
     function.emit(&format!("br label {join}"));
@@ -175,7 +179,8 @@ fn choose_between(function: &mut Function, [first, second]: &[String; 2]) -> Str
 
 /// The poison is overwritten in both slots, and must not have reached its neighbours.
 fn copy_with_poison(function: &mut Function, scalar: (&str, usize), from: &Slot, to: &Slot) {
-    let ((ty, size), length) = (scalar, from.size.min(to.size));
+    let (ty, size) = scalar;
+    let length = from.size.min(to.size);
     let offset = function.dice.below(length - size + 1);
     let addresses = [from, to].map(|slot| {
         function.emit(&format!("getelementptr i8, ptr {}, i64 {offset}", slot.address))

@@ -50,9 +50,10 @@ pub(super) fn add(module: &mut Module, is_structured: bool) {
     let ty = Type::any(&mut module.dice, depth);
     let mut function = Function::new(module.dice.fork());
     let roots = [(); 2].map(|()| {
-        let root = function.emit(&match is_structured {
-            true => format!("call elementtype({ty}) ptr @llvm.structured.alloca.p0()"),
-            false => format!("alloca {ty}"),
+        let root = function.emit(&if is_structured {
+            format!("call elementtype({ty}) ptr @llvm.structured.alloca.p0()")
+        } else {
+            format!("alloca {ty}")
         });
         function.emit(&format!("store {ty} zeroinitializer, ptr {root}"));
         root
@@ -79,19 +80,21 @@ fn descend<'t>(
     is_structured: bool,
 ) -> &'t Type {
     while !matches!(ty, Type::Integer(_)) && !function.dice.one_in(8) {
-        let (base, mut indices) = (ty, String::new());
+        let base = ty;
+        let mut indices = String::new();
         for _ in 0..1 + function.dice.below(3) {
             let Some((index, member)) = step(function, ty) else { break };
             indices += &format!(", {index}");
             ty = member;
         }
         for address in &mut *addresses {
-            *address = function.emit(&match is_structured {
-                true => format!(
-                    "call ptr (ptr, ...) @llvm.structured.gep.p0(ptr elementtype({base}) {address}{indices})"
-                ),
-                false => format!("getelementptr {base}, ptr {address}, i32 0{indices}"),
-            });
+            let step = if is_structured {
+                let callee = "ptr (ptr, ...) @llvm.structured.gep.p0";
+                format!("call {callee}(ptr elementtype({base}) {address}{indices})")
+            } else {
+                format!("getelementptr {base}, ptr {address}, i32 0{indices}")
+            };
+            *address = function.emit(&step);
         }
     }
     ty
@@ -105,9 +108,10 @@ fn step<'t>(function: &mut Function, ty: &'t Type) -> Option<(String, &'t Type)>
             Some((format!("i32 {index}"), &members[index]))
         }
         Type::Array(length, element) | Type::Vector(length, element) => {
-            let index = match function.dice.one_in(10) {
-                true => format!("i32 {}", function.emit(&format!("urem i32 `x`, {length}"))),
-                false => function.expand(&format!("`i8|i32|i64` `0..{length}`")),
+            let index = if function.dice.one_in(10) {
+                format!("i32 {}", function.emit(&format!("urem i32 `x`, {length}")))
+            } else {
+                function.expand(&format!("`i8|i32|i64` `0..{length}`"))
             };
             Some((index, element))
         }
