@@ -22,9 +22,9 @@ pub(crate) struct Names {
 
 pub(crate) type GroupNumbers = FxHashMap<AttrSet, u32>;
 
-/// Where two groups are equal, the first one is used.
-pub(crate) fn group_numbers(module: &Module) -> GroupNumbers {
-    module.attribute_groups.iter().rev().map(|&(number, set)| (set, number)).collect()
+/// The number of each group's set. Where two groups are equal, the first one is used.
+pub(crate) fn group_numbers(groups: &[(u32, AttrSet)]) -> GroupNumbers {
+    groups.iter().rev().map(|&(number, set)| (set, number)).collect()
 }
 
 impl Scope {
@@ -40,7 +40,8 @@ impl Scope {
             attribute_groups: module.attribute_groups.iter().copied().collect(),
             nodes: module.nodes.entries().iter().map(|&(id, _)| id).collect(),
         };
-        Self { names, shapes: Shapes::new(&module.nodes), group_numbers: group_numbers(module) }
+        let group_numbers = group_numbers(&module.attribute_groups);
+        Self { names, shapes: Shapes::new(&module.nodes), group_numbers }
     }
 
     pub fn symbol(&self, label: Label) -> Option<GlobalId> {

@@ -6,6 +6,7 @@ mod calls;
 mod constants;
 mod function_printer;
 mod globals;
+mod groups;
 mod instructions;
 mod metadata;
 mod printer;
@@ -18,6 +19,7 @@ use pareir_ir::{Context, Id, Module};
 use rayon::prelude::*;
 
 pub use self::function_printer::FunctionPrinter;
+use self::groups::groups_to_print;
 use self::printer::Printer;
 pub(crate) use self::types::type_text;
 use crate::BATCH_BYTES;
@@ -38,15 +40,16 @@ enum Batch {
 /// Writes `module` as text. Batches are printed in parallel, a round at a time, while the round
 /// before is written out.
 pub fn write(cx: &Context, module: &Module, out: &mut (dyn io::Write + Send)) -> io::Result<()> {
-    let groups = group_numbers(module);
+    let groups = groups_to_print(cx, module);
+    let numbers = group_numbers(&groups);
     let print = |(batch, text): (&Batch, &mut Vec<u8>)| {
         let _job = tracing::info_span!("job").entered();
         text.clear();
-        let mut printer = Printer::new(cx, module, &groups, std::mem::take(text));
+        let mut printer = Printer::new(cx, module, &numbers, std::mem::take(text));
         match batch {
             Batch::Header => printer.header(),
             Batch::Symbols(range) => range.clone().for_each(|index| printer.symbol_at(index)),
-            Batch::Trailer => printer.trailer(),
+            Batch::Trailer => printer.trailer(&groups),
             Batch::Nodes(range) => printer.numbered_nodes(range.clone()),
             Batch::Summary => printer.summary(),
         }

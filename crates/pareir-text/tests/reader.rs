@@ -205,3 +205,53 @@ fn a_replacement_is_read_against_its_module() {
     "#]]
     .assert_eq(&FunctionPrinter::new(&cx, &module, &scope, id, body).function());
 }
+
+const UNKNOWN_ATTRIBUTE_IN_TWO_GROUPS: &str = "
+    @g = global i8 0 #0 #3
+    define void @f() #0 #1 { call void @f() nounwind #0 call void @f() #0 #1 ret void }
+    attributes #0 = { novel }
+    attributes #1 = { cold }
+    attributes #3 = { other(1) }";
+
+#[test]
+fn an_unknown_attribute_is_always_written_in_a_group() {
+    let written = round_trip(UNKNOWN_ATTRIBUTE_IN_TWO_GROUPS).unwrap();
+    expect![[r#"
+
+        @g = global i8 0 #2
+
+        define void @f() #4 {
+          call void @f() #5
+          call void @f() #4
+          ret void
+        }
+
+        attributes #0 = { novel }
+        attributes #1 = { cold }
+        attributes #2 = { novel other(1) }
+        attributes #3 = { other(1) }
+        attributes #4 = { novel cold }
+        attributes #5 = { nounwind novel }
+    "#]]
+    .assert_eq(&written);
+    assert_eq!(round_trip(&written).unwrap(), written);
+}
+
+#[test]
+fn a_single_function_names_the_groups_of_its_unknown_attributes() {
+    let cx = Context::default();
+    let module = read(&cx, UNKNOWN_ATTRIBUTE_IN_TWO_GROUPS.as_bytes()).unwrap();
+    let scope = Scope::new(&cx, &module);
+    let id = scope.symbol(Label::Name(cx.name("f"))).unwrap();
+    let body = &module.globals[id].definition().unwrap().body;
+    let written = FunctionPrinter::new(&cx, &module, &scope, id, body).function();
+    expect![[r#"
+        define void @f() #0 cold {
+          call void @f() #0 nounwind
+          call void @f() #0 cold
+          ret void
+        }
+    "#]]
+    .assert_eq(&written);
+    read_function(&cx, &module, &scope, written.as_bytes()).unwrap();
+}

@@ -5,6 +5,7 @@ use pareir_ir::{
     DenormalModes, Dialect, MemoryAccess, MemoryEffects, MemoryKind,
 };
 
+use super::groups::has_unknown_keyword;
 use super::printer::Printer;
 
 impl Printer<'_> {
@@ -21,9 +22,28 @@ impl Printer<'_> {
         if set != AttrSet::EMPTY {
             match self.groups.get(&set) {
                 Some(&number) => self.numbered(" #", number),
+                None if has_unknown_keyword(self.cx, set) => self.as_several_groups(set),
                 None => self.attributes(set),
             }
         }
+    }
+
+    /// Prints a set that has no group and an unknown keyword, which can be read only from a group.
+    /// The text of a single function cannot add groups, so this names the module's groups that are
+    /// part of `set` and hold such keywords, and spells out the other attributes.
+    #[cold]
+    fn as_several_groups(&mut self, set: AttrSet) {
+        let cx = self.cx;
+        let module = self.module;
+        let mut remaining = Vec::from_iter(cx[set].iter());
+        for &(number, group) in &module.attribute_groups {
+            let is_part = cx[group].iter().all(|attribute| cx[set].contains(attribute));
+            if is_part && has_unknown_keyword(cx, group) {
+                self.numbered(" #", number);
+                remaining.retain(|attribute| !cx[group].contains(attribute));
+            }
+        }
+        remaining.into_iter().for_each(|attribute| self.attribute(attribute, false));
     }
 
     pub(super) fn attribute_group(&mut self, number: u32, set: AttrSet) {

@@ -49,10 +49,10 @@ impl Printer<'_> {
         lines.iter().for_each(|&line| self.line_with_string(line_start, Some(line)));
     }
 
-    pub(super) fn trailer(&mut self) {
+    pub(super) fn trailer(&mut self, groups: &[(u32, AttrSet)]) {
         let module = self.module;
         self.module_use_list_orders(module.globals.len());
-        let groups = module.attribute_groups.iter().filter(|&&(_, set)| set != AttrSet::EMPTY);
+        let groups = groups.iter().filter(|&&(_, set)| set != AttrSet::EMPTY);
         let groups: Vec<_> = groups.collect();
         self.paragraph(&groups, |printer, &&(number, set)| printer.attribute_group(number, set));
         self.paragraph(&module.named_metadata, |printer, (name, nodes)| {
