@@ -104,7 +104,8 @@ pub(crate) fn unpack_flags(op: Op, packed: u64) -> Decoded<Flags> {
     if packed >> known.len() != 0 {
         return Err(unknown("set of flags", packed));
     }
-    Ok((0..).zip(known).filter(|(bit, _)| packed >> bit & 1 == 1).map(|(_, &flag)| flag).collect())
+    let set = (0..).zip(known).filter(|(bit, _)| packed >> bit & 1 == 1);
+    Ok(set.map(|(_, &flag)| flag).collect())
 }
 
 /// The kinds of memory that a version of LLVM tells apart, from the lowest two bits. `None` is

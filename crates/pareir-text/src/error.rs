@@ -24,18 +24,24 @@ impl std::error::Error for ReadError {}
 
 /// An error at a byte offset. Boxed, because every parsing function returns one.
 #[derive(Debug)]
-pub(crate) struct Failure(Box<(u32, String)>);
+pub(crate) struct Failure(Box<FailureData>);
+
+#[derive(Debug)]
+struct FailureData {
+    offset: u32,
+    message: String,
+}
 
 pub(crate) type Parsed<T> = Result<T, Failure>;
 
 #[cold]
 pub(crate) fn fail<T>(offset: u32, message: impl Into<String>) -> Parsed<T> {
-    Err(Failure(Box::new((offset, message.into()))))
+    Err(Failure(Box::new(FailureData { offset, message: message.into() })))
 }
 
 impl Failure {
     pub(crate) fn locate(self, text: &[u8]) -> ReadError {
-        let (offset, message) = *self.0;
+        let FailureData { offset, message } = *self.0;
         // The end of the file is shown on its last line of text.
         let (before, after) = text.split_at((offset as usize).min(text.trim_ascii_end().len()));
         let start = memrchr(b'\n', before).map_or(0, |newline| newline + 1);

@@ -25,9 +25,9 @@ const TIME_LIMIT_SECONDS: u32 = 60;
 
 pub(super) fn jobs(_: &Options) -> Result<Vec<Job>> {
     let job = |pipeline: (&'static str, usize), dialect: (&'static str, Llvm, &'static str)| {
-        Job::new(format!("{} {}", dialect.0, pipeline.0), move |pareir| {
-            check(pareir, pipeline, dialect)
-        })
+        let (passes, _) = pipeline;
+        let (record, ..) = dialect;
+        Job::new(format!("{record} {passes}"), move |pareir| check(pareir, pipeline, dialect))
     };
     let jobs_of = |&pipeline| DIALECTS.iter().map(move |&dialect| job(pipeline, dialect));
     Ok(PIPELINES.iter().flat_map(jobs_of).collect())

@@ -21,8 +21,8 @@ impl BitWriter {
         self.count += width;
         if self.count >= 32 {
             self.bytes.extend_from_slice(&(self.pending as u32).to_le_bytes());
-            self.pending = self.pending >> 32;
-            self.count = self.count - 32;
+            self.pending >>= 32;
+            self.count -= 32;
         }
     }
 

@@ -110,8 +110,8 @@ fn attribute(tables: &Tables, record: &mut Record, dialect: &mut Dialect) -> Dec
             let count = record.number()?;
             let _width = record.number()?;
             let (ends, _) = record.take(count.saturating_mul(2))?.as_chunks();
-            let ends = ends.iter();
-            AttrValue::Ranges(ends.map(|ends| ends.map(unpack_signed).into()).collect())
+            let ranges = ends.iter().map(|pair| pair.map(unpack_signed).into());
+            AttrValue::Ranges(ranges.collect())
         }
         _ => return Err(unknown(&format!("form of `{}`,", kind.keyword()), form)),
     };
@@ -121,7 +121,8 @@ fn attribute(tables: &Tables, record: &mut Record, dialect: &mut Dialect) -> Dec
 fn zero_ended(cx: &Context, record: &mut Record) -> Decoded<Name> {
     let length = record.fields.iter().take_while(|&&byte| byte != 0).count();
     let text = Record { fields: record.take(length as u64)?, ..*record }.text();
-    record.number().map(|_| cx.name(text))
+    let _terminator = record.number()?;
+    Ok(cx.name(text))
 }
 
 fn numeric_value(tables: &Tables, kind: AttrKind, number: u64) -> Decoded<AttrValue> {

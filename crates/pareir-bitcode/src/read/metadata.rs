@@ -55,8 +55,8 @@ impl<'a> Visible<'a> {
     #[inline]
     pub(super) fn node(self, number: u64) -> Decoded<Metadata> {
         let metadata = self.plain(number)?;
-        require(matches!(metadata, Metadata::Node(_) | Metadata::Inline(_)), "expected a node")
-            .map(|()| metadata)
+        require(matches!(metadata, Metadata::Node(_) | Metadata::Inline(_)), "expected a node")?;
+        Ok(metadata)
     }
 
     /// Reads pairs of a kind and a node.
@@ -65,11 +65,8 @@ impl<'a> Visible<'a> {
         tables: &Tables,
         fields: &[u64],
     ) -> impl Iterator<Item = Decoded<(Name, Metadata)>> {
-        fields
-            .as_chunks()
-            .0
-            .iter()
-            .map(move |&[kind, node]| Ok((tables.metadata_kind(kind)?, self.node(node)?)))
+        let (pairs, _) = fields.as_chunks();
+        pairs.iter().map(move |&[kind, node]| Ok((tables.metadata_kind(kind)?, self.node(node)?)))
     }
 
     /// The metadata with this number, as an operand of a node whose block is not linked yet.
@@ -112,10 +109,10 @@ impl MetadataBlock {
                 }
                 code::ARGUMENT_LIST => self.entries.push(Item::List(record.fields.into())),
                 code::NAME => name = Some(cx.name(record.text())),
-                code::NAMED => self.named.push((
-                    name.take().ok_or("a list of nodes has no name")?,
-                    record.fields.to_vec(),
-                )),
+                code::NAMED => {
+                    let name = name.take().ok_or("a list of nodes has no name")?;
+                    self.named.push((name, record.fields.to_vec()));
+                }
                 code::SYMBOL_ATTACHMENTS => self.symbol_attachments.push(record.fields.to_vec()),
                 code::INDEX | code::INDEX_OFFSET => {}
                 _ => {

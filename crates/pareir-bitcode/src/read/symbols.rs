@@ -37,8 +37,14 @@ pub(super) fn read(
     strings: &[u8],
     module: &mut Module,
 ) -> Decoded<Vec<Link>> {
-    let (sections, collectors, comdats) = Default::default();
-    let mut reader = SymbolReader { tables, strings, sections, collectors, comdats, unnamed: 0 };
+    let mut reader = SymbolReader {
+        tables,
+        strings,
+        sections: Vec::new(),
+        collectors: Vec::new(),
+        comdats: Vec::new(),
+        unnamed: 0,
+    };
     let cx = tables.cx;
     let mut links = Vec::new();
     let mut labels = FxHashSet::default();
@@ -85,7 +91,8 @@ fn optional<T>(
 }
 
 fn listed(record: &mut Record, what: &str, names: &[Name]) -> Decoded<Option<Name>> {
-    record.or_zero().checked_sub(1).map(|index| entry(names, index, what).copied()).transpose()
+    let Some(index) = record.or_zero().checked_sub(1) else { return Ok(None) };
+    Ok(Some(*entry(names, index, what)?))
 }
 
 fn visibility(record: &mut Record) -> Decoded<Visibility> {
@@ -215,10 +222,10 @@ impl SymbolReader<'_> {
 impl Link {
     pub(super) fn resolve(self, cx: &Context, values: &[Known], module: &mut Module) -> Decoded {
         let constant = |index: usize| {
-            let number = self.constants[index].checked_sub(1);
-            number
-                .map(|number| entry(values, number, "constant").map(|known| known.constant))
-                .transpose()
+            let Some(number) = self.constants[index].checked_sub(1) else {
+                return Decoded::Ok(None);
+            };
+            Ok(Some(entry(values, number, "constant")?.constant))
         };
         let global = &mut module.globals[self.symbol];
         let mut resolve = || match &mut global.kind {

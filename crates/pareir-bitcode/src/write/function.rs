@@ -64,10 +64,8 @@ impl<'a> FunctionWriter<'a> {
         // The instructions are encoded first, because they show what metadata must come before
         // them.
         let mut code = BitWriter::default();
-        encoder.code(
-            &mut code.entries(BlockWriter::width_for(&forms.function), &forms.function),
-            &mut self.nodes,
-        )?;
+        let width = BlockWriter::width_for(&forms.function);
+        encoder.code(&mut code.entries(width, &forms.function), &mut self.nodes)?;
         out.block(block::FUNCTION, &forms.function, |out| {
             out.record(inst::BLOCK_COUNT, &[definition.body.block_count() as u64]);
             encoder.pool.write(out, numbers, &forms.constants)?;
@@ -99,10 +97,8 @@ pub(super) fn write_use_lists<'o>(
     if orders.peek().is_some() {
         out.block(block::USE_LISTS, &[], |out| {
             for (code, subject, order) in orders {
-                out.record(
-                    code,
-                    &Vec::from_iter(order.iter().map(|&index| index.into()).chain([subject])),
-                );
+                let indices = order.iter().map(|&index| index.into());
+                out.record(code, &Vec::from_iter(indices.chain([subject])));
             }
         });
     }
@@ -146,14 +142,16 @@ impl<'a> Encoder<'a> {
             self.next += u64::from(data.ty != Type::VOID);
             match data.location {
                 None => {}
-                Some(slot) if last_location.replace(slot) == Some(slot) => {
-                    out.record(inst::SAME_LOCATION, &[])
+                Some(slot) if last_location == Some(slot) => out.record(inst::SAME_LOCATION, &[]),
+                Some(slot) => {
+                    last_location = Some(slot);
+                    self.location(out, nodes, slot)?;
                 }
-                Some(slot) => self.location(out, nodes, slot)?,
             }
-            for record in std::mem::replace(&mut first_record, inst.index() + 1)..inst.index() {
+            for record in first_record..inst.index() {
                 self.debug_record(out, Inst::from_index(record));
             }
+            first_record = inst.index() + 1;
         }
         Ok(())
     }
@@ -207,21 +205,16 @@ impl<'a> Encoder<'a> {
         }
         out.block(block::ATTACHMENTS, &[], |out| {
             if !global.attachments.is_empty() {
-                out.record(
-                    lone::ATTACHMENT,
-                    &Vec::from_iter(numbers.attachments(global.attachments.iter().copied())),
-                );
+                let pairs = numbers.attachments(global.attachments.iter().copied());
+                out.record(lone::ATTACHMENT, &Vec::from_iter(pairs));
             }
             for (position, data) in marked {
                 fields.clear();
                 fields.push(position);
-                fields.extend(
-                    numbers.attachments(
-                        cx[data.attachments]
-                            .iter()
-                            .map(|attachment| (attachment.kind, metadata[attachment.slot])),
-                    ),
-                );
+                let resolved = cx[data.attachments]
+                    .iter()
+                    .map(|attachment| (attachment.kind, metadata[attachment.slot]));
+                fields.extend(numbers.attachments(resolved));
                 out.record(lone::ATTACHMENT, fields);
             }
         });
@@ -247,9 +240,10 @@ fn gather_constants(
                 }
             });
             symbol.unwrap_or_else(|| {
-                pooled.push((constant, bindings.in_module(cx, constant)));
-                let (_, last) = pooled[pooled.len() - 1];
-                pool.add(numbers, last);
+                let shared = bindings.in_module(cx, constant);
+                pooled.push((constant, shared));
+                pool.add(numbers, shared);
+                // The real number is known only once the pool is complete.
                 0
             })
         });
@@ -268,15 +262,13 @@ fn gather_constants(
             }
             _ => {}
         }
-        operands
-            .iter()
-            .filter_map(|operand| operand.as_const())
-            .for_each(|constant| add(&mut pool, constant));
+        for constant in operands.iter().filter_map(|operand| operand.as_const()) {
+            add(&mut pool, constant);
+        }
     }
-    orders
-        .iter()
-        .filter_map(|order| order.subject.as_const())
-        .for_each(|constant| add(&mut pool, constant));
+    for constant in orders.iter().filter_map(|order| order.subject.as_const()) {
+        add(&mut pool, constant);
+    }
     pool.number_from(numbers, numbers.constants.end + body.params().len() as u64);
     known.extend(pooled.into_iter().map(|(own, shared)| (own, pool.number(numbers, shared))));
     (pool, known)

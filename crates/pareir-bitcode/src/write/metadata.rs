@@ -14,8 +14,8 @@ use crate::codes::{block, metadata as code};
 const NODES_PER_JOB: usize = 2048;
 const UNSEEN: u32 = u32::MAX;
 
-/// Numbered in the order that LLVM reads fastest: strings, constants, distinct nodes, and then the
-/// other nodes, each after its operands.
+/// The module's metadata, numbered in the order that LLVM reads fastest: strings, constants,
+/// distinct nodes, and then the other nodes, each after its operands.
 #[derive(Default)]
 pub(super) struct MetadataTable {
     strings: Set<Name>,
@@ -41,17 +41,17 @@ impl MetadataTable {
             loop {
                 this.explore(cx, nodes, &mut pending);
                 let Some(&next) = this.distinct.get(explored) else { break };
-                pending.extend(
-                    references(cx, nodes.get(cx, next).expect("it is a node"))
-                        .map(|root| (root, false)),
-                );
+                let node = nodes.get(cx, next).expect("it is a node");
+                pending.extend(references(cx, node).map(|operand| (operand, false)));
                 explored += 1;
             }
         }
-        let all = [std::mem::take(&mut this.distinct), std::mem::take(&mut this.shared)];
-        (0..).zip(all.iter().flatten()).for_each(|(place, &node)| *this.place(nodes, node) = place);
-        [this.distinct, this.shared] = all;
-        this
+        let distinct = std::mem::take(&mut this.distinct);
+        let shared = std::mem::take(&mut this.shared);
+        for (place, &node) in (0..).zip(distinct.iter().chain(&shared)) {
+            *this.place(nodes, node) = place;
+        }
+        Self { distinct, shared, ..this }
     }
 
     /// Walks the pending metadata, and stops at distinct nodes. Each pending item says whether its
@@ -127,7 +127,8 @@ pub(super) fn write(out: &mut BlockWriter, numbers: &Numbers, forms: &Abbreviati
             let mut bits = BitWriter::default();
             let mut writer = NodeWriter::new(numbers);
             let mut out = bits.entries(BlockWriter::width_for(&forms.metadata), &forms.metadata);
-            nodes.iter().try_for_each(|&node| writer.write(&mut out, node)).map(|()| bits)
+            nodes.iter().try_for_each(|&node| writer.write(&mut out, node))?;
+            Ok(bits)
         })
         .collect();
     out.block(block::METADATA, &forms.metadata, |out| {
@@ -135,21 +136,19 @@ pub(super) fn write(out: &mut BlockWriter, numbers: &Numbers, forms: &Abbreviati
         for &constant in &table.constants {
             out.record(code::VALUE, &[numbers.ty(cx[constant].ty), numbers.value(constant)]);
         }
-        nodes.into_iter().try_for_each(|records| records.map(|records| out.append(&records)))?;
+        for records in nodes {
+            out.append(&records?);
+        }
         for (name, nodes) in &module.named_metadata {
             out.text(code::NAME, &[], &cx[*name]);
-            out.record(
-                code::NAMED,
-                &Vec::from_iter(nodes.iter().map(|&node| numbers.metadata(node))),
-            );
+            let fields = Vec::from_iter(nodes.iter().map(|&node| numbers.metadata(node)));
+            out.record(code::NAMED, &fields);
         }
         for (number, global) in (0..).zip(numbers.globals()) {
             if global.definition().is_none() && !global.attachments.is_empty() {
                 let pairs = numbers.attachments(global.attachments.iter().copied());
-                out.record(
-                    code::SYMBOL_ATTACHMENTS,
-                    &Vec::from_iter([number].into_iter().chain(pairs)),
-                );
+                let fields = Vec::from_iter([number].into_iter().chain(pairs));
+                out.record(code::SYMBOL_ATTACHMENTS, &fields);
             }
         }
         Ok(())

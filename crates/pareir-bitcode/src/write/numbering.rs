@@ -79,11 +79,8 @@ impl<'a> Numbers<'a> {
             constants.extend(global.constants());
             attributes.add_symbol(cx, global);
         }
-        this.metadata = MetadataTable::new(
-            cx,
-            &module.nodes,
-            [&own].into_iter().chain(&needs).flat_map(|batch| &batch.metadata),
-        );
+        let roots = [&own].into_iter().chain(&needs).flat_map(|batch| &batch.metadata);
+        this.metadata = MetadataTable::new(cx, &module.nodes, roots);
         constants.extend(&this.metadata.constants);
         let mut pool = Pool::default();
         for constant in constants {
@@ -122,17 +119,13 @@ impl<'a> Numbers<'a> {
                     let suffix = format!(".{}", self.missing_declarations.len());
                     label = Label::Name(cx.name([&cx[name], suffix.as_bytes()].concat()));
                 }
-                let kind = GlobalKind::Function(Function::declaration(
-                    facts.signature().expect("it is called"),
-                ));
-                self.missing_declarations.push(Global::new(
-                    label,
-                    facts.value_type,
-                    facts.pointer_type,
-                    kind,
-                ));
-                (module.globals.len() - module.erased.len() + self.missing_declarations.len() - 1)
-                    as u64
+                let signature = facts.signature().expect("it is called");
+                let kind = GlobalKind::Function(Function::declaration(signature));
+                let declaration = Global::new(label, facts.value_type, facts.pointer_type, kind);
+                let own_symbols = module.globals.len() - module.erased.len();
+                let number = own_symbols + self.missing_declarations.len();
+                self.missing_declarations.push(declaration);
+                number as u64
             })
         };
         for &facts in needs.iter().flat_map(|batch| &batch.unbound) {
@@ -143,12 +136,8 @@ impl<'a> Numbers<'a> {
                 let signature =
                     SignatureData::plain(cx, cx[call].signature.function_type(cx).clone());
                 let pointer = cx[module.target].pointer_to(cx, signature.ty, 0);
-                number_of(&FactsData::declaration(
-                    cx,
-                    cx.name(kind.intrinsic_name()),
-                    cx.intern(&signature),
-                    pointer,
-                ))
+                let name = cx.name(kind.intrinsic_name());
+                number_of(&FactsData::declaration(cx, name, cx.intern(&signature), pointer))
             });
         }
     }

@@ -47,7 +47,8 @@ fn check(pareir: &Pareir, shape: &Shape, quick: bool) -> Result<String> {
         // Each alone too, since one pass can undo the shape that would stall the next.
         runs.extend(passes.iter().map(|pass| (pass.as_str(), "bc", "bc")));
     }
-    let mut slowest = (0.0, String::new());
+    let mut most_seconds = 0.0;
+    let mut slowest = String::new();
     for (pipeline, from, to) in runs {
         let what = format!("{} on .{from}", if pipeline == all { "all passes" } else { pipeline });
         let time = |input: &Path| {
@@ -63,11 +64,12 @@ fn check(pareir: &Pareir, shape: &Shape, quick: bool) -> Result<String> {
                 "{what}: {seconds:.1} s of CPU, {growth:.0} times that for a tenth of the input"
             );
         }
-        if seconds > slowest.0 {
-            slowest = (seconds, what);
+        if seconds > most_seconds {
+            most_seconds = seconds;
+            slowest = what;
         }
     }
-    Ok(format!("at most {:.1} s of CPU, for {}", slowest.0, slowest.1))
+    Ok(format!("at most {most_seconds:.1} s of CPU, for {slowest}"))
 }
 
 /// From pareir's own list, so that a new pass is not left out.

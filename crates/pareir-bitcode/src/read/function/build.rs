@@ -1,6 +1,5 @@
 //! Turns decoded records into the body that the function's text would give: the same slots and
-//! names, in
-//! the same order.
+//! names, in the same order.
 
 use std::sync::Arc;
 
@@ -73,16 +72,11 @@ impl BodyReader<'_> {
 
 fn results(decoded: &DecodedBody) -> Vec<Inst> {
     let mut records = 0;
-    let with_result = decoded
-        .instructions
-        .iter()
-        .enumerate()
-        .filter(|(_, statement)| statement.data.ty != Type::VOID);
+    let positioned = decoded.instructions.iter().enumerate();
+    let with_result = positioned.filter(|(_, statement)| statement.data.ty != Type::VOID);
     let results = with_result.map(|(position, _)| {
-        records += decoded.debug_records[records..]
-            .iter()
-            .take_while(|&&(before, _)| before <= position)
-            .count();
+        let uncounted = decoded.debug_records[records..].iter();
+        records += uncounted.take_while(|&&(before, _)| before <= position).count();
         Inst::from_index(position + records)
     });
     results.collect()
@@ -91,8 +85,8 @@ fn results(decoded: &DecodedBody) -> Vec<Inst> {
 impl Builder<'_, '_> {
     fn code(&mut self) -> Decoded {
         let decoded = self.decoded;
-        for (number, &ty) in (self.outer.len() as u64..).zip(&decoded.types[..decoded.param_count])
-        {
+        let param_types = &decoded.types[..decoded.param_count];
+        for (number, &ty) in (self.outer.len() as u64..).zip(param_types) {
             let name = self.name(false, number);
             self.body.push_param(Param { ty, name });
         }
@@ -101,20 +95,21 @@ impl Builder<'_, '_> {
         let mut attachments = &decoded.attachments[..];
         let mut starts_block = true;
         for (position, statement) in decoded.instructions.iter().enumerate() {
-            if std::mem::replace(&mut starts_block, statement.data.op.is_terminator()) {
+            if starts_block {
                 let name = self.name(true, self.body.block_count() as u64);
                 self.body.push_block(name);
             }
+            starts_block = statement.data.op.is_terminator();
             while let Some((_, record)) = records.next_if(|&&(before, _)| before == position) {
                 self.statement(record, None, &[]).map_err(|fault| fault.at(record.offset))?;
             }
             let has_result = statement.data.ty != Type::VOID;
             let name = has_result.then(|| self.name(false, next_result)).flatten();
             next_result += u64::from(has_result);
-            let own;
-            (own, attachments) = attachments.split_at(
-                attachments.iter().take_while(|&&(owner, ..)| owner == position as u64).count(),
-            );
+            let own_count =
+                attachments.iter().take_while(|&&(owner, ..)| owner == position as u64).count();
+            let (own, later) = attachments.split_at(own_count);
+            attachments = later;
             self.statement(statement, name, own).map_err(|fault| fault.at(statement.offset))?;
         }
         require(attachments.is_empty(), "metadata is attached to no instruction")
@@ -171,12 +166,13 @@ impl Builder<'_, '_> {
         if let Operand::Metadata(number) = operand
             && let Item::List(numbers) = self.metadata.item(number)?
         {
-            return numbers
-                .iter()
-                .try_for_each(|&item| self.push_all(&[Operand::Metadata(item)]))
-                .map(|()| true);
+            for &item in numbers {
+                self.push_all(&[Operand::Metadata(item)])?;
+            }
+            return Ok(true);
         }
-        self.push_all(&[operand]).map(|()| false)
+        self.push_all(&[operand])?;
+        Ok(false)
     }
 
     #[inline]

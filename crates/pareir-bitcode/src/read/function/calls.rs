@@ -27,7 +27,10 @@ impl BodyReader<'_> {
         while let Some(&first) = record.fields.first() {
             let operand = match first {
                 BUNDLED_METADATA => Operand::Metadata(record.take(2)?[1]),
-                _ => Operand::Value(self.typed(record)?.0),
+                _ => {
+                    let (number, _) = self.typed(record)?;
+                    Operand::Value(number)
+                }
             };
             self.decoded.bundle_operands.push(operand);
             len += 1;
