@@ -87,7 +87,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-/// Those of one target are next to each other.
+/// The modules to measure. The modules of one target are next to each other.
 fn selected_modules(options: &Options) -> Result<Vec<Module>> {
     let mut modules = corpus::modules();
     modules.retain(|module| module.variant == Variant::Oz && !module.program.is_edited());

@@ -57,7 +57,7 @@ struct Subject {
     name: String,
     seed: u64,
     input: PathBuf,
-    /// The same program for LLVM, if it cannot read `input`.
+    /// An equivalent program for LLVM, if LLVM cannot read `input`.
     lowered: Option<PathBuf>,
     /// The passes that have something to do in it.
     aimed_at: &'static [&'static str],

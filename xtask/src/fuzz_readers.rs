@@ -26,7 +26,7 @@ const COVERAGE_FLAGS: &str = "-Cpasses=sancov-module \
     -Cllvm-args=-sanitizer-coverage-pc-table \
     -Cllvm-args=-sanitizer-coverage-trace-compares";
 
-/// For one input. Without a sanitizer, libFuzzer only samples the resident memory.
+/// The limits for one input. Without a sanitizer, libFuzzer only samples the resident memory.
 const LIMITS: [&str; 3] = ["-max_len=16384", "-timeout=10", "-rss_limit_mb=1024"];
 
 /// Stops a single huge allocation, which the sampling would miss if it is never touched.

@@ -19,7 +19,7 @@ fn without_predecessors(line: &str) -> &str {
 
 pub(crate) struct Function<'a> {
     pub(crate) name: &'a str,
-    /// From `define` to the closing brace.
+    /// The function's text, from `define` to the closing brace.
     pub(crate) text: &'a str,
     /// Where the first instruction starts in the module.
     pub(crate) entry_offset: usize,

@@ -21,7 +21,8 @@ pub(crate) const SMALLEST: &[&str] = &[
     "-disable-verify",
 ];
 
-/// Without the second flag, `opt` strips broken debug information and succeeds.
+/// The flags that make `opt` verify. Without `-disable-upgrade-debug-info`, it strips broken debug
+/// information and succeeds.
 pub(crate) const VERIFY: &[&str] = &["-passes=verify", "-disable-upgrade-debug-info"];
 
 /// A major version of LLVM.
@@ -177,7 +178,8 @@ impl Llvm {
     }
 
     fn print_with(self, flags: &[&str], module: &Path) -> Result<String> {
-        // By standard input, or the file's name would become its default `source_filename`.
+        // The module goes in by standard input, or the file's name would become its default
+        // `source_filename`.
         let input = File::open(module).with_context(|| format!("no {}", module.display()))?;
         let output = Command::new(self.tool("opt")?).args(flags).arg("-S").stdin(input).output()?;
         let version = self.0;

@@ -14,7 +14,7 @@ use crate::{compare, corpus, project};
 
 pub(super) const TITLE: &str = "rebuild";
 
-/// Each with the variant of SQLite that it runs on.
+/// The pipelines of the table, each with the variant of SQLite that it runs on.
 const ROWS: &[(Pipeline, &str)] = &[
     (super::SCALAR, "fe-g"),
     (Pipeline { format: Format::Bitcode, ..super::SCALAR }, "fe-g"),

@@ -10,7 +10,7 @@ use super::Pipeline;
 use crate::pareir::Pareir;
 use crate::{compare, process, project};
 
-/// In seconds.
+/// The times that a session takes, in seconds.
 pub(super) struct SessionTimes {
     /// To load the same module again and optimize it.
     pub(super) no_edit: f64,

@@ -20,7 +20,8 @@ const ELF_LINK: &[&str] =
 /// `wasm-ld` cannot fold identical code.
 const WASM_LINK: &[&str] = &["--gc-sections", "--no-entry", "--allow-undefined", "--strip-all"];
 
-/// With the features that clang uses by default: a stripped file does not list them.
+/// The flags of `wasm-opt`, with the features that clang uses by default: a stripped file does not
+/// list them.
 const WASM_OPT: &[&str] = &[
     "-Oz",
     "--enable-bulk-memory",

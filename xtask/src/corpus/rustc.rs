@@ -48,7 +48,7 @@ fn package_dir(module: &Module) -> PathBuf {
     project::workloads_dir().join(module.program.name)
 }
 
-/// For every crate. They come after the profile's flags, and so override them.
+/// The flags for every crate. They come after the profile's flags, and so override them.
 fn flags(variant: Variant) -> &'static [&'static str] {
     match variant {
         Variant::Fe => &["-Copt-level=2", NO_PASSES],

@@ -10,7 +10,7 @@ use crate::llvm::Llvm;
 use crate::pareir::Pareir;
 use crate::{ir_text, project};
 
-/// Of what LLVM leaves.
+/// The `alloca`s that pareir may leave, as a share of those that LLVM leaves.
 const ALLOWED_PERCENT: usize = 105;
 
 const MODULES: Modules = Modules {

@@ -13,10 +13,10 @@ use crate::llvm::Llvm;
 use crate::pareir::Pareir;
 use crate::{compare, process, project};
 
-/// Of the files that the current LLVM can assemble.
+/// The share that must pass, of the files that the current LLVM can assemble.
 const REQUIRED_PERCENT: usize = 98;
 
-/// As a share of LLVM's.
+/// The limit on the size of pareir's bitcode, as a multiple of the size of LLVM's.
 const MOST_BYTES: f64 = 1.15;
 
 const QUICK_ROUND_TRIPS: &[&str] = &[

@@ -29,7 +29,7 @@ const ZLIB: Project = Project {
 const JSON: Project = Project { dir: "rust", edit: ["src/main.rs", "first", "firstedited"] };
 
 struct Recipe {
-    /// Of the section that has the commands.
+    /// The heading of the manual's section that has the commands.
     heading: &'static str,
     /// Which of its `sh` blocks they are.
     block: usize,

@@ -8,7 +8,7 @@ use crate::llvm::Llvm;
 use crate::pareir::Pareir;
 use crate::{process, project};
 
-/// Each with the number of `alloca`s that it leaves.
+/// The pipelines to try, each with the number of `alloca`s that it leaves.
 const PIPELINES: &[(&str, usize)] = &[("mem2reg", 1), ("sroa", 0)];
 
 /// The ways in which a module says where its variables are, and the LLVM pass that gives each.

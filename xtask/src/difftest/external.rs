@@ -11,7 +11,7 @@ use crate::llvm::Llvm;
 use crate::pareir::Pareir;
 use crate::{compare, process, project};
 
-/// Of the files that the current LLVM accepts.
+/// The share that must pass, of the files that the current LLVM accepts.
 const REQUIRED_PERCENT: usize = 99;
 
 pub(super) fn jobs(options: &Options) -> Result<Vec<Job>> {
@@ -65,9 +65,9 @@ fn check_directory(pareir: &Pareir, dir: &Path) -> Result<String> {
 }
 
 enum Outcome {
-    /// As the same module, for each version of LLVM that accepts the input.
+    /// pareir wrote the file as the same module, for each version of LLVM that accepts the input.
     Written,
-    /// With this message.
+    /// pareir refused the file with this message.
     Refused(String),
 }
 

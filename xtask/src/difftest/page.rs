@@ -23,7 +23,7 @@ const CHROMIUM_FLAGS: &[&str] = &[
     "--window-size=1240,1080",
 ];
 
-/// Each as the IR spells it, and as the browser prints it if it is text.
+/// Names of functions, each as the IR spells it, and as the browser prints it if it is text.
 const NAMES: [(&str, &str); 3] = [
     ("<script>alert(1)</script>", "&lt;script&gt;alert(1)&lt;/script&gt;"),
     (r"\22><img src=x onerror=alert(1)>", "\"&gt;&lt;img src=x onerror=alert(1)&gt;"),

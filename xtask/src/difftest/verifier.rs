@@ -23,7 +23,8 @@ const MODULES: Modules = Modules {
 
 const MUTATIONS_PER_MODULE: usize = 200;
 
-/// Of the mutations, both the valid ones and those that only a verifier can reject.
+/// The least share of the mutations that must be valid, and also the least share that only a
+/// verifier can reject.
 const REQUIRED_PERCENT: usize = 15;
 
 /// What `opt` says when it enforces a rule that docs/verifier.md does not claim.

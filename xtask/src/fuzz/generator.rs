@@ -18,7 +18,7 @@ const PRELUDE: &str = include_str!("generator/prelude.ll");
 
 pub(super) struct Generated {
     pub(super) text: String,
-    /// The same program for LLVM, if it cannot read `text`.
+    /// An equivalent program for LLVM, if LLVM cannot read `text`.
     pub(super) lowered: Option<String>,
     pub(super) aimed_at: &'static [&'static str],
 }

@@ -9,7 +9,7 @@ use xshell::{Shell, cmd};
 use crate::llvm::Llvm;
 use crate::{cache, compare, process, project};
 
-/// Of processor time, so that a busy machine changes no verdict.
+/// The limit on a run, in processor time, so that a busy machine changes no verdict.
 const TIME_LIMIT_SECONDS: u32 = 20;
 
 /// LLVM 22's back end miscompiles right IR: it can sink a dead register copy into a landing pad,

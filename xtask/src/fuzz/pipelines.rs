@@ -36,7 +36,7 @@ pub(super) struct Trial {
 }
 
 impl Trial {
-    /// The first pass that fires, of those that the subject aims at.
+    /// A trial of one pass: the first that fires, of those that the subject aims at.
     pub(super) fn alone(pareir: &Pareir, subject: &Subject, rng: &mut Rng) -> Trial {
         let mut passes = subject.aimed_at.to_vec();
         rng.shuffle(&mut passes);

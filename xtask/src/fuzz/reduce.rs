@@ -16,7 +16,7 @@ use crate::{process, project};
 /// `llvm-reduce` writes each improvement at once, so stopping it loses nothing.
 const TIME_LIMIT_SECONDS: u32 = 300;
 
-/// For a candidate, which reduction may have given an endless loop.
+/// The time limit on running a candidate, which reduction may have given an endless loop.
 const RUN_LIMIT_SECONDS: u32 = 2;
 
 #[derive(clap::Args)]

@@ -39,7 +39,8 @@ fn copy(
     module: &Path,
     arguments: impl IntoIterator<Item = OsString>,
 ) -> Result<Vec<u8>> {
-    // By standard input, or the file's name would become its default `source_filename`.
+    // The module goes in by standard input, or the file's name would become its default
+    // `source_filename`.
     let input = File::open(module).with_context(|| format!("no {}", module.display()))?;
     let mut clang = Command::new(llvm.tool("clang")?);
     let output = clang.args(COPY).args(arguments).arg("-").stdin(input).output()?;

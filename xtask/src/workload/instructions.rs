@@ -33,7 +33,7 @@ pub(crate) fn executed_instructions(module: &Module, object: &Path) -> Result<u6
     // One profile for each time that the workload started the program.
     let mut total = 0;
     for profile in project::files_under(profiles.path())? {
-        // It repeats the program's arguments, which can be any bytes.
+        // The profile repeats the program's arguments, which can be any bytes.
         let profile = String::from_utf8_lossy(&fs::read(profile)?).into_owned();
         let (_, count) = profile.rsplit_once("\nsummary:").context("Valgrind wrote no total")?;
         total += count.trim().parse::<u64>()?;

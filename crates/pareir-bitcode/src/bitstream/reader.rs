@@ -186,7 +186,8 @@ impl<'a> Stream<'a> {
         let mut bits = Bits::new(bytes, 0);
         let mut numbers = Vec::new();
         bits.array(Scalar::Vbr(6), count, &mut numbers)?;
-        bits.check_end().map(|()| numbers)
+        bits.check_end()?;
+        Ok(numbers)
     }
 }
 

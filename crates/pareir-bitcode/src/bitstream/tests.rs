@@ -91,7 +91,8 @@ fn random_streams_read_as_written_and_cut_ones_fail() {
         let bytes = out.into_bytes();
         let read = |bytes| {
             let stream = Stream::new(bytes);
-            read_block(&stream, stream.top_block(0)?.0)
+            let (span, _) = stream.top_block(0)?;
+            read_block(&stream, span)
         };
         assert_eq!(read(&bytes).unwrap(), written, "seed {seed}");
         assert!(read(&bytes[..random.usize(..bytes.len())]).is_err(), "seed {seed}");

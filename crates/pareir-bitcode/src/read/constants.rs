@@ -228,7 +228,8 @@ impl Resolver<'_> {
         require(u32::from(part.depth) <= MAX_NESTING, TOO_DEEP)?;
         require(self.sum.parts <= most_parts, TOO_LARGE)?;
         let is_asm = matches!(self.tables.cx[part.constant].kind, ConstKind::InlineAsm(_));
-        require(!is_asm, "inline assembly can only be called").map(|()| part.constant)
+        require(!is_asm, "inline assembly can only be called")?;
+        Ok(part.constant)
     }
 
     fn settle(&mut self, index: usize) -> Decoded<Known> {
@@ -244,7 +245,8 @@ impl Resolver<'_> {
         let constant = self.compound(ty, Record { code, fields, blob: &[], offset });
         self.depth -= 1;
         let constant = constant.map_err(|fault| fault.at(offset))?;
-        self.pool.known[index] = Known { constant, ..std::mem::replace(&mut self.sum, outer_sum) };
+        self.pool.known[index] = Known { constant, ..self.sum };
+        self.sum = outer_sum;
         Ok(self.pool.known[index])
     }
 }

@@ -45,9 +45,13 @@ impl Resolver<'_> {
                 ConstKind::BlockAddress { function, block: Label::Number(index) }
             }
             code::DSO_LOCAL_EQUIVALENT if is_pointer => {
-                ConstKind::DsoLocalEquivalent(self.symbol(record)?.0)
+                let (address, _) = self.symbol(record)?;
+                ConstKind::DsoLocalEquivalent(address)
             }
-            code::NO_CFI if is_pointer => ConstKind::NoCfi(self.symbol(record)?.0),
+            code::NO_CFI if is_pointer => {
+                let (address, _) = self.symbol(record)?;
+                ConstKind::NoCfi(address)
+            }
             code::PTR_AUTH | code::PTR_AUTH_WITH_SYMBOL if is_pointer => {
                 let mut parts = self.parts(record)?;
                 require((4..=5).contains(&parts.len()), "a signed pointer has four or five parts")?;
@@ -65,7 +69,8 @@ impl Resolver<'_> {
                 ConstKind::Expr(Box::new(expr))
             }
         };
-        record.finish().map(|()| cx.constant(ty, kind))
+        record.finish()?;
+        Ok(cx.constant(ty, kind))
     }
 
     fn parts(&mut self, record: &mut Record) -> Decoded<Vec<Const>> {

@@ -64,7 +64,8 @@ fn bitstream_range(bytes: &[u8]) -> Decoded<(usize, usize)> {
         _ => (0, bytes.len()),
     };
     let is_found = start % 4 == 0 && bytes.get(start..).is_some_and(|rest| rest.starts_with(MAGIC));
-    require(is_found, "the wrapper holds no bitcode").map(|()| (start, end))
+    require(is_found, "the wrapper holds no bitcode")?;
+    Ok((start, end))
 }
 
 fn read_identification(stream: &Stream, span: Span, producer: &mut Option<Vec<u8>>) -> Decoded {

@@ -161,7 +161,9 @@ impl<'a> BodyReader<'a> {
             _ => {
                 let data = self.instruction(&mut record)?;
                 let decoded = &mut self.decoded;
-                decoded.types.extend((data.ty != Type::VOID).then_some(data.ty));
+                if data.ty != Type::VOID {
+                    decoded.types.push(data.ty);
+                }
                 let operands = first_operand..decoded.operands.len();
                 decoded.instructions.push(Statement {
                     data,

@@ -199,6 +199,7 @@ impl TypeReader<'_> {
             "a type nests deeper than the limit of 256 levels",
         )?;
         require(self.so_far.parts < MAX_PARTS, "a type is past the limit of 2^22 parts")?;
-        require(fits(&self.cx[part.ty]), "a type cannot have this part").map(|()| part.ty)
+        require(fits(&self.cx[part.ty]), "a type cannot have this part")?;
+        Ok(part.ty)
     }
 }

@@ -77,7 +77,8 @@ impl Pool {
         out.block(block::CONSTANTS, forms, |out| {
             for &(constant, called) in &self.list {
                 let ty = numbers.cx[constant].ty;
-                if std::mem::replace(&mut last_type, ty) != ty {
+                if ty != last_type {
+                    last_type = ty;
                     out.record(code::SET_TYPE, &[numbers.ty(ty)]);
                 }
                 writer.fields.clear();

@@ -62,7 +62,9 @@ fn write_assembly(out: &mut BlockWriter, cx: &Context, assembly: &Assembly) {
     let mut text = Vec::new();
     for &line in &assembly.lines {
         text.extend(&cx[line]);
-        text.extend(text.last().is_some_and(|&last| last != b'\n').then_some(b'\n'));
+        if text.last().is_some_and(|&last| last != b'\n') {
+            text.push(b'\n');
+        }
     }
     if text.is_empty() {
         return;

@@ -181,9 +181,9 @@ impl Parser<'_> {
         if self.at(Kind::Label) {
             return Ok(recognize(&self.contents(self.token)).inspect(|_| _ = self.advance()));
         }
-        self.eat_keyword(recognize)
-            .map(|prefix| self.expect(Kind::Colon).map(|_| prefix))
-            .transpose()
+        let Some(prefix) = self.eat_keyword(recognize) else { return Ok(None) };
+        self.expect(Kind::Colon)?;
+        Ok(Some(prefix))
     }
 
     fn eat_key(&mut self, key: &str) -> Parsed<bool> {

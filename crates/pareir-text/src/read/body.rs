@@ -231,7 +231,8 @@ impl<'a> BodyParser<'a> {
         if ty == Type::LABEL {
             return fail(at, "a block cannot be used as a value");
         }
-        self.operand(ty).map(|()| ty)
+        self.operand(ty)?;
+        Ok(ty)
     }
 
     /// Reads `label %name` as the next operand.

@@ -37,19 +37,22 @@ impl BodyParser<'_> {
     pub(super) fn invoke(&mut self) -> Parsed<InstData> {
         let data = self.call_with_destination(Op::Invoke)?;
         self.expect_word("unwind")?;
-        self.block_operand().map(|()| data)
+        self.block_operand()?;
+        Ok(data)
     }
 
     pub(super) fn call_branch(&mut self) -> Parsed<InstData> {
         let data = self.call_with_destination(Op::CallBr)?;
-        self.block_list().map(|()| data)
+        self.block_list()?;
+        Ok(data)
     }
 
     fn call_with_destination(&mut self, op: fn(Call) -> Op) -> Parsed<InstData> {
         let site = self.call_site(None)?;
         let data = self.finish_call(site, op)?;
         self.expect_word("to")?;
-        self.block_operand().map(|()| data)
+        self.block_operand()?;
+        Ok(data)
     }
 
     fn call_site(&mut self, tail: Option<TailKind>) -> Parsed<CallSite> {
@@ -208,7 +211,8 @@ impl BodyParser<'_> {
     /// `DIArgList`.
     fn debug_values(&mut self) -> Parsed<Option<usize>> {
         if self.token.text(self.env.text) != b"!DIArgList" {
-            return self.metadata_operand().map(|()| None);
+            self.metadata_operand()?;
+            return Ok(None);
         }
         let before = self.operands.len();
         self.advance();

@@ -193,7 +193,8 @@ impl Parser<'_> {
             return Ok(self.cx.constant(ty, ConstKind::Global(symbol)));
         };
         let address = slots.global(symbol);
-        self.env.check_type(at, self.cx[address].ty, ty).map(|()| address)
+        self.env.check_type(at, self.cx[address].ty, ty)?;
+        Ok(address)
     }
 
     #[inline]
@@ -312,9 +313,12 @@ impl Parser<'_> {
                 self.target.gep_type(cx, source, first, indices)
             }
             Op::ICmp(_) | Op::FCmp(_) => Some(cx.shaped_like(first, Type::I1)),
-            Op::Select => Some(operands.get(1)?.0),
+            Op::Select => operands.get(1).map(|&(ty, _)| ty),
             Op::ExtractElement => Some(cx.scalar_type(first)),
-            Op::ShuffleVector => Some(cx.shaped_like(operands.get(2)?.0, cx.scalar_type(first))),
+            Op::ShuffleVector => {
+                let &(mask, _) = operands.get(2)?;
+                Some(cx.shaped_like(mask, cx.scalar_type(first)))
+            }
             Op::ExtractValue(path) => cx.extracted_type(first, &cx[path]),
             _ => Some(first),
         }

@@ -61,7 +61,10 @@ impl BodyParser<'_> {
                 InstData::new(Op::VaArg, self.ty()?)
             }
             b"extractvalue" | b"insertvalue" => self.aggregate_access(word == b"insertvalue")?,
-            b"resume" => self.typed_operand().map(|_| without_result(Op::Resume))?,
+            b"resume" => {
+                self.typed_operand()?;
+                without_result(Op::Resume)
+            }
             b"landingpad" => self.landing_pad()?,
             b"catchswitch" => {
                 self.token_after("within")?;
@@ -74,11 +77,13 @@ impl BodyParser<'_> {
             b"catchret" => {
                 self.token_after("from")?;
                 self.expect_word("to")?;
-                self.block_operand().map(|()| without_result(Op::CatchRet))?
+                self.block_operand()?;
+                without_result(Op::CatchRet)
             }
             b"cleanupret" => {
                 self.token_after("from")?;
-                self.unwind_destination().map(|_| without_result(Op::CleanupRet))?
+                self.unwind_destination()?;
+                without_result(Op::CleanupRet)
             }
             _ => match (plain_operation(word), TailKind::from_keyword(word)) {
                 (Some(op), _) => self.plain(opcode.start, op)?,
@@ -117,7 +122,8 @@ impl BodyParser<'_> {
     fn operand_pair(&mut self) -> Parsed<Type> {
         let ty = self.typed_operand()?;
         self.comma()?;
-        self.operand(ty).map(|()| ty)
+        self.operand(ty)?;
+        Ok(ty)
     }
 
     /// Reads `count` operands with their types, or as many as there are.
@@ -156,7 +162,8 @@ impl BodyParser<'_> {
             self.block_operand()?;
             self.comma()?;
         }
-        self.block_operand().map(|()| without_result(Op::Br))
+        self.block_operand()?;
+        Ok(without_result(Op::Br))
     }
 
     fn switch(&mut self) -> Parsed<InstData> {
@@ -246,8 +253,10 @@ impl BodyParser<'_> {
     fn unwind_destination(&mut self) -> Parsed<bool> {
         self.expect_word("unwind")?;
         if self.eat_word("to") {
-            return self.expect_word("caller").map(|()| true);
+            self.expect_word("caller")?;
+            return Ok(true);
         }
-        self.block_operand().map(|()| false)
+        self.block_operand()?;
+        Ok(false)
     }
 }

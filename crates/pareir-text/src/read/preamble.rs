@@ -168,7 +168,8 @@ impl Preamble<'_> {
                 let mut parser = self.parser(at);
                 let body =
                     if parser.eat_word("opaque") { None } else { Some(parser.struct_body()?) };
-                parser.finish_item(item.end).map(|()| StructDefinition { label, body })
+                parser.finish_item(item.end)?;
+                Ok(StructDefinition { label, body })
             })
             .collect::<Parsed<_>>()?;
         self.module.types = cx.define_structs(&definitions).or_else(|NestedTooDeeply(at)| {

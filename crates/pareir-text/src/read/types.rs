@@ -31,18 +31,18 @@ impl Parser<'_> {
             b"i1" => Type::I1,
             b"void" => Type::VOID,
             b"label" => Type::LABEL,
-            _ => return Ok(self.nested_type()?.0),
+            _ => return self.nested_type().map(|(ty, _depth)| ty),
         };
         let token = self.advance();
         if matches!(self.token.kind, Kind::Star | Kind::OpenParen) || self.word() == b"addrspace" {
             self.token = token;
-            return Ok(self.nested_type()?.0);
+            return self.nested_type().map(|(ty, _depth)| ty);
         }
         Ok(common)
     }
 
     pub(super) fn struct_body(&mut self) -> Parsed<Type> {
-        Ok(self.type_without_suffix()?.0)
+        self.type_without_suffix().map(|(ty, _depth)| ty)
     }
 
     fn nested_type(&mut self) -> Parsed<Nested> {
@@ -84,7 +84,8 @@ impl Parser<'_> {
                     Kind::OpenBrace => parser.struct_type(true, &mut depth)?,
                     _ => parser.vector_type(&mut depth)?,
                 };
-                parser.expect(Kind::Greater).map(|_| data)
+                parser.expect(Kind::Greater)?;
+                Ok(data)
             })?,
             _ if self.eat_word("target") => self.nested(|parser| parser.target_type(&mut depth))?,
             _ if self.eat_word("ptr") => {
@@ -198,7 +199,8 @@ impl Parser<'_> {
         let mut first = true;
         while self.list_continues(Kind::CloseParen, &mut first)? {
             if self.eat(Kind::Ellipsis) {
-                return self.expect(Kind::CloseParen).map(|_| true);
+                self.expect(Kind::CloseParen)?;
+                return Ok(true);
             }
             parameter(self)?;
         }

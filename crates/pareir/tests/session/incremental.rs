@@ -14,7 +14,7 @@ fn check(passes: &str, before: &str, after: &str, log: Expect) -> Session {
     check_edit(passes, before, after, log, |session| session.load("test.ll", after.as_bytes()))
 }
 
-/// The same, with the module changed by replacing its function `old`.
+/// Checks the queries that run again after `replace_function` puts `new` in the place of `old`.
 #[track_caller]
 fn check_replacing(before: &str, old: &str, new: &str, log: Expect) {
     assert!(before.contains(old));

@@ -22,7 +22,8 @@ const SECONDS: u32 = 60;
 /// A run that is shorter than this is not worth comparing with a smaller one.
 const SHORT_SECONDS: f64 = 2.0;
 
-/// For ten times the input. Linear work that outgrows the processor's caches stays well below it.
+/// The most that time may grow for ten times the input. Linear work that outgrows the processor's
+/// caches stays well below it.
 const MOST_GROWTH: f64 = 35.0;
 
 pub(super) fn jobs(quick: bool) -> impl Iterator<Item = Job> {
@@ -44,7 +45,7 @@ fn check(pareir: &Pareir, shape: &Shape, quick: bool) -> Result<String> {
             ("default<Oz>", "ll", "ll"),
             ("default<Oz>", "bc", "bc"),
         ]);
-        // Each alone too, since one pass can undo the shape that would stall the next.
+        // Each pass also runs alone, since one pass can undo the shape that would stall the next.
         runs.extend(passes.iter().map(|pass| (pass.as_str(), "bc", "bc")));
     }
     let mut most_seconds = 0.0;
@@ -72,7 +73,7 @@ fn check(pareir: &Pareir, shape: &Shape, quick: bool) -> Result<String> {
     Ok(format!("at most {most_seconds:.1} s of CPU, for {slowest}"))
 }
 
-/// From pareir's own list, so that a new pass is not left out.
+/// The names of all passes, from pareir's own list, so that a new pass is not left out.
 fn passes(pareir: &Pareir) -> Result<Vec<String>> {
     let list = process::run(pareir.command(&Shell::new()?).arg("passes"))?;
     // Options are indented further.

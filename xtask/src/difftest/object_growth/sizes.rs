@@ -16,7 +16,7 @@ use crate::{cache, compare, process, project};
 /// The name of pareir's output in a scratch directory.
 const OPTIMIZED: &str = "optimized.bc";
 
-/// In bytes of text and data.
+/// Sizes in bytes of text and data.
 #[derive(Default)]
 pub(super) struct Sizes {
     pub(super) plain: u64,

@@ -10,7 +10,7 @@ use xshell::Shell;
 
 use crate::{process, project};
 
-/// Each step takes well under a second.
+/// The time limit on a step. Each step takes well under a second.
 const TIME_LIMIT_SECONDS: u32 = 20;
 
 const ENVIRONMENT: [(&str, &str); 4] = [

@@ -27,7 +27,7 @@ enum Section {
 }
 
 pub(super) enum Verdict {
-    /// With the passes that fired.
+    /// The draw passed, and these passes fired.
     Passed(Vec<&'static str>),
     Failed,
     NoBaseline,

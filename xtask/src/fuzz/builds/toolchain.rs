@@ -60,7 +60,7 @@ fn compile_command(configuration: &Configuration) -> Result<Vec<String>> {
     let mut command = last_job(cmd!(sh, "{clang} {options...} -w -c -x {language} /dev/null"))?;
     remove_option(&mut command, "-o")?;
     remove_option(&mut command, "-x")?;
-    // Without the last of these, clang also judges whether pareir's output is valid.
+    // Without `-disable-llvm-verifier`, clang also judges whether pareir's output is valid.
     let unwanted = ["/dev/null", "-emit-obj", "-disable-llvm-verifier"];
     command.retain(|word| !unwanted.contains(&word.as_str()));
     Ok(command)

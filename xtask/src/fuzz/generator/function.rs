@@ -26,7 +26,8 @@ const WITHOUT_RESULT: &[&str] = &["store ", "call void ", "br ", "switch ", "ret
 /// What the caller of a function must know.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Traits {
-    /// It may get only those values of `%risky` that keep the promise.
+    /// Whether the function made a promise, and so may get only those values of `%risky` that keep
+    /// it.
     pub(super) has_promised: bool,
     pub(super) may_throw: bool,
 }
@@ -82,7 +83,7 @@ impl Function {
         self.results[0].clone()
     }
 
-    /// For a template whose last result is an `i32`.
+    /// Emits a template whose last result is an `i32`.
     pub(super) fn compute(&mut self, template: &str) {
         let value = self.emit(template);
         self.live.push(value);

@@ -210,7 +210,7 @@ impl Body {
     }
 }
 
-/// Each would see or undo a fill or a copy that was done ahead of its round.
+/// Statements that would each see or undo a fill or a copy that was done ahead of its round.
 const INTERRUPTIONS: &[&str] = &[
     "call void @observe_bytes(ptr TO, i64 9)",
     "getelementptr i8, ptr TO, i64 `-9|-1|0|9`; load i8, ptr $; store i8 $, ptr @right_buffer",

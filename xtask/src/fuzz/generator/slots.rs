@@ -3,7 +3,7 @@
 use super::function::{Function, PARAMETERS, Traits};
 use super::{Module, flow};
 
-/// With their sizes. None has padding, so every byte stays defined.
+/// Scalar types with their sizes. None has padding, so every byte stays defined.
 const SCALARS: &[(&str, usize)] = &[
     ("i8", 1),
     ("i16", 2),
@@ -161,7 +161,7 @@ fn copy(function: &mut Function, intrinsic: &str, to: &str, from: &str, length: 
     ));
 }
 
-/// By a `select` or by a phi.
+/// Chooses one of two addresses, by a `select` or by a phi.
 fn choose_between(function: &mut Function, [first, second]: &[String; 2]) -> String {
     function.emit("trunc i32 `x` to i1");
     if function.dice.one_in(2) {

@@ -34,7 +34,7 @@ define internal i32 @.callee3(i32 %x) uwtable {
   ret i32 %x
 }";
 
-/// Each ends in an `i32`.
+/// Templates that each end in an `i32`.
 const VALUES: &[&str] = &[
     "`add|sub|mul|xor|and|or` i32 `x`, `x`",
     "`add|sub|mul|xor` i32 `x`, `x`; `add|xor` i32 $, `k`",
@@ -60,7 +60,7 @@ const VALUES: &[&str] = &[
      `tail call ptr @opaque_pointer(ptr %p)|call ptr @opaque_pointer(ptr %slot)`; load i32, ptr $",
 ];
 
-/// Each ends in the address of an `i32` behind `%p`.
+/// Templates that each end in the address of an `i32` behind `%p`.
 const ADDRESSES: &[&str] = &[
     "getelementptr `inbounds||inbounds nuw` i32, ptr %p, i64 `0..8`",
     "getelementptr `inbounds|` %row, ptr %p, i64 %wide, i32 2, i32 `0|1`",
@@ -74,7 +74,8 @@ const ADDRESSES: &[&str] = &[
     "and i32 `x`, 15; getelementptr `inbounds|` %pair, ptr %p, i32 $, i32 `0|1`",
 ];
 
-/// In each, `opt -O2` computes something else if the promise is made and `%risky` breaks it.
+/// Templates in which `opt -O2` computes something else if the promise is made and `%risky` breaks
+/// it.
 const PROMISES: &[&str] = &[
     "add `?nsw` i32 %risky, 9; icmp sgt i32 $, %risky; zext i1 $ to i32",
     "add `?nuw` i32 %risky, 9; icmp ugt i32 $, %risky; zext i1 $ to i32",

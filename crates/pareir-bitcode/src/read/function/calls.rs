@@ -67,7 +67,9 @@ impl BodyReader<'_> {
         let debug = intrinsics.find(|&&(symbol, _)| {
             symbol == callee && record.code == inst::CALL && self.decoded.bundles.is_empty()
         });
-        self.decoded.operands.extend(debug.is_none().then_some(Operand::Value(callee)));
+        if debug.is_none() {
+            self.decoded.operands.push(Operand::Value(callee));
+        }
 
         let arguments = self.arguments(record, function)?;
         let call = self.call_data(CallKey { attributes, bits, ty, arguments })?;
@@ -116,7 +118,9 @@ impl BodyReader<'_> {
         ];
         let tail = kinds.into_iter().find(|(bit, _)| bits & bit != 0).map(|(_, kind)| kind);
         let call = self.cx.intern(&CallData { signature, tail, bundles });
-        self.calls.extend(is_plain.then_some((key, call)));
+        if is_plain {
+            self.calls.insert(key, call);
+        }
         Ok(call)
     }
 }

@@ -90,10 +90,12 @@ impl BodyReader<'_> {
             }
             inst::FREEZE => (Op::Freeze, first),
             inst::EXTRACT_ELEMENT => {
-                self.typed_operand(record).map(|_| (Op::ExtractElement, cx.scalar_type(first)))?
+                self.typed_operand(record)?;
+                (Op::ExtractElement, cx.scalar_type(first))
             }
             inst::INSERT_ELEMENT => {
-                self.typed_operand(record).map(|_| (Op::InsertElement, first))?
+                self.typed_operand(record)?;
+                (Op::InsertElement, first)
             }
             inst::SHUFFLE => (
                 Op::ShuffleVector,
@@ -206,7 +208,10 @@ impl BodyReader<'_> {
             inst::ATOMIC_RMW => Some(record.coded("operation", |code| {
                 Some((RmwOp::from_code(code & !ELEMENTWISE)?, code & ELEMENTWISE != 0))
             })?),
-            _ => self.operand(record).map(|()| None)?,
+            _ => {
+                self.operand(record)?;
+                None
+            }
         };
         let volatile = record.number()? != 0;
         let mut access = self.ordered(record, Access { volatile, ..Access::default() })?;
@@ -250,8 +255,14 @@ impl BodyReader<'_> {
         let op = match record.code {
             inst::UNREACHABLE => return Ok(Op::Unreachable),
             inst::RET if record.fields.is_empty() => return Ok(Op::Ret),
-            inst::RET => return self.typed_operand(record).map(|_| Op::Ret),
-            inst::RESUME => return self.typed_operand(record).map(|_| Op::Resume),
+            inst::RET => {
+                self.typed_operand(record)?;
+                return Ok(Op::Ret);
+            }
+            inst::RESUME => {
+                self.typed_operand(record)?;
+                return Ok(Op::Resume);
+            }
             inst::BR => {
                 self.block_operand(record)?;
                 if !record.fields.is_empty() {
@@ -273,7 +284,10 @@ impl BodyReader<'_> {
                 }
                 return Ok(Op::Switch);
             }
-            inst::INDIRECT_BR => self.tables.ty(record).map(|_| Op::IndirectBr)?,
+            inst::INDIRECT_BR => {
+                self.tables.ty(record)?;
+                Op::IndirectBr
+            }
             inst::CLEANUP_RET => Op::CleanupRet,
             _ => Op::CatchRet,
         };

@@ -4,7 +4,7 @@ use std::io::{Result, Write};
 
 pub(super) struct Shape {
     pub(super) name: &'static str,
-    /// In blocks, cases or nodes.
+    /// The size of the shape, in blocks, cases or nodes.
     pub(super) size: u32,
     pub(super) write: fn(&mut dyn Write, u32) -> Result<()>,
 }
