@@ -66,8 +66,8 @@ fn refusal(cx: &Context, module: &Module, some_need_one: bool) -> Option<&'stati
 
 fn emits_debug_information(cx: &Context, module: &Module) -> bool {
     let lists = module.named_metadata.iter().filter(|(name, _)| &cx[*name] == b"llvm.dbg.cu");
-    let mut units =
-        lists.flat_map(|(_, units)| units).filter_map(|&unit| module.nodes.get(cx, unit));
+    let units = lists.flat_map(|(_, units)| units);
+    let mut units = units.filter_map(|&unit| module.nodes.get(cx, unit));
     units.any(|unit| {
         let kind = unit.get(FieldKey::EmissionKind);
         kind.is_some_and(|kind| kind.as_bytes(cx) != Some(b"NoDebug") && kind != Metadata::Int(0))

@@ -28,7 +28,7 @@ use self::localized::Localized;
 use self::price::Prices;
 use crate::framework::Build;
 use crate::utils::promises::allow_recursion;
-use crate::{Driver, FunctionPass, ModulePass, ModuleReport, OptionInfo, PassInfo, Remark};
+use crate::{Driver, ModulePass, ModuleReport, OptionInfo, PassInfo, Remark};
 
 /// Calls to outlined functions repeat in their turn, but each round finds far less.
 const ROUNDS: usize = 3;

@@ -9,10 +9,10 @@ use pareir_ir::{
 };
 use rustc_hash::FxHashSet;
 
-use super::events::Refusal;
+use super::events::Obstacle;
 use super::form::{Form, Hole};
 use super::groups::groups_by;
-use super::policy::{Binding, Policy};
+use super::policy::{Policy, Resolution};
 use crate::Driver;
 
 pub(super) struct Census {
@@ -20,7 +20,7 @@ pub(super) struct Census {
     /// of the module.
     pub(super) families: Vec<Vec<Candidate>>,
     /// The functions that would have been in a family, with their sizes.
-    pub(super) refused: Vec<(GlobalId, Refusal, u32)>,
+    pub(super) refused: Vec<(GlobalId, Obstacle, u32)>,
 }
 
 pub(super) struct Candidate {
@@ -31,7 +31,7 @@ pub(super) struct Candidate {
     pub(super) cells: Vec<Cell>,
     pub(super) usage: Usage,
     pub(super) linkage: Linkage,
-    pub(super) binding: Binding,
+    pub(super) resolution: Resolution,
     pub(super) is_unnamed_addr: bool,
     pub(super) can_be_alias: bool,
 }
@@ -72,11 +72,11 @@ impl Census {
         let mut refused = Vec::new();
         for family in &mut families {
             family.retain(|&&Lookalike { id, ref form, overview }| {
-                let refusal = (!driver.may_change(module, id)).then_some(Refusal::Excluded);
-                let refusal = refusal.or(form.refusal);
-                let refusal = refusal.or_else(|| policy.refusal(cx, module, id, overview));
-                refused.extend(refusal.map(|refusal| (id, refusal, form.bytes)));
-                refusal.is_none()
+                let obstacle = (!driver.may_change(module, id)).then_some(Obstacle::Excluded);
+                let obstacle = obstacle.or(form.obstacle);
+                let obstacle = obstacle.or_else(|| policy.obstacle(cx, module, id, overview));
+                refused.extend(obstacle.map(|obstacle| (id, obstacle, form.bytes)));
+                obstacle.is_none()
             });
         }
         families.retain(|family| family.len() > 1);
@@ -92,7 +92,7 @@ impl Census {
                 cells: form.holes.iter().map(|hole| Cell::of(cx, definition, hole)).collect(),
                 usage: usage[id],
                 linkage: global.linkage,
-                binding: policy.binding(global),
+                resolution: policy.resolution(global),
                 is_unnamed_addr: global.unnamed_addr == Some(UnnamedAddr::Global)
                     && !policy.with_a_second_name.contains(&id),
                 // An alias is in no comdat, so only a weak one can stand for the one member of one.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::census::{Candidate, Cell, Census};
 use super::groups::groups_by;
-use super::policy::{Binding, Policy};
+use super::policy::{Policy, Resolution};
 use super::{Fate, Member, Merge, Redirect, partition};
 use crate::Driver;
 
@@ -13,23 +13,47 @@ use crate::Driver;
 /// program must replace this many times its size.
 const LASTING_STUB_FACTOR: u32 = 4;
 
-pub(super) fn find(cx: &Context, _: &dyn Driver, census: &Census, policy: &Policy) -> Vec<Merge> {
-    let families = census.families.iter().enumerate();
-    let nodes: Vec<(usize, &Candidate)> = families
-        .flat_map(|(number, family)| family.iter().map(move |it| (number, it)))
-        .filter(|(_, it)| {
-            // The first member of a class must be its host, or give its body up to a new one.
-            it.binding == Binding::Exact
-                || (it.can_be_alias && !it.usage.is_aliased)
-                || is_worth_a_stub(cx, policy, it, true)
-        })
-        .collect();
-    let foldable = nodes.iter().enumerate().filter(|(_, it)| it.1.binding != Binding::Unknown);
-    let node_of: FxHashMap<GlobalId, usize> = foldable.map(|(node, it)| (it.1.id, node)).collect();
+/// A function that may be folded, as a node of the graph of calls among such functions.
+struct Node<'a> {
+    family: usize,
+    candidate: &'a Candidate,
+}
 
-    // Callees count as equal until they prove otherwise, which lets recursive functions fold.
-    let (mut first_with, mut classes, mut callees) = (FxHashMap::default(), Vec::new(), Vec::new());
-    for (node, &(family, candidate)) in nodes.iter().enumerate() {
+pub(super) fn find(cx: &Context, _: &dyn Driver, census: &Census, policy: &Policy) -> Vec<Merge> {
+    let mut nodes = Vec::new();
+    for (family, candidates) in census.families.iter().enumerate() {
+        let foldable = candidates.iter().filter(|candidate| can_lead(cx, policy, candidate));
+        nodes.extend(foldable.map(|candidate| Node { family, candidate }));
+    }
+    let classes = classes_of_equals(&nodes);
+    let candidates = nodes.iter().map(|node| node.candidate);
+    let groups = groups_by(candidates.zip(classes), |&(_, class)| class);
+    let merges = groups.into_iter().filter_map(|group| {
+        let class = group.into_iter().map(|(candidate, _)| candidate);
+        fold(cx, policy, class.collect())
+    });
+    merges.collect()
+}
+
+/// The first member of a class must be its host, or give its body up to a new one.
+fn can_lead(cx: &Context, policy: &Policy, candidate: &Candidate) -> bool {
+    candidate.resolution == Resolution::Exact
+        || (candidate.can_be_alias && !candidate.usage.is_aliased)
+        || is_worth_a_stub(cx, policy, candidate, true)
+}
+
+/// A number for each node, which is the same for equal functions. Callees count as equal until
+/// they prove otherwise, which lets recursive functions fold.
+fn classes_of_equals(nodes: &[Node]) -> Vec<usize> {
+    let candidates = nodes.iter().map(|node| node.candidate).enumerate();
+    let known = candidates.filter(|(_, candidate)| candidate.resolution != Resolution::Unknown);
+    let node_of: FxHashMap<GlobalId, usize> =
+        known.map(|(node, candidate)| (candidate.id, node)).collect();
+
+    let mut first_with = FxHashMap::default();
+    let mut classes = Vec::new();
+    let mut callees = Vec::new();
+    for (node, &Node { family, candidate }) in nodes.iter().enumerate() {
         let mut called = Vec::new();
         let cells = candidate.cells.iter().zip(&candidate.form.holes).map(|(&cell, hole)| {
             let callee = match cell {
@@ -39,22 +63,28 @@ pub(super) fn find(cx: &Context, _: &dyn Driver, census: &Census, policy: &Polic
             called.extend(callee);
             callee.is_none().then_some(cell)
         });
-        classes.push(*first_with.entry((family, Vec::from_iter(cells))).or_insert(node));
+        let all_but_callees = (family, Vec::from_iter(cells));
+        classes.push(*first_with.entry(all_but_callees).or_insert(node));
         callees.push(called);
     }
-    let classes = partition::refine(classes, &callees);
-    let groups = groups_by(nodes.iter().map(|it| it.1).zip(classes), |it| it.1).into_iter();
-    groups.filter_map(|it| fold(cx, policy, it.into_iter().map(|it| it.0).collect())).collect()
+    partition::refine(classes, &callees)
 }
 
 /// Calls always go to the host, since their callers may have been found equal on that ground.
 fn fold(cx: &Context, policy: &Policy, mut class: Vec<&Candidate>) -> Option<Merge> {
-    class.sort_by_key(|it| (it.binding != Binding::Exact, !has_own_address(it), !it.is_needed()));
+    // The best host comes first.
+    class.sort_by_key(|candidate| {
+        (
+            candidate.resolution != Resolution::Exact,
+            !has_own_address(candidate),
+            !candidate.is_needed(),
+        )
+    });
     let mut is_address_free = true;
     let mut members = Vec::new();
     for (position, candidate) in class.iter().enumerate() {
-        let is_host = position == 0 && candidate.binding == Binding::Exact;
-        let redirect = if is_host || candidate.binding == Binding::Unknown {
+        let is_host = position == 0 && candidate.resolution == Resolution::Exact;
+        let redirect = if is_host || candidate.resolution == Resolution::Unknown {
             Redirect::Nothing
         } else if candidate.is_unnamed_addr && !candidate.usage.is_frozen {
             Redirect::Everything
@@ -80,9 +110,10 @@ fn fold(cx: &Context, policy: &Policy, mut class: Vec<&Candidate>) -> Option<Mer
             !(matches!(fate, Fate::Host | Fate::Alias) && has_own_address(candidate));
         members.push(Member { id: candidate.id, fate, redirect, arguments: Vec::new() });
     }
-    let moves_calls = (members.iter().zip(&class))
-        .any(|(member, it)| member.redirect != Redirect::Nothing && it.usage.calls > 0);
-    let frees_a_body = members.iter().filter(|it| it.fate != Fate::Kept).count() > 1;
+    let moves_calls = members.iter().zip(&class).any(|(member, candidate)| {
+        member.redirect != Redirect::Nothing && candidate.usage.calls > 0
+    });
+    let frees_a_body = members.iter().filter(|member| member.fate != Fate::Kept).count() > 1;
     (moves_calls || frees_a_body).then_some(Merge {
         members,
         parameters: Vec::new(),
@@ -90,11 +121,12 @@ fn fold(cx: &Context, policy: &Policy, mut class: Vec<&Candidate>) -> Option<Mer
     })
 }
 
-/// Whether a program may tell its address from that of another such function.
+/// Whether a program may tell the function's address from that of another such function.
 fn has_own_address(candidate: &Candidate) -> bool {
     !candidate.is_unnamed_addr && candidate.is_needed()
 }
 
+/// `lasts` says whether the stub stays in the linked program.
 fn is_worth_a_stub(cx: &Context, policy: &Policy, candidate: &Candidate, lasts: bool) -> bool {
     let signature = &cx[candidate.signature];
     let stub = policy.model.stub(cx, signature.function, signature.params.len(), []);

@@ -9,7 +9,7 @@ use crate::{ModuleReport, Remark};
 
 /// Why a function takes part in no merge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Refusal {
+pub(super) enum Obstacle {
     Excluded,
     Hot,
     NoMerge,
@@ -20,7 +20,7 @@ pub(super) enum Refusal {
     Tied(pareir_analysis::Refusal),
 }
 
-impl Refusal {
+impl Obstacle {
     fn reason(self) -> &'static str {
         match self {
             Self::Excluded => "it is skipped, optnone or naked",
@@ -67,9 +67,9 @@ struct Miss {
 }
 
 pub(super) fn note_misses(report: &mut ModuleReport, module: &Module, census: &Census) {
-    let refused = census.refused.iter().map(|&(function, refusal, bytes)| Miss {
+    let refused = census.refused.iter().map(|&(function, obstacle, bytes)| Miss {
         function,
-        remark: Remark::missed("NotMerged", refusal.reason()),
+        remark: Remark::missed("NotMerged", obstacle.reason()),
         bytes: Some(bytes),
     });
     let unshared = census.families.iter().flatten().map(not_shared);

@@ -7,12 +7,12 @@ use pareir_analysis::{
     direct_callee,
 };
 use pareir_ir::{
-    Attachment, AttrKind, BinaryOp, Body, Const, Context, Id, Inst, Op, Shape, StringRole,
-    TypeData, Use,
+    Attachment, AttrKind, BinaryOp, Body, Const, Context, Inst, Op, Shape, SignatureData,
+    StringRole, TypeData, Use,
 };
 
 pub(super) use self::skeleton::Skeleton;
-use super::events::Refusal;
+use super::events::Obstacle;
 use super::similar::MAX_PARAMETERS;
 use crate::Summary;
 
@@ -23,7 +23,7 @@ const ORDINARY_CONVENTIONS: &[&str] =
 pub(super) struct Form {
     pub(super) skeleton: Skeleton,
     pub(super) holes: Vec<Hole>,
-    pub(super) refusal: Option<Refusal>,
+    pub(super) obstacle: Option<Obstacle>,
     /// Whether a stub can pass the arguments on, and the body can take more.
     pub(super) can_forward: bool,
     /// Whether the target allows the most parameters that sharing can add.
@@ -43,18 +43,13 @@ pub(super) struct Hole {
 
 impl Summary for Form {
     fn of(cx: &Context, body: &Body, _: &dyn Analyses) -> Self {
-        let (model, signature) = (CostModel::for_target(cx, body.target), body.signature(cx));
+        let model = CostModel::for_target(cx, body.target);
         let code: Vec<Inst> = code(cx, body).collect();
         let mut form = Self {
             skeleton: Skeleton::of(cx, body, &code),
             holes: Vec::new(),
-            refusal: function_refusal(cx, body),
-            can_forward: !signature.function_type(cx).variadic
-                && !signature.params.iter().any(|it| it.has(cx, AttrKind::ByVal))
-                && signature
-                    .convention
-                    .keyword()
-                    .is_some_and(|it| ORDINARY_CONVENTIONS.contains(&it)),
+            obstacle: function_obstacle(cx, body),
+            can_forward: can_forward(cx, body.signature(cx)),
             has_room: has_room(cx, body),
             makes_calls: false,
             bytes: model.function(cx, body),
@@ -80,21 +75,29 @@ impl Form {
         can_vary: impl Fn(Use) -> bool,
     ) {
         let tie = analysis::instruction_refusal(cx, body, inst);
-        self.refusal = self.refusal.or_else(|| instruction_refusal(cx, body, inst, tie));
+        self.obstacle = self.obstacle.or_else(|| instruction_obstacle(cx, body, inst, tie));
         self.can_forward &= tie != Some(analysis::Refusal::MustTail);
         let is_call = body.inst(inst).op.call().is_some();
         self.makes_calls |= is_call && body.intrinsic(cx, inst).is_none();
         let callee = direct_callee(cx, body, inst);
         for (index, operand) in (0..).zip(body.operands(inst)) {
             let Some(value) = operand.as_const() else { continue };
-            let (at, callee) = (Use { user: inst, index }, callee.filter(|_| index == 0));
-            // How other values are passed depends on the caller's target features.
+            let at = Use { user: inst, index };
+            let is_callee = index == 0 && callee.is_some();
+            // How values other than words are passed depends on the caller's target features.
             let is_word = matches!(cx[cx[value].ty], TypeData::Int(_) | TypeData::Pointer { .. });
             let can_vary = is_word && tie.is_none() && can_vary(at);
             let growth = can_vary.then(|| growth(cx, body, model, at) as i16);
-            self.holes.push(Hole { at, value, is_callee: callee.is_some(), growth });
+            self.holes.push(Hole { at, value, is_callee, growth });
         }
     }
+}
+
+fn can_forward(cx: &Context, signature: &SignatureData) -> bool {
+    let convention = signature.convention.keyword();
+    !signature.function_type(cx).variadic
+        && !signature.params.iter().any(|param| param.has(cx, AttrKind::ByVal))
+        && convention.is_some_and(|keyword| ORDINARY_CONVENTIONS.contains(&keyword))
 }
 
 fn has_room(cx: &Context, body: &Body) -> bool {
@@ -103,7 +106,8 @@ fn has_room(cx: &Context, body: &Body) -> bool {
     body.target.can_take(cx, own.chain(extra))
 }
 
-/// A constant that was put in a register anyway gives way to a move. Any other was folded.
+/// The bytes that the code grows by if the constant `at` becomes a parameter. A constant that was
+/// put in a register anyway gives way to a move. Any other was folded into its instruction.
 fn growth(cx: &Context, body: &Body, model: CostModel, at: Use) -> i32 {
     use ArgumentKind::Register;
     use BinaryOp::*;
@@ -120,19 +124,19 @@ fn growth(cx: &Context, body: &Body, model: CostModel, at: Use) -> i32 {
     }
 }
 
-fn function_refusal(cx: &Context, body: &Body) -> Option<Refusal> {
+fn function_obstacle(cx: &Context, body: &Body) -> Option<Obstacle> {
     let attributes = body.signature(cx).function;
     if attributes.has_any(cx, &[AttrKind::NoMerge, AttrKind::NoIpa]) {
-        Some(Refusal::NoMerge)
-    } else if [AttrKind::ReturnsTwice, AttrKind::JumpTable].iter().any(|&it| attributes.has(cx, it))
+        Some(Obstacle::NoMerge)
+    } else if attributes.has_any(cx, &[AttrKind::ReturnsTwice, AttrKind::JumpTable])
         || attributes.string_roles(cx).has(StringRole::SpecialEntry)
         || body.signature(cx).convention.keyword().is_some_and(is_entry_convention)
     {
-        Some(Refusal::SpecialEntry)
+        Some(Obstacle::SpecialEntry)
     } else if body.address_taken_blocks().next().is_some() {
-        Some(Refusal::Tied(analysis::Refusal::AddressTaken))
+        Some(Obstacle::Tied(analysis::Refusal::AddressTaken))
     } else {
-        analysis::function_refusal(cx, body).map(Refusal::Tied)
+        analysis::function_refusal(cx, body).map(Obstacle::Tied)
     }
 }
 
@@ -140,24 +144,25 @@ fn is_entry_convention(keyword: &str) -> bool {
     ["kernel", "intr", "signal", "amdgpu"].iter().any(|part| keyword.contains(part))
 }
 
-/// Most of what ties an instruction to its function is no obstacle, since all of that moves.
-fn instruction_refusal(
+/// Most of what ties an instruction to its function is no obstacle, since the whole body moves.
+fn instruction_obstacle(
     cx: &Context,
     body: &Body,
     inst: Inst,
     tie: Option<analysis::Refusal>,
-) -> Option<Refusal> {
+) -> Option<Obstacle> {
     use analysis::Refusal::*;
-    let mut metadata = body.operands(inst).iter().filter_map(|it| it.as_metadata());
+    let mut metadata = body.operands(inst).iter().filter_map(|operand| operand.as_metadata());
     // The one attachment that may not be dropped: it says which type a relocation is about.
-    let is_relocation = |it: &Attachment| &cx[it.kind] == b"llvm.preserve.access.index";
+    let is_relocation =
+        |attachment: &Attachment| &cx[attachment.kind] == b"llvm.preserve.access.index";
     if analysis::call_has_attribute(cx, body, inst, AttrKind::NoMerge) {
-        Some(Refusal::NoMerge)
+        Some(Obstacle::NoMerge)
     } else if metadata.any(|slot| !matches!(body.shape(slot), Shape::Content(_)))
         || cx[body.inst(inst).attachments].iter().any(is_relocation)
     {
-        Some(Refusal::Tied(BoundCall))
+        Some(Obstacle::Tied(BoundCall))
     } else {
-        tie.filter(|it| matches!(it, AddressTaken | FrameQuery | Convergent)).map(Refusal::Tied)
+        tie.filter(|tie| matches!(tie, AddressTaken | FrameQuery | Convergent)).map(Obstacle::Tied)
     }
 }

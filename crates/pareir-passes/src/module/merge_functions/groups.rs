@@ -9,7 +9,8 @@ pub(super) fn groups_by<Item, Key: Hash + Eq>(
     items: impl IntoIterator<Item = Item>,
     mut key: impl FnMut(&Item) -> Key,
 ) -> Vec<Vec<Item>> {
-    let (mut numbers, mut sizes) = (FxHashMap::default(), Vec::new());
+    let mut numbers = FxHashMap::default();
+    let mut sizes = Vec::new();
     let numbered = Vec::from_iter(items.into_iter().map(|item| {
         let number = *numbers.entry(key(&item)).or_insert(sizes.len());
         sizes.resize(numbers.len(), 0);
@@ -17,8 +18,11 @@ pub(super) fn groups_by<Item, Key: Hash + Eq>(
         (number, item)
     }));
     let mut groups = Vec::from_iter(sizes.iter().map(|_| Vec::new()));
-    let repeated = numbered.into_iter().filter(|&(number, _)| sizes[number] > 1);
-    repeated.for_each(|(number, item)| groups[number].push(item));
+    for (number, item) in numbered {
+        if sizes[number] > 1 {
+            groups[number].push(item);
+        }
+    }
     groups.retain(|group| !group.is_empty());
     groups
 }

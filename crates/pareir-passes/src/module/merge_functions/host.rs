@@ -2,7 +2,7 @@
 
 use pareir_analysis::code;
 use pareir_ir::{
-    AttrKind, Context, Global, GlobalId, Id, Label, Linkage, Module, ModuleEditor, Signature,
+    AttrKind, Context, Global, GlobalId, Label, Linkage, Module, ModuleEditor, Signature,
     UnnamedAddr, Value, Visibility,
 };
 use rustc_hash::FxHashSet;

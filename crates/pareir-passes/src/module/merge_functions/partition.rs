@@ -9,26 +9,28 @@ pub(super) fn refine(mut class_of: Vec<usize>, successors: &[Vec<usize>]) -> Vec
     let mut predecessors = vec![Vec::new(); class_of.len()];
     for (node, &class) in class_of.iter().enumerate() {
         members[class].insert(node);
-        successors[node]
-            .iter()
-            .enumerate()
-            .for_each(|(edge, &next)| predecessors[next].push((node, edge)));
+        for (edge, &next) in successors[node].iter().enumerate() {
+            predecessors[next].push((node, edge));
+        }
     }
 
-    // The members of a class agree on all other edges, so only these are compared.
+    // The edges whose target changed class, each as its node and its position there. The members of
+    // a class agree on all other edges, so only these are compared.
     let mut changed: Vec<(usize, usize)> = predecessors.concat();
     while !changed.is_empty() {
         changed.sort_unstable();
         let mut splits = FxHashMap::<usize, FxHashMap<Vec<_>, FxHashSet<usize>>>::default();
-        for edges in std::mem::take(&mut changed).chunk_by(|a, b| a.0 == b.0) {
-            let node = edges[0].0;
-            let reached =
-                edges.iter().map(|&(_, it)| (it, class_of[successors[node][it]])).collect();
-            splits.entry(class_of[node]).or_default().entry(reached).or_default().insert(node);
+        for edges in std::mem::take(&mut changed).chunk_by(|(node, _), (next, _)| node == next) {
+            let (node, _) = edges[0];
+            let reached = edges.iter().map(|&(_, edge)| (edge, class_of[successors[node][edge]]));
+            let parts = splits.entry(class_of[node]).or_default();
+            parts.entry(reached.collect()).or_default().insert(node);
         }
         for (class, parts) in splits {
             let mut rest = std::mem::take(&mut members[class]);
-            parts.values().flatten().for_each(|node| _ = rest.remove(node));
+            for node in parts.values().flatten() {
+                rest.remove(node);
+            }
             let mut parts: Vec<_> = parts.into_values().chain([rest]).collect();
             parts.sort_by_key(FxHashSet::len);
             members[class] = parts.pop().expect("the rest is a part");
@@ -46,7 +48,9 @@ pub(super) fn refine(mut class_of: Vec<usize>, successors: &[Vec<usize>]) -> Vec
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use rustc_hash::FxHashSet;
+
+    use super::refine;
 
     #[test]
     fn agrees_with_comparing_all_pairs() {
@@ -56,7 +60,7 @@ mod tests {
             let classes: Vec<_> = (0..count).map(|_| random.usize(..3)).collect();
             let successors: Vec<Vec<_>> = classes
                 .iter()
-                .map(|&it| (0..it).map(|_| random.usize(..count)).collect())
+                .map(|&class| (0..class).map(|_| random.usize(..count)).collect())
                 .collect();
             let pairs = || (0..count).flat_map(|a| (0..count).map(move |b| (a, b)));
             let mut equal: FxHashSet<_> =

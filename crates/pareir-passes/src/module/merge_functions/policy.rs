@@ -4,7 +4,7 @@ use pareir_analysis::{CostModel, Overview, Overviews, symbols_with_a_second_name
 use pareir_ir::{Context, Global, GlobalId, Linkage, Module, Name, Visibility};
 use rustc_hash::FxHashSet;
 
-use super::events::Refusal;
+use super::events::Obstacle;
 use super::{Fate, Merge};
 use crate::Driver;
 
@@ -22,7 +22,7 @@ pub(super) struct Policy {
 
 /// Which definition a call of a symbol reaches.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Binding {
+pub(super) enum Resolution {
     /// The definition in this module.
     Exact,
     /// A definition from the same source, which may rely on more than this one shows. It cannot be a host.
@@ -60,25 +60,25 @@ impl Policy {
         self.stubs.extend(stubs.map(|stub| stub.id));
     }
 
-    pub(super) fn binding(&self, global: &Global) -> Binding {
+    pub(super) fn resolution(&self, global: &Global) -> Resolution {
         let is_preemptible = self.may_be_shared_library
             && !global.dso_local
             && global.visibility == Visibility::Default;
         match global.linkage {
-            Linkage::Private | Linkage::Internal => Binding::Exact,
-            Linkage::External if !is_preemptible && global.comdat.is_none() => Binding::Exact,
-            Linkage::LinkOnceOdr | Linkage::WeakOdr => Binding::Equivalent,
-            _ => Binding::Unknown,
+            Linkage::Private | Linkage::Internal => Resolution::Exact,
+            Linkage::External if !is_preemptible && global.comdat.is_none() => Resolution::Exact,
+            Linkage::LinkOnceOdr | Linkage::WeakOdr => Resolution::Equivalent,
+            _ => Resolution::Unknown,
         }
     }
 
-    pub(super) fn refusal(
+    pub(super) fn obstacle(
         &self,
         cx: &Context,
         module: &Module,
         id: GlobalId,
         overview: &Overview,
-    ) -> Option<Refusal> {
+    ) -> Option<Obstacle> {
         let global = &module.globals[id];
         let bindings = &global.definition()?.bindings;
         let used = overview.symbols(bindings).map(|(id, _)| id);
@@ -86,16 +86,16 @@ impl Policy {
         let function = global.function()?;
         let is_known = |kind: Name| matches!(&cx[kind], b"dbg" | b"guid" | b"prof" | b"kcfi_type");
         if self.pinned.contains(&id) {
-            Some(Refusal::Pinned)
+            Some(Obstacle::Pinned)
         } else if self.hot.contains(&id) {
-            Some(Refusal::Hot)
+            Some(Obstacle::Hot)
         } else if involved.any(|symbol| symbol.linkage.is_local() && symbol.comdat.is_some()) {
-            Some(Refusal::LocalInComdat)
+            Some(Obstacle::LocalInComdat)
         } else {
             let is_plain = function.gc.is_none()
                 && function.prefix.or(function.prologue).is_none()
                 && global.attachments.iter().all(|&(kind, _)| is_known(kind));
-            (!is_plain).then_some(Refusal::Marked)
+            (!is_plain).then_some(Obstacle::Marked)
         }
     }
 }

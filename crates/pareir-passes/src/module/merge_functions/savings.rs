@@ -4,7 +4,7 @@ use pareir_analysis::{ArgumentKind, CostModel};
 use pareir_ir::Context;
 
 use super::census::{Candidate, Cell};
-use super::policy::Binding;
+use super::policy::Resolution;
 use super::{Fate, Redirect};
 
 /// How one function reaches the host, and the bytes that this takes.
@@ -14,6 +14,7 @@ pub(super) struct Route {
     pub(super) bytes: u32,
 }
 
+/// Estimates the sizes of hosts, stubs and call sites.
 #[derive(Clone, Copy)]
 pub(super) struct Scales<'a> {
     pub(super) cx: &'a Context,
@@ -28,7 +29,8 @@ impl Scales<'_> {
         is_needed: bool,
         extra: &[ArgumentKind],
     ) -> Route {
-        let (signature, kinds) = (&self.cx[member.signature], extra.iter().copied());
+        let signature = &self.cx[member.signature];
+        let kinds = extra.iter().copied();
         let stub = self.model.stub(self.cx, signature.function, signature.params.len(), kinds);
         let at_calls = member.usage.calls.saturating_mul(self.passing(member, extra));
         if is_needed || stub < at_calls {
@@ -38,7 +40,8 @@ impl Scales<'_> {
         }
     }
 
-    /// The host, made from `leader`. `growth` is that of the operands that become parameters.
+    /// The size of the host that is made from `leader`. `growth` is what the operands that become
+    /// parameters add to it.
     pub(super) fn host(self, leader: &Candidate, parameters: usize, growth: i64) -> i64 {
         let registers = vec![ArgumentKind::Register; parameters];
         let passing = self.passing(leader, &registers);
@@ -58,10 +61,10 @@ impl Scales<'_> {
 
 /// The holes at which a function calls itself.
 pub(super) fn own_calls(candidate: &Candidate) -> impl Iterator<Item = usize> {
-    let Candidate { id, form, cells, binding, .. } = candidate;
+    let Candidate { id, form, cells, resolution, .. } = candidate;
     (0..cells.len()).filter(move |&hole| {
         form.holes[hole].is_callee
-            && *binding != Binding::Unknown
+            && *resolution != Resolution::Unknown
             && matches!(cells[hole], Cell::Symbol(callee, _) if callee == *id)
     })
 }

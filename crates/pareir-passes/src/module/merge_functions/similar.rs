@@ -22,28 +22,33 @@ pub(super) fn find(
     policy: &Policy,
 ) -> Vec<Merge> {
     let scales = Scales { cx, model: policy.model };
-    let is_worth_trying = |it: &&Candidate| {
-        let least = scales.route(it, it.is_needed(), &[ArgumentKind::Zero]).bytes;
-        it.form.can_forward && it.form.has_room && (!policy.weighs_cost || it.form.bytes > least)
+    let is_worth_trying = |candidate: &&Candidate| {
+        let form = &candidate.form;
+        let least = scales.route(candidate, candidate.is_needed(), &[ArgumentKind::Zero]).bytes;
+        form.can_forward && form.has_room && (!policy.weighs_cost || form.bytes > least)
     };
     let grids = driver.parallel_map(&census.families, |family| {
-        let kin = groups_by(family.iter().filter(is_worth_trying), |it| fixed_cells(it));
+        let candidates = family.iter().filter(is_worth_trying);
+        let kin = groups_by(candidates, |candidate| fixed_cells(candidate));
         Vec::from_iter(kin.into_iter().map(|kin| Grid::new(scales, policy.weighs_cost, kin)))
     });
     let grids: Vec<Grid> = grids.into_iter().flatten().collect();
-    let groups = driver.parallel_map(&grids, Grid::choose_groups);
-    let groups =
-        || grids.iter().zip(&groups).flat_map(|(grid, it)| it.iter().map(move |it| (grid, it)));
+    let chosen = driver.parallel_map(&grids, Grid::choose_clusters);
+    let clusters = || {
+        let by_grid = grids.iter().zip(&chosen);
+        by_grid.flat_map(|(grid, clusters)| clusters.iter().map(move |cluster| (grid, cluster)))
+    };
 
     // A function that is now passed as an argument needs its symbol, which may undo a gain.
     let mut passed = Vec::new();
-    for (grid, group) in groups() {
-        let arguments = group.rows.iter().flat_map(|&row| grid.arguments(group, row));
-        arguments.for_each(|argument| cx.collect_symbols(argument, &mut passed));
+    for (grid, cluster) in clusters() {
+        for argument in cluster.rows.iter().flat_map(|&row| grid.arguments(cluster, row)) {
+            cx.collect_symbols(argument, &mut passed);
+        }
     }
     let passed = FxHashSet::from_iter(passed);
-    let paying = groups().filter(|(grid, group)| grid.pays(grid.gain(group, &passed)));
-    paying.map(|(grid, group)| grid.merge(group, &passed)).collect()
+    let paying = clusters().filter(|(grid, cluster)| grid.pays(grid.gain(cluster, &passed)));
+    paying.map(|(grid, cluster)| grid.merge(cluster, &passed)).collect()
 }
 
 /// What functions must have in common to share a body: where they call themselves, and the
@@ -66,7 +71,7 @@ struct Grid<'a> {
     holes: Vec<usize>,
     /// Sorted, so that similar rows are near each other.
     rows: Vec<Row<'a>>,
-    /// For each number in a row.
+    /// The kind of each constant, by the number that it has in the rows.
     kinds: Vec<ArgumentKind>,
 }
 
@@ -76,21 +81,24 @@ struct Row<'a> {
     function: &'a Candidate,
 }
 
-struct Group {
+/// Rows that are to share one body.
+struct Cluster {
     rows: Vec<usize>,
-    /// For each column. Columns that agree in every row have one parameter.
+    /// The parameter of each column that varies. Columns that agree in every row have one parameter.
     parameter_of: Vec<Option<u32>>,
-    /// A column of each parameter.
+    /// For each parameter, one of its columns.
     columns: Vec<usize>,
 }
 
 impl<'a> Grid<'a> {
     fn new(scales: Scales<'a>, weighs_cost: bool, kin: Vec<&'a Candidate>) -> Self {
         let own: FxHashSet<usize> = own_calls(kin[0]).collect();
-        let varies = |&hole: &usize| kin.iter().any(|it| it.cells[hole] != kin[0].cells[hole]);
+        let varies =
+            |&hole: &usize| kin.iter().any(|other| other.cells[hole] != kin[0].cells[hole]);
         let holes: Vec<_> =
-            (0..kin[0].cells.len()).filter(|it| !own.contains(it) && varies(it)).collect();
-        let (mut numbers, mut kinds) = (FxHashMap::default(), Vec::new());
+            (0..kin[0].cells.len()).filter(|hole| !own.contains(hole) && varies(hole)).collect();
+        let mut numbers = FxHashMap::default();
+        let mut kinds = Vec::new();
         let mut number = |cell: Cell| {
             *numbers.entry(cell).or_insert_with(|| {
                 kinds.push(ArgumentKind::of(scales.cx, Value::Const(cell.constant(scales.cx))));
@@ -108,46 +116,49 @@ impl<'a> Grid<'a> {
         Self { scales, weighs_cost, holes, rows, kinds }
     }
 
-    fn choose_groups(&self) -> Vec<Group> {
+    fn choose_clusters(&self) -> Vec<Cluster> {
         let mut free: Vec<usize> = (0..self.rows.len()).rev().collect();
-        let mut groups = Vec::new();
+        let mut clusters = Vec::new();
         while let Some(seed) = free.pop() {
             let window = free.len().saturating_sub(WINDOW);
-            if let Some(group) = self.grow(seed, &free[window..]) {
+            if let Some(cluster) = self.grow(seed, &free[window..]) {
                 let rest = free.split_off(window);
-                free.extend(rest.into_iter().filter(|row| !group.rows.contains(row)));
-                groups.push(group);
+                free.extend(rest.into_iter().filter(|row| !cluster.rows.contains(row)));
+                clusters.push(cluster);
             }
         }
-        groups
+        clusters
     }
 
     /// Takes in the nearest rows first, each if it adds to the gain. The first pair may lose
     /// bytes that later rows win back.
-    fn grow(&self, seed: usize, others: &[usize]) -> Option<Group> {
+    fn grow(&self, seed: usize, others: &[usize]) -> Option<Cluster> {
         let parameter_of = vec![None; self.holes.len()];
-        let mut group = Group { rows: vec![seed], parameter_of, columns: Vec::new() };
-        let distance = |&row: &usize| Some((self.with_row(&group, row)?.columns.len(), row));
+        let mut cluster = Cluster { rows: vec![seed], parameter_of, columns: Vec::new() };
+        let distance = |&row: &usize| Some((self.with_row(&cluster, row)?.columns.len(), row));
         let mut nearest: Vec<_> = others.iter().filter_map(distance).collect();
         nearest.sort_unstable();
         let mut best = None;
         for (_, row) in nearest {
-            let Some(larger) = self.with_row(&group, row) else { continue };
+            let Some(larger) = self.with_row(&cluster, row) else { continue };
             let gain = self.gain(&larger, &FxHashSet::default());
             if !self.weighs_cost || Some(gain) > best {
-                (group, best) = (larger, Some(gain));
+                cluster = larger;
+                best = Some(gain);
             }
         }
-        self.pays(best?).then_some(group)
+        self.pays(best?).then_some(cluster)
     }
 
-    /// `None` if that takes too many parameters.
-    fn with_row(&self, group: &Group, row: usize) -> Option<Group> {
-        let (first, new) = (&self.rows[group.rows[0]].values, &self.rows[row].values);
-        let key = |column: usize| (group.parameter_of[column], first[column], new[column]);
-        let (mut parameter_of, mut columns) = (vec![None; first.len()], Vec::new());
+    /// `cluster` with one more row, or `None` if that takes too many parameters.
+    fn with_row(&self, cluster: &Cluster, row: usize) -> Option<Cluster> {
+        let first = &self.rows[cluster.rows[0]].values;
+        let new = &self.rows[row].values;
+        let key = |column: usize| (cluster.parameter_of[column], first[column], new[column]);
+        let mut parameter_of = vec![None; first.len()];
+        let mut columns = Vec::new();
         for (column, parameter) in parameter_of.iter_mut().enumerate() {
-            if group.parameter_of[column].is_some() || first[column] != new[column] {
+            if cluster.parameter_of[column].is_some() || first[column] != new[column] {
                 let known = columns.iter().position(|&other| key(other) == key(column));
                 *parameter = Some(known.unwrap_or(columns.len()) as u32);
                 columns.extend(known.is_none().then_some(column));
@@ -156,52 +167,56 @@ impl<'a> Grid<'a> {
                 }
             }
         }
-        Some(Group { rows: [&group.rows[..], &[row]].concat(), parameter_of, columns })
+        Some(Cluster { rows: [&cluster.rows[..], &[row]].concat(), parameter_of, columns })
     }
 
     fn pays(&self, gain: i64) -> bool {
         !self.weighs_cost || gain > 0
     }
 
-    fn gain(&self, group: &Group, passed: &FxHashSet<GlobalId>) -> i64 {
-        let leader = self.rows[group.rows[0]].function;
-        let growth = self.varying(group).filter_map(|(hole, _)| leader.form.holes[hole].growth);
-        let host = self.scales.host(leader, group.columns.len(), growth.map(i64::from).sum());
-        let saved = group.rows.iter().map(|&row| {
+    fn gain(&self, cluster: &Cluster, passed: &FxHashSet<GlobalId>) -> i64 {
+        let leader = self.rows[cluster.rows[0]].function;
+        let growth = self.varying(cluster).filter_map(|(hole, _)| leader.form.holes[hole].growth);
+        let host = self.scales.host(leader, cluster.columns.len(), growth.map(i64::from).sum());
+        let saved = cluster.rows.iter().map(|&row| {
             i64::from(self.rows[row].function.form.bytes)
-                - i64::from(self.route(group, row, passed).bytes)
+                - i64::from(self.route(cluster, row, passed).bytes)
         });
         saved.sum::<i64>() - host
     }
 
-    fn route(&self, group: &Group, row: usize, passed: &FxHashSet<GlobalId>) -> Route {
+    fn route(&self, cluster: &Cluster, row: usize, passed: &FxHashSet<GlobalId>) -> Route {
         let Row { values, function } = &self.rows[row];
-        let kinds = group.columns.iter().map(|&column| self.kinds[values[column] as usize]);
+        let kinds = cluster.columns.iter().map(|&column| self.kinds[values[column] as usize]);
         let kinds: smallvec::SmallVec<[_; MAX_PARAMETERS]> = kinds.collect();
         self.scales.route(function, function.is_needed() || passed.contains(&function.id), &kinds)
     }
 
     /// The holes that become parameters, each with its parameter.
-    fn varying(&self, group: &Group) -> impl Iterator<Item = (usize, u32)> {
-        self.holes.iter().zip(&group.parameter_of).filter_map(|(&hole, &it)| Some((hole, it?)))
+    fn varying(&self, cluster: &Cluster) -> impl Iterator<Item = (usize, u32)> {
+        let columns = self.holes.iter().zip(&cluster.parameter_of);
+        columns.filter_map(|(&hole, &parameter)| Some((hole, parameter?)))
     }
 
-    fn arguments(&self, group: &Group, row: usize) -> Vec<Const> {
+    fn arguments(&self, cluster: &Cluster, row: usize) -> Vec<Const> {
         let cells = &self.rows[row].function.cells;
-        group.columns.iter().map(|&it| cells[self.holes[it]].constant(self.scales.cx)).collect()
+        let holes = cluster.columns.iter().map(|&column| self.holes[column]);
+        holes.map(|hole| cells[hole].constant(self.scales.cx)).collect()
     }
 
-    fn merge(&self, group: &Group, passed: &FxHashSet<GlobalId>) -> Merge {
+    fn merge(&self, cluster: &Cluster, passed: &FxHashSet<GlobalId>) -> Merge {
         let member = |&row: &usize| {
-            let Route { fate, redirect, .. } = self.route(group, row, passed);
-            let (id, arguments) = (self.rows[row].function.id, self.arguments(group, row));
+            let Route { fate, redirect, .. } = self.route(cluster, row, passed);
+            let id = self.rows[row].function.id;
+            let arguments = self.arguments(cluster, row);
             Member { id, fate, redirect, arguments }
         };
-        let leader = self.rows[group.rows[0]].function;
+        let leader = self.rows[cluster.rows[0]].function;
         let holes = &leader.form.holes;
+        let parameters = self.varying(cluster).map(|(hole, parameter)| (holes[hole].at, parameter));
         Merge {
-            members: group.rows.iter().map(member).collect(),
-            parameters: self.varying(group).map(|(hole, it)| (holes[hole].at, it)).collect(),
+            members: cluster.rows.iter().map(member).collect(),
+            parameters: parameters.collect(),
             own_calls: own_calls(leader).map(|hole| holes[hole].at.user).collect(),
         }
     }
