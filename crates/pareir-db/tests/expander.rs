@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use expect_test::{Expect, expect};
-use pareir_analysis::*;
+use pareir_analysis::{Algebra, Expr, Extreme};
 use pareir_db::{Database, QueriedAnalyses, Version, run_pass, scalar_evolution};
-use pareir_ir::*;
+use pareir_ir::{Block, Body, Context, Definition, Editor, Value};
 use pareir_passes::{Expander, Pass};
 use pareir_text::{FunctionPrinter, Scope};
 
@@ -33,11 +33,11 @@ exit:
 
 fn named(algebra: &mut Algebra, name: &str) -> Expr {
     let body = algebra.body;
-    let params = (0..).zip(body.params()).map(|(index, it)| (Value::Param(index), it.name));
+    let params = (0..).zip(body.params()).map(|(index, param)| (Value::Param(index), param.name));
     let insts = body.all_insts().map(|inst| (Value::Inst(inst), body.inst(inst).name));
-    let found =
-        params.chain(insts).find(|it| it.1.is_some_and(|it| body.name(it) == name.as_bytes()));
-    algebra.of(found.unwrap().0).unwrap()
+    let is_wanted = |local| body.name(local) == name.as_bytes();
+    let (value, _) = params.chain(insts).find(|&(_, local)| local.is_some_and(is_wanted)).unwrap();
+    algebra.of(value).unwrap()
 }
 
 /// Expands at the end of `block`. Kept, the expansion must add and remove the `expected` lines and
@@ -48,7 +48,7 @@ fn check(block: &str, build: fn(&mut Algebra) -> Vec<Expr>, expected: Expect) {
     let (id, Definition { body, .. }) = module.definitions().next().unwrap();
     let scope = Scope::new(&cx, &module);
     let print = |body: &Body| FunctionPrinter::new(&cx, &module, &scope, id, body).function();
-    let is_named = |&it: &Block| body.name(body.block(it).name.unwrap()) == block.as_bytes();
+    let is_named = |&id: &Block| body.name(body.block(id).name.unwrap()) == block.as_bytes();
     let before = body.terminator(body.blocks().find(is_named).unwrap());
 
     for commits in [false, true] {
@@ -64,8 +64,8 @@ fn check(block: &str, build: fn(&mut Algebra) -> Vec<Expr>, expected: Expect) {
         assert!(!later_queries(&db, body).is_empty());
 
         let analyses = QueriedAnalyses { db: &db, version: Version::new(&db, body) };
-        let (mut algebra, mut editor) =
-            (Algebra::new(&cx, body, &analyses), Editor::new(&cx, body));
+        let mut algebra = Algebra::new(&cx, body, &analyses);
+        let mut editor = Editor::new(&cx, body);
         let exprs = build(&mut algebra);
         let mut expander = Expander::new(&mut editor, &mut algebra);
         let refused = exprs.iter().filter(|&&expr| expander.expand(expr, before).is_none()).count();
@@ -81,8 +81,9 @@ fn check(block: &str, build: fn(&mut Algebra) -> Vec<Expr>, expected: Expect) {
         let queries = later_queries(&db, edited.as_ref().unwrap_or(body));
         assert_eq!(queries.is_empty(), edited.is_none());
         if commits {
-            let (old, new) = (print(body), print(edited.as_deref().unwrap_or(body)));
-            let is_new = |line: &&str| !old.lines().any(|it| it == *line);
+            let old = print(body);
+            let new = print(edited.as_deref().unwrap_or(body));
+            let is_new = |line: &&str| !old.lines().any(|old_line| old_line == *line);
             let lines = new.lines().filter(|line| is_new(line) || line.contains(':'));
             let lines: Vec<_> =
                 lines.map(|line| line.split(';').next().unwrap().trim_end()).collect();
@@ -95,7 +96,7 @@ fn check(block: &str, build: fn(&mut Algebra) -> Vec<Expr>, expected: Expect) {
 fn reuses_an_induction_phi_and_its_increment() {
     check(
         "inner",
-        |it| vec![named(it, "j"), named(it, "j.next")],
+        |algebra| vec![named(algebra, "j"), named(algebra, "j.next")],
         expect![[r#"
         entry:
         outer:
@@ -110,11 +111,12 @@ fn reuses_an_induction_phi_and_its_increment() {
 
 #[test]
 fn inserts_a_chain_across_blocks() {
-    let build = |it: &mut Algebra| {
-        let [i, n, d, x] = ["i", "n", "d", "x"].map(|name| named(it, name));
-        let (quotient, x) = (it.udiv(n, d), it.resize_unsigned(x, 64));
-        let outer = it.extreme(Extreme::SMax, quotient, i);
-        vec![it.mul(outer, x)]
+    let build = |algebra: &mut Algebra| {
+        let [i, n, d, x] = ["i", "n", "d", "x"].map(|name| named(algebra, name));
+        let quotient = algebra.udiv(n, d);
+        let x = algebra.resize_unsigned(x, 64);
+        let outer = algebra.extreme(Extreme::SMax, quotient, i);
+        vec![algebra.mul(outer, x)]
     };
     check(
         "inner",
@@ -141,10 +143,11 @@ fn inserts_a_chain_across_blocks() {
 
 #[test]
 fn counts_rounds_where_no_phi_has_the_step() {
-    let build = |it: &mut Algebra| {
-        let (p, j) = (named(it, "p"), named(it, "j"));
-        let offset = it.mul_constant(j, 3);
-        vec![it.add(p, offset)]
+    let build = |algebra: &mut Algebra| {
+        let p = named(algebra, "p");
+        let j = named(algebra, "j");
+        let offset = algebra.mul_constant(j, 3);
+        vec![algebra.add(p, offset)]
     };
     check(
         "inner",
@@ -169,9 +172,10 @@ fn counts_rounds_where_no_phi_has_the_step() {
 
 #[test]
 fn values_leave_each_loop_through_one_phi() {
-    let build = |it: &mut Algebra| {
-        let (x, j) = (named(it, "x"), named(it, "j"));
-        vec![x, it.add_constant(x, 1), it.add_constant(j, 7)]
+    let build = |algebra: &mut Algebra| {
+        let x = named(algebra, "x");
+        let j = named(algebra, "j");
+        vec![x, algebra.add_constant(x, 1), algebra.add_constant(j, 7)]
     };
     check(
         "exit",
@@ -196,10 +200,11 @@ fn values_leave_each_loop_through_one_phi() {
 
 #[test]
 fn a_refusal_leaves_nothing_behind() {
-    let build = |it: &mut Algebra| {
-        let [n, d, x] = ["n", "d", "x"].map(|name| named(it, name));
-        let (quotient, x) = (it.udiv(n, d), it.resize_unsigned(x, 64));
-        vec![it.add(quotient, x), named(it, "j")]
+    let build = |algebra: &mut Algebra| {
+        let [n, d, x] = ["n", "d", "x"].map(|name| named(algebra, name));
+        let quotient = algebra.udiv(n, d);
+        let x = algebra.resize_unsigned(x, 64);
+        vec![algebra.add(quotient, x), named(algebra, "j")]
     };
     check(
         "outer",
