@@ -1,205 +1,70 @@
-//! Bodies as bytes that are the same in every run.
+//! A [`Product`] to bytes and back.
 //!
-//! An interned value is spelled out where it first appears, and numbered from then on. A result
-//! goes on from the numbers of its input, so it spells out only what a pass added.
+//! A product is encoded after its input, so it spells out only the values that a pass added.
 
 mod check;
-mod interned;
-mod ir;
+mod remark;
 
-use indexmap::IndexSet;
-use pareir_ir::{Context, MAX_NESTING};
-use rustc_hash::FxBuildHasher;
-use smallvec::SmallVec;
+use std::sync::Arc;
 
-use self::interned::{Extent, Interned};
+use pareir_ir::digest::{Decoder, Digest, Encodable, Encoder};
+use pareir_ir::{Body, Context};
+use pareir_passes::Remark;
 
-/// Metadata can nest to any depth. A body with more than this is not stored.
-const MAX_DEPTH: u32 = 2 * MAX_NESTING;
+use crate::BUILD;
 
-/// A value can hold another twice, so a few bytes could spell billions of parts. A result with a
-/// larger new value is a miss.
-const MAX_PARTS: u32 = 1 << 16;
-
-pub(crate) struct Encoder<'a> {
-    cx: &'a Context,
-    bytes: Vec<u8>,
-    seen: IndexSet<Interned, FxBuildHasher>,
-    depth: u32,
-    is_storable: bool,
+/// What some work made of a body.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Product {
+    /// `None` if the body stayed as it was.
+    pub body: Option<Arc<Body>>,
+    /// The remarks, each with the position of its pass in the work.
+    pub remarks: Vec<(u32, Remark)>,
 }
 
-pub(crate) struct Decoder<'a> {
-    cx: &'a Context,
-    bytes: &'a [u8],
-    inherited: &'a IndexSet<Interned, FxBuildHasher>,
-    /// Each after its parts.
-    seen: Vec<(Interned, Extent)>,
-    /// Of the parts so far of the value that is being read.
-    inner: Extent,
-    depth: u32,
+/// Encodes and decodes the products of one input.
+pub(crate) struct Codec<'a> {
+    input: &'a Body,
+    /// Has numbered the interned values of `input`.
+    encoder: Encoder<'a>,
+    /// The digest of the build, the work and `input`.
+    pub(crate) key: Digest,
 }
 
-pub(crate) trait Stored: Sized {
-    fn put(&self, out: &mut Encoder);
-    fn get(from: &mut Decoder) -> Option<Self>;
-}
-
-impl<'a> Encoder<'a> {
-    pub(crate) fn new(cx: &'a Context) -> Self {
-        let seen = IndexSet::with_capacity_and_hasher(128, FxBuildHasher);
-        Self { cx, bytes: Vec::with_capacity(4096), seen, depth: 0, is_storable: true }
+impl<'a> Codec<'a> {
+    /// `None` if `input` has no digest.
+    pub(crate) fn new(cx: &'a Context, work: &str, input: &'a Body) -> Option<Self> {
+        let mut encoder = Encoder::new(cx);
+        encoder.text(BUILD.as_bytes());
+        encoder.text(work.as_bytes());
+        input.encode(&mut encoder);
+        let key = encoder.take_digest()?;
+        Some(Self { input, encoder, key })
     }
 
-    /// All since the last call; `None` if something had no encoding.
-    pub(crate) fn take_bytes(&mut self) -> Option<Vec<u8>> {
-        self.is_storable.then(|| std::mem::take(&mut self.bytes))
-    }
-
-    /// Seven bits at a time, from the lowest.
-    #[inline]
-    fn number(&mut self, mut number: u64) {
-        while number >= 0x80 {
-            self.bytes.push(number as u8 | 0x80);
-            number >>= 7;
+    /// `None` if a part of `product` has no encoding.
+    pub(crate) fn encode(mut self, product: &Product) -> Option<Vec<u8>> {
+        let Product { body, remarks } = product;
+        let out = &mut self.encoder;
+        body.encode(out);
+        remarks.len().encode(out);
+        for (position, remark) in remarks {
+            position.encode(out);
+            remark::encode(remark, out);
         }
-        self.bytes.push(number as u8);
+        self.encoder.take_bytes()
     }
 
-    pub(crate) fn text(&mut self, text: &[u8]) {
-        self.number(text.len() as u64);
-        self.bytes.extend_from_slice(text);
-    }
-
-    #[inline]
-    fn list<T: Stored>(&mut self, items: &[T]) {
-        self.number(items.len() as u64);
-        items.iter().for_each(|item| item.put(self));
-    }
-}
-
-impl<'a> Decoder<'a> {
-    /// For `bytes` that were written after what `encoder` has seen.
-    pub(crate) fn after(encoder: &'a Encoder, bytes: &'a [u8]) -> Self {
-        let (seen, inner) = Default::default();
-        Self { cx: encoder.cx, bytes, inherited: &encoder.seen, seen, inner, depth: 0 }
-    }
-
-    #[inline]
-    fn number(&mut self) -> Option<u64> {
-        let mut number = 0;
-        for shift in (0..64).step_by(7) {
-            let &byte = self.bytes.split_off_first()?;
-            number |= u64::from(byte & 0x7f) << shift;
-            if byte < 0x80 {
-                return Some(number);
-            }
+    /// `None` unless `blob` holds a product that passes could have made of the input.
+    pub(crate) fn decode(&self, blob: &[u8]) -> Option<Product> {
+        let from = &mut Decoder::after(&self.encoder, blob);
+        let body = Option::<Arc<Body>>::decode(from)?;
+        let mut remarks = Vec::new();
+        for _ in 0..usize::decode(from)? {
+            let position = u32::decode(from)?;
+            remarks.push((position, remark::decode(from)?));
         }
-        None
-    }
-
-    fn text(&mut self) -> Option<&'a [u8]> {
-        let length = usize::get(self)?;
-        self.bytes.split_off(..length)
-    }
-
-    fn list<T: Stored, List: FromIterator<T>>(&mut self) -> Option<List> {
-        (0..self.number()?).map(|_| T::get(self)).collect()
+        let product = Product { body, remarks };
+        check::is_sound(from, self.input, &product).then_some(product)
     }
 }
-
-/// Implements [`Stored`] for types that are written as another type.
-macro_rules! stored_as {
-    ($($ty:ty: $form:ty = $to:expr, $from:expr;)*) => {$(
-        impl Stored for $ty {
-            #[inline]
-            fn put(&self, out: &mut Encoder) {
-                let to: fn(&Self) -> $form = $to;
-                to(self).put(out);
-            }
-
-            #[inline]
-            fn get(from: &mut Decoder) -> Option<Self> {
-                <$form>::get(from).and_then($from)
-            }
-        }
-    )*};
-}
-use stored_as;
-
-impl Stored for u64 {
-    #[inline]
-    fn put(&self, out: &mut Encoder) {
-        out.number(*self);
-    }
-
-    #[inline]
-    fn get(from: &mut Decoder) -> Option<Self> {
-        from.number()
-    }
-}
-
-stored_as! {
-    bool: u64 = |&it| it.into(), |it| Some(it != 0);
-    u8: u64 = |&it| it.into(), |it| it.try_into().ok();
-    u16: u64 = |&it| it.into(), |it| it.try_into().ok();
-    u32: u64 = |&it| it.into(), |it| it.try_into().ok();
-    usize: u64 = |&it| it as u64, |it| it.try_into().ok();
-    i64: u64 = |&it| it as u64, |it| Some(it as i64);
-    u128: (u64, u64) = |&it| ((it >> 64) as u64, it as u64), |(high, low)| Some(u128::from(high) << 64 | u128::from(low));
-}
-
-impl<A: Stored, B: Stored> Stored for (A, B) {
-    fn put(&self, out: &mut Encoder) {
-        self.0.put(out);
-        self.1.put(out);
-    }
-
-    fn get(from: &mut Decoder) -> Option<Self> {
-        Some((A::get(from)?, B::get(from)?))
-    }
-}
-
-impl<T: Stored> Stored for Option<T> {
-    #[inline]
-    fn put(&self, out: &mut Encoder) {
-        out.list(self.as_slice());
-    }
-
-    #[inline]
-    fn get(from: &mut Decoder) -> Option<Self> {
-        if bool::get(from)? { T::get(from).map(Some) } else { Some(None) }
-    }
-}
-
-macro_rules! stored_lists {
-    ($($ty:ty,)*) => {$(
-        impl<T: Stored> Stored for $ty {
-            fn put(&self, out: &mut Encoder) {
-                out.list(self);
-            }
-
-            fn get(from: &mut Decoder) -> Option<Self> {
-                from.list()
-            }
-        }
-    )*};
-}
-
-stored_lists! { Vec<T>, Box<[T]>, SmallVec<[T; 8]>, }
-
-macro_rules! stored_pointers {
-    ($($ty:ty,)*) => {$(
-        impl<T: Stored> Stored for $ty {
-            fn put(&self, out: &mut Encoder) {
-                T::put(self, out);
-            }
-
-            fn get(from: &mut Decoder) -> Option<Self> {
-                T::get(from).map(Self::new)
-            }
-        }
-    )*};
-}
-
-stored_pointers! { Box<T>, std::sync::Arc<T>, }

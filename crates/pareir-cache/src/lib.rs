@@ -1,11 +1,15 @@
 //! Keeps what passes made of bodies on disk, for other processes. docs/cache.md has the format.
+//!
+//! `store` maps digests to blobs and knows nothing about IR. `codec` turns a [`Product`] into a
+//! blob and back. A [`Pack`] joins the two for the engine.
 
 mod codec;
-mod folder;
 mod pack;
+mod store;
 
-pub use folder::Folder;
-pub use pack::{Pack, Product};
+pub use codec::Product;
+pub use pack::Pack;
+pub use store::{Folder, Usage};
 
-/// Is part of every key, so what another build stored is never found.
+/// Names this build of pareir. Every key covers it, so what another build stored is never found.
 const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("SOURCE_DIGEST"));

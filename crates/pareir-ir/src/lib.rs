@@ -3,13 +3,14 @@
 //! A [`Module`] owns symbols and metadata. Each function's code is a [`Body`], which names nothing
 //! outside itself: it reaches symbols and metadata through slots that [`Bindings`] tie to the
 //! module. Types, constants and names are interned in a [`Context`]. An [`Editor`] makes one body
-//! from another.
+//! from another. [`digest`] says when two pieces of code are alike.
 
 #[macro_use]
 mod keywords;
 
 mod body;
 mod context;
+pub mod digest;
 mod edit;
 mod module;
 mod table;

@@ -59,7 +59,7 @@ impl Cache {
 
     /// Looks at the folder. One that does not exist is empty.
     pub fn usage(&self) -> io::Result<CacheUsage> {
-        self.0.usage().map(|(modules, bytes)| CacheUsage { modules, bytes })
+        self.0.usage().map(|usage| CacheUsage { modules: usage.packs, bytes: usage.bytes })
     }
 
     /// Removes the cache's files, and no others.

@@ -2,9 +2,10 @@
 
 use std::hash::Hash;
 
+use pareir_ir::digest::{Annotations, InstParts, Operation, Policy};
 use pareir_ir::{
     Attachment, Block, Body, Const, ConstKind, Context, Facts, FactsData, Flags, GlobalSlot, Id,
-    InstData, MdSlot, Op, Shape, Table, Type, Value,
+    Inst, MdSlot, Shape, Table, Type, Use, Value,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -25,9 +26,8 @@ pub struct BlockContent {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct BlockInst {
-    pub op: Op,
+    pub operation: Operation,
     pub flags: Flags,
-    pub ty: Type,
     pub operands: SmallVec<[BlockOperand; 3]>,
     pub attachments: SmallVec<[Attachment; 1]>,
 }
@@ -46,33 +46,17 @@ pub enum BlockOperand {
 impl BlockContent {
     pub fn new(cx: &Context, body: &Body, block: Block) -> Self {
         let code: SmallVec<[_; 32]> =
-            body.insts(block).filter(|&it| !body.inst(it).op.is_debug()).collect();
-        let (mut inputs, mut blocks) = (FirstUses::new(), FirstUses::new());
-        let (mut symbols, mut metadata) = (FirstUses::new(), FirstUses::new());
-        let mut insts = Vec::with_capacity(code.len());
-        for &inst in &code {
-            let localize = |&operand: &Value| match operand {
-                Value::Inst(used) if let Ok(position) = code.binary_search(&used) => {
-                    BlockOperand::Result(position as u32)
-                }
-                Value::Inst(_) | Value::Param(_) => BlockOperand::Input(inputs.number(operand)),
-                Value::Block(block) => BlockOperand::Block(blocks.number(block)),
-                Value::Metadata(slot) => BlockOperand::Metadata(metadata.renumber(slot)),
-                Value::Const(constant) => {
-                    BlockOperand::Const(cx.map_constant(constant, &mut |part| match part.kind {
-                        ConstKind::Slot(slot) => {
-                            Some(cx.constant(part.ty, ConstKind::Slot(symbols.renumber(slot))))
-                        }
-                        _ => None,
-                    }))
-                }
-            };
-            let operands = body.operands(inst).iter().map(localize).collect();
-            let &InstData { op, flags, ty, attachments, .. } = body.inst(inst);
-            let mut attachments = SmallVec::<[Attachment; 1]>::from_slice(&cx[attachments]);
-            attachments.iter_mut().for_each(|it| it.slot = metadata.renumber(it.slot));
-            insts.push(BlockInst { op, flags, ty, operands, attachments });
-        }
+            body.insts(block).filter(|&inst| !body.inst(inst).op.is_debug()).collect();
+        let mut localizer = Localizer {
+            cx,
+            code: &code,
+            inputs: FirstUses::new(),
+            blocks: FirstUses::new(),
+            symbols: FirstUses::new(),
+            metadata: FirstUses::new(),
+        };
+        let insts = code.iter().map(|&inst| body.walk(inst, &mut localizer)).collect();
+        let Localizer { inputs, symbols, metadata, .. } = &localizer;
         Self {
             insts,
             inputs: inputs.order.iter().map(|&value| body.type_of(cx, value)).collect(),
@@ -85,6 +69,56 @@ impl BlockContent {
         let &BlockOperand::Const(callee) = call.operands.first()? else { return None };
         let ConstKind::Slot(slot) = cx[callee].kind else { return None };
         Some(&cx[self.symbols[slot]])
+    }
+}
+
+/// The policy of block contents. It leaves out names and locations, and loosens each reference to
+/// its number in order of first use.
+struct Localizer<'a> {
+    cx: &'a Context,
+    /// The block's instructions, without debug information.
+    code: &'a [Inst],
+    inputs: FirstUses<Value>,
+    blocks: FirstUses<Block>,
+    symbols: FirstUses<GlobalSlot>,
+    metadata: FirstUses<MdSlot>,
+}
+
+impl Localizer<'_> {
+    fn constant(&mut self, constant: Const) -> Const {
+        let cx = self.cx;
+        cx.map_constant(constant, &mut |part| {
+            let ConstKind::Slot(slot) = part.kind else { return None };
+            Some(cx.constant(part.ty, ConstKind::Slot(self.symbols.renumber(slot))))
+        })
+    }
+}
+
+impl Policy for Localizer<'_> {
+    type Key = BlockInst;
+
+    #[inline]
+    fn instruction(&mut self, parts: InstParts<'_>) -> BlockInst {
+        let Annotations { flags, attachments, name: _, location: _ } = parts.annotations;
+        let mut attachments = SmallVec::<[Attachment; 1]>::from_slice(&self.cx[attachments]);
+        for attachment in &mut attachments {
+            attachment.slot = self.metadata.renumber(attachment.slot);
+        }
+        let operands = SmallVec::with_capacity(parts.operands.len());
+        BlockInst { operation: parts.operation, flags, operands, attachments }
+    }
+
+    #[inline]
+    fn operand(&mut self, inst: &mut BlockInst, _: Use, operand: Value) {
+        inst.operands.push(match operand {
+            Value::Inst(used) if let Ok(position) = self.code.binary_search(&used) => {
+                BlockOperand::Result(position as u32)
+            }
+            Value::Inst(_) | Value::Param(_) => BlockOperand::Input(self.inputs.number(operand)),
+            Value::Block(block) => BlockOperand::Block(self.blocks.number(block)),
+            Value::Metadata(slot) => BlockOperand::Metadata(self.metadata.renumber(slot)),
+            Value::Const(constant) => BlockOperand::Const(self.constant(constant)),
+        });
     }
 }
 
@@ -103,7 +137,8 @@ impl<Key: Copy + Eq + Hash> FirstUses<Key> {
     }
 
     fn number(&mut self, key: Key) -> u32 {
-        let (next, mut searched) = (self.order.len() as u32, self.order.iter().take(MOST_SEARCHED));
+        let next = self.order.len() as u32;
+        let mut searched = self.order.iter().take(MOST_SEARCHED);
         let number = match searched.position(|&known| known == key) {
             Some(position) => position as u32,
             None if self.order.len() < MOST_SEARCHED => next,
@@ -135,14 +170,11 @@ impl BlockSummary {
     pub fn new(cx: &Context, content: &BlockContent) -> Self {
         let mut summary = Self::default();
         for inst in &content.insts {
-            let touch = Effects::of_op(
-                cx,
-                inst.op,
-                content.callee(cx, inst).and_then(FactsData::signature),
-            )
-            .anywhere();
+            let op = inst.operation.op;
+            let callee = content.callee(cx, inst).and_then(FactsData::signature);
+            let touch = Effects::of_op(cx, op, callee).anywhere();
             summary.instructions += 1;
-            summary.calls += u32::from(inst.op.call().is_some());
+            summary.calls += u32::from(op.call().is_some());
             summary.may_read_memory |= touch.contains(Touch::READ);
             summary.may_write_memory |= touch.contains(Touch::WRITE);
         }

@@ -1,6 +1,7 @@
 //! Whether a decoded result is one that passes could have made of its input. A checksum cannot tell,
 //! and all that comes after the cache relies on it.
 
+use pareir_ir::digest::{Decoder, Interned};
 use pareir_ir::{
     AttrValue, Attribute, Body, Const, ConstData, ConstKind, Context, Facts, FactsData,
     FunctionType, Id, Label, LocalName, MAX_INT_BITS, MdSlot, MdSlotData, Metadata, Node, NodeKind,
@@ -8,27 +9,37 @@ use pareir_ir::{
 };
 use rustc_hash::FxHashSet;
 
-use super::Decoder;
-use super::interned::Interned;
+use super::Product;
 
-impl Decoder<'_> {
-    /// For the `body` that this decoder read. Each step relies on the ones before it.
-    pub(crate) fn is_sound(&self, input: &Body, body: &Body) -> bool {
-        let cx = self.cx;
-        keeps_interface(input, body)
-            && keeps_slots(cx, input, body)
-            && self.seen.iter().all(|&(value, _)| is_well_formed(cx, body, value))
-            && has_ids_in_range(body)
-            && verify(cx, body).is_ok()
-    }
+/// Checks a `product` that `decoder` has read.
+pub(super) fn is_sound(decoder: &Decoder, input: &Body, product: &Product) -> bool {
+    let Product { body, remarks } = product;
+    let slots = body.as_deref().unwrap_or(input).metadata_slots();
+    let mut locations = remarks.iter().filter_map(|(_, remark)| remark.location);
+    body.as_ref().is_none_or(|body| is_sound_body(decoder, input, body))
+        && locations.all(|slot| slots.get(slot).is_some())
+}
+
+/// The order of the checks matters: each relies on the ones before it.
+fn is_sound_body(decoder: &Decoder, input: &Body, body: &Body) -> bool {
+    let cx = decoder.cx();
+    keeps_interface(input, body)
+        && keeps_slots(cx, input, body)
+        && decoder.new_values().all(|value| is_well_formed(cx, body, value))
+        && has_ids_in_range(body)
+        && verify(cx, body).is_ok()
 }
 
 fn keeps_interface(input: &Body, body: &Body) -> bool {
-    let labels = |it: &Body| -> FxHashSet<Label> {
-        it.address_taken_blocks().map(|(_, label)| label).collect()
+    let labels = |body: &Body| -> FxHashSet<Label> {
+        body.address_taken_blocks().map(|(_, label)| label).collect()
     };
     body.facts == input.facts
-        && body.params().iter().map(|it| it.ty).eq(input.params().iter().map(|it| it.ty))
+        && body
+            .params()
+            .iter()
+            .map(|param| param.ty)
+            .eq(input.params().iter().map(|param| param.ty))
         && labels(body) == labels(input)
 }
 
@@ -54,7 +65,8 @@ fn keeps_slots(cx: &Context, input: &Body, body: &Body) -> bool {
 }
 
 fn has_ids_in_range(body: &Body) -> bool {
-    let is_name = |name: Option<LocalName>| name.is_none_or(|it| it.index() < body.names().len());
+    let is_name =
+        |name: Option<LocalName>| name.is_none_or(|name| name.index() < body.names().len());
     let is_value = |value: &Value| match *value {
         Value::Inst(inst) => inst.index() < body.inst_count(),
         Value::Param(index) => (index as usize) < body.params().len(),
@@ -72,25 +84,25 @@ fn has_ids_in_range(body: &Body) -> bool {
         })
 }
 
-/// Given that its parts are.
+/// Whether `value` is well formed, given that its parts are.
 fn is_well_formed(cx: &Context, body: &Body, value: Interned) -> bool {
     match value {
         Interned::Type(ty) => is_type(cx, &cx[ty]),
         Interned::Const(constant) => is_constant(cx, body, &cx[constant]),
         Interned::Signature(signature) => {
             let SignatureData { ty, params, .. } = &cx[signature];
-            cx.function_type(*ty).is_some_and(|it| it.params.len() == params.len())
+            cx.function_type(*ty).is_some_and(|function| function.params.len() == params.len())
         }
         Interned::Call(call) => cx.function_type(cx[call].signature.ty).is_some(),
         Interned::InlineNode(node) => is_content(cx, &cx[node]),
         Interned::AttrSet(set) => cx[set].iter().all(|attribute| match *attribute {
             Attribute::Known(_, AttrValue::Range(start, end)) => {
-                [start, end].iter().all(|&it| is_integer(&cx[it].kind))
+                [start, end].iter().all(|&bound| is_integer(&cx[bound].kind))
             }
             _ => true,
         }),
         Interned::Attachments(all) => {
-            cx[all].iter().all(|it| body.metadata_slots().get(it.slot).is_some())
+            cx[all].iter().all(|attachment| body.metadata_slots().get(attachment.slot).is_some())
         }
         Interned::Name(_) | Interned::Indices(_) | Interned::Facts(_) | Interned::Target(_) => true,
     }
@@ -101,9 +113,9 @@ fn is_type(cx: &Context, ty: &TypeData) -> bool {
         TypeData::Int(bits) | TypeData::Byte(bits) => (1..=MAX_INT_BITS).contains(bits),
         TypeData::Array { element, .. } => cx[*element].can_be_member(),
         TypeData::Vector { element, len, .. } => *len > 0 && cx[*element].can_be_lane(),
-        TypeData::Struct { fields, .. } => fields.iter().all(|&it| cx[it].can_be_member()),
+        TypeData::Struct { fields, .. } => fields.iter().all(|&field| cx[field].can_be_member()),
         TypeData::Function(FunctionType { result, params, .. }) => {
-            cx[*result].can_be_result() && params.iter().all(|&it| cx[it].can_be_parameter())
+            cx[*result].can_be_result() && params.iter().all(|&param| cx[param].can_be_parameter())
         }
         _ => true,
     }
@@ -131,11 +143,11 @@ fn is_constant(cx: &Context, body: &Body, &ConstData { ty, ref kind }: &ConstDat
         }
         (ConstKind::Aggregate(members), _) => {
             let types = (0..).map_while(|index| cx.member_type(ty, index));
-            !members.is_empty() && types.eq(members.iter().map(|&it| cx[it].ty))
+            !members.is_empty() && types.eq(members.iter().map(|&member| cx[member].ty))
         }
         (&ConstKind::Splat(lane), &TypeData::Vector { element, .. }) => cx[lane].ty == element,
         (&ConstKind::Slot(slot), _) => {
-            body.global_slots().get(slot).is_some_and(|&it| cx[it].pointer_type == ty)
+            body.global_slots().get(slot).is_some_and(|&facts| cx[facts].pointer_type == ty)
         }
         (ConstKind::Expr(expr), _) => check_constant_expr(cx, body.target, expr, ty).is_ok(),
         // No pass makes the other kinds.
@@ -153,13 +165,13 @@ fn is_constant(cx: &Context, body: &Body, &ConstData { ty, ref kind }: &ConstDat
     suits_type && kind.parts().iter().all(can_be_part)
 }
 
-/// As in [`Shape::Content`].
+/// Whether `node` is one that a [`Shape::Content`](pareir_ir::Shape::Content) may hold.
 fn is_content(cx: &Context, node: &Node) -> bool {
     let is_operand = |operand| match (node.kind, operand) {
         (NodeKind::Tuple, Metadata::Const(constant)) => {
             let mut has_symbol = false;
-            cx.walk_constant(constant, &mut |it| {
-                has_symbol |= matches!(it.kind, ConstKind::Slot(_))
+            cx.walk_constant(constant, &mut |part| {
+                has_symbol |= matches!(part.kind, ConstKind::Slot(_))
             });
             !has_symbol
         }

@@ -1,6 +1,7 @@
 //! Tests of the IR through its public interface, on modules read from text.
 
 mod data_layout;
+mod digests;
 mod editor;
 mod editor_rollback;
 mod locations;

@@ -1,4 +1,7 @@
-//! One block as a string in which instructions that one body could serve are equal letters.
+//! One block as a string in which instructions that one body could serve are equal tokens.
+//!
+//! Tokens loosen the policy of [`BlockContent`] further. They leave out flags, attachments and a
+//! call's attributes, and loosen each operand to its type and whether it is a constant.
 
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::num::NonZeroU64;
@@ -12,13 +15,13 @@ use crate::{BlockContent, BlockInst, BlockOperand, is_memory_intrinsic, stated_a
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Token(NonZeroU64);
 
-/// One for each instruction of the block; `None` where copies must not be shared.
+/// A token for each instruction of the block; `None` where copies must not be shared.
 pub fn block_tokens(cx: &Context, content: &BlockContent) -> Vec<Option<Token>> {
     content.insts.iter().map(|inst| token(cx, content, inst)).collect()
 }
 
 pub(super) fn forbids_outlining(cx: &Context, attributes: AttrSet) -> bool {
-    // LLVM 23 made it a keyword.
+    // `nooutline` was a string attribute until LLVM 23 made it a keyword.
     attributes.has(cx, AttrKind::NoOutline) || attributes.string(cx, "nooutline").is_some()
 }
 
@@ -27,7 +30,7 @@ fn token(cx: &Context, content: &BlockContent, inst: &BlockInst) -> Option<Token
         return None;
     }
     let mut hasher = FxBuildHasher.build_hasher();
-    match inst.op {
+    match inst.operation.op {
         // Copies may differ in what their calls promise.
         Op::Call(call) => {
             (cx[call].signature.ty, cx[call].signature.convention).hash(&mut hasher);
@@ -35,11 +38,11 @@ fn token(cx: &Context, content: &BlockContent, inst: &BlockInst) -> Option<Token
                 stated_alignments(cx, &cx[call]).hash(&mut hasher);
             }
         }
-        op => (op, inst.ty).hash(&mut hasher),
+        _ => inst.operation.hash(&mut hasher),
     }
     for &operand in &inst.operands {
         let ty = match operand {
-            BlockOperand::Result(position) => content.insts[position as usize].ty,
+            BlockOperand::Result(position) => content.insts[position as usize].operation.ty,
             BlockOperand::Input(position) => content.inputs[position as usize],
             BlockOperand::Block(_) => Type::LABEL,
             BlockOperand::Metadata(_) => return None,
@@ -51,11 +54,12 @@ fn token(cx: &Context, content: &BlockContent, inst: &BlockInst) -> Option<Token
 }
 
 fn may_be_shared(cx: &Context, content: &BlockContent, inst: &BlockInst) -> bool {
-    match inst.op {
+    match inst.operation.op {
         Op::Call(call) => {
             let declared = content.callee(cx, inst).and_then(FactsData::signature);
             let declared = declared.map(|signature| cx[signature].function);
-            let forbids = |it: AttrSet| it.has(cx, AttrKind::NoMerge) || forbids_outlining(cx, it);
+            let forbids =
+                |set: AttrSet| set.has(cx, AttrKind::NoMerge) || forbids_outlining(cx, set);
             cx[call].bundles.is_empty()
                 && !declared.into_iter().chain([cx[call].signature.function]).any(forbids)
         }

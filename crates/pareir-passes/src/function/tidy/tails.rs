@@ -4,6 +4,7 @@ use std::hash::Hash;
 
 use indexmap::IndexMap;
 use pareir_analysis::{ArgumentKind, CostModel, FragileCode, ParameterRules, Sizer};
+use pareir_ir::digest::{InstParts, Operation, Policy};
 use pareir_ir::{
     Block, Body, Context, Editor, Id, Inst, InstData, Intrinsic, Lists, Op, Position, Type, Use,
     Value,
@@ -26,9 +27,8 @@ type Column = SmallVec<[Value; 4]>;
 
 /// An instruction, without the operands that a phi could supply.
 #[derive(PartialEq, Eq, Hash)]
-struct Outline {
-    op: Op,
-    ty: Type,
+struct Pattern {
+    operation: Operation,
     operands: SmallVec<[Operand; 4]>,
 }
 
@@ -36,16 +36,19 @@ struct Outline {
 enum Operand {
     Any(Type),
     Exactly(Value),
-    /// With whether the edge goes back. If two blocks agree in that for all their successors,
-    /// neither dominates a block, so only their own edges take their results out.
-    Destination(Block, bool),
+    /// If two blocks agree in `goes_back` for all their successors, neither dominates a block, so
+    /// only their own edges take their results out.
+    Destination {
+        to: Block,
+        goes_back: bool,
+    },
 }
 
-/// The end of a block, last instruction first, each with the number of its outline.
+/// The end of a block, last instruction first, each with the number of its pattern.
 struct Ending {
     block: Block,
     insts: Vec<Inst>,
-    outlines: Vec<usize>,
+    patterns: Vec<usize>,
 }
 
 struct Merge<'a> {
@@ -60,13 +63,15 @@ pub(super) fn merge(input: Input, report: &mut Report) -> Option<Body> {
         return None;
     }
     let model = CostModel::for_target(cx, body.target);
-    let (sizes, handed_over) = (model.sizer(cx, body), edges::handed_over(body));
+    let sizes = model.sizer(cx, body);
+    let handed_over = edges::handed_over(body);
     let tails = Tails { cx, body, model, sizes, handed_over };
-    let (mut merges, mut taken) = (Vec::new(), FxHashSet::default());
+    let mut merges = Vec::new();
+    let mut taken = FxHashSet::default();
     for depth in DEPTHS {
         let mut groups = IndexMap::<_, Vec<_>, FxBuildHasher>::default();
-        for ending in endings.iter().filter(|it| !taken.contains(&it.block)) {
-            if let Some(key) = ending.outlines.get(..depth) {
+        for ending in endings.iter().filter(|ending| !taken.contains(&ending.block)) {
+            if let Some(key) = ending.patterns.get(..depth) {
                 groups.entry(key).or_default().push(ending);
             }
         }
@@ -87,8 +92,8 @@ pub(super) fn merge(input: Input, report: &mut Report) -> Option<Body> {
     editor.finish()
 }
 
-/// Of the blocks that share their destinations with another, in the order of the text. Returns are
-/// left apart, since the calls before them may become jumps.
+/// The endings of the blocks that share their destinations with another, in the order of the text.
+/// Returns are left apart, since the calls before them may become jumps.
 fn endings(input: Input) -> Vec<Ending> {
     let Input { cx, body, cfg, .. } = input;
     let is_join = |&block: &Block| cfg.predecessors(block).len() > 1;
@@ -111,40 +116,63 @@ fn endings(input: Input) -> Vec<Ending> {
     let ending = |block| {
         let numbered = code_of(body, block).rev().map_while(|inst| {
             let next = numbers.len();
-            let outline = outline(input, rules, inst).filter(|_| !fragile.contains(inst))?;
-            Some((inst, *numbers.entry(outline).or_insert(next)))
+            let pattern = pattern(input, rules, inst).filter(|_| !fragile.contains(inst))?;
+            Some((inst, *numbers.entry(pattern).or_insert(next)))
         });
-        let (insts, outlines) = numbered.unzip();
-        Ending { block, insts, outlines }
+        let (insts, patterns) = numbered.unzip();
+        Ending { block, insts, patterns }
     };
     blocks.into_iter().map(ending).collect()
 }
 
-fn outline(input: Input, rules: ParameterRules, user: Inst) -> Option<Outline> {
+/// `None` if `inst` cannot be shared.
+fn pattern(input: Input, rules: ParameterRules, inst: Inst) -> Option<Pattern> {
     let Input { cx, body, .. } = input;
-    let InstData { op, ty, .. } = *body.inst(user);
-    if op.is_pad() || !likeness::can_merge(cx, body, user) {
+    if body.inst(inst).op.is_pad() || !likeness::can_merge(cx, body, inst) {
         return None;
     }
-    let intrinsic = body.intrinsic(cx, user);
-    let is_marker = matches!(intrinsic, Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd));
-    let operands = (0..).zip(body.operands(user)).map(|(index, &value)| {
+    let intrinsic = body.intrinsic(cx, inst);
+    Some(body.walk(inst, &mut PatternMaker { input, rules, intrinsic }))
+}
+
+/// The policy of tails, for one instruction. It leaves out annotations, and loosens an operand
+/// that a phi could supply to its type.
+struct PatternMaker<'a> {
+    input: Input<'a>,
+    rules: ParameterRules<'a>,
+    /// The intrinsic that the instruction calls.
+    intrinsic: Option<Intrinsic>,
+}
+
+impl Policy for PatternMaker<'_> {
+    type Key = Pattern;
+
+    #[inline]
+    fn instruction(&mut self, InstParts { operation, operands, .. }: InstParts<'_>) -> Pattern {
+        Pattern { operation, operands: SmallVec::with_capacity(operands.len()) }
+    }
+
+    #[inline]
+    fn operand(&mut self, pattern: &mut Pattern, at: Use, value: Value) {
+        let Input { cx, body, .. } = self.input;
+        let is_marker =
+            matches!(self.intrinsic, Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd));
         // Any other constant is part of the machine instruction, or decides which one is used.
-        let is_loaded_anyway = match op {
-            Op::Call(_) | Op::Invoke(_) => index > 0 && intrinsic.is_none(),
-            Op::Store(_) => index == 0,
+        let is_loaded_anyway = match pattern.operation.op {
+            Op::Call(_) | Op::Invoke(_) => at.index > 0 && self.intrinsic.is_none(),
+            Op::Store(_) => at.index == 0,
             _ => false,
         };
-        match value {
-            Value::Block(to) => Operand::Destination(to, input.goes_back(body.block_of(user), to)),
-            Value::Const(_) if !is_loaded_anyway => Operand::Exactly(value),
-            _ if is_marker || !rules.can_be_parameter(Use { user, index }) => {
-                Operand::Exactly(value)
+        pattern.operands.push(match value {
+            Value::Block(to) => {
+                let goes_back = self.input.goes_back(body.block_of(at.user), to);
+                Operand::Destination { to, goes_back }
             }
+            Value::Const(_) if !is_loaded_anyway => Operand::Exactly(value),
+            _ if is_marker || !self.rules.can_be_parameter(at) => Operand::Exactly(value),
             _ => Operand::Any(body.type_of(cx, value)),
-        }
-    });
-    Some(Outline { op, ty, operands: operands.collect() })
+        });
+    }
 }
 
 struct Tails<'a> {
@@ -172,25 +200,29 @@ impl Tails<'_> {
         // The successors' phis lose these entries to the new block.
         let spared_phis = phis.bytes;
         let mut saved = 0;
-        let mut best = (i64::from(self.model.margin()), None);
+        let mut best_gain = i64::from(self.model.margin());
+        let mut best_length = None;
         let mut has_call = false;
         let first = endings[0];
         let jump = i64::from(self.model.jump());
         let is_jump = self.body.operands(first.insts[0]).len() == 1;
-        for (depth, outline) in first.outlines.iter().enumerate() {
-            if endings.iter().any(|ending| ending.outlines.get(depth) != Some(outline)) {
+        for (depth, pattern) in first.patterns.iter().enumerate() {
+            if endings.iter().any(|ending| ending.patterns.get(depth) != Some(pattern)) {
                 break;
             }
             let results = results(endings, depth);
             if phis.columns.remove(&results) {
                 phis.bytes -= self.phi_size(&results);
-                results.iter().for_each(|it| *phis.mentions.entry(*it).or_default() -= 1);
+                results.iter().for_each(|result| *phis.mentions.entry(*result).or_default() -= 1);
             }
-            // Otherwise the copies use this result in different places.
-            if results.iter().any(|it| phis.mentions.get(it).is_some_and(|&count| count > 0)) {
+            // A result that another column still holds is used in different places by the copies.
+            if results
+                .iter()
+                .any(|result| phis.mentions.get(result).is_some_and(|&count| count > 0))
+            {
                 break;
             }
-            self.operand_columns(endings, depth).for_each(|it| self.require(&mut phis, it));
+            self.operand_columns(endings, depth).for_each(|column| self.require(&mut phis, column));
             let sizes = endings[1..]
                 .iter()
                 .map(|ending| i64::from(self.sizes.instruction(ending.insts[depth])));
@@ -204,11 +236,12 @@ impl Tails<'_> {
             has_call |= self.body.inst(inst).op.call().is_some()
                 && self.body.intrinsic(self.cx, inst).is_none();
             let is_worth_phis = has_call || gain - spared_phis > LEAST_GAIN_WITHOUT_CALL;
-            if depth > 0 && is_worth_phis && gain > best.0 {
-                best = (gain, Some(depth + 1));
+            if depth > 0 && is_worth_phis && gain > best_gain {
+                best_gain = gain;
+                best_length = Some(depth + 1);
             }
         }
-        best.1
+        best_length
     }
 
     fn require(&self, phis: &mut Phis, column: Column) {
@@ -242,17 +275,20 @@ impl Tails<'_> {
         })
     }
 
-    /// Leaves the phis of the successors their entries for the old blocks.
+    /// Moves the shared code to a new block. The successors' phis keep their entries for the old
+    /// blocks, which the caller removes.
     fn rewrite(&self, editor: &mut Editor, &Merge { ref endings, length }: &Merge) {
-        let (body, first) = (self.body, endings[0]);
+        let body = self.body;
+        let first = endings[0];
         let after_last = endings[endings.len() - 1].block.index() + 1;
         let name = editor.add_name("tail");
         let tail = editor.add_block(Some(name), body.blocks().nth(after_last));
         let mut values = FxHashMap::default();
         for depth in (0..length).rev() {
             let columns = self.operand_columns(endings, depth);
-            let operands: Vec<_> =
-                columns.map(|it| value_in(editor, tail, endings, &mut values, it)).collect();
+            let operands: Vec<_> = columns
+                .map(|column| value_in(editor, tail, endings, &mut values, column))
+                .collect();
             let shared =
                 editor.insert(Position::End(tail), *body.inst(first.insts[depth]), &operands);
             for other in &endings[1..] {
@@ -290,7 +326,7 @@ fn value_in(
     *values.entry(column).or_insert_with_key(|column| {
         let entries = column.iter().zip(endings);
         let operands: Vec<_> =
-            entries.flat_map(|(&it, from)| [it, Value::Block(from.block)]).collect();
+            entries.flat_map(|(&value, from)| [value, Value::Block(from.block)]).collect();
         let phi = InstData::new(Op::Phi, editor.type_of(editor.cx, column[0]));
         Value::Inst(editor.insert(Position::Start(tail), phi, &operands))
     })

@@ -5,7 +5,8 @@ use std::cell::LazyCell;
 use std::collections::hash_map::Entry;
 use std::hash::Hash;
 
-use pareir_ir::{Block, Body, Editor, Inst, Op, Table, Type, Use, Value};
+use pareir_ir::digest::{InstParts, Operation, Policy};
+use pareir_ir::{Block, Body, Editor, Inst, Op, Table, Use, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Input, LazyEditor, code_of, edges, likeness};
@@ -17,12 +18,53 @@ const FEWEST_INSTRUCTIONS: usize = 3;
 /// Two blocks are twins if their words are equal.
 #[derive(PartialEq, Eq, Hash)]
 enum Word {
-    Operation(Op, Type),
+    Operation(Operation),
     /// The result at this position in the block.
     Own(usize),
     Other(Value),
     /// A successor's phi, which the next word is handed to.
     Phi(Inst),
+}
+
+/// The policy of twins. It leaves out annotations, and loosens a result of the block itself to its
+/// position there.
+struct Speller<'a> {
+    body: &'a Body,
+    block: Block,
+    positions: &'a Table<Inst, usize>,
+    words: Vec<Word>,
+}
+
+impl Speller<'_> {
+    #[inline]
+    fn word(&self, value: Value) -> Word {
+        match value {
+            Value::Inst(inst) if self.body.block_of(inst) == self.block => {
+                Word::Own(self.positions[inst])
+            }
+            other => Word::Other(other),
+        }
+    }
+}
+
+impl Policy for Speller<'_> {
+    type Key = ();
+
+    #[inline]
+    fn instruction(&mut self, parts: InstParts<'_>) {
+        self.words.push(Word::Operation(parts.operation));
+    }
+
+    #[inline]
+    fn operand(&mut self, (): &mut (), _: Use, operand: Value) {
+        self.words.push(self.word(operand));
+    }
+}
+
+/// The first block with some words, which stands for its twins.
+struct Kept {
+    block: Block,
+    is_shared: bool,
 }
 
 pub(super) fn merge(input: Input, report: &mut Report) -> Option<Body> {
@@ -38,34 +80,35 @@ pub(super) fn merge(input: Input, report: &mut Report) -> Option<Body> {
     let blocks = blocks.filter(|&block| is_contained[block] && is_worth_merging(block));
     let candidates = likeness::with_a_match(blocks, |block, hasher| {
         let operands = code_of(body, block).flat_map(|inst| body.operands(inst));
-        operands.map(|operand| operand.as_const()).for_each(|it| it.hash(hasher));
+        operands.for_each(|operand| operand.as_const().hash(hasher));
     });
-    let (handed_over, allows_merging) =
-        (edges::handed_over(body), LazyCell::new(|| likeness::allows_merging(cx, body)));
+    let handed_over = edges::handed_over(body);
+    let allows_merging = LazyCell::new(|| likeness::allows_merging(cx, body));
     let mut positions = Table::filled(body.inst_count(), 0);
-    let (mut editor, mut known, mut gone) =
-        (LazyEditor::new(input), FxHashMap::default(), FxHashSet::default());
+    let mut editor = LazyEditor::new(input);
+    let mut known = FxHashMap::default();
+    let mut gone = FxHashSet::default();
     for block in candidates {
-        let (code, mut words) = (editor.code(), Vec::with_capacity(4 * body.insts(block).len()));
-        code_of(body, block).enumerate().for_each(|(position, inst)| positions[inst] = position);
-        let word = |value| match value {
-            Value::Inst(inst) if body.block_of(inst) == block => Word::Own(positions[inst]),
-            other => Word::Other(other),
-        };
+        for (position, inst) in code_of(body, block).enumerate() {
+            positions[inst] = position;
+        }
+        let words = Vec::with_capacity(4 * body.insts(block).len());
+        let mut speller = Speller { body, block, positions: &positions, words };
+        let code = editor.code();
         for inst in code_of(body, block) {
-            words.push(Word::Operation(code.inst(inst).op, code.inst(inst).ty));
-            words.extend(code.operands(inst).iter().map(|&operand| word(operand)));
+            code.walk(inst, &mut speller);
         }
         for &Use { user, index } in &handed_over[block] {
-            words.extend([Word::Phi(user), word(body.operands(user)[index as usize])]);
+            let value = speller.word(body.operands(user)[index as usize]);
+            speller.words.extend([Word::Phi(user), value]);
         }
-        match known.entry(words) {
-            Entry::Vacant(place) => _ = place.insert((block, false)),
+        match known.entry(speller.words) {
+            Entry::Vacant(place) => _ = place.insert(Kept { block, is_shared: false }),
             Entry::Occupied(mut twin) => {
                 if *allows_merging
                     && code_of(body, block).all(|inst| likeness::can_merge(cx, body, inst))
                 {
-                    let (kept, is_shared) = twin.get_mut();
+                    let Kept { block: kept, is_shared } = twin.get_mut();
                     if !std::mem::replace(is_shared, true) {
                         edges::forget_variables(editor.get(), body, *kept, *kept);
                     }

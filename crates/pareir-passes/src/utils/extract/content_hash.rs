@@ -3,17 +3,40 @@
 use std::hash::{Hash, Hasher};
 use std::mem::discriminant;
 
-use pareir_ir::{Body, Const, ConstKind, Context, Op, Type, TypeData, TypeLayout, Value};
+use pareir_ir::digest::{InstParts, Operation, Policy};
+use pareir_ir::{Body, Const, ConstKind, Context, Op, Type, TypeData, TypeLayout, Use, Value};
 use rustc_hash::FxHasher;
 
 pub(super) fn of(cx: &Context, body: &Body) -> u64 {
-    let state = &mut FxHasher::default();
-    body.params().iter().for_each(|param| hash_type(cx, param.ty, state));
+    let mut hasher = NameHasher { cx, body, state: FxHasher::default() };
+    for param in body.params() {
+        hash_type(cx, param.ty, &mut hasher.state);
+    }
     for inst in body.all_insts() {
-        let data = body.inst(inst);
-        (data.op.keyword(), data.flags).hash(state);
-        hash_type(cx, data.ty, state);
-        match data.op {
+        body.walk(inst, &mut hasher);
+    }
+    hasher.state.finish()
+}
+
+/// The policy of names. Whatever it takes in shows in the output's symbols, so it lists the few
+/// fields of an operation that it keeps, and a new field renames nothing. Equal hashes therefore
+/// do not prove equal code.
+struct NameHasher<'a> {
+    cx: &'a Context,
+    body: &'a Body,
+    state: FxHasher,
+}
+
+impl Policy for NameHasher<'_> {
+    type Key = ();
+
+    #[inline]
+    fn instruction(&mut self, InstParts { operation, annotations, .. }: InstParts<'_>) {
+        let Self { cx, body, ref mut state } = *self;
+        let Operation { op, ty } = operation;
+        (op.keyword(), annotations.flags).hash(state);
+        hash_type(cx, ty, state);
+        match op {
             Op::ICmp(predicate) => predicate.hash(state),
             Op::FCmp(predicate) => predicate.hash(state),
             Op::ExtractValue(path) | Op::InsertValue(path) => cx[path].hash(state),
@@ -23,15 +46,17 @@ pub(super) fn of(cx: &Context, body: &Body) -> u64 {
             }
             _ => {}
         }
-        for &operand in body.operands(inst) {
-            match operand {
-                Value::Const(constant) => hash_constant(cx, body, constant, state),
-                Value::Metadata(_) => {}
-                local => local.hash(state),
-            }
+    }
+
+    #[inline]
+    fn operand(&mut self, (): &mut (), _: Use, operand: Value) {
+        let Self { cx, body, ref mut state } = *self;
+        match operand {
+            Value::Const(constant) => hash_constant(cx, body, constant, state),
+            Value::Metadata(_) => {}
+            Value::Inst(_) | Value::Param(_) | Value::Block(_) => operand.hash(state),
         }
     }
-    state.finish()
 }
 
 fn hash_type(cx: &Context, ty: Type, state: &mut FxHasher) {

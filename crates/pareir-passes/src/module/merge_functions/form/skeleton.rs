@@ -3,15 +3,22 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use pareir_analysis::{Sizes, is_memory_intrinsic, stated_alignments};
+use pareir_ir::digest::{InstParts, Operation, Policy};
 use pareir_ir::{
-    AttrKind, AttrValue, Attribute, Body, Context, Inst, Op, SignatureData, Table, TailKind, Type,
-    TypeData, Value,
+    Allocation, AttrKind, AttrValue, Attribute, Body, CallData, Context, Inst, Op, SignatureData,
+    Table, TailKind, Type, TypeData, Use, Value,
 };
 use rustc_hash::FxBuildHasher;
 
 use crate::utils::promises::{is_promise, needs_its_alignment, needs_noundef};
 
-/// A complete record, so equality is exact. It holds interned ids, and so has no order.
+// The tags that keep the attributes in a record apart.
+const END_OF_SET: u8 = 0;
+const ATTRIBUTE: u8 = 1;
+const SIZED_RESULT: u8 = 2;
+
+/// A complete record of a function's signature and code, so equality is exact. It holds interned
+/// ids, and so has no order.
 #[derive(PartialEq, Eq)]
 pub(in crate::module::merge_functions) struct Skeleton {
     hash: u64,
@@ -27,25 +34,30 @@ impl Hash for Skeleton {
 impl Skeleton {
     pub(super) fn of(cx: &Context, body: &Body, code: &[Inst]) -> Self {
         let mut positions = Table::filled(body.inst_count(), 0);
-        code.iter().zip(0u32..).for_each(|(&inst, position)| positions[inst] = position);
+        for (&inst, position) in code.iter().zip(0u32..) {
+            positions[inst] = position;
+        }
         let guards = [AttrKind::Ssp, AttrKind::SspStrong, AttrKind::SspReq];
         let mut writer = Writer {
             cx,
             body,
             sizes: Sizes::new(cx, body.target),
-            guards_arrays: guards.iter().any(|&it| body.signature(cx).function.has(cx, it)),
+            guards_arrays: guards.iter().any(|&guard| body.signature(cx).function.has(cx, guard)),
             keeps_noundef: needs_noundef(cx, body),
             positions,
             record: Record(Vec::with_capacity(code.len() * 12)),
         };
         writer.signature(body.signature(cx));
-        code.iter().for_each(|&inst| writer.instruction(inst));
-        let record = writer.record.0.into_boxed_slice();
+        for &inst in code {
+            body.walk(inst, &mut writer);
+        }
+        let Record(record) = writer.record;
+        let record = record.into_boxed_slice();
         Self { hash: FxBuildHasher.hash_one(&record), record }
     }
 }
 
-/// Keeps all that is hashed into it, with small numbers in few bytes.
+/// A hasher that keeps all that is hashed into it, with small numbers in few bytes.
 struct Record(Vec<u8>);
 
 impl Hasher for Record {
@@ -74,6 +86,8 @@ impl Hasher for Record {
     }
 }
 
+/// The policy of skeletons. It leaves out annotations, promises and `tail`. It loosens a constant
+/// to its type, and a type to its size where only the size matters.
 struct Writer<'a> {
     cx: &'a Context,
     body: &'a Body,
@@ -97,59 +111,48 @@ impl Writer<'_> {
 
     fn signature(&mut self, signature: &SignatureData) {
         let cx = self.cx;
-        self.put((signature.ty, signature.convention, signature.params.len()));
-        for &set in [signature.function, signature.result].iter().chain(&signature.params) {
+        let SignatureData { ty, convention, function, result, params } = signature;
+        self.put((ty, convention, params.len()));
+        for &set in [*function, *result].iter().chain(params) {
             let keeps_alignment = needs_its_alignment(cx, set);
-            for attribute in cx[set].iter().filter(|it| !is_promise(it, keeps_alignment)) {
+            for attribute in
+                cx[set].iter().filter(|attribute| !is_promise(attribute, keeps_alignment))
+            {
                 if let Attribute::Known(AttrKind::SRet, AttrValue::Type(ty)) = *attribute
                     && set.has(cx, AttrKind::Align)
                 {
-                    self.put(2u8);
+                    self.put(SIZED_RESULT);
                     self.size(ty);
                 } else {
-                    self.put((1u8, attribute));
+                    self.put((ATTRIBUTE, attribute));
                 }
             }
-            self.put((0u8, self.keeps_noundef && set.has(cx, AttrKind::NoUndef)));
+            self.put((END_OF_SET, self.keeps_noundef && set.has(cx, AttrKind::NoUndef)));
         }
     }
 
-    fn instruction(&mut self, inst: Inst) {
-        let (cx, data, operands) = (self.cx, self.body.inst(inst), self.body.operands(inst));
-        self.put((std::mem::discriminant(&data.op), data.ty, operands.len()));
-        match data.op {
-            Op::Call(call) | Op::Invoke(call) | Op::CallBr(call) => {
-                self.signature(&cx[call].signature);
-                self.put((cx[call].tail.filter(|&it| it != TailKind::Tail), &cx[call].bundles));
-                if is_memory_intrinsic(self.body.intrinsic(cx, inst)) {
-                    self.put(stated_alignments(cx, &cx[call]));
-                }
-            }
-            Op::Gep(source) => self.steps(source, &operands[1..]),
-            Op::Alloca(slot) => {
-                self.size(slot.ty);
-                let is_only_bytes = slot.align.is_some() && !self.guards_arrays;
-                self.put((slot.align, (!is_only_bytes).then_some(slot.ty)));
-            }
-            op => self.put(op),
-        }
-        for &operand in operands {
-            self.put(std::mem::discriminant(&operand));
-            match operand {
-                Value::Inst(used) => self.put(self.positions[used]),
-                Value::Param(index) => self.put(index),
-                Value::Const(constant) => self.put(cx[constant].ty),
-                Value::Block(block) => self.put(block),
-                Value::Metadata(slot) => self.put(self.body.shape(slot)),
-            }
+    fn call(&mut self, inst: Inst, call: &CallData) {
+        let CallData { signature, tail, bundles } = call;
+        self.signature(signature);
+        self.put((tail.filter(|&kind| kind != TailKind::Tail), bundles));
+        if is_memory_intrinsic(self.body.intrinsic(self.cx, inst)) {
+            self.put(stated_alignments(self.cx, call));
         }
     }
 
-    /// The stride of each index of a GEP, or the offset of the field that it selects.
+    fn allocation(&mut self, allocation: Allocation) {
+        let Allocation { ty, align, in_alloca: _, swift_error: _ } = allocation;
+        self.size(ty);
+        let is_only_bytes = align.is_some() && !self.guards_arrays;
+        self.put((align, (!is_only_bytes).then_some(ty)));
+    }
+
+    /// Records the stride of each index of a GEP, or the offset of the field that it selects.
     fn steps(&mut self, mut reached: Type, indices: &[Value]) {
         let cx = self.cx;
         for (position, index) in indices.iter().enumerate() {
-            let (outer, field) = (reached, index.as_const().and_then(|it| cx.field_index(it)));
+            let outer = reached;
+            let field = index.as_const().and_then(|index| cx.field_index(index));
             if position > 0 {
                 reached = cx.indexed_type(outer, field).expect("the body is verified");
                 self.put(matches!(cx[outer], TypeData::Vector { .. }).then_some(outer));
@@ -159,6 +162,34 @@ impl Writer<'_> {
             if field.is_none() {
                 self.size(reached);
             }
+        }
+    }
+}
+
+impl Policy for Writer<'_> {
+    type Key = ();
+
+    #[inline]
+    fn instruction(&mut self, InstParts { inst, operation, operands, .. }: InstParts<'_>) {
+        let Operation { op, ty } = operation;
+        self.put((std::mem::discriminant(&op), ty, operands.len()));
+        match op {
+            Op::Call(call) | Op::Invoke(call) | Op::CallBr(call) => self.call(inst, &self.cx[call]),
+            Op::Gep(source) => self.steps(source, &operands[1..]),
+            Op::Alloca(allocation) => self.allocation(allocation),
+            exact => self.put(exact),
+        }
+    }
+
+    #[inline]
+    fn operand(&mut self, (): &mut (), _: Use, operand: Value) {
+        self.put(std::mem::discriminant(&operand));
+        match operand {
+            Value::Inst(used) => self.put(self.positions[used]),
+            Value::Param(index) => self.put(index),
+            Value::Const(constant) => self.put(self.cx[constant].ty),
+            Value::Block(block) => self.put(block),
+            Value::Metadata(slot) => self.put(self.body.shape(slot)),
         }
     }
 }

@@ -16,6 +16,14 @@ pub struct Folder {
     pub size_limit: u64,
 }
 
+/// What a [`Folder`] holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Usage {
+    pub packs: usize,
+    /// The size of all the cache's files, drafts included.
+    pub bytes: u64,
+}
+
 struct StoredFile {
     path: PathBuf,
     bytes: u64,
@@ -28,34 +36,34 @@ impl Folder {
         self.path.join(format!("{name:032x}{PACK_SUFFIX}"))
     }
 
-    pub(crate) fn read(&self, name: u128) -> io::Result<Vec<u8>> {
+    pub(super) fn read(&self, name: u128) -> io::Result<Vec<u8>> {
         fs::read(self.pack_path(name))
     }
 
-    pub(crate) fn mark_used(&self, name: u128) -> io::Result<()> {
+    pub(super) fn mark_used(&self, name: u128) -> io::Result<()> {
         File::options().append(true).open(self.pack_path(name))?.set_modified(SystemTime::now())
     }
 
-    pub(crate) fn write(&self, name: u128, bytes: &[u8]) -> io::Result<()> {
+    pub(super) fn write(&self, name: u128, bytes: &[u8]) -> io::Result<()> {
         fs::create_dir_all(&self.path)?;
         self.make_room(&self.pack_path(name), bytes.len() as u64)?;
-        // Made like any new file, so the umask decides who else can use it.
+        // The draft is made like any new file, so the umask decides who else can use it.
         let mut draft = tempfile::Builder::new()
             .suffix(DRAFT_SUFFIX)
-            .make_in(&self.path, |it| File::create_new(it))?;
+            .make_in(&self.path, |path| File::create_new(path))?;
         draft.write_all(bytes)?;
         draft.persist(self.pack_path(name))?;
         Ok(())
     }
 
-    /// Removes the files that were used longest ago.
+    /// Removes the files that were used longest ago, until `bytes` more fit in place of `replaced`.
     fn make_room(&self, replaced: &Path, bytes: u64) -> io::Result<()> {
         let mut room = self.size_limit.checked_sub(bytes).ok_or(io::ErrorKind::FileTooLarge)?;
         let mut files = self.files()?;
         files.sort_by_key(|file| std::cmp::Reverse(file.used));
         for file in files.into_iter().filter(|file| file.path != replaced) {
             let is_abandoned =
-                file.is_draft && file.used.elapsed().is_ok_and(|it| it > ABANDONED_AFTER);
+                file.is_draft && file.used.elapsed().is_ok_and(|age| age > ABANDONED_AFTER);
             match room.checked_sub(file.bytes) {
                 Some(left) if !is_abandoned => room = left,
                 _ => remove(&file.path)?,
@@ -64,13 +72,15 @@ impl Folder {
         Ok(())
     }
 
-    /// The number of packs, and the bytes of all the cache's files.
-    pub fn usage(&self) -> io::Result<(usize, u64)> {
+    pub fn usage(&self) -> io::Result<Usage> {
         let files = self.files()?;
-        Ok((files.iter().filter(|it| !it.is_draft).count(), files.iter().map(|it| it.bytes).sum()))
+        Ok(Usage {
+            packs: files.iter().filter(|file| !file.is_draft).count(),
+            bytes: files.iter().map(|file| file.bytes).sum(),
+        })
     }
 
-    /// Leaves alone whatever else is in the folder.
+    /// Removes packs and drafts, and leaves alone whatever else is in the folder.
     pub fn clear(&self) -> io::Result<()> {
         self.files()?.iter().try_for_each(|file| remove(&file.path))
     }
@@ -80,26 +90,27 @@ impl Folder {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
             other => other?,
         };
-        // Another process may remove a file at any moment.
-        let files = entries.flatten().filter_map(|entry| {
-            let name = entry.file_name().into_string().ok()?;
-            let is_draft = name.ends_with(DRAFT_SUFFIX);
-            let metadata = entry
-                .metadata()
-                .ok()
-                .filter(|it| it.is_file() && (is_draft || name.ends_with(PACK_SUFFIX)))?;
-            Some(StoredFile {
-                path: entry.path(),
-                bytes: metadata.len(),
-                used: metadata.modified().ok()?,
-                is_draft,
-            })
-        });
-        Ok(files.collect())
+        Ok(entries.flatten().filter_map(|entry| StoredFile::of(&entry)).collect())
+    }
+}
+
+impl StoredFile {
+    /// `None` if `entry` is not one of the cache's files, or another process has just removed it.
+    fn of(entry: &fs::DirEntry) -> Option<Self> {
+        let name = entry.file_name().into_string().ok()?;
+        let is_draft = name.ends_with(DRAFT_SUFFIX);
+        if !is_draft && !name.ends_with(PACK_SUFFIX) {
+            return None;
+        }
+        let metadata = entry.metadata().ok().filter(fs::Metadata::is_file)?;
+        let used = metadata.modified().ok()?;
+        Some(Self { path: entry.path(), bytes: metadata.len(), used, is_draft })
     }
 }
 
 fn remove(path: &Path) -> io::Result<()> {
-    fs::remove_file(path)
-        .or_else(|it| if it.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(it) })
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        other => other,
+    }
 }
