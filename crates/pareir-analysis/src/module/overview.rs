@@ -2,9 +2,10 @@
 
 use std::hash::{Hash, Hasher};
 
+use pareir_ir::digest::{InstParts, Operation, Policy};
 use pareir_ir::{
     Bindings, Body, ConstKind, Context, GlobalId, GlobalSlot, Inst, Metadata, Name, Op, Shape,
-    Table, TailKind, Value,
+    Table, TailKind, Use, Value,
 };
 use rustc_hash::FxHasher;
 
@@ -51,11 +52,13 @@ pub fn direct_callee(cx: &Context, body: &Body, inst: Inst) -> Option<GlobalSlot
 impl Overview {
     pub fn new(cx: &Context, body: &Body) -> Self {
         let mut mentions = Table::filled(body.global_slots().len(), Mentions::default());
-        let (mut makes_calls, mut hasher) = (false, FxHasher::default());
+        let mut makes_calls = false;
+        let mut fingerprint = Fingerprint(FxHasher::default());
         let mut texts = Vec::new();
         for inst in code(cx, body) {
-            let (data, mut operands) = (body.inst(inst), body.operands(inst));
-            (std::mem::discriminant(&data.op), data.ty, operands.len()).hash(&mut hasher);
+            let data = body.inst(inst);
+            let mut operands = body.operands(inst);
+            body.walk(inst, &mut fingerprint);
             if data.op.call().is_some() && body.intrinsic(cx, inst).is_none() {
                 makes_calls = true;
                 if let Some(slot) = body.symbol(cx, operands[0]) {
@@ -77,8 +80,31 @@ impl Overview {
                 });
             }
         }
-        Self { mentions, makes_calls, fingerprint: hasher.finish(), texts }
+        Self { mentions, makes_calls, fingerprint: fingerprint.finish(), texts }
     }
+}
+
+/// The policy of fingerprints. It keeps an instruction's opcode, its type and the number of its
+/// operands, so bodies with equal skeletons, which the function merger compares, are alike here too.
+struct Fingerprint(FxHasher);
+
+impl Fingerprint {
+    fn finish(&self) -> u64 {
+        self.0.finish()
+    }
+}
+
+impl Policy for Fingerprint {
+    type Key = ();
+
+    #[inline]
+    fn instruction(&mut self, InstParts { operation, operands, .. }: InstParts<'_>) {
+        let Operation { op, ty } = operation;
+        (std::mem::discriminant(&op), ty, operands.len()).hash(&mut self.0);
+    }
+
+    #[inline]
+    fn operand(&mut self, (): &mut (), _: Use, _: Value) {}
 }
 
 fn text_of(cx: &Context, body: &Body, operand: Value) -> Option<Name> {

@@ -141,6 +141,7 @@ impl Writer<'_> {
     }
 
     fn allocation(&mut self, allocation: Allocation) {
+        // A function with an `inalloca` or `swifterror` allocation is never merged.
         let Allocation { ty, align, in_alloca: _, swift_error: _ } = allocation;
         self.size(ty);
         let is_only_bytes = align.is_some() && !self.guards_arrays;
