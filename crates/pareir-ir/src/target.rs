@@ -19,10 +19,10 @@ use crate::{AttrSet, Context, DataLayout, Name, Target, Type, TypeData};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct TargetData {
-    /// As written in the module.
+    /// The triple as it is written in the module.
     pub triple_text: Option<Name>,
     pub triple: Triple,
-    /// As written in the module.
+    /// The data layout as it is written in the module.
     pub layout_text: Option<Name>,
     pub layout: DataLayout,
     pub typed_pointers: bool,
@@ -43,7 +43,7 @@ impl Target {
 }
 
 impl TargetData {
-    /// For a module that says nothing about its target.
+    /// The target of a module that states neither a triple nor a layout.
     pub fn generic(typed_pointers: bool) -> Self {
         Self {
             triple_text: None,
@@ -91,7 +91,8 @@ impl TargetData {
         indices: impl IntoIterator<Item = (Type, Option<u64>)>,
     ) -> Option<Type> {
         let space = cx.address_space(cx.scalar_type(base))?;
-        let (mut reached, mut model) = (source, base);
+        let mut reached = source;
+        let mut model = base;
         for (position, (ty, constant)) in indices.into_iter().enumerate() {
             if position > 0 {
                 reached = cx.indexed_type(reached, constant)?;

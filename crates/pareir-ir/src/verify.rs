@@ -71,7 +71,7 @@ pub fn check_constant_expr(
     operation.check_computation()
 }
 
-/// Comes before all else, because the CFG is read off the last instruction of each block.
+/// Checks that each block ends in a terminator. This comes first, since the CFG is read off them.
 fn check_blocks_end(body: &Body) -> Result<(), VerifyError> {
     for block in body.blocks() {
         let insts = body.insts(block);
@@ -89,7 +89,7 @@ fn check_blocks_end(body: &Body) -> Result<(), VerifyError> {
 struct Verifier<'a> {
     cx: &'a Context,
     body: &'a Body,
-    /// Most small functions need neither of these.
+    /// The CFG and the dominator tree are built on demand: most small functions need neither.
     cfg: OnceCell<Cfg>,
     dominators: OnceCell<DominatorTree>,
     /// The pad that starts each block. `None` without a personality, where there may be no pads.
@@ -123,9 +123,10 @@ impl<'a> Verifier<'a> {
         self.dominators.get_or_init(|| DominatorTree::new(self.cfg()))
     }
 
-    /// `types` is scratch space.
+    /// Checks one instruction. `types` is scratch space.
     fn check(&mut self, inst: Inst, types: &mut SmallVec<[Type; 16]>) -> Check {
-        let (cx, body) = (self.cx, self.body);
+        let cx = self.cx;
+        let body = self.body;
         let operands = body.operands(inst);
         types.clear();
         for (index, &operand) in (0..).zip(operands) {

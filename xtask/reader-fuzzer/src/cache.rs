@@ -9,7 +9,7 @@ use std::sync::{Arc, LazyLock};
 
 use pareir_analysis::FreshAnalyses;
 use pareir_cache::{Folder, Pack, Product};
-use pareir_ir::*;
+use pareir_ir::{Body, Context, Definition, GlobalId, Module};
 use pareir_passes::Pass;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -24,10 +24,11 @@ const PAYLOAD: usize = 44;
 /// A context frees nothing, so it is replaced once it holds this much.
 const CONTEXT_BYTES: usize = 32 << 20;
 
-/// By a hash of their content, so that an input means the same when modules are added.
+/// The modules by a hash of their text, so that an input means the same when modules are added.
 static TEXTS: LazyLock<BTreeMap<u32, Vec<u8>>> = LazyLock::new(|| {
     let files = fs::read_dir(path("modules")).unwrap();
-    files.map(|it| fs::read(it.unwrap().path()).unwrap()).map(|it| (mark(&it), it)).collect()
+    let texts = files.map(|file| fs::read(file.unwrap().path()).unwrap());
+    texts.map(|text| (mark(&text), text)).collect()
 });
 
 static FOLDER: LazyLock<Folder> =
@@ -52,7 +53,8 @@ pub(crate) fn read(input: &[u8]) {
     let Some(text) = TEXTS.get(&mark) else { return };
     MODULES.with_borrow_mut(|(cx, modules)| {
         if cx.interned_bytes() > CONTEXT_BYTES {
-            (*cx, *modules) = Default::default();
+            *cx = Context::default();
+            modules.clear();
         }
         let module = modules.entry(mark).or_insert_with(|| pareir_text::read(cx, text).ok());
         let Some(module) = module else { return };
@@ -119,7 +121,8 @@ pub(crate) fn seeds(text: &[u8]) -> Vec<Vec<u8>> {
             product.remarks.extend(outcome.report.remarks.iter().map(|&remark| (position, remark)));
         }
         let choice = (mark(text) << 8 | u32::from(index)).to_be_bytes();
-        [&choice[..], &store(cx, &module, body, product).1].concat()
+        let (_, pack) = store(cx, &module, body, product);
+        [&choice[..], &pack].concat()
     };
     (0..=u8::MAX).zip(module.definitions()).map(seed).collect()
 }

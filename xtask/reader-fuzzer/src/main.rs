@@ -80,7 +80,8 @@ fn read_bitcode(bytes: &[u8]) {
 }
 
 fn to_bitcode(text: &[u8]) -> Option<Vec<u8>> {
-    let (cx, mut bytes) = (&Context::default(), Vec::new());
+    let cx = &Context::default();
+    let mut bytes = Vec::new();
     let encoded = pareir_bitcode::encode(cx, &pareir_text::read(cx, text).ok()?).ok()?;
     encoded.write_to(&mut bytes).unwrap();
     Some(bytes)

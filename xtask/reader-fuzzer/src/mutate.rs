@@ -17,18 +17,20 @@ pub(crate) fn text(input: &[u8], random: &mut Rng) -> Option<Vec<u8>> {
         1 => Vec::from_iter(input.split_inclusive(|&byte| byte == b'\n')),
         _ => Vec::from_iter(input.chunk_by(|a, b| is_word(a) && is_word(b))),
     };
-    let filled = pieces.iter().enumerate().filter(|(_, it)| !it.trim_ascii().is_empty());
+    let filled = pieces.iter().enumerate().filter(|(_, piece)| !piece.trim_ascii().is_empty());
     let filled = Vec::from_iter(filled.map(|(at, _)| at));
-    let (at, other) = (*random.choice(&filled)?, pieces[*random.choice(&filled)?]);
+    let at = *random.choice(&filled)?;
+    let other = pieces[*random.choice(&filled)?];
     let first = pieces[at][0];
     match random.u8(..6) {
         0 => _ = pieces.remove(at),
         1 => pieces.insert(at, other),
         2 => pieces[at] = other,
         3 if first.is_ascii_digit() => pieces[at] = random.choice(NUMBERS)?.as_bytes(),
-        // Such as one value for another, or one integer type.
+        // Swaps in a piece that starts alike, such as another value or another integer type.
         _ => {
-            pieces[at] = random.choice(Vec::from_iter(pieces.iter().filter(|it| it[0] == first)))?
+            pieces[at] =
+                random.choice(Vec::from_iter(pieces.iter().filter(|piece| piece[0] == first)))?
         }
     }
     Some(pieces.concat())

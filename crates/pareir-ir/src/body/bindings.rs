@@ -7,7 +7,8 @@ use crate::{
     Nodes, Table, Value,
 };
 
-/// Function passes never see these, so they can change without any pass running again.
+/// The symbol or metadata behind each slot. Function passes never see bindings, so bindings can
+/// change without any pass running again.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Bindings {
     /// `None` for an intrinsic that the module calls without declaring it. Slots that passes
@@ -15,7 +16,7 @@ pub struct Bindings {
     pub globals: Table<GlobalSlot, Option<GlobalId>>,
     /// Slots that passes derived lie past the end.
     pub metadata: Table<MdSlot, Metadata>,
-    /// These hold for the body as it was read, and must go when it changes.
+    /// The `uselistorder` directives of the body as it was read. They must go when it changes.
     pub use_list_orders: Vec<UseListOrder<Value>>,
 }
 

@@ -11,8 +11,8 @@ use crate::{
 
 const LARGE_BODY_INSTS: usize = 1 << 14;
 
-/// For readers, and for code that writes a function from nothing. An operand may name a block or
-/// an instruction that comes later: ids count up from zero in the order of pushing.
+/// Builds a body for a reader, or for code that writes a function from nothing. An operand may name
+/// a block or an instruction that comes later: ids count up from zero in the order of pushing.
 pub struct BodyBuilder {
     body: Body,
 }

@@ -99,7 +99,7 @@ pub enum MdSlotData {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Attachment {
-    /// Without the `!`: `tbaa`.
+    /// The kind's name without the `!`, such as `tbaa`.
     pub kind: Name,
     pub slot: MdSlot,
 }
@@ -148,8 +148,8 @@ impl InstData {
     }
 
     pub fn attachment(&self, cx: &Context, kind: &str) -> Option<MdSlot> {
-        let found = cx[self.attachments].iter().find(|it| &cx[it.kind] == kind.as_bytes())?;
-        Some(found.slot)
+        let has_kind = |attachment: &&Attachment| &cx[attachment.kind] == kind.as_bytes();
+        Some(cx[self.attachments].iter().find(has_kind)?.slot)
     }
 
     #[inline]
@@ -201,7 +201,7 @@ impl Code {
         &self.insts[inst]
     }
 
-    /// In the order that [`Op`] documents.
+    /// The operands of `inst`, in the order that [`Op`] documents.
     #[inline]
     pub fn operands(&self, inst: Inst) -> &[Value] {
         &self.operands[self.insts[inst].operand_range()]
@@ -282,7 +282,7 @@ impl Code {
         &self.name_bytes[start as usize..self.name_ends[name.index()] as usize]
     }
 
-    /// In the order of their ids.
+    /// The local names, in the order of their ids.
     pub fn names(&self) -> impl ExactSizeIterator<Item = &[u8]> {
         (0..self.name_ends.len()).map(|index| self.name(LocalName::from_index(index)))
     }
@@ -329,10 +329,11 @@ pub(crate) fn room_for(len: usize) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{InstData, Value};
 
     #[test]
     fn instructions_stay_small() {
-        assert_eq!((size_of::<InstData>(), size_of::<Value>()), (44, 8));
+        assert_eq!(size_of::<InstData>(), 44);
+        assert_eq!(size_of::<Value>(), 8);
     }
 }

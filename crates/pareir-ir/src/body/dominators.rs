@@ -42,7 +42,8 @@ impl DominatorTree {
         nodes[entry].position = 0;
         for &block in &order[1..] {
             let TreeNode { parent, size, .. } = nodes[block];
-            let (above, position) = (nodes[parent], next_free[parent]);
+            let above = nodes[parent];
+            let position = next_free[parent];
             let landing = nodes[above.jump];
             let equal_spans =
                 above.depth - landing.depth == landing.depth - nodes[landing.jump].depth;
@@ -163,7 +164,7 @@ struct Vertex {
     /// The vertex with the lowest semidominator on the way to `ancestor`.
     best: u32,
     semi: u32,
-    /// The first of the vertices whose semidominator this is.
+    /// The head of the list of vertices that have this vertex as their semidominator.
     bucket: u32,
     next_in_bucket: u32,
 }

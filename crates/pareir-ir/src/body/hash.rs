@@ -12,7 +12,7 @@ use super::Body;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct CodeHash(OnceLock<u64>);
 
-/// It says nothing that the code does not.
+/// The hash follows from the code, so comparing bodies ignores it.
 impl PartialEq for CodeHash {
     fn eq(&self, _: &Self) -> bool {
         true

@@ -15,9 +15,9 @@ pub enum Op {
     Switch,
     /// `[address, destination*]`
     IndirectBr,
-    /// As [`Self::Call`], then `[normal, unwind]`.
+    /// `[callee, argument*, bundle operand*, normal, unwind]`
     Invoke(Call),
-    /// As [`Self::Call`], then `[default, indirect*]`.
+    /// `[callee, argument*, bundle operand*, default, indirect*]`
     CallBr(Call),
     /// `[exception]`
     Resume,
@@ -189,7 +189,7 @@ bitflags::bitflags! {
 }
 
 impl Flags {
-    /// In the order of writing; a word that covers others comes before them.
+    /// The keywords in the order of writing. A word that covers others comes before them.
     pub const KEYWORDS: &[(&str, Flags)] = &[
         ("inbounds", Self::INBOUNDS),
         ("nusw", Self::NUSW),
@@ -211,7 +211,8 @@ impl Flags {
 
     #[inline]
     pub fn from_keyword(word: &[u8]) -> Option<Self> {
-        Some(Self::KEYWORDS.iter().find(|(keyword, _)| keyword.as_bytes() == word)?.1)
+        let &(_, flags) = Self::KEYWORDS.iter().find(|(keyword, _)| keyword.as_bytes() == word)?;
+        Some(flags)
     }
 
     /// The flags that `op` can carry.
@@ -333,12 +334,14 @@ impl DebugKind {
         self.first_value() + usize::from(self != Self::Label)
     }
 
-    /// The forms of much older versions stay ordinary functions.
+    /// The kind that a declaration stands for. The forms of much older versions of LLVM have none,
+    /// and stay ordinary functions.
     pub fn of_intrinsic(name: &[u8], function: &FunctionType) -> Option<Self> {
-        let kind = *Self::ALL.iter().find(|it| it.intrinsic_name().as_bytes() == name)?;
+        let kind = *Self::ALL.iter().find(|kind| kind.intrinsic_name().as_bytes() == name)?;
         let is_current = function.params.len() == kind.written_operands()
             && function.params.iter().all(|&ty| ty == Type::METADATA)
-            && (function.result, function.variadic) == (Type::VOID, false);
+            && function.result == Type::VOID
+            && !function.variadic;
         is_current.then_some(kind)
     }
 

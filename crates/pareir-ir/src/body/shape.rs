@@ -10,7 +10,7 @@ use crate::{ConstKind, Context, FieldKey, MAX_NESTING, Metadata, Node, NodeKind,
 /// function in its file leaves its body equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shape {
-    /// Only its identity is known: locations, scopes, and whatever is or holds a distinct node.
+    /// Only the node's identity is known: locations, scopes, and whatever is or holds a distinct node.
     Opaque,
     /// The whole value, with no numbered node and no symbol inside: alias tags, ranges,
     /// expressions. It can be nested arbitrarily deeply.
@@ -58,7 +58,7 @@ impl ShapeFinder<'_> {
         let mut entered = FxHashSet::default();
         let mut pending = vec![(root, false)];
         while let Some((position, operands_are_done)) = pending.pop() {
-            let node = &self.nodes.entries()[position].1;
+            let (_, node) = &self.nodes.entries()[position];
             if operands_are_done {
                 // An operand that is still unknown is part of a cycle.
                 let shape = self.node_shape(node).unwrap_or(Shape::Opaque);

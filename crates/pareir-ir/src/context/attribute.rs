@@ -292,7 +292,7 @@ keywords! {
 /// The argument of `denormal_fpenv`. Each pair is the mode of results, then that of operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DenormalModes {
-    /// For every type but `float`.
+    /// The modes for every type but `float`.
     pub default: [DenormalMode; 2],
     pub float: [DenormalMode; 2],
 }

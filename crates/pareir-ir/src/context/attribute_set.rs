@@ -6,16 +6,17 @@ use std::sync::OnceLock;
 
 use crate::{AttrKind, AttrSet, AttrValue, Attribute, Context, StringRoles, Type};
 
-/// Passes ask about each call several times, and most answers are no.
+/// An attribute set with a summary of its kinds. Passes ask about each call several times, and most
+/// answers are no.
 pub(crate) struct StoredAttributes {
     list: Box<[Attribute]>,
-    /// The [`bit`] of each.
+    /// The union of the [`bit`]s of the attributes in `list`.
     kinds: u128,
-    /// Worked out when first asked for.
+    /// The roles of the string attributes, worked out when first asked for.
     string_roles: OnceLock<StringRoles>,
 }
 
-/// `None` stands for every unknown keyword.
+/// The bit for `kind` in a set of kinds. `None` stands for every unknown keyword.
 #[inline]
 fn bit(kind: Option<AttrKind>) -> u128 {
     const { assert!(AttrKind::ALL.len() < u128::BITS as usize) };
@@ -24,7 +25,7 @@ fn bit(kind: Option<AttrKind>) -> u128 {
 
 impl From<Vec<Attribute>> for StoredAttributes {
     fn from(list: Vec<Attribute>) -> Self {
-        let keywords = list.iter().filter(|it| !matches!(it, Attribute::String(..)));
+        let keywords = list.iter().filter(|attribute| !matches!(attribute, Attribute::String(..)));
         let kinds = keywords.fold(0, |all, attribute| all | bit(attribute.kind()));
         Self { kinds, list: list.into(), string_roles: OnceLock::new() }
     }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::{AttrSet, Context, FunctionType, Name, Type, TypeData};
 
-/// A function's, or a call's view of its callee.
+/// The signature of a function, or the one that a call site assumes of its callee.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct SignatureData {
     /// Always a function type.
@@ -77,12 +77,13 @@ impl CallingConvention {
     pub const PRESERVE_MOST: Self = Self(14);
 
     pub fn from_keyword(word: &[u8]) -> Option<Self> {
-        let row = CONVENTIONS.iter().find(|(_, keyword)| keyword.as_bytes() == word)?;
-        Some(Self(row.0))
+        let &(number, _) = CONVENTIONS.iter().find(|(_, keyword)| keyword.as_bytes() == word)?;
+        Some(Self(number))
     }
 
     pub fn keyword(self) -> Option<&'static str> {
-        Some(CONVENTIONS.iter().find(|(number, _)| *number == self.0)?.1)
+        let &(_, keyword) = CONVENTIONS.iter().find(|&&(number, _)| Self(number) == self)?;
+        Some(keyword)
     }
 }
 

@@ -94,11 +94,11 @@ impl Context {
     ) -> Result<Vec<Type>, NestedTooDeeply> {
         let positions: FxHashMap<Label, usize> =
             definitions.iter().enumerate().map(|(at, named)| (named.label, at)).collect();
-        let outlines: Vec<Outline> =
-            definitions.iter().map(|named| Outline::new(self, named, &positions)).collect();
-        check_nesting(&outlines)?;
+        let shallow_structs: Vec<ShallowStruct> =
+            definitions.iter().map(|named| ShallowStruct::new(self, named, &positions)).collect();
+        check_nesting(&shallow_structs)?;
 
-        let types: Vec<Type> = std::iter::zip(definitions, digests(&outlines))
+        let types: Vec<Type> = std::iter::zip(definitions, digests(&shallow_structs))
             .map(|(named, digest)| self.named_struct(named.label, digest))
             .collect();
         let mut resolved: FxHashMap<Type, Type> = std::iter::zip(definitions, &types)
@@ -125,7 +125,7 @@ impl Context {
 }
 
 /// One definition, without looking into the named structs that it mentions.
-struct Outline {
+struct ShallowStruct {
     digest: u128,
     depth: u32,
     mentions: Vec<Mention>,
@@ -137,10 +137,11 @@ struct Mention {
     behind_pointer: bool,
 }
 
-impl Outline {
+impl ShallowStruct {
     fn new(cx: &Context, named: &StructDefinition, positions: &FxHashMap<Label, usize>) -> Self {
         let mut hasher = Xxh3Default::new();
-        let (mut deepest, mut mentions) = (0, Vec::new());
+        let mut deepest = 0;
+        let mut mentions = Vec::new();
         hash_label(cx, named.label, &mut hasher);
         let mut pending: Vec<_> = named.body.map(|body| (body, 1, false)).into_iter().collect();
         while let Some((ty, depth, behind_pointer)) = pending.pop() {
@@ -178,16 +179,20 @@ fn hash_label(cx: &Context, label: Label, hasher: &mut Xxh3Default) {
 }
 
 /// Definitions after those that they mention, leaving out all that reach a cycle.
-fn dependency_order(outlines: &[Outline], counts: impl Fn(&Mention) -> bool) -> Vec<usize> {
-    let mut waiting_for = vec![0u32; outlines.len()];
-    let mut dependents = vec![Vec::new(); outlines.len()];
-    for (at, outline) in outlines.iter().enumerate() {
-        for mention in outline.mentions.iter().filter(|mention| counts(mention)) {
+fn dependency_order(
+    shallow_structs: &[ShallowStruct],
+    counts: impl Fn(&Mention) -> bool,
+) -> Vec<usize> {
+    let mut waiting_for = vec![0u32; shallow_structs.len()];
+    let mut dependents = vec![Vec::new(); shallow_structs.len()];
+    for (at, shallow) in shallow_structs.iter().enumerate() {
+        for mention in shallow.mentions.iter().filter(|mention| counts(mention)) {
             waiting_for[at] += 1;
             dependents[mention.definition].push(at);
         }
     }
-    let mut order: Vec<usize> = (0..outlines.len()).filter(|&at| waiting_for[at] == 0).collect();
+    let mut order: Vec<usize> =
+        (0..shallow_structs.len()).filter(|&at| waiting_for[at] == 0).collect();
     let mut next = 0;
     while let Some(&done) = order.get(next) {
         next += 1;
@@ -201,13 +206,14 @@ fn dependency_order(outlines: &[Outline], counts: impl Fn(&Mention) -> bool) -> 
     order
 }
 
-fn check_nesting(outlines: &[Outline]) -> Result<(), NestedTooDeeply> {
-    let mut depths = vec![u32::MAX; outlines.len()];
-    for at in dependency_order(outlines, |mention| !mention.behind_pointer) {
-        let contained = outlines[at].mentions.iter().filter(|mention| !mention.behind_pointer);
+fn check_nesting(shallow_structs: &[ShallowStruct]) -> Result<(), NestedTooDeeply> {
+    let mut depths = vec![u32::MAX; shallow_structs.len()];
+    for at in dependency_order(shallow_structs, |mention| !mention.behind_pointer) {
+        let contained =
+            shallow_structs[at].mentions.iter().filter(|mention| !mention.behind_pointer);
         depths[at] = contained
             .map(|mention| depths[mention.definition].saturating_add(mention.depth - 1))
-            .fold(outlines[at].depth, u32::max);
+            .fold(shallow_structs[at].depth, u32::max);
     }
     match depths.iter().position(|&depth| depth > MAX_NESTING) {
         Some(at) => Err(NestedTooDeeply(at)),
@@ -215,14 +221,15 @@ fn check_nesting(outlines: &[Outline]) -> Result<(), NestedTooDeeply> {
     }
 }
 
-fn digests(outlines: &[Outline]) -> Vec<u128> {
+fn digests(shallow_structs: &[ShallowStruct]) -> Vec<u128> {
     // A definition that reaches a cycle is taken to depend on every other one.
-    let everything = digest_of(outlines.iter().map(|outline| outline.digest));
+    let everything = digest_of(shallow_structs.iter().map(|shallow| shallow.digest));
     let mut digests: Vec<u128> =
-        outlines.iter().map(|outline| digest_of([outline.digest, everything])).collect();
-    for at in dependency_order(outlines, |_| true) {
-        let mentioned = outlines[at].mentions.iter().map(|mention| digests[mention.definition]);
-        digests[at] = digest_of(mentioned.chain([outlines[at].digest]));
+        shallow_structs.iter().map(|shallow| digest_of([shallow.digest, everything])).collect();
+    for at in dependency_order(shallow_structs, |_| true) {
+        let mentioned =
+            shallow_structs[at].mentions.iter().map(|mention| digests[mention.definition]);
+        digests[at] = digest_of(mentioned.chain([shallow_structs[at].digest]));
     }
     digests
 }

@@ -142,7 +142,7 @@ impl Context {
         matches!(self[ty], TypeData::Array { element, .. } if self.literal_bits(element) == Some(8))
     }
 
-    /// `Some` exactly for pointers; a vector of pointers is not one.
+    /// A pointer's address space; `None` for any other type, a vector of pointers included.
     #[inline]
     pub fn address_space(&self, ty: Type) -> Option<u32> {
         match self[ty] {
@@ -185,7 +185,10 @@ impl Context {
         match self[ty] {
             TypeData::Array { element, len } => (index < len).then_some(element),
             TypeData::Vector { element, len, .. } => (index < len.into()).then_some(element),
-            _ => self.struct_fields(ty)?.0.get(usize::try_from(index).ok()?).copied(),
+            _ => {
+                let (fields, _) = self.struct_fields(ty)?;
+                fields.get(usize::try_from(index).ok()?).copied()
+            }
         }
     }
 
@@ -234,12 +237,12 @@ impl TypeData {
         !matches!(self, Self::Function(_) | Self::Label | Self::Metadata)
     }
 
-    /// Of a struct or an array.
+    /// Whether a struct or an array can hold this type.
     pub fn can_be_member(&self) -> bool {
         self.can_be_parameter() && !matches!(self, Self::Metadata | Self::Token)
     }
 
-    /// Of a vector.
+    /// Whether a vector can hold this type.
     pub fn can_be_lane(&self) -> bool {
         matches!(self, Self::Int(_) | Self::Byte(_) | Self::Float(_))
             || matches!(self, Self::Pointer { .. } | Self::Target { .. })

@@ -39,11 +39,11 @@ pub enum Position {
     Before(Inst),
     After(Inst),
     Start(Block),
-    /// After the terminator too, if the block has one.
+    /// The very end of a block: after its terminator, if it has one.
     End(Block),
 }
 
-/// How long every table was.
+/// A state that an editor can roll back to. It records how long every table was.
 #[derive(Clone, Copy)]
 pub struct Checkpoint {
     log: usize,
@@ -75,7 +75,7 @@ impl Deref for Editor<'_> {
 }
 
 impl<'a> Editor<'a> {
-    /// Takes time in proportion to the body: make one only when there is something to change.
+    /// Making an editor takes time in proportion to the body, so wait until something must change.
     pub fn new(cx: &'a Context, body: &'a Body) -> Self {
         let mut editor = Self {
             cx,
@@ -142,7 +142,8 @@ impl<'a> Editor<'a> {
         inst
     }
 
-    /// By the end, no code may use the result. Debug information that does is told it is lost.
+    /// Removes `inst`. By [`Self::finish`], no code may use its result. Debug information that
+    /// does is told that the value is lost.
     pub fn erase(&mut self, inst: Inst) {
         self.take_out(inst);
         self.uses.remove_all(inst, &self.code);

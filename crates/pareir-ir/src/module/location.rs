@@ -69,11 +69,13 @@ impl Location {
         Self { line: 0, column: 0, ..self }
     }
 
-    /// From the innermost outwards, through inlined calls, each with the location inside it.
+    /// The scopes around this location, from the innermost outwards and through inlined calls. Each
+    /// comes with the location inside it.
     fn enclosing_scopes(self, cx: &Context, nodes: &Nodes) -> Vec<(ScopeInstance, Self)> {
         let mut scopes = Vec::new();
         let mut seen = FxHashSet::default();
-        let (mut location, mut scope) = (self, self.scope);
+        let mut location = self;
+        let mut scope = self.scope;
         while seen.insert((scope, location.inlined_at)) {
             scopes.push(((scope, location.inlined_at), location));
             let block = nodes.get(cx, scope).filter(|node| node.kind != NodeKind::Subprogram);
@@ -81,7 +83,8 @@ impl Location {
                 scope = parent;
             } else if let Some(call) = location.inlined_at.and_then(|at| Self::read(cx, nodes, at))
             {
-                (location, scope) = (call, call.scope);
+                location = call;
+                scope = call.scope;
             }
         }
         scopes

@@ -54,7 +54,7 @@ impl Metadata {
 pub struct Node {
     pub kind: NodeKind,
     pub distinct: bool,
-    /// As written: a debug node's field that was left out has its default value.
+    /// The fields that were written. A debug node's field that was left out has its default value.
     pub fields: Box<[Field]>,
 }
 

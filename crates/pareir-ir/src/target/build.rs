@@ -23,7 +23,7 @@ pub struct BuildSettings {
 }
 
 impl BuildSettings {
-    /// Needs the module's symbols and metadata, but no bodies.
+    /// Reads the settings off the module's symbols and metadata. It needs no bodies.
     pub fn of(cx: &Context, module: &Module) -> Self {
         let has_flag = |keys: &[&[u8]]| module.flags(cx).any(|(key, _)| keys.contains(&key));
         let has_flag_on = |keys: &[&[u8]]| {

@@ -21,9 +21,10 @@ const MOST_PARTS: usize = 256;
 pub enum Unpassable {
     /// A token, a scalable vector or a type of the target's own.
     NotData,
-    /// It may be a wasm reference, which cannot be in memory, or need a segment or a tag.
+    /// A pointer in another address space. It may be a wasm reference, which cannot be in memory,
+    /// or need a segment or a tag.
     AddressSpace,
-    /// The function's features give it no register of its own.
+    /// The function's features give the type no register of its own.
     NoRegister,
 }
 
@@ -83,13 +84,14 @@ impl Target {
 
     fn can_pass_float(self, cx: &Context, subtarget: Subtarget, kind: FloatKind) -> bool {
         use Architecture::{Arm, RiscV32, RiscV64};
-        // Their ABIs fall back on integer registers, where x86 and AArch64 may report an error.
+        // Arm and RISC-V fall back on integer registers, where x86 and AArch64 may report an error.
         let has_soft_abi = matches!(cx[self].triple.architecture, Arm(_) | RiscV32 | RiscV64);
         subtarget.has_registers_for(kind)
             || (has_soft_abi && matches!(kind, FloatKind::Float | FloatKind::Double))
     }
 
-    /// Any other vector is split or widened at a call, which can take more code than it saves.
+    /// Whether a vector is passed in one register. Any other is split or widened at a call, which
+    /// can take more code than it saves.
     fn fits_vector_register(self, cx: &Context, element: Type, len: u32) -> bool {
         let element_bits = self.layout_of(cx, element).map_or(0, |layout| layout.bits);
         matches!(element_bits, 8 | 16 | 32 | 64)
@@ -102,7 +104,7 @@ impl Target {
         if !cx[self].triple.architecture.is_wasm() {
             return true;
         }
-        // One is left for the address of a result that comes back through memory.
+        // One parameter is left for the address of a result that comes back through memory.
         let mut room = MOST_WASM_PARAMETERS - 1;
         parameters.into_iter().all(|ty| take_wasm_values(cx, ty, &mut room).is_some())
     }
@@ -133,7 +135,7 @@ impl Target {
             && !triple.has_narrow_pointers
     }
 
-    /// Whether the back end is known to be such a version.
+    /// Whether the back end is known to be a version whose `preserve_most` works.
     pub fn has_sound_preserve_most(self, cx: &Context) -> bool {
         cx[self].build.oldest_back_end >= Some(FIRST_WITH_SOUND_PRESERVE_MOST)
     }

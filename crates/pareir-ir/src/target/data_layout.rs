@@ -16,7 +16,7 @@ pub struct DataLayout {
     pub has_tagged_pointers: bool,
     non_integral_spaces: Vec<u32>,
     pointers: Vec<PointerLayout>,
-    /// Each is sorted by width.
+    /// The alignments of integers. This list and the like ones below are sorted by width.
     ints: Vec<(u32, Align)>,
     floats: Vec<(u32, Align)>,
     vectors: Vec<(u32, Align)>,
@@ -33,7 +33,7 @@ pub struct PointerLayout {
     pub bits: u32,
     pub index_bits: u32,
     pub align: Align,
-    /// Otherwise all the bits of `null` are set.
+    /// Whether the bits of `null` are all clear. Otherwise they are all set.
     pub null_is_zero: bool,
 }
 
@@ -233,7 +233,8 @@ impl Target {
 
     fn lay_out_struct(self, cx: &Context, ty: Type) -> Option<StructLayout> {
         let (fields, packed) = cx.struct_fields(ty)?;
-        let (mut end, mut align) = (0u64, Align::ONE);
+        let mut end = 0u64;
+        let mut align = Align::ONE;
         let mut offsets = Vec::with_capacity(fields.len());
         for &field in fields {
             let field = self.layout_of(cx, field)?;
@@ -248,7 +249,8 @@ impl Target {
         if !packed {
             align = align.max(cx[self].layout.aggregate);
         }
-        let (bits, size) = (bytes.checked_mul(8)?, bytes.next_multiple_of(align.bytes()));
+        let bits = bytes.checked_mul(8)?;
+        let size = bytes.next_multiple_of(align.bytes());
         Some(StructLayout { whole: TypeLayout { bits, size, align }, offsets: offsets.into() })
     }
 }

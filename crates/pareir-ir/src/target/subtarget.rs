@@ -14,18 +14,19 @@ const SPECULATION_HARDENING: &[&str] = &[
     "harden-sls-blr",
 ];
 
-/// Whatever a feature does not state is taken as absent, unless every such processor has it.
+/// What the processor can do for one function. Whatever its features do not state is taken as
+/// absent, unless every such processor has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Subtarget {
-    /// The widest integers, in bits, that need no library call for a shift by a variable amount,
+    /// The widest integer, in bits, that a shift by a variable amount needs no library call for.
     pub widest_shift: u32,
-    /// for a multiplication,
+    /// The widest integer, in bits, that a multiplication needs no library call for.
     pub widest_multiply: u32,
-    /// and for a division.
+    /// The widest integer, in bits, that a division needs no library call for.
     pub widest_divide: u32,
     /// There are instructions for `float`, whose registers hold just its bits.
     pub has_float: bool,
-    /// The same for `double`.
+    /// There are instructions for `double`, whose registers hold just its bits.
     pub has_double: bool,
     pub has_x87: bool,
     /// There are registers for vectors of 128 bits.
@@ -40,7 +41,7 @@ pub struct Subtarget {
 struct Features<'a>(&'a [u8]);
 
 impl Features<'_> {
-    /// As in LLVM, the last mention wins.
+    /// Whether the feature `name` is on, if it is mentioned. As in LLVM, the last mention wins.
     fn state(self, name: &str) -> Option<bool> {
         let mut mentions = self.0.rsplit(|&byte| byte == b',').filter_map(<[u8]>::split_first);
         let (sign, _) = mentions.find(|(_, feature)| *feature == name.as_bytes())?;
@@ -57,7 +58,7 @@ impl Features<'_> {
 }
 
 impl Subtarget {
-    /// For a function with these `attributes`. Ask [`Target::subtarget`], which remembers.
+    /// The subtarget of a function with these `attributes`. [`Target::subtarget`] remembers it.
     pub(crate) fn new(cx: &Context, target: Target, attributes: AttrSet) -> Self {
         let features = Features(attributes.string(cx, "target-features").unwrap_or_default());
         let architecture = cx[target].triple.architecture;
@@ -119,7 +120,7 @@ impl Subtarget {
         hardens_speculation: false,
     };
 
-    /// With every instruction for integers of up to `bits`.
+    /// A processor with every instruction for integers of up to `bits`.
     fn with_integers(bits: u32) -> Self {
         Self { widest_shift: bits, widest_multiply: 2 * bits, widest_divide: bits, ..Self::LEAST }
     }

@@ -40,7 +40,7 @@ pub enum ArmProfile {
     A32,
     /// The 16-bit instructions alone, as on Cortex-M0 and M23.
     Thumb1,
-    /// As on Cortex-M3 and later.
+    /// The 16-bit and 32-bit Thumb instructions, as on Cortex-M3 and later.
     Thumb2,
 }
 
@@ -51,7 +51,7 @@ pub enum System {
     /// Linux, the BSDs and Fuchsia.
     Unix,
     Apple,
-    /// UEFI too, which has the same conventions.
+    /// Windows, and UEFI, which has the same conventions.
     Windows,
     Unknown,
 }
@@ -65,7 +65,7 @@ pub enum ObjectFormat {
     Unknown,
 }
 
-/// By the start of a part of the triple. The first row that matches a part wins.
+/// The prefixes by which a part of the triple names each system. The first row that matches wins.
 const SYSTEMS: &[(System, &[&str])] = &[
     (System::Windows, &["windows", "win32", "mingw", "cygwin", "uefi"]),
     (System::Apple, &["apple", "darwin", "macos", "ios"]),
@@ -74,7 +74,7 @@ const SYSTEMS: &[(System, &[&str])] = &[
 ];
 
 impl Triple {
-    /// For a module that names no target.
+    /// The triple of a module that names no target.
     pub const HOST: Self = Self {
         architecture: Architecture::Host,
         system: System::Unknown,
@@ -119,7 +119,7 @@ impl Architecture {
             "aarch64" | "aarch64_be" | "aarch64_32" | "arm64" | "arm64e" | "arm64_32" => {
                 Self::AArch64
             }
-            // Calls there go through thunks that depend on each signature.
+            // Calls on Arm64EC go through thunks that depend on each signature.
             "arm64ec" => Self::Unknown,
             "wasm32" => Self::Wasm32,
             "wasm64" => Self::Wasm64,
@@ -174,7 +174,7 @@ impl System {
         let names_nothing = !parts.is_empty() && parts.iter().all(|part| *part == "unknown");
         match named {
             Some(&(system, _)) => system,
-            // As in `wasm32-unknown-unknown`, and in what clang makes of `--target=riscv32`.
+            // No system is named in `wasm32-unknown-unknown`, or by clang's `--target=riscv32`.
             None if names_nothing || architecture.is_wasm() => Self::Static,
             None => Self::Unknown,
         }

@@ -5,7 +5,7 @@ use super::operation::{Class, Operation, lanes};
 use crate::{BinaryOp, ConstKind, Indices, Op, Type, TypeData};
 
 impl Operation<'_> {
-    /// Covers all that a constant expression can be.
+    /// Checks the operations that only compute, which are all that a constant expression can be.
     pub(super) fn check_computation(&self) -> Check {
         use BinaryOp::*;
         match self.op {

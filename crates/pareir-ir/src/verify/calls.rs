@@ -25,7 +25,9 @@ impl Verifier<'_> {
 
         let is_asm = matches!(operation.constant(0), Some(ConstKind::InlineAsm(_)));
         let callee = self.body.callee(self.cx, inst);
-        if let Some((callee, intrinsic)) = callee.and_then(|it| Some((it, it.intrinsic()?))) {
+        if let Some((callee, intrinsic)) =
+            callee.and_then(|facts| Some((facts, facts.intrinsic()?)))
+        {
             self.check_intrinsic(operation, call, callee, intrinsic)?;
         } else {
             operation.check_ordinary_function(function)?;
@@ -56,7 +58,9 @@ impl Verifier<'_> {
         let ret = rest.next().filter(|&inst| body.inst(inst).op == Op::Ret);
         let ret = ret.ok_or("`ret` must follow a `musttail` call, or a `bitcast` of its result")?;
         let returns_result = body.operands(ret).iter().all(|&returned| match returned {
-            Value::Const(it) => matches!(self.cx[it].kind, ConstKind::Undef | ConstKind::Poison),
+            Value::Const(constant) => {
+                matches!(self.cx[constant].kind, ConstKind::Undef | ConstKind::Poison)
+            }
             _ => returned == Value::Inst(result),
         });
         ensure!(returns_result, "the result of a `musttail` call must be returned");

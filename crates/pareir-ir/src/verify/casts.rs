@@ -17,7 +17,8 @@ impl Operation<'_> {
             _ => self.conversion_obstacle(cast, from)?,
         };
         obstacle.map_or(Ok(()), |reason| {
-            let (from, to) = (self.name(from), self.name(self.ty));
+            let from = self.name(from);
+            let to = self.name(self.ty);
             Err(self.fault(format_args!("cannot turn {from} into {to}: {reason}")))
         })
     }
@@ -39,8 +40,10 @@ impl Operation<'_> {
         if lanes(cx, from) != lanes(cx, self.ty) {
             return Ok(Some("the numbers of elements differ"));
         }
-        let (from, to) = (cx.scalar_type(from), cx.scalar_type(self.ty));
-        let (from_bits, to_bits) = (scalar_bits(cx, from), scalar_bits(cx, to));
+        let from = cx.scalar_type(from);
+        let to = cx.scalar_type(self.ty);
+        let from_bits = scalar_bits(cx, from);
+        let to_bits = scalar_bits(cx, to);
         Ok(match cast {
             Trunc | FPTrunc if to_bits >= from_bits => Some("the result must be narrower"),
             ZExt | SExt | FPExt if to_bits <= from_bits => Some("the result must be wider"),
@@ -54,14 +57,15 @@ impl Operation<'_> {
         })
     }
 
-    /// `None` if the target is one that we do not know.
+    /// The width of the address in a `pointer`; `None` if pareir does not know the target.
     fn address_bits(&self, pointer: Type) -> Option<u64> {
         self.target.layout_of(self.cx, pointer)?;
         Some(self.cx[self.target].layout.pointer(self.cx.address_space(pointer)?).index_bits.into())
     }
 
     fn bitcast_obstacle(&self, from: Type) -> Option<&'static str> {
-        let (cx, to) = (self.cx, self.ty);
+        let cx = self.cx;
+        let to = self.ty;
         let has_bits = |ty| {
             !cx.is_aggregate(ty)
                 && !matches!(cx[ty], TypeData::Void | TypeData::Metadata | TypeData::Function(_))
@@ -86,7 +90,7 @@ impl Operation<'_> {
     }
 }
 
-/// Zero where the size depends on the target.
+/// The width of the scalar `ty`; zero where that depends on the target.
 pub(super) fn scalar_bits(cx: &Context, ty: Type) -> u64 {
     match cx[ty] {
         TypeData::Int(bits) | TypeData::Byte(bits) => bits.into(),

@@ -40,7 +40,8 @@ impl Operation<'_> {
         let mut seen = FxHashSet::with_capacity_and_hasher(cases.len(), FxBuildHasher);
         for index in (2..self.operands.len()).step_by(2) {
             self.expect("case", self.types[index], value)?;
-            let (case, number) = (self.operands[index], index / 2);
+            let case = self.operands[index];
+            let number = index / 2;
             ensure!(self.is_immediate(index), "case {number} of `switch` is not a constant number");
             ensure!(seen.insert(case), "case {number} of `switch` repeats an earlier one");
             self.check_destination(index + 1)?;
@@ -89,7 +90,8 @@ impl Verifier<'_> {
     }
 
     pub(super) fn check_phi(&self, phi: Inst, operation: &Operation) -> Check {
-        let (body, block) = (self.body, self.body.block_of(phi));
+        let body = self.body;
+        let block = self.body.block_of(phi);
         let is_at_top = phi == body.insts(block).start()
             || body.inst(Inst::from_index(phi.index() - 1)).op == Op::Phi;
         ensure!(is_at_top, "a `phi` must come before everything else in its block");
@@ -108,7 +110,8 @@ impl Verifier<'_> {
         entries.sort_unstable_by_key(|&(from, _)| from);
         self.check_one_entry_per_edge(&entries, self.cfg().predecessors(block))?;
         for neighbours in entries.windows(2) {
-            let ((from, value), (other_from, other)) = (neighbours[0], neighbours[1]);
+            let (from, value) = neighbours[0];
+            let (other_from, other) = neighbours[1];
             ensure!(
                 from != other_from || !self.surely_differ(value, other),
                 "`phi` has different values for {}",

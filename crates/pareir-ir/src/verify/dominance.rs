@@ -20,11 +20,12 @@ impl Verifier<'_> {
         Ok(())
     }
 
-    /// For a use that does not simply follow its definition in one block. The cheap answers come
-    /// first, so that most functions need no dominator tree.
+    /// Whether `definition` dominates a use that does not simply follow it in one block. The cheap
+    /// answers come first, so that most functions need no dominator tree.
     fn is_available(&mut self, definition: Inst, at: Use) -> bool {
         let body = self.body;
-        let (home, block) = (body.block_of(definition), body.block_of_use(at));
+        let home = body.block_of(definition);
+        let block = body.block_of_use(at);
         let is_phi = body.inst(at.user).op == Op::Phi;
         let normal_destination = self.normal_destination(definition);
         let is_plainly_available = match normal_destination {
@@ -59,7 +60,8 @@ impl Verifier<'_> {
 
     /// Whether all edges into `normal` but one from `call` are back edges or unreachable.
     fn is_sole_entry(&mut self, call: Inst, normal: Block) -> bool {
-        let (predecessors, dominators) = (self.cfg().predecessors(normal), self.dominators());
+        let predecessors = self.cfg().predecessors(normal);
+        let dominators = self.dominators();
         if predecessors.len() == 1 || self.sole_entries.contains(&call) {
             return true;
         }
@@ -76,7 +78,8 @@ impl Verifier<'_> {
     #[cold]
     fn explain_unavailable(&self, definition: Inst, at: Use) -> String {
         let body = self.body;
-        let (name, block) = (self.name(Value::Inst(definition)), body.block_of_use(at));
+        let name = self.name(Value::Inst(definition));
+        let block = body.block_of_use(at);
         if self.normal_destination(definition).is_some() {
             let call = body.inst(definition).op.keyword();
             format!(
@@ -97,7 +100,8 @@ impl Verifier<'_> {
     /// A block or a result, as the text spells it.
     #[cold]
     pub(super) fn name(&self, value: Value) -> String {
-        let (body, numbering) = (self.body, self.body.numbering());
+        let body = self.body;
+        let numbering = self.body.numbering();
         let (name, number) = match value {
             Value::Block(block) => (body.block(block).name, numbering.blocks[block]),
             Value::Inst(inst) => (body.inst(inst).name, numbering.insts[inst]),

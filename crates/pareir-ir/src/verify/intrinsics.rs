@@ -104,13 +104,14 @@ impl IntrinsicCall<'_> {
     }
 
     fn check_declaration(&self) -> Check {
-        let (operation, cx) = (self.operation, self.operation.cx);
+        let operation = self.operation;
+        let cx = self.operation.cx;
         if self.signature.ty != self.callee.value_type {
             let declared = operation.name(self.callee.value_type);
             let called = operation.name(self.signature.ty);
             return Err(self.fault(format_args!("is declared as {declared}, not {called}")));
         }
-        let declared = self.callee.signature().map_or(&[][..], |it| &cx[it].params);
+        let declared = self.callee.signature().map_or(&[][..], |signature| &cx[signature].params);
         for (number, attributes) in (1..=self.argument_count()).zip(declared) {
             if attributes.has(cx, AttrKind::ImmArg) {
                 self.check_immediate(number)?;
@@ -128,7 +129,8 @@ impl IntrinsicCall<'_> {
     }
 
     fn check_form(&self, forms: &[&[Argument]]) -> Check {
-        let (operation, count) = (self.operation, self.argument_count());
+        let operation = self.operation;
+        let count = self.argument_count();
         let Some(usual) = forms.first() else { return Ok(()) };
         let form = forms.iter().find(|form| form.len() == count).ok_or_else(|| {
             let plural = if usual.len() == 1 { "" } else { "s" };
@@ -181,8 +183,10 @@ impl IntrinsicCall<'_> {
     }
 
     fn check_structured_gep(&self) -> Check {
-        let (operation, cx, count) = (self.operation, self.operation.cx, self.argument_count());
-        let outer = self.signature.params.first().and_then(|it| it.ty(cx, AttrKind::ElementType));
+        let operation = self.operation;
+        let cx = self.operation.cx;
+        let count = self.argument_count();
+        let outer = self.signature.params.first().and_then(|set| set.ty(cx, AttrKind::ElementType));
         let mut reached = outer.ok_or_else(|| self.fault("needs `elementtype` on argument 1"))?;
         self.check_argument(1, POINTER)?;
         let mut first_index = 2;

@@ -3,7 +3,7 @@
 use super::Check;
 use super::casts::scalar_bits;
 use super::operation::{Class, Operation, lanes};
-use crate::AtomicOrdering::*;
+use crate::AtomicOrdering::{AcqRel, Acquire, Monotonic, Release, SeqCst, Unordered};
 use crate::{Access, Allocation, AtomicOrdering, RmwOp, Type, TypeData, TypeList, Value};
 
 impl Operation<'_> {
@@ -155,8 +155,10 @@ impl Operation<'_> {
     }
 
     fn check_atomic_size(&self, ty: Type) -> Check {
-        let (cx, name) = (self.cx, self.name(ty));
-        let (element, (len, scalable)) = (cx.scalar_type(ty), lanes(cx, ty).unwrap_or((1, false)));
+        let cx = self.cx;
+        let name = self.name(ty);
+        let element = cx.scalar_type(ty);
+        let (len, scalable) = lanes(cx, ty).unwrap_or((1, false));
         let element_bits = match cx[element] {
             TypeData::Pointer { space, .. } if !scalable => {
                 cx[self.target].layout.pointer(space).bits.into()

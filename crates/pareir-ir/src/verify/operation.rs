@@ -23,7 +23,7 @@ pub(super) struct Operation<'a> {
 pub(super) enum Class {
     Int,
     Pointer,
-    /// Each of these is the scalar or a vector of it.
+    /// Integers. This class and the plural ones after it hold a scalar or a vector of it.
     Ints,
     Floats,
     Pointers,
@@ -98,7 +98,7 @@ impl<'a> Operation<'a> {
         Err(self.wrong_type(role, found, wanted.description()))
     }
 
-    /// Any pointer will do, unless it is a typed one.
+    /// Checks what a typed pointer points to. An opaque pointer always passes.
     #[inline]
     pub(super) fn expect_pointer_to(&self, role: &str, found: Type, wanted: Type) -> Check {
         match self.cx[found] {

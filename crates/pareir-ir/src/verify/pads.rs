@@ -31,7 +31,8 @@ impl Verifier<'_> {
             }
             _ => {
                 let Some(found) = found else { return Ok(()) };
-                let (name, pad) = (self.name(Value::Block(block)), found.keyword());
+                let name = self.name(Value::Block(block));
+                let pad = found.keyword();
                 return Err(format!("{name} starts with `{pad}`, so only unwinding may enter it"));
             }
         };

@@ -1,5 +1,5 @@
 use expect_test::{Expect, expect};
-use pareir_ir::*;
+use pareir_ir::{DataLayout, Global, TypeLayout};
 
 use crate::Fixture;
 

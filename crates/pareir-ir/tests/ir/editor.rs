@@ -1,5 +1,8 @@
 use expect_test::{Expect, expect};
-use pareir_ir::*;
+use pareir_ir::{
+    Block, CallData, Editor, Flags, FunctionType, Id, Inst, InstData, Op, Position, SignatureData,
+    Type, TypeList, Use, Value, verify,
+};
 
 use crate::Fixture;
 
@@ -40,8 +43,9 @@ fn check(text: &str, edit: impl FnOnce(&mut Editor), expected: Expect) {
 }
 
 fn inst(editor: &Editor, name: &str) -> Inst {
-    let has_name =
-        |&inst: &Inst| editor.inst(inst).name.is_some_and(|it| editor.name(it) == name.as_bytes());
+    let has_name = |&inst: &Inst| {
+        editor.inst(inst).name.is_some_and(|own| editor.name(own) == name.as_bytes())
+    };
     (0..editor.inst_count()).map(Inst::from_index).find(has_name).expect("the name exists")
 }
 
@@ -62,7 +66,8 @@ fn freeze(editor: &mut Editor, at: Position, name: &str) -> Inst {
 #[test]
 fn inserts_at_each_kind_of_position() {
     let edit = |editor: &mut Editor| {
-        let (b, then) = (inst(editor, "b"), Block::from_index(1));
+        let b = inst(editor, "b");
+        let then = Block::from_index(1);
         freeze(editor, Position::Before(b), "before");
         freeze(editor, Position::After(b), "after");
         freeze(editor, Position::Start(then), "start");
@@ -233,7 +238,8 @@ fn repeated_names_get_numbers_that_are_free() {
 #[test]
 fn edits_that_change_nothing_leave_no_new_body() {
     let edit = |editor: &mut Editor| {
-        let (a, b) = (inst(editor, "a"), inst(editor, "b"));
+        let a = inst(editor, "a");
+        let b = inst(editor, "b");
         for position in [Position::Before(a), Position::After(a), Position::Before(b)] {
             editor.move_to(a, position);
         }
@@ -328,7 +334,8 @@ fn merged_locations_are_resolved_when_written() {
 
 /// Passes the parameter to a new function that takes a pointer to bytes.
 fn call_with_bytes(editor: &mut Editor) {
-    let (cx, at) = (editor.cx, Position::Before(Inst::from_index(0)));
+    let cx = editor.cx;
+    let at = Position::Before(Inst::from_index(0));
     let bytes = editor.pointer_to(Type::I8, 0);
     let params = TypeList::from_slice(&[bytes]);
     let signature =

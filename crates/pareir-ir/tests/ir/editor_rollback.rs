@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use fastrand::Rng;
-use pareir_ir::*;
+use pareir_ir::{Block, Code, Editor, Id, Inst, InstData, Op, Position, Type, Use, Value, verify};
 
 use crate::{Fixture, local_values, test_data};
 
@@ -29,12 +29,13 @@ impl State {
 fn assert_use_lists_match_operands(editor: &Editor) {
     let mut operands = Vec::new();
     for user in editor.blocks().flat_map(|block| editor.insts(block)) {
-        operands
-            .extend((0..).zip(editor.operands(user)).map(|(index, &it)| (it, Use { user, index })));
+        operands.extend(
+            (0..).zip(editor.operands(user)).map(|(index, &value)| (value, Use { user, index })),
+        );
     }
     for value in local_values(editor) {
         let uses: HashSet<Use> =
-            operands.iter().filter(|it| it.0 == value).map(|it| it.1).collect();
+            operands.iter().filter(|&&(used, _)| used == value).map(|&(_, at)| at).collect();
         assert_eq!(editor.uses(value).count(), uses.len());
         assert!(editor.uses(value).all(|at| uses.contains(&at)));
         assert_eq!(
@@ -124,7 +125,8 @@ fn an_abandoned_attempt_leaves_no_trace_in_the_finished_body() {
         let data = InstData::new(Op::Freeze, Type::I32).with_name(Some(editor.add_name("new")));
         let start = Position::Before(Inst::from_index(0));
         let first = editor.insert(start, data, &[Value::Param(0)]);
-        let (checkpoint, mut rng) = (editor.checkpoint(), Rng::with_seed(seed));
+        let checkpoint = editor.checkpoint();
+        let mut rng = Rng::with_seed(seed);
         (0..edits).for_each(|_| edit_at_random(&mut editor, &mut rng));
         editor.roll_back(checkpoint);
         editor.insert(start, data, &[Value::Inst(first)]);
@@ -146,11 +148,13 @@ fn the_verifier_survives_any_edit() {
         let checkpoint = editor.checkpoint();
         (0..rng.u8(1..4)).for_each(|_| edit_at_random(&mut editor, &mut rng));
         let present: HashSet<Value> = local_values(&editor).into_iter().collect();
-        let mut operands =
-            present.iter().filter_map(|it| it.as_inst()).flat_map(|it| editor.operands(it));
-        if operands
-            .any(|it| matches!(it, Value::Inst(_) | Value::Block(_)) && !present.contains(it))
-        {
+        let mut operands = present
+            .iter()
+            .filter_map(|value| value.as_inst())
+            .flat_map(|inst| editor.operands(inst));
+        if operands.any(|operand| {
+            matches!(operand, Value::Inst(_) | Value::Block(_)) && !present.contains(operand)
+        }) {
             editor.roll_back(checkpoint);
         }
         rejected += editor.finish().map_or(0, |body| verify(&fixture.cx, &body).is_err().into());

@@ -1,5 +1,5 @@
 use expect_test::{Expect, expect};
-use pareir_ir::*;
+use pareir_ir::{Location, Metadata, NodeId};
 
 use crate::Fixture;
 

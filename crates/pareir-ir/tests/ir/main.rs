@@ -14,7 +14,7 @@ mod verifier;
 
 use std::path::PathBuf;
 
-use pareir_ir::*;
+use pareir_ir::{Body, Context, Editor, Module, Value};
 use pareir_text::{FunctionPrinter, Scope};
 
 /// A module, and the context that it was read into.
@@ -30,14 +30,17 @@ impl Fixture {
         Self { cx, module }
     }
 
-    /// The first function's.
+    /// The first function's body.
     fn body(&self) -> &Body {
-        &self.module.definitions().next().expect("the module defines a function").1.body
+        let (_, definition) =
+            self.module.definitions().next().expect("the module defines a function");
+        &definition.body
     }
 
-    /// `body` must have been made from the first function's.
+    /// The text of `body`, which must have been made from the first function's body.
     fn print(&self, body: &Body) -> String {
-        let (cx, module) = (&self.cx, &self.module);
+        let cx = &self.cx;
+        let module = &self.module;
         let (id, _) = module.definitions().next().expect("the module defines a function");
         let text = FunctionPrinter::new(cx, module, &Scope::new(cx, module), id, body).function();
         format!("{}\n", text.trim())

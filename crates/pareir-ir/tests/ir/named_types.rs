@@ -1,5 +1,5 @@
 use expect_test::{Expect, expect};
-use pareir_ir::*;
+use pareir_ir::{Type, TypeData};
 
 use crate::{Fixture, read};
 

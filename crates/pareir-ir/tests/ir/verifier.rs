@@ -1,7 +1,9 @@
 use std::fs;
 
 use expect_test::{Expect, expect, expect_file};
-use pareir_ir::*;
+use pareir_ir::{
+    Access, Block, Context, Editor, Flags, Id, Inst, InstData, Op, Position, Type, Value, verify,
+};
 
 use crate::{Fixture, test_data};
 
@@ -70,7 +72,8 @@ fn outcomes(damage: impl Fn(&mut Editor, Inst)) -> String {
         let mut editor = Editor::new(&fixture.cx, fixture.body());
         damage(&mut editor, inst);
         let Some(body) = editor.finish() else { continue };
-        let outcome = verify(&fixture.cx, &body).map_or_else(|it| it.message, |()| "valid".into());
+        let outcome =
+            verify(&fixture.cx, &body).map_or_else(|error| error.message, |()| "valid".into());
         lines.push(format!("{}: {outcome}\n", fixture.body().inst(inst).op.keyword()));
     }
     lines.dedup();
@@ -135,18 +138,20 @@ fn broken_blocks() {
 fn properties_that_text_cannot_have() {
     let scoped = |cx: &Context| Access { scope: Some(cx.name("agent")), ..Access::default() };
     check_edit(
-        |editor, [load, ..]| editor.update(load, |it| it.flags = Flags::NUW),
+        |editor, [load, ..]| editor.update(load, |data| data.flags = Flags::NUW),
         expect!["0: `load` cannot be `nuw`"],
     );
     check_edit(
         |editor, [load, ..]| {
             let op = Op::Load(scoped(editor.cx));
-            editor.update(load, |it| it.op = op);
+            editor.update(load, |data| data.op = op);
         },
         expect!["0: `load` has a scope but is not atomic"],
     );
     check_edit(
-        |editor, [_, _, fence, _]| editor.update(fence, |it| it.op = Op::Fence(Access::default())),
+        |editor, [_, _, fence, _]| {
+            editor.update(fence, |data| data.op = Op::Fence(Access::default()))
+        },
         expect!["2: `fence` needs an ordering"],
     );
     check_edit(
@@ -160,8 +165,9 @@ fn properties_that_text_cannot_have() {
 #[test]
 fn a_block_is_no_debug_value() {
     let fixture = every_instruction();
-    let (cx, body) = (&fixture.cx, fixture.body());
-    let record = body.all_insts().find(|&it| body.inst(it).op.is_debug_record()).unwrap();
+    let cx = &fixture.cx;
+    let body = fixture.body();
+    let record = body.all_insts().find(|&inst| body.inst(inst).op.is_debug_record()).unwrap();
     let mut operands = body.operands(record).to_vec();
     *operands.last_mut().unwrap() = Value::Block(body.entry());
     let mut editor = Editor::new(cx, body);

@@ -18,7 +18,9 @@ impl Editor<'_> {
         }
         let mut new_blocks = Table::filled(self.blocks.len(), None);
         let mut new_insts = Table::filled(self.inst_count(), None);
-        let (mut block_count, mut inst_count, mut operand_count) = (0, 0, 0);
+        let mut block_count = 0;
+        let mut inst_count = 0;
+        let mut operand_count = 0;
         for block in self.blocks() {
             new_blocks[block] = Some(Block::from_index(block_count));
             block_count += 1;

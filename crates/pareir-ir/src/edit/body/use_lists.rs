@@ -27,7 +27,7 @@ struct List {
 }
 
 pub(super) struct UseLists {
-    /// For results, parameters and blocks, in that order.
+    /// The use lists of results, parameters and blocks, in that order.
     lists: [Vec<List>; 3],
     links: Links<Operand>,
     users: Vec<Inst>,
@@ -43,8 +43,12 @@ struct Entry {
     is_code: bool,
 }
 
-/// Which of [`UseLists::lists`], and where in it.
-type ListId = (u8, u32);
+#[derive(Clone, Copy)]
+struct ListId {
+    /// Which of [`UseLists::lists`] holds the list.
+    kind: u8,
+    index: u32,
+}
 
 enum Undo {
     Added(Entry),
@@ -53,9 +57,9 @@ enum Undo {
 
 fn list_of(value: Value) -> Option<ListId> {
     match value {
-        Value::Inst(inst) => Some((0, inst.index() as u32)),
-        Value::Param(index) => Some((1, index)),
-        Value::Block(block) => Some((2, block.index() as u32)),
+        Value::Inst(inst) => Some(ListId { kind: 0, index: inst.index() as u32 }),
+        Value::Param(index) => Some(ListId { kind: 1, index }),
+        Value::Block(block) => Some(ListId { kind: 2, index: block.index() as u32 }),
         Value::Const(_) | Value::Metadata(_) => None,
     }
 }
@@ -65,7 +69,8 @@ impl Entry {
     fn of(at: Use, code: &Code) -> Option<Self> {
         let user = &code.insts[at.user];
         let position = (user.first_operand + at.index) as usize;
-        let (operand, is_code) = (Operand::from_index(position), !user.op.is_debug());
+        let operand = Operand::from_index(position);
+        let is_code = !user.op.is_debug();
         Some(Self { list: list_of(code.operands[position])?, operand, is_code })
     }
 }
@@ -102,7 +107,8 @@ impl UseLists {
     }
 
     fn list(&self, value: Value) -> &List {
-        let (kind, index) = list_of(value).expect("uses of constants and metadata are not tracked");
+        let ListId { kind, index } =
+            list_of(value).expect("uses of constants and metadata are not tracked");
         &self.lists[kind as usize][index as usize]
     }
 
@@ -159,13 +165,13 @@ impl UseLists {
 
     #[inline]
     fn link(&mut self, entry: Entry, before: Option<Operand>) {
-        let list = &mut self.lists[entry.list.0 as usize][entry.list.1 as usize];
+        let list = &mut self.lists[entry.list.kind as usize][entry.list.index as usize];
         list.count_in_code += u32::from(entry.is_code);
         self.links.insert(&mut list.operands, entry.operand, before);
     }
 
     fn unlink(&mut self, entry: Entry) {
-        let list = &mut self.lists[entry.list.0 as usize][entry.list.1 as usize];
+        let list = &mut self.lists[entry.list.kind as usize][entry.list.index as usize];
         list.count_in_code -= u32::from(entry.is_code);
         self.links.remove(&mut list.operands, entry.operand);
     }

@@ -11,9 +11,10 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
-    /// `None` if the number has no name.
+    /// The word, or the words between bars, for `number`; `None` if it has no name.
     pub fn spell(&self, number: u64) -> Option<String> {
-        let (mut rest, mut words) = (number, Vec::new());
+        let mut rest = number;
+        let mut words = Vec::new();
         for &(word, bits) in self.words {
             let is_part = self.is_set && bits != 0 && rest & bits == bits;
             if is_part || (bits == number && words.is_empty()) {
@@ -27,8 +28,12 @@ impl Vocabulary {
     /// Reads a word, or several words and numbers between bars.
     pub fn number(&self, text: &str) -> Option<u64> {
         text.split(" | ").try_fold(0, |all, part| {
-            let word = self.words.iter().find(|it| Some(it.0) == part.strip_prefix(self.prefix));
-            Some(all | word.map(|it| it.1).or_else(|| part.parse().ok())?)
+            let unprefixed = part.strip_prefix(self.prefix);
+            let bits = match self.words.iter().find(|&&(word, _)| Some(word) == unprefixed) {
+                Some(&(_, bits)) => bits,
+                None => part.parse().ok()?,
+            };
+            Some(all | bits)
         })
     }
 }
