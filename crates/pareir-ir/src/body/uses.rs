@@ -1,6 +1,6 @@
 //! Who uses each value of a body.
 
-use crate::{Block, Body, Id, Inst, Lists, Op, Value};
+use crate::{Block, Body, Inst, Lists, Op, Value};
 
 /// Operand `index` of `user`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -10,8 +10,8 @@ use std::ops::Deref;
 use self::chain::{Chain, Links};
 use self::use_lists::UseLists;
 use crate::{
-    Block, BlockData, Body, Code, Context, Id, Inst, InstData, Label, LocalName, MdSlot,
-    MdSlotData, Table, Use, Value,
+    Block, BlockData, Body, Code, Context, Inst, InstData, Label, LocalName, MdSlot, MdSlotData,
+    Table, Use, Value,
 };
 
 /// Every id of the original body keeps its meaning until [`Editor::finish`], so analyses of that
