@@ -11,7 +11,6 @@
 //! A [`SharedRegion`] settles the parameters and results. From it come the [`NewFunction`] and one
 //! [`CallPlan`] for each copy, which [`ReplaceRegions`] carries out.
 
-mod agreement;
 mod build;
 mod call;
 mod content_hash;
@@ -31,6 +30,7 @@ pub use self::function::{Callee, NewFunction};
 pub use self::heritage::Heritage;
 pub use self::replace::ReplaceRegions;
 pub use self::shared::SharedRegion;
+use crate::utils::copies::Instance;
 
 /// One place where a region occurs. Every slot of the definition must be bound.
 #[derive(Clone, Copy)]
@@ -42,7 +42,7 @@ pub struct RegionCopy<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
-    /// Values and blocks keep their names.
+    /// The new function is there to be read or called, so values and blocks keep their names.
     Extract,
     /// The new function is there to save bytes.
     Outline { convention: CallingConvention },
@@ -58,6 +58,12 @@ impl<'a> RegionCopy<'a> {
         self.body().inst(self.interface.code[position])
     }
 
+    fn instance(&self, position: usize) -> Instance<'a> {
+        let bindings = Some(&*self.definition.bindings);
+        Instance { data: self.inst(position), code: self.body(), bindings }
+    }
+
+    /// Where the region's code makes `value`, if it does.
     fn position_of(&self, value: Value) -> Option<usize> {
         self.interface.code.get_index_of(&value.as_inst()?)
     }

@@ -6,7 +6,7 @@ use pareir_ir::{AttrKind, AttrSet, Attribute, Body, Context};
 
 pub(crate) use self::recursion::allow_recursion;
 
-/// Whether leaving the attribute out is always correct. `keeps_alignment` is the answer of
+/// Whether leaving `attribute` out is always correct. `keeps_alignment` is the answer of
 /// [`needs_its_alignment`].
 pub(crate) fn is_promise(attribute: &Attribute, keeps_alignment: bool) -> bool {
     use AttrKind::*;

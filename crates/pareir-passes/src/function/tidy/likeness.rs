@@ -1,4 +1,4 @@
-//! What one instruction that stands for several may be.
+//! Finds the code of one function that may be copies of each other, and merges two copies.
 
 use std::hash::Hasher;
 
@@ -6,7 +6,9 @@ use pareir_analysis::{call_has_attribute, function_refusal, instruction_refusal}
 use pareir_ir::{AttrKind, Block, Body, Context, Editor, Inst, InstData, Op};
 use rustc_hash::{FxHashMap, FxHasher};
 
-/// Those of `blocks` that hash like another, which spares most of them a closer look.
+use crate::utils::copies::{Home, Instance, common_instruction};
+
+/// The `blocks` that have the same `hash` as another one. The rest are spared a closer look.
 pub(super) fn with_a_match(
     blocks: impl Iterator<Item = Block>,
     hash: impl Fn(Block, &mut FxHasher),
@@ -18,14 +20,14 @@ pub(super) fn with_a_match(
     }));
     let mut repeats = FxHashMap::with_capacity_and_hasher(hashed.len(), Default::default());
     for &(_, hash) in &hashed {
-        repeats.entry(hash).and_modify(|it| *it = true).or_insert(false);
+        repeats.entry(hash).and_modify(|is_repeated| *is_repeated = true).or_insert(false);
     }
     hashed.into_iter().filter(|(_, hash)| repeats[hash]).map(|(block, _)| block).collect()
 }
 
 /// Whether the paths through `body` may be made to share code.
 pub(super) fn allows_merging(cx: &Context, body: &Body) -> bool {
-    // Which threads run such a call together depends on the branches before it.
+    // Which threads run a convergent call together depends on the branches before it.
     let is_convergent = |inst| call_has_attribute(cx, body, inst, AttrKind::Convergent);
     function_refusal(cx, body).is_none() && !body.all_insts().any(is_convergent)
 }
@@ -36,15 +38,11 @@ pub(super) fn can_merge(cx: &Context, body: &Body, inst: Inst) -> bool {
         && instruction_refusal(cx, body, inst).is_none()
 }
 
-/// Leaves `kept` only what is also true of `other`.
+/// Makes `kept` stand for `other` as well, by leaving it only what is true of both.
 pub(super) fn absorb(editor: &mut Editor, kept: Inst, other: &InstData) {
-    let (cx, own) = (editor.cx, *editor.inst(kept));
-    let location = editor.merge_locations(own.location, other.location);
-    let mut common = cx[own.attachments].to_vec();
-    common.retain(|attachment| cx[other.attachments].contains(attachment));
-    editor.update(kept, |data| {
-        data.flags &= other.flags;
-        data.location = location;
-        data.attachments = cx.intern(common.as_slice());
-    });
+    let instance = |data| Instance { data, code: editor, bindings: None };
+    let own = instance(editor.inst(kept));
+    let mut common = common_instruction(editor.cx, Home::SameFunction, own, instance(other));
+    common.location = editor.merge_locations(common.location, other.location);
+    editor.update(kept, |data| *data = common);
 }

@@ -8,8 +8,9 @@ use pareir_ir::{
 use rustc_hash::FxHashSet;
 
 use super::patch::{ExtraArguments, PatchBuilder};
-use super::promises::{extended, weaken, weaken_instruction};
+use super::promises::extended;
 use super::{Fate, Merge};
+use crate::utils::copies::{Home, Instance, common_instruction, weaken_signature};
 
 /// Makes the host's symbol what it must be. Its body is still the first member's.
 pub(super) fn declare(
@@ -23,7 +24,7 @@ pub(super) fn declare(
     let functions = || globals().filter_map(Global::function);
     let mut signatures = functions().map(|function| &cx[function.signature]);
     let mut signature = signatures.next().expect("a merge has members").clone();
-    signatures.for_each(|other| weaken(cx, &mut signature, other));
+    signatures.for_each(|other| weaken_signature(cx, &mut signature, other));
     // One member may be active while another is called.
     signature.function =
         signature.function.filtered(cx, |attribute| attribute.kind() != Some(AttrKind::NoRecurse));
@@ -90,13 +91,17 @@ fn local_copy(cx: &Context, leader: &Global, labels: &mut FxHashSet<Label>) -> G
 
 /// Gives the host its parameters, and leaves it the promises that all members make.
 pub(super) fn patch(cx: &Context, module: &Module, merge: &Merge, host: GlobalId) -> PatchBuilder {
-    let body_of = |id: GlobalId| &*module.globals[id].definition().expect("it is a member").body;
-    let body = body_of(host);
+    let definition_of = |id: GlobalId| module.globals[id].definition().expect("it is a member");
+    let body = &*definition_of(host).body;
+    let bindings = Some(&*definition_of(host).bindings);
     let like = &merge.members[0].arguments;
     let mut common: Vec<_> = code(cx, body).map(|inst| (inst, *body.inst(inst))).collect();
-    for other in merge.members[1..].iter().map(|member| body_of(member.id)) {
-        for ((_, ours), theirs) in common.iter_mut().zip(code(cx, other)) {
-            weaken_instruction(cx, (body, ours), (other, other.inst(theirs)));
+    for other in merge.members[1..].iter().map(|member| definition_of(member.id)) {
+        for ((_, ours), theirs) in common.iter_mut().zip(code(cx, &other.body)) {
+            let kept = Instance { data: ours, code: body, bindings };
+            let data = other.body.inst(theirs);
+            let absorbed = Instance { data, code: &other.body, bindings: Some(&other.bindings) };
+            *ours = common_instruction(cx, Home::FirstFunction, kept, absorbed);
         }
     }
 

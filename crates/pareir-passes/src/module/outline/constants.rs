@@ -7,10 +7,11 @@ use pareir_ir::BinaryOp::{SDiv, SRem, UDiv, URem};
 use pareir_ir::{Body, Const, Context, Op, Use, Value};
 
 /// Which constants the copies of a repeat must agree on.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Strictness {
-    /// Those that cannot be parameters.
+    /// Only the constants that cannot be parameters.
     Loose,
+    /// All constants.
     Exact,
 }
 
@@ -21,19 +22,20 @@ impl Strictness {
 pub(super) struct Constant {
     pub(super) value: Const,
     pub(super) kind: ArgumentKind,
-    /// The least strictness at which it has to agree.
+    /// The least strictness at which copies must agree on this constant.
     pub(super) matters_from: Strictness,
 }
 
 pub(super) struct Constants {
     pub(super) list: Vec<Constant>,
-    /// Where those of each position start in the list.
+    /// Where the constants of each position start in the list.
     starts: Vec<u32>,
 }
 
 impl Constants {
     pub(super) fn new(cx: &Context, body: &Body, candidates: &RegionCandidates) -> Self {
-        let (mut list, mut starts) = (Vec::new(), vec![0]);
+        let mut list = Vec::new();
+        let mut starts = vec![0];
         let rules = ParameterRules::new(cx, body);
         for &TokenizedInst { inst, token, .. } in &candidates.insts {
             for (index, &operand) in (0..).zip(body.operands(inst)) {

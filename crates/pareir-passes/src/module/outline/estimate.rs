@@ -10,23 +10,39 @@ use super::price::{Prices, Tally};
 use super::search::{MAX_PARAMETERS, Repeat};
 use super::sequence::{Identity, Site, TokenSequence};
 
+/// How often an estimate may leave a part of its sites out.
 const MAX_SPLITS: usize = 3;
 
+/// The sites of a repeat that one function should serve, and what that is likely to gain.
 pub(super) struct Estimate {
     pub(super) sites: Vec<Site>,
     pub(super) gain: u64,
 }
 
-/// One value for each site.
+/// A table of what the copies differ in, with one row for each of `sites`.
 struct Differences<'a> {
     sequences: &'a [TokenSequence],
     prices: &'a Prices<'a>,
     repeat: &'a Repeat,
     sites: &'a [Site],
-    constants: Vec<(ArgumentKind, Vec<Identity>)>,
+    constants: Vec<ConstantColumn>,
+    /// For each result that some copy needs outside, whether each copy does.
     outputs: Vec<Vec<bool>>,
 }
 
+/// A constant operand in which the copies differ.
+struct ConstantColumn {
+    kind: ArgumentKind,
+    values: Vec<Identity>,
+}
+
+/// Some rows of [`Differences`], and what one function for them gains.
+struct Part {
+    rows: Vec<usize>,
+    gain: u64,
+}
+
+/// `sites` are those of `repeat` that are still free. `None` if no part of them pays.
 pub(super) fn estimate(
     sequences: &[TokenSequence],
     prices: &Prices,
@@ -39,32 +55,38 @@ pub(super) fn estimate(
     let constants = differing_constants(sequences, sites, repeat.length);
     let outputs = needed_outputs(sequences, sites, repeat.length);
     let differences = Differences { sequences, prices, repeat, sites, constants, outputs };
-    let mut chosen = Vec::from_iter(0..sites.len());
-    let mut gain = differences.gain(&chosen);
-    for _ in 0..if prices.counts_bytes() { MAX_SPLITS } else { 0 } {
-        let Some(better) = differences.best_part(&chosen, gain) else { break };
-        (chosen, gain) = better;
+    let mut chosen = differences.part(Vec::from_iter(0..sites.len()));
+    let splits = if prices.counts_bytes() { MAX_SPLITS } else { 0 };
+    for _ in 0..splits {
+        let Some(better) = differences.best_half(&chosen) else { break };
+        chosen = better;
     }
-    (gain > 0).then(|| Estimate { sites: chosen.into_iter().map(|it| sites[it]).collect(), gain })
+    if chosen.gain == 0 {
+        return None;
+    }
+    let sites = chosen.rows.into_iter().map(|row| sites[row]).collect();
+    Some(Estimate { sites, gain: chosen.gain })
 }
 
+/// Operands that have the same value in every copy as each other share one column.
 fn differing_constants(
     sequences: &[TokenSequence],
     sites: &[Site],
     length: usize,
-) -> Vec<(ArgumentKind, Vec<Identity>)> {
-    let rows: Vec<_> =
-        sites.iter().map(|it| it.sequence(sequences).identities(it.positions(length))).collect();
-    let (last, mut columns) = (sites[sites.len() - 1], Vec::<(_, Vec<_>)>::new());
+) -> Vec<ConstantColumn> {
+    let row_of = |site: &Site| site.sequence(sequences).identities(site.positions(length));
+    let rows: Vec<_> = sites.iter().map(row_of).collect();
+    let last = sites[sites.len() - 1];
     let constants = &last.sequence(sequences).measures.constants;
-    for (index, constant) in constants.list[constants.at(last.positions(length))].iter().enumerate()
-    {
-        let column = || rows.iter().filter_map(|row| row.get(index)).copied();
-        if column().any(|it| Some(&it) != rows[0].get(index))
+    let constants = &constants.list[constants.at(last.positions(length))];
+    let mut columns: Vec<ConstantColumn> = Vec::new();
+    for (index, constant) in constants.iter().enumerate() {
+        let values = || rows.iter().filter_map(|row| row.get(index)).copied();
+        if values().any(|value| Some(&value) != rows[0].get(index))
             && columns.len() <= 2 * MAX_PARAMETERS
-            && !columns.iter().any(|(_, known)| known.iter().copied().eq(column()))
+            && !columns.iter().any(|known| known.values.iter().copied().eq(values()))
         {
-            columns.push((constant.kind, column().collect()));
+            columns.push(ConstantColumn { kind: constant.kind, values: values().collect() });
         }
     }
     columns
@@ -74,10 +96,10 @@ fn needed_outputs(sequences: &[TokenSequence], sites: &[Site], length: usize) ->
     let mut columns = vec![Vec::new(); length];
     for (row, site) in sites.iter().enumerate() {
         let positions = site.positions(length);
+        let is_outside = |position: u32| !positions.contains(&(position as usize));
         let insts = &site.sequence(sequences).candidates().insts[positions.clone()];
-        for (tokenized, column) in insts.iter().zip(&mut columns) {
-            let is_outside = |position: u32| !positions.contains(&(position as usize));
-            if tokenized.users.is_some_and(|it| is_outside(it.first) || is_outside(it.last)) {
+        for (inst, column) in insts.iter().zip(&mut columns) {
+            if inst.users.is_some_and(|users| is_outside(users.first) || is_outside(users.last)) {
                 column.resize(sites.len(), false);
                 column[row] = true;
             }
@@ -88,79 +110,88 @@ fn needed_outputs(sequences: &[TokenSequence], sites: &[Site], length: usize) ->
 }
 
 impl Differences<'_> {
+    fn part(&self, rows: Vec<usize>) -> Part {
+        Part { gain: self.gain(&rows), rows }
+    }
+
     fn gain(&self, rows: &[usize]) -> u64 {
-        let [first, _, ..] = *rows else { return 0 };
-        let mut distinct = Vec::<&(ArgumentKind, Vec<Identity>)>::new();
-        for column @ (_, values) in &self.constants {
-            if rows.iter().any(|&row| values[row] != values[first])
-                && !distinct
-                    .iter()
-                    .any(|(_, other)| rows.iter().all(|&row| values[row] == other[row]))
-            {
-                distinct.push(column);
-            }
-        }
-        let kinds: Vec<_> = distinct.iter().map(|column| column.0).collect();
-        let results = self.outputs.iter().filter(|it| rows.iter().any(|&row| it[row])).count();
+        let [first_row, _, ..] = *rows else { return 0 };
         let &Repeat { inputs, exits, length, .. } = self.repeat;
-        let (boundary, mut tally) =
-            (self.prices.boundary(inputs, &kinds, results, exits), Tally::default());
+        let is_needed = |column: &&Vec<bool>| rows.iter().any(|&row| column[row]);
+        let results = self.outputs.iter().filter(is_needed).count();
+        let boundary = self.prices.boundary(inputs, &self.constant_arguments(rows), results, exits);
         if boundary.parameters > MAX_PARAMETERS {
             return 0;
         }
-        for site in rows.iter().map(|&row| self.sites[row]) {
-            self.prices.add_copy(
-                &mut tally,
-                site.sequence(self.sequences),
-                &site.positions(length),
-                boundary,
-            );
+        let mut tally = Tally::default();
+        for &row in rows {
+            let site = self.sites[row];
+            let sequence = site.sequence(self.sequences);
+            self.prices.add_copy(&mut tally, sequence, &site.positions(length), boundary);
         }
-        let site = self.sites[first];
-        self.prices
-            .gain(tally, site.sequence(self.sequences), &site.positions(length), boundary)
-            .unwrap_or(0)
+        let first = self.sites[first_row];
+        let sequence = first.sequence(self.sequences);
+        self.prices.gain(tally, sequence, &first.positions(length), boundary).unwrap_or(0)
     }
 
-    /// The better half of the best split of `rows`, if the halves together gain more than `whole`.
-    fn best_part(&self, rows: &[usize], whole: u64) -> Option<(Vec<usize>, u64)> {
+    /// The arguments that the copies in `rows` must pass for the constants in which they differ.
+    fn constant_arguments(&self, rows: &[usize]) -> Vec<ArgumentKind> {
+        let mut distinct: Vec<&ConstantColumn> = Vec::new();
+        for column in &self.constants {
+            let values = &column.values;
+            let varies = rows.iter().any(|&row| values[row] != values[rows[0]]);
+            let is_equal =
+                |other: &&ConstantColumn| rows.iter().all(|&row| values[row] == other.values[row]);
+            if varies && !distinct.iter().any(is_equal) {
+                distinct.push(column);
+            }
+        }
+        distinct.iter().map(|column| column.kind).collect()
+    }
+
+    /// The better half of the best split of `whole`, if the two halves together gain more than it.
+    fn best_half(&self, whole: &Part) -> Option<Part> {
+        let rows = &whole.rows;
         if rows.len() < 3 {
             return None;
         }
-        let by_constant = self.constants.iter().map(|(_, values)| {
+        let by_constant = self.constants.iter().map(|ConstantColumn { values, .. }| {
             let common = commonest(rows.iter().map(|&row| values[row]));
-            rows.iter().partition(|&&row| Some(values[row]) == common)
+            rows.iter().partition::<Vec<usize>, _>(|&&row| Some(values[row]) == common)
         });
-        let by_output = self
-            .outputs
-            .iter()
-            .take(MAX_PARAMETERS)
-            .map(|it| rows.iter().partition(|&&row| it[row]));
-        let (mut most, mut best, mut tried) = (whole, None, FxHashSet::default());
+        let outputs = self.outputs.iter().take(MAX_PARAMETERS);
+        let by_output = outputs.map(|is_needed| rows.iter().partition(|&&row| is_needed[row]));
+
+        let mut best_total = whole.gain;
+        let mut best_half = None;
+        let mut tried = FxHashSet::default();
         for (these, others) in by_constant.chain(by_output) {
-            let (these, others): (Vec<usize>, Vec<usize>) = (these, others);
             if these.is_empty() || others.is_empty() || !tried.insert(these.clone()) {
                 continue;
             }
-            let gains = (self.gain(&these), self.gain(&others));
-            if gains.0 + gains.1 > most {
-                most = gains.0 + gains.1;
-                best = Some(if gains.0 >= gains.1 { (these, gains.0) } else { (others, gains.1) });
+            let these = self.part(these);
+            let others = self.part(others);
+            if these.gain + others.gain > best_total {
+                best_total = these.gain + others.gain;
+                best_half = Some(if these.gain >= others.gain { these } else { others });
             }
         }
-        best
+        best_half
     }
 }
 
-/// Of equally common ones, that which got there first.
+/// The value that occurs most often. A tie goes to the one that reached its count first.
 fn commonest(values: impl Iterator<Item = Identity>) -> Option<Identity> {
-    let (mut counts, mut most, mut best) = (FxHashMap::default(), 0, None);
+    let mut counts = FxHashMap::<Identity, u32>::default();
+    let mut highest_count = 0;
+    let mut commonest = None;
     for value in values {
-        let count: &mut u32 = counts.entry(value).or_default();
+        let count = counts.entry(value).or_default();
         *count += 1;
-        if *count > most {
-            (most, best) = (*count, Some(value));
+        if *count > highest_count {
+            highest_count = *count;
+            commonest = Some(value);
         }
     }
-    best
+    commonest
 }

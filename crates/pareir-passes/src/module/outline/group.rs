@@ -27,7 +27,7 @@ impl Group {
         self.sites
             .iter()
             .zip(&self.interfaces)
-            .map(|(&site, it)| copy(sequences, site, it))
+            .map(|(&site, interface)| copy(sequences, site, interface))
             .collect()
     }
 }
@@ -41,6 +41,7 @@ fn copy<'a>(
     RegionCopy { function: *id, definition, interface }
 }
 
+/// Compares the regions of a repeat in the IR itself.
 #[derive(Clone, Copy)]
 pub(super) struct Matcher<'a> {
     pub(super) cx: &'a Context,
@@ -50,45 +51,54 @@ pub(super) struct Matcher<'a> {
     pub(super) prices: &'a Prices<'a>,
 }
 
-/// Each with the length of the region.
+/// Why the region at a site was not outlined, and the length of that region.
 pub(super) type Refusals = BTreeMap<Site, (Refusal, usize)>;
 
-type Member = (Site, RegionInterface);
+/// A region that may be extracted.
+struct Member {
+    site: Site,
+    interface: RegionInterface,
+}
 
 impl Matcher<'_> {
+    /// The regions at `sites` that can share one function and are larger than their calls, if that
+    /// function pays.
     pub(super) fn group(
         self,
         sites: &[Site],
         length: usize,
         refusals: &mut Refusals,
     ) -> Option<Group> {
-        let member = |&site: &Site| {
-            let interface = self.interface(site, length);
-            Some((site, interface.map_err(|it| refusals.insert(site, (it, length))).ok()?))
-        };
-        let mut members: Vec<Member> = sites.iter().filter_map(member).collect();
+        let mut members = Vec::new();
+        for &site in sites {
+            match self.interface(site, length) {
+                Ok(interface) => members.push(Member { site, interface }),
+                Err(refusal) => _ = refusals.insert(site, (refusal, length)),
+            }
+        }
         let mut shared = self.share(&mut members, length, refusals)?;
+
         let mut tally = Tally::default();
-        let pays = |(index, member): (usize, &Member)| {
+        let mut pays = Vec::with_capacity(members.len());
+        for (index, member) in members.iter().enumerate() {
             let boundary = self.boundary(&shared, index, member);
-            self.prices.add_copy(
-                &mut tally,
-                member.0.sequence(self.sequences),
-                &member.0.positions(length),
-                boundary,
-            )
-        };
-        let mut pays = Vec::from_iter(members.iter().enumerate().map(pays)).into_iter();
+            let sequence = member.site.sequence(self.sequences);
+            let positions = member.site.positions(length);
+            pays.push(self.prices.add_copy(&mut tally, sequence, &positions, boundary));
+        }
         if tally.copies < members.len() {
-            members.retain(|_| pays.next() == Some(true));
+            retain_marked(&mut members, &pays);
             shared = self.share(&mut members, length, refusals)?;
         }
-        let (sequence, positions) =
-            (members[0].0.sequence(self.sequences), members[0].0.positions(length));
-        let boundary = self.boundary(&shared, 0, &members[0]);
+
+        let first = &members[0];
+        let sequence = first.site.sequence(self.sequences);
+        let positions = first.site.positions(length);
+        let boundary = self.boundary(&shared, 0, first);
         let gain = self.prices.gain(tally, sequence, &positions, boundary)?;
         let convention = self.prices.convention(sequence, &positions, boundary);
-        let (sites, interfaces) = members.into_iter().unzip();
+        let (sites, interfaces) =
+            members.into_iter().map(|member| (member.site, member.interface)).unzip();
         Some(Group { sites, interfaces, shared, convention, gain })
     }
 
@@ -108,8 +118,8 @@ impl Matcher<'_> {
         for (site, &(refusal, length)) in refusals {
             let sequence = site.sequence(self.sequences);
             let first = sequence.candidates().insts[site.start as usize].inst;
-            let (reason, location) =
-                (refusal.reason(), sequence.definition.body.inst(first).location);
+            let reason = refusal.reason();
+            let location = sequence.definition.body.inst(first).location;
             let remark = Remark { passed: false, name: "NotOutlined", reason, location };
             report.remark(module, sequence.id, remark).bytes =
                 Some(sequence.measures.bytes(&site.positions(length)));
@@ -117,56 +127,61 @@ impl Matcher<'_> {
     }
 
     fn interface(self, site: Site, length: usize) -> Result<RegionInterface, Refusal> {
-        let (cx, sequence) = (self.cx, site.sequence(self.sequences));
+        let sequence = site.sequence(self.sequences);
         let region = sequence.candidates().region(site.positions(length));
-        RegionInterface::new(
-            cx,
-            &sequence.definition.body,
-            sequence.tables(self.module, self.driver),
-            &region,
-        )
+        let tables = sequence.tables(self.module, self.driver);
+        RegionInterface::new(self.cx, &sequence.definition.body, tables, &region)
     }
 
-    /// Where the members differ in what their tokens do not show, keeps those that match the first.
+    /// One function for `members`. If they differ in something that their tokens do not show, only
+    /// those that match the first are kept.
     fn share(
         self,
         members: &mut Vec<Member>,
         length: usize,
         refusals: &mut Refusals,
     ) -> Option<SharedRegion> {
-        let (cx, sequences) = (self.cx, self.sequences);
-        let share = |members: &mut dyn Iterator<Item = &Member>| {
-            let copies: Vec<_> = members.map(|(site, it)| copy(sequences, *site, it)).collect();
-            if copies.len() < 2 {
-                Err(Refusal::CopiesDiffer)
-            } else {
-                SharedRegion::new(cx, &copies)
-            }
-        };
-        if let Ok(shared) = share(&mut members.iter()) {
+        if let Ok(shared) = self.shared_region(members.iter()) {
             return Some(shared);
         }
         let (first, others) = members.split_first()?;
-        let verdicts = others.iter().map(|other| {
-            let refusal = share(&mut [first, other].into_iter()).err();
-            refusals.extend(refusal.map(|refusal| (other.0, (refusal, length))));
-            refusal.is_none()
-        });
-        let mut matches = Vec::from_iter([true].into_iter().chain(verdicts)).into_iter();
-        members.retain(|_| matches.next() == Some(true));
-        share(&mut members.iter()).ok()
+        let mut matches_first = vec![true];
+        for other in others {
+            let refusal = self.shared_region([first, other].into_iter()).err();
+            if let Some(refusal) = refusal {
+                refusals.insert(other.site, (refusal, length));
+            }
+            matches_first.push(refusal.is_none());
+        }
+        retain_marked(members, &matches_first);
+        self.shared_region(members.iter()).ok()
     }
 
-    fn boundary(self, shared: &SharedRegion, index: usize, (site, interface): &Member) -> Boundary {
-        let (body, arguments) =
-            (&site.sequence(self.sequences).definition.body, shared.arguments(index));
-        let kind = |&argument: &Value| match argument.as_inst().map(|it| body.inst(it).op) {
+    fn shared_region<'m>(
+        self,
+        members: impl Iterator<Item = &'m Member>,
+    ) -> Result<SharedRegion, Refusal> {
+        let copies: Vec<_> =
+            members.map(|member| copy(self.sequences, member.site, &member.interface)).collect();
+        if copies.len() < 2 {
+            return Err(Refusal::CopiesDiffer);
+        }
+        SharedRegion::new(self.cx, &copies)
+    }
+
+    /// What crosses the boundary of `member`, which is the copy `index` of `shared`.
+    fn boundary(self, shared: &SharedRegion, index: usize, member: &Member) -> Boundary {
+        let Member { site, interface } = member;
+        let body = &site.sequence(self.sequences).definition.body;
+        let arguments = shared.arguments(index);
+        let kind = |&argument: &Value| match argument.as_inst().map(|inst| body.inst(inst).op) {
             Some(Op::Alloca(_)) => ArgumentKind::Wide,
             _ => ArgumentKind::of(self.cx, argument),
         };
         let MarkerPlan { dropped, unmarked, .. } = &interface.markers;
         let lost_markers = (dropped.len() + 2 * unmarked.len()) as u32 * BYTES_PER_LOST_MARKER;
-        let is_tail = matches!(&*interface.exits, [it] if it.destination == Destination::Return);
+        let is_tail =
+            matches!(&*interface.exits, [only] if only.destination == Destination::Return);
         Boundary {
             parameters: arguments.len(),
             call: self.prices.call(arguments.iter().map(kind)) + lost_markers,
@@ -174,4 +189,10 @@ impl Matcher<'_> {
             exits: if is_tail { 0 } else { shared.exit_count() },
         }
     }
+}
+
+/// `marks` has one flag for each of `members`.
+fn retain_marked(members: &mut Vec<Member>, marks: &[bool]) {
+    let mut marks = marks.iter();
+    members.retain(|_| marks.next() == Some(&true));
 }

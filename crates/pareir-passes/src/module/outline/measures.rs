@@ -9,7 +9,7 @@ use pareir_ir::{Body, Context, Op, Value};
 use super::constants::Constants;
 use crate::Summary;
 
-/// More values than this are in memory already.
+/// If more values than this live at once, the rest are in memory already.
 const MAX_SAVED: u32 = 8;
 
 pub(super) struct Measures {
@@ -23,6 +23,7 @@ pub(super) struct Measures {
     pub(super) supports_preserve_most: bool,
 }
 
+/// The place between two instructions.
 #[derive(Clone, Copy, Default)]
 struct Cut {
     bytes_before: u32,
@@ -36,7 +37,8 @@ impl Summary for Measures {
         let candidates = analyses.region_candidates().clone();
         let model = CostModel::for_target(cx, body.target);
         let sizes = model.instructions(cx, body);
-        let (mut cuts, mut total) = (vec![Cut::default()], Cut::default());
+        let mut cuts = vec![Cut::default()];
+        let mut total = Cut::default();
         for &TokenizedInst { inst, .. } in &candidates.insts {
             let is_call = body.inst(inst).op.call().is_some() && body.intrinsic(cx, inst).is_none();
             total.bytes_before += sizes[inst];
@@ -53,6 +55,7 @@ impl Summary for Measures {
     }
 }
 
+/// Fills in [`Cut::unsaved`]. A value lives from one cut to another, both included.
 fn count_unsaved(body: &Body, candidates: &RegionCandidates, cuts: &mut [Cut]) {
     let mut params = vec![None; body.params().len()];
     let mut lives = Vec::new();
@@ -63,9 +66,9 @@ fn count_unsaved(body: &Body, candidates: &RegionCandidates, cuts: &mut [Cut]) {
             }
         }
         let is_in_register = !matches!(body.inst(tokenized.inst).op, Op::Alloca(_));
-        lives.extend(
-            tokenized.users.filter(|_| is_in_register).map(|it| (position + 1, it.last as usize)),
-        );
+        if is_in_register && let Some(users) = tokenized.users {
+            lives.push((position + 1, users.last as usize));
+        }
     }
     let mut changes = vec![0i32; cuts.len()];
     for (first, last) in params.into_iter().flatten().chain(lives) {

@@ -8,9 +8,10 @@ use pareir_ir::{CallingConvention, Context};
 
 use super::sequence::TokenSequence;
 
-/// A longer function uses so many registers that saving them costs more than its callers gain.
+/// The largest function that gets `preserve_most`. A longer one uses so many
+/// registers that saving them costs more than its callers gain.
 const MAX_PRESERVING_BYTES: u32 = 60;
-/// How many a shorter one typically saves.
+/// How many registers a short function with the convention `preserve_most` typically saves.
 const PRESERVED_REGISTERS: usize = 2;
 
 /// What crosses the boundary of a region.
@@ -20,7 +21,7 @@ pub(super) struct Boundary {
     /// The size of the call with its arguments.
     pub(super) call: u32,
     pub(super) results: usize,
-    /// None if the region returns, or never ends.
+    /// Zero if the region returns, or never ends.
     pub(super) exits: usize,
 }
 
@@ -91,13 +92,13 @@ impl<'a> Prices<'a> {
         positions: &Range<usize>,
         boundary: Boundary,
     ) -> bool {
-        let (body, call) = match self.counts_bytes {
-            true => (
-                sequence.measures.bytes(positions),
-                self.replacement(sequence, positions, boundary),
-            ),
-            false => (positions.len() as u32, 1),
+        let body = if self.counts_bytes {
+            sequence.measures.bytes(positions)
+        } else {
+            positions.len() as u32
         };
+        let call =
+            if self.counts_bytes { self.replacement(sequence, positions, boundary) } else { 1 };
         if body > call {
             tally.copies += 1;
             tally.bodies += u64::from(body);
@@ -115,7 +116,8 @@ impl<'a> Prices<'a> {
         boundary: Boundary,
     ) -> Option<u64> {
         let body = sequence.measures.bytes(positions);
-        let [bodies, calls] = [body, boundary.call].map(|it| u64::from(it) * copies as u64);
+        let bodies = u64::from(body) * copies as u64;
+        let calls = u64::from(boundary.call) * copies as u64;
         self.gain(Tally { copies, bodies, calls }, sequence, positions, boundary)
     }
 
@@ -136,14 +138,15 @@ impl<'a> Prices<'a> {
         self.model.outlining_gain(removed, added)
     }
 
-    /// The call, and what it does to the code around it.
+    /// The size of the call, and of what it does to the code around it.
     fn replacement(
         &self,
         sequence: &TokenSequence,
         positions: &Range<usize>,
         boundary: Boundary,
     ) -> u32 {
-        let (model, measures) = (self.model, &sequence.measures);
+        let model = self.model;
+        let measures = &sequence.measures;
         if boundary.exits == 0 {
             return boundary.call;
         }
@@ -159,7 +162,7 @@ impl<'a> Prices<'a> {
         call + measures.missing_frame + model.live_across_call(saved)
     }
 
-    /// The new function, beyond the copy in it.
+    /// The size of the new function, without the copy in it.
     fn function(
         &self,
         sequence: &TokenSequence,
@@ -170,10 +173,12 @@ impl<'a> Prices<'a> {
         // A call at the end becomes a jump.
         let makes_calls = sequence.measures.calls(&(positions.start..positions.end - 1)) > 0;
         let is_preserving = self.convention(sequence, positions, boundary) != CallingConvention::C;
-        let saved = match (makes_calls, is_preserving) {
-            (true, _) => (boundary.parameters + boundary.results).min(model.argument_registers()),
-            (false, true) => PRESERVED_REGISTERS,
-            (false, false) => 0,
+        let saved = if makes_calls {
+            (boundary.parameters + boundary.results).min(model.argument_registers())
+        } else if is_preserving {
+            PRESERVED_REGISTERS
+        } else {
+            0
         };
         model.new_function(self.cx, sequence.attributes, makes_calls)
             + model.returning_outputs(boundary.results)

@@ -6,8 +6,9 @@ use std::collections::BinaryHeap;
 /// Holds each repeat at most once. With more turns than that, repeats that contend for the same
 /// sites would multiply each other's turns.
 pub(super) struct Queue {
-    /// An entry that disagrees with `gains` is stale. The top one never is.
+    /// Gains with their repeats. An entry that disagrees with `gains` is stale; the top one never is.
     heap: BinaryHeap<(u64, Reverse<usize>)>,
+    /// The gain of each repeat that waits.
     gains: Vec<Option<u64>>,
 }
 
@@ -26,8 +27,9 @@ impl Queue {
     pub(super) fn pop(&mut self) -> Option<(usize, u64)> {
         let (gain, Reverse(repeat)) = self.heap.pop()?;
         self.gains[repeat] = None;
-        while self.heap.peek().is_some_and(|&(gain, Reverse(next))| self.gains[next] != Some(gain))
-        {
+        let is_stale =
+            |&(gain, Reverse(next)): &(u64, Reverse<usize>)| self.gains[next] != Some(gain);
+        while self.heap.peek().is_some_and(is_stale) {
             self.heap.pop();
         }
         Some((repeat, gain))

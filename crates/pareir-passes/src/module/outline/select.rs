@@ -1,4 +1,8 @@
 //! Chooses the repeats to outline, the most valuable first.
+//!
+//! Repeats overlap, and each instruction can go to only one. A repeat at the top of the queue gets
+//! an [`Estimate`] over its sites that are still free. If that is still about the best, it takes
+//! them, and is checked against the IR with the rest of its batch. Otherwise it queues again.
 
 use std::iter;
 use std::ops::Range;
@@ -12,6 +16,7 @@ use crate::Driver;
 
 /// How often, on average, an instruction may be compared with its copies.
 const COMPARISONS_PER_INSTRUCTION: usize = 16;
+/// Comparisons on top of those, so that a small module never runs out.
 const FREE_COMPARISONS: usize = 1 << 20;
 
 /// How many estimates are checked at a time, in parallel.
@@ -30,15 +35,17 @@ pub(super) fn select(
         repeats,
         budget: FREE_COMPARISONS + taken.flags.len() * COMPARISONS_PER_INSTRUCTION,
         taken,
-        queue: Queue::new(repeats.iter().map(|it| it.gain)),
+        queue: Queue::new(repeats.iter().map(|repeat| repeat.gain)),
         passed_over: Vec::new(),
     };
-    let (mut groups, mut refusals) = (Vec::new(), Refusals::new());
+    let mut groups = Vec::new();
+    let mut refusals = Refusals::new();
     while selection.queue.best_gain().is_some() {
         let picks = Vec::from_iter(iter::from_fn(|| selection.pick()).take(BATCH));
         let checked = driver.parallel_map(&picks, |pick| {
             let mut refusals = Refusals::new();
-            (matcher.group(&pick.sites, repeats[pick.repeat].length, &mut refusals), refusals)
+            let group = matcher.group(&pick.sites, repeats[pick.repeat].length, &mut refusals);
+            (group, refusals)
         });
         for (pick, (group, more_refusals)) in picks.iter().zip(checked) {
             groups.extend(selection.settle(pick, group));
@@ -54,6 +61,7 @@ struct Selection<'a> {
     repeats: &'a [Repeat],
     queue: Queue,
     taken: Taken,
+    /// How many more instructions may be compared with their copies.
     budget: usize,
     passed_over: Vec<PassedOver>,
 }
@@ -69,7 +77,7 @@ struct PassedOver {
 struct Pick {
     repeat: usize,
     sites: Vec<Site>,
-    /// If it gains less, other repeats come first.
+    /// If the checked group gains less than this, other repeats come first.
     least_gain: u64,
 }
 
@@ -102,11 +110,12 @@ impl Selection<'_> {
         }
     }
 
+    /// Frees the sites of `pick`, and takes those of its checked `group` if that gains enough.
     fn settle(&mut self, pick: &Pick, group: Option<Group>) -> Option<Group> {
         let length = self.repeats[pick.repeat].length;
         self.taken.set(&pick.sites, length, false);
         let group = group?;
-        // If it is chosen, the copies that were left out may make a group of their own.
+        // Even if the group is chosen, the copies that were left out may make a group of their own.
         self.queue.raise(pick.repeat, group.gain);
         if group.gain < pick.least_gain {
             return None;
@@ -118,16 +127,20 @@ impl Selection<'_> {
     /// Gives another turn to the repeats that lost sites to a pick that then gave them up.
     fn reconsider(&mut self) {
         for PassedOver { repeat, gain, sites_left } in self.passed_over.drain(..) {
-            if self.taken.free_among(&self.repeats[repeat]).nth(sites_left.max(1)).is_some() {
+            let mut free = self.taken.free_among(&self.repeats[repeat]);
+            let has_regained_sites = free.nth(sites_left.max(1)).is_some();
+            if has_regained_sites {
                 self.queue.raise(repeat, gain);
             }
         }
     }
 }
 
-/// A flag for each position of each function.
+/// Which instructions belong to a chosen region.
 struct Taken {
+    /// One for each position of each function.
     flags: Vec<bool>,
+    /// Where the flags of each function start.
     starts: Vec<usize>,
 }
 
@@ -158,7 +171,9 @@ impl Taken {
         sites.iter().copied().filter(move |&site| {
             let is_free = last.is_none_or(|last| !last.overlaps(site, length))
                 && !self.flags[self.range(site, length)].contains(&true);
-            last = if is_free { Some(site) } else { last };
+            if is_free {
+                last = Some(site);
+            }
             is_free
         })
     }

@@ -1,4 +1,4 @@
-//! The functions' candidates, with their symbols resolved so that they compare across the module.
+//! Each function's tokens, with its symbols resolved so that they compare across the module.
 
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
@@ -19,6 +19,7 @@ const REACH: usize = 32;
 /// Where a candidate begins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Site {
+    /// An index into the round's token sequences.
     pub(super) function: u32,
     pub(super) start: u32,
 }
@@ -37,30 +38,33 @@ impl Site {
     }
 }
 
+/// A constant operand, in a form that is the same in every function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Identity {
     Symbol(GlobalId),
     /// An intrinsic that the module calls without declaring it.
     Undeclared(Facts),
-    /// With symbols of the module in place of slots.
+    /// Any other constant, with symbols of the module in place of slots.
     Other(Const),
 }
 
+/// One function, as the search and the selection see it.
 pub(super) struct TokenSequence {
     pub(super) id: GlobalId,
     pub(super) definition: Definition,
     pub(super) attributes: AttrSet,
     pub(super) measures: Arc<Measures>,
-    /// A hash of its heritage, on which functions that share code agree.
-    class: u64,
-    /// One for each of the constants.
+    /// A hash of the [`Heritage`], on which functions that share code agree.
+    heritage_hash: u64,
+    /// One for each constant in `measures`.
     identities: Vec<Identity>,
     /// The positions from which to look for repeats.
     pub(super) starts: Vec<u32>,
     tables: OnceLock<Box<RegionTables>>,
 }
 
-/// An earlier round has seen all that has nothing to do with the functions from `first_new` on.
+/// The sequences of `functions`. After the first round, `first_new` is the first function that the
+/// previous round added, and the only code not searched yet is in such functions or near their calls.
 pub(super) fn read(
     cx: &Context,
     module: &Module,
@@ -68,43 +72,68 @@ pub(super) fn read(
     mut functions: Vec<GlobalId>,
     first_new: Option<GlobalId>,
 ) -> Vec<TokenSequence> {
-    let definition = |id: GlobalId| module.globals[id].definition().expect("it has a body");
-    functions.retain(|&id| {
-        let mut used = definition(id).bindings.globals.values().iter().rev().flatten();
-        first_new.is_none_or(|first| id >= first || used.any(|&it| it >= first))
-    });
+    if let Some(first_new) = first_new {
+        functions.retain(|&id| {
+            let symbols = definition_of(module, id).bindings.globals.values();
+            id >= first_new || symbols.iter().rev().flatten().any(|&symbol| symbol >= first_new)
+        });
+    }
     let measures = driver.summaries::<Measures>(module, &functions);
-    let parts = Vec::from_iter(functions.into_iter().zip(measures));
-    driver.parallel_map(&parts, |&(id, ref measures)| {
-        let (definition, constants) = (definition(id), measures.constants.list.iter());
-        let mut sequence = TokenSequence {
-            id,
-            definition: definition.clone(),
-            attributes: definition.body.signature(cx).function,
-            measures: measures.clone(),
-            class: FxBuildHasher.hash_one(Heritage::of(cx, &module.globals[id])),
-            identities: constants.map(|it| identity(cx, definition, it.value)).collect(),
-            starts: Vec::new(),
-            tables: OnceLock::new(),
-        };
-        sequence.starts = sequence.starts(first_new.filter(|&first| id < first));
-        sequence
+    let measured = Vec::from_iter(functions.into_iter().zip(measures));
+    driver.parallel_map(&measured, |(id, measures)| {
+        TokenSequence::new(cx, module, *id, measures.clone(), first_new)
     })
 }
 
+fn definition_of(module: &Module, id: GlobalId) -> &Definition {
+    module.globals[id].definition().expect("only definitions are searched")
+}
+
 impl TokenSequence {
-    fn starts(&self, first_new: Option<GlobalId>) -> Vec<u32> {
-        let positions = 0..self.candidates().insts.len();
-        let Some(first_new) = first_new else { return positions.map(|it| it as u32).collect() };
-        let is_new = |it: &Identity| matches!(*it, Identity::Symbol(id) if id >= first_new);
+    /// `first_new` is as for [`read`].
+    pub(super) fn new(
+        cx: &Context,
+        module: &Module,
+        id: GlobalId,
+        measures: Arc<Measures>,
+        first_new: Option<GlobalId>,
+    ) -> Self {
+        let definition = definition_of(module, id);
+        let constants = measures.constants.list.iter();
+        let identities =
+            constants.map(|constant| identity(cx, definition, constant.value)).collect();
+        let mut sequence = Self {
+            id,
+            definition: definition.clone(),
+            attributes: definition.body.signature(cx).function,
+            measures,
+            heritage_hash: FxBuildHasher.hash_one(Heritage::of(cx, &module.globals[id])),
+            identities,
+            starts: Vec::new(),
+            tables: OnceLock::new(),
+        };
+        sequence.starts = match first_new {
+            Some(first_new) if id < first_new => sequence.positions_before_new_calls(first_new),
+            _ => (0..sequence.candidates().insts.len() as u32).collect(),
+        };
+        sequence
+    }
+
+    /// The positions within [`REACH`] before a use of a function from `first_new` on.
+    fn positions_before_new_calls(&self, first_new: GlobalId) -> Vec<u32> {
+        let is_new =
+            |identity: &Identity| matches!(*identity, Identity::Symbol(id) if id >= first_new);
+        let mut positions = Vec::new();
         let mut distance = usize::MAX;
-        let mut starts = Vec::from_iter(positions.rev().filter_map(|position| {
+        for position in (0..self.candidates().insts.len()).rev() {
             let is_call = self.identities(position..position + 1).iter().any(is_new);
             distance = if is_call { 0 } else { distance.saturating_add(1) };
-            (distance <= REACH).then_some(position as u32)
-        }));
-        starts.reverse();
-        starts
+            if distance <= REACH {
+                positions.push(position as u32);
+            }
+        }
+        positions.reverse();
+        positions
     }
 
     pub(super) fn candidates(&self) -> &RegionCandidates {
@@ -126,9 +155,9 @@ impl TokenSequence {
     /// A hash of each position's token and of the constants that matter.
     pub(super) fn token_hashes(&self, strictness: Strictness) -> Vec<u64> {
         let constants = &self.measures.constants;
-        let spell = |(position, tokenized): (usize, &TokenizedInst)| {
+        let hash = |(position, tokenized): (usize, &TokenizedInst)| {
             let mut hasher = FxBuildHasher.build_hasher();
-            (tokenized.token, self.class).hash(&mut hasher);
+            (tokenized.token, self.heritage_hash).hash(&mut hasher);
             for index in constants.at(position..position + 1) {
                 if constants.list[index].matters_from <= strictness {
                     self.identities[index].hash(&mut hasher);
@@ -136,7 +165,7 @@ impl TokenSequence {
             }
             hasher.finish()
         };
-        self.candidates().insts.iter().enumerate().map(spell).collect()
+        self.candidates().insts.iter().enumerate().map(hash).collect()
     }
 }
 

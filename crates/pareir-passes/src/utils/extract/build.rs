@@ -4,7 +4,7 @@ mod returns;
 
 use indexmap::IndexSet;
 use pareir_ir::{
-    Block, Body, BodyBuilder, CallData, Const, ConstKind, Context, Definition, Flags, GlobalId,
+    Block, Body, BodyBuilder, CallData, Const, ConstKind, Context, Definition, GlobalId,
     GlobalSlot, Id, Inst, InstData, LocalName, Name, Nodes, Op, Param, Table, TailKind, Type,
     Value,
 };
@@ -15,6 +15,7 @@ use super::layout::Layout;
 use super::metadata::NewMetadata;
 use super::shared::Operand;
 use super::{Purpose, RegionCopy, SharedRegion};
+use crate::utils::copies::common_flags;
 
 struct Builder<'a> {
     cx: &'a Context,
@@ -152,7 +153,7 @@ impl Builder<'_> {
         let operands: Vec<_> = operands.collect();
         let original = copies[0].inst(position);
         let mut data = InstData::new(*op, original.ty).with_name(self.name(original.name));
-        data.flags = copies.iter().fold(Flags::all(), |all, copy| all & copy.inst(position).flags);
+        data.flags = common_flags(copies.iter().map(|copy| copy.inst(position)));
         if let Op::Call(call) = *op
             && cx[call].tail.is_none()
             && self.is_in_tail_position(piece, position)

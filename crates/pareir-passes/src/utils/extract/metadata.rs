@@ -8,6 +8,7 @@ use pareir_ir::{
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::RegionCopy;
+use crate::utils::copies::{Home, keeps_attachment};
 
 /// What a slot will be bound to.
 #[derive(PartialEq, Eq, Hash)]
@@ -75,7 +76,7 @@ impl NewMetadata {
         Some(self.slot(body, Source::Location(old), Shape::Opaque))
     }
 
-    /// Those that are true of all copies.
+    /// The attachments at `position` that are true of all copies.
     pub(super) fn attachments(
         &mut self,
         cx: &Context,
@@ -84,58 +85,46 @@ impl NewMetadata {
         copies: &[RegionCopy],
         position: usize,
     ) -> Attachments {
+        let first = &copies[0];
+        // A scope starts afresh at each declaration, and those stay with the caller.
+        let keeps_scopes = copies.len() == 1 && !first.interface.markers.declares_scopes;
+        let home = Home::NewFunction { keeps_scopes };
         let mut kept = Vec::new();
-        for &Attachment { kind, slot } in &cx[copies[0].inst(position).attachments] {
-            let find = |copy: &RegionCopy| {
-                let found =
-                    cx[copy.inst(position).attachments].iter().find(|it| it.kind == kind)?;
-                Some((copy.body().shape(found.slot), copy.definition.bindings.metadata[found.slot]))
-            };
-            let Some(all) = copies.iter().map(find).collect::<Option<Vec<_>>>() else { continue };
-            let is_true = match (&cx[kind], all[0].0) {
-                (b"llvm.loop", _) => {
-                    let source = self.common_loop(cx, nodes, all.iter().map(|it| it.1));
-                    let slot = source.map(|source| self.slot(body, source, Shape::Opaque));
-                    kept.extend(slot.map(|slot| Attachment { kind, slot }));
-                    continue;
-                }
-                // A scope starts afresh at each declaration, and those stay with the caller.
-                (b"alias.scope" | b"noalias", _) => {
-                    copies.len() == 1 && !copies[0].interface.markers.declares_scopes
-                }
-                (_, shape @ Shape::Content(_)) => all.iter().all(|it| it.0 == shape),
-                (b"tbaa" | b"callees" | b"srcloc", _) => all.iter().all(|it| *it == all[0]),
-                _ => false,
-            };
-            kept.extend(
-                is_true.then(|| Attachment { kind, slot: self.keep(body, &copies[0], slot) }),
-            );
+        for &attachment in &cx[first.inst(position).attachments] {
+            let kind = attachment.kind;
+            let others = copies[1..].iter().map(|copy| copy.instance(position));
+            if keeps_attachment(cx, home, attachment, first.instance(position), others) {
+                kept.push(Attachment { kind, slot: self.keep(body, first, attachment.slot) });
+            } else if &cx[kind] == b"llvm.loop"
+                && let Some(old_loops) = attached_nodes(cx, copies, position, kind)
+                && let Some(new_loop) = self.new_loop(cx, nodes, &old_loops)
+            {
+                kept.push(Attachment { kind, slot: self.slot(body, new_loop, Shape::Opaque) });
+            }
         }
         if kept.is_empty() { Attachments::EMPTY } else { cx.intern(kept.as_slice()) }
     }
 
+    /// A loop node with the properties that all of `old_loops` have, unless it would be empty.
     /// Properties that hold other nodes, such as access groups, are dropped.
-    fn common_loop(
-        &self,
-        cx: &Context,
-        nodes: &Nodes,
-        loops: impl Iterator<Item = Metadata> + Clone,
-    ) -> Option<Source> {
+    fn new_loop(&self, cx: &Context, nodes: &Nodes, old_loops: &[Metadata]) -> Option<Source> {
+        // The first operand of a loop node is the node itself.
         let parts = |id| nodes.get(cx, id).into_iter().flat_map(|node| node.operands().skip(1));
-        let is_common_property = |&part: &Metadata| {
-            let is_flat = |node: &Node| node.operands().all(|it| nodes.get(cx, it).is_none());
-            nodes.get(cx, part).is_some_and(|node| node.kind == NodeKind::Tuple && is_flat(node))
-                && loops.clone().all(|other| parts(other).any(|it| it == part))
+        let is_flat_tuple = |node: &Node| {
+            node.kind == NodeKind::Tuple
+                && node.operands().all(|operand| nodes.get(cx, operand).is_none())
         };
-        let is_location = |&it: &Metadata| self.line.and(Location::read(cx, nodes, it)).is_some();
-        let old = loops.clone().next()?;
+        let is_common_property = |&part: &Metadata| {
+            nodes.get(cx, part).is_some_and(is_flat_tuple)
+                && old_loops.iter().all(|&other| parts(other).any(|theirs| theirs == part))
+        };
+        let is_location =
+            |&part: &Metadata| self.line.is_some() && Location::read(cx, nodes, part).is_some();
+        let old = old_loops[0];
         let locations: Vec<_> = parts(old).filter(is_location).collect();
         let properties: Vec<_> = parts(old).filter(is_common_property).collect();
-        (locations.len() + properties.len() > 0).then_some(Source::Loop {
-            old,
-            locations,
-            properties,
-        })
+        let is_empty = locations.is_empty() && properties.is_empty();
+        (!is_empty).then_some(Source::Loop { old, locations, properties })
     }
 
     fn slot(&mut self, body: &mut BodyBuilder, source: Source, shape: Shape) -> MdSlot {
@@ -170,6 +159,21 @@ impl NewMetadata {
         });
         (subprogram, bound.collect())
     }
+}
+
+/// The node of this `kind` that each copy has at `position`, if all have one.
+fn attached_nodes(
+    cx: &Context,
+    copies: &[RegionCopy],
+    position: usize,
+    kind: Name,
+) -> Option<Vec<Metadata>> {
+    let node_of = |copy: &RegionCopy| {
+        let attachments = &cx[copy.inst(position).attachments];
+        let found = attachments.iter().find(|attachment| attachment.kind == kind)?;
+        Some(copy.definition.bindings.metadata[found.slot])
+    };
+    copies.iter().map(node_of).collect()
 }
 
 fn debug_node(kind: NodeKind, fields: &[(FieldKey, Option<Metadata>)]) -> Node {

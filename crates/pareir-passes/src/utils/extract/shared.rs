@@ -7,8 +7,9 @@ use pareir_ir::{Const, ConstKind, Context, Inst, Metadata, Op, Shape, Use, Value
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::RegionCopy;
-use super::agreement::common_op;
+
 use super::results::Results;
+use crate::utils::copies::common_op;
 use crate::utils::promises::needs_noundef;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

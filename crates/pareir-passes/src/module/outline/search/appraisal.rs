@@ -14,14 +14,16 @@ pub(super) struct Appraisal {
     read: usize,
     /// The constants that differ, as far as three of the copies show.
     columns: Vec<[Identity; 3]>,
+    /// The kind of argument that each of `columns` needs.
     kinds: Vec<ArgumentKind>,
 }
 
 impl Appraisal {
+    /// Makes `prefix` the best length if it gains more than every shorter one.
     pub(super) fn consider(&mut self, search: Search, group: &[Cursor], prefix: Prefix) {
         let Search { sequences, prices, .. } = search;
-        let (sequence, positions) =
-            (group[0].site().sequence(sequences), group[0].candidate.positions());
+        let sequence = group[0].site().sequence(sequences);
+        let positions = group[0].candidate.positions();
         let goes_on = !sequence.candidates().insts[positions.end - 1].is_terminator;
         let exits = prefix.destinations + usize::from(goes_on);
         let to_beat = self.best.as_ref().map(|best| best.gain);
@@ -41,19 +43,17 @@ impl Appraisal {
         let is_region = |cursor: &&Cursor| {
             search.candidates[cursor.function as usize].is_region(cursor.candidate)
         };
-        let (mut tally, mut counted) = (Tally::default(), None::<Site>);
+        let mut tally = Tally::default();
+        let mut last_counted: Option<Site> = None;
         for cursor in group.iter().filter(is_region) {
             let site = cursor.site();
             boundary.results = cursor.candidate.outputs();
-            if counted.is_none_or(|it| !it.overlaps(site, prefix.length))
-                && prices.add_copy(
-                    &mut tally,
-                    site.sequence(sequences),
-                    &cursor.candidate.positions(),
-                    boundary,
-                )
-            {
-                counted = Some(site);
+            if last_counted.is_some_and(|last| last.overlaps(site, prefix.length)) {
+                continue;
+            }
+            let positions = cursor.candidate.positions();
+            if prices.add_copy(&mut tally, site.sequence(sequences), &positions, boundary) {
+                last_counted = Some(site);
             }
         }
         if let Some(gain) = prices.gain(tally, sequence, &positions, boundary)
@@ -67,15 +67,18 @@ impl Appraisal {
         }
     }
 
+    /// Brings `columns` up to `length`, from the first, the middle and the last candidate.
     fn read_constants(&mut self, sequences: &[TokenSequence], group: &[Cursor], length: usize) {
         let samples = [0, group.len() / 2, group.len() - 1].map(|index| group[index].site());
         let unread = |site: Site| site.start as usize + self.read..site.start as usize + length;
-        let [a, b, c] = samples.map(|site| site.sequence(sequences).identities(unread(site)));
+        let [first, middle, last] =
+            samples.map(|site| site.sequence(sequences).identities(unread(site)));
         let constants = &samples[1].sequence(sequences).measures.constants;
-        let kinds = constants.list[constants.at(unread(samples[1]))].iter().map(|it| it.kind);
-        for (((&a, &b), &c), kind) in a.iter().zip(b).zip(c).zip(kinds) {
-            let column = [a, b, c];
-            if column != [a; 3]
+        let kinds =
+            constants.list[constants.at(unread(samples[1]))].iter().map(|constant| constant.kind);
+        for (((&first, &middle), &last), kind) in first.iter().zip(middle).zip(last).zip(kinds) {
+            let column = [first, middle, last];
+            if column != [first; 3]
                 && self.columns.len() <= MAX_PARAMETERS
                 && !self.columns.contains(&column)
             {
