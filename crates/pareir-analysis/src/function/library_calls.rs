@@ -26,8 +26,8 @@ const EXPANDED_FUNCTIONS: &[&[u8]] = &[b"memcmp", b"bcmp", b"mempcpy"];
 /// The back end joins `sin` and `cos` into `sincos`, and expands some constant powers.
 const COMBINED_MATH: &[&[u8]] = &[b"sin", b"cos", b"pow", b"powi"];
 
-/// The back end knows these by name, with or without the suffix `f` or `l`, and may have an
-/// instruction for one.
+/// Functions that the back end knows by name, with or without the suffix `f` or `l`, and may have an
+/// instruction for.
 const RECOGNIZED_FUNCTIONS: &[&[&str]] = &[
     &["copysign", "fabs", "fmin", "fmax", "sqrt", "floor", "ceil", "rint", "nearbyint"],
     &["round", "roundeven", "trunc", "ldexp", "log2", "exp2", "exp10", "sin", "cos", "tan"],
@@ -37,7 +37,7 @@ const RECOGNIZED_FUNCTIONS: &[&[&str]] = &[
 /// An instruction is *fragile* if the routines that a function calls can depend on its constants,
 /// its neighbours or the size attributes of its function.
 pub struct FragileCode {
-    /// Empty if none is, as in most functions.
+    /// The table is empty if no instruction is fragile, as in most functions.
     is_fragile: Table<Inst, bool>,
 }
 
@@ -157,7 +157,7 @@ impl Lowering<'_> {
 
     fn is_wide_shift(&self, inst: Inst, amount_index: usize) -> bool {
         let Some(&amount) = self.body.operands(inst).get(amount_index) else { return false };
-        // Such a shift is lowered in the worst way already, and in shared code just the same.
+        // Under `minsize`, a shift by an unknown amount is a library call already, as in shared code.
         let is_at_its_worst = || self.is_minsize && self.has_no_known_bits(amount);
         amount.as_const().is_none()
             && self.width(inst, amount_index) > self.subtarget.widest_shift
@@ -166,7 +166,8 @@ impl Lowering<'_> {
 
     /// Whether the back end can know nothing about the low byte of `value`.
     fn has_no_known_bits(&self, mut value: Value) -> bool {
-        let (cx, body) = (self.cx, self.body);
+        let cx = self.cx;
+        let body = self.body;
         for _ in 0..LONGEST_UNKNOWN_CHAIN {
             if cx.int_bits(body.type_of(cx, value)) < Some(8) {
                 return false;
@@ -221,7 +222,7 @@ fn has_math_name(name: &[u8], stems: &[impl AsRef<[u8]>]) -> bool {
     stems.iter().any(|stem| is_spelling(stem.as_ref()))
 }
 
-/// Whether a direct call of `name` may need no such function.
+/// Whether the back end may turn a direct call of `name` into instructions.
 pub(crate) fn is_known_to_back_end(name: &[u8]) -> bool {
     RECOGNIZED_FUNCTIONS.iter().any(|stems| has_math_name(name, stems))
 }

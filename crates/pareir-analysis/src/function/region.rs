@@ -19,9 +19,11 @@ use pareir_ir::{
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub use self::frame::{MarkerPlan, marked_allocation};
-pub use self::markers::*;
-pub use self::parameters::*;
-pub use self::refusal::*;
+pub use self::markers::{declares_scope, is_lifetime_marker, stays_with_caller};
+pub use self::parameters::ParameterRules;
+pub use self::refusal::{
+    Refusal, call_has_attribute, function_refusal, instruction_refusal, new_call_refusal,
+};
 use crate::ControlFlow;
 
 /// Runs of instructions, each in a block of its own. Control enters at the first one, which may
@@ -114,7 +116,7 @@ pub struct RegionInterface {
     pub inputs: Vec<Value>,
     /// The results that are needed outside, in the order of `code`.
     pub outputs: Vec<Inst>,
-    /// In order of first use.
+    /// The ways out, in order of first use.
     pub exits: Vec<RegionExit>,
     pub markers: MarkerPlan,
     /// The location for the call.
@@ -130,14 +132,17 @@ pub fn insts_of(piece: &RangeInclusive<Inst>) -> impl DoubleEndedIterator<Item =
 }
 
 impl RegionInterface {
-    /// Takes time in proportion to the region and the phis at its exits.
+    /// Checks that `region` may be extracted, and finds what crosses its boundary. This takes time
+    /// in proportion to the region and the phis at its exits.
     pub fn new(
         cx: &Context,
         body: &Body,
         tables: &RegionTables,
         region: &Region,
     ) -> Result<Self, Refusal> {
-        tables.refusal.map_or(Ok(()), Err)?;
+        if let Some(refusal) = tables.refusal {
+            return Err(refusal);
+        }
         let pieces = region.pieces.iter().map(|piece| with_debug_records(body, piece));
         let pieces: Vec<_> = pieces.collect::<Option<_>>().ok_or(Refusal::Empty)?;
         let is_code = |&inst: &Inst| !stays_with_caller(cx, body, inst);
@@ -157,7 +162,9 @@ impl RegionInterface {
         };
         this.check_shape(body, tables)?;
         for &inst in &this.code {
-            instruction_refusal(cx, body, inst).map_or(Ok(()), Err)?;
+            if let Some(refusal) = instruction_refusal(cx, body, inst) {
+                return Err(refusal);
+            }
         }
         this.check_frame(cx, body, tables)?;
         this.exits = this.find_exits(body, tables)?;
@@ -213,7 +220,8 @@ impl RegionInterface {
             return Err(Refusal::Unreachable);
         }
         for (index, piece) in self.pieces.iter().enumerate() {
-            let (first, last) = (*piece.start(), *piece.end());
+            let first = *piece.start();
+            let last = *piece.end();
             let block = body.block_of(first);
             assert_eq!(block, body.block_of(last), "a piece lies in one block");
             let is_entered = self.piece_entered(body, block).is_some();
@@ -244,7 +252,8 @@ impl RegionInterface {
     fn find_exits(&self, body: &Body, tables: &RegionTables) -> Result<Vec<RegionExit>, Refusal> {
         let mut exits = IndexMap::<Destination, Vec<usize>, FxBuildHasher>::default();
         for (index, piece) in self.pieces.iter().enumerate() {
-            let (last, op) = (*piece.end(), body.inst(*piece.end()).op);
+            let last = *piece.end();
+            let op = body.inst(*piece.end()).op;
             let mut leave = |destination| exits.entry(destination).or_default().push(index);
             if op == Op::Ret {
                 leave(Destination::Return);
@@ -319,8 +328,10 @@ impl RegionInterface {
     fn find_outputs(&self, cx: &Context, body: &Body, tables: &RegionTables) -> Vec<Inst> {
         let mut is_output = vec![false; self.code.len()];
         let values = self.exits.iter().flat_map(|exit| &exit.values);
-        for position in values.filter_map(|it| self.code.get_index_of(&it.uniform()?.as_inst()?)) {
-            is_output[position] = true;
+        for inst in values.filter_map(|value| value.uniform()?.as_inst()) {
+            if let Some(position) = self.code.get_index_of(&inst) {
+                is_output[position] = true;
+            }
         }
         let is_outside = |&at: &Use| match body.inst(at.user).op {
             Op::Debug(_) => false,

@@ -1,6 +1,6 @@
 //! A function in the form in which repeated regions are searched for.
 //!
-//! Its instructions are a string of tokens in the order of the text. Each mention of a value or a
+//! Its instructions are a sequence of tokens in the order of the text. Each mention of a value or a
 //! block says how far back the previous mention is. Two candidates map onto each other one to one,
 //! branches and phi edges included, exactly when their tokens are equal and so are the distances
 //! that stay inside them.
@@ -14,7 +14,8 @@ use pareir_ir::{Body, Context, Inst, Op, Table, Value};
 pub use self::candidate::Candidate;
 pub use self::mentions::Role;
 use self::mentions::{Mention, Mentions};
-pub use self::tokens::*;
+use self::tokens::forbids_outlining;
+pub use self::tokens::{Token, block_tokens};
 use crate::{FragileCode, Refusal, instruction_refusal, new_call_refusal, stays_with_caller};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -27,6 +28,7 @@ pub struct RegionCandidates {
     pub refusal: Option<Refusal>,
 }
 
+/// An instruction with its token, and with what it takes to tell whether a run is a region.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TokenizedInst {
     pub inst: Inst,
@@ -34,7 +36,7 @@ pub struct TokenizedInst {
     pub token: Option<Token>,
     /// The positions from the first use of the result to the last.
     pub users: Option<Extent>,
-    /// Likewise for the branches to the block that this starts.
+    /// If the instruction starts a block, the positions from the first branch there to the last.
     branches: Option<Extent>,
     mentions: std::ops::Range<u32>,
     pub starts_block: bool,
@@ -68,7 +70,8 @@ impl RegionCandidates {
         let mut branches = Table::filled(body.block_count(), None);
         let mut previous_block = None;
         for (position, (inst, token)) in (0..).zip(code) {
-            let (op, block) = (body.inst(inst).op, body.block_of(inst));
+            let op = body.inst(inst).op;
+            let block = body.block_of(inst);
             let starts_block = previous_block.replace(block) != Some(block);
             for &operand in body.operands(inst) {
                 match operand {
@@ -107,10 +110,13 @@ impl RegionCandidates {
         start: usize,
         position: usize,
     ) -> impl DoubleEndedIterator<Item = (Role, u32)> {
-        let (horizon, range) = (self.insts[start].mentions.start, &self.insts[position].mentions);
-        let mentions =
-            self.mentions_at(position).iter().zip(range.start - horizon..range.end - horizon);
-        mentions.map(|(it, seen)| (it.role, if it.distance <= seen { it.distance } else { 0 }))
+        let horizon = self.insts[start].mentions.start;
+        let range = &self.insts[position].mentions;
+        let mentions_seen = range.start - horizon..range.end - horizon;
+        self.mentions_at(position).iter().zip(mentions_seen).map(|(mention, seen)| {
+            let distance = if mention.distance <= seen { mention.distance } else { 0 };
+            (mention.role, distance)
+        })
     }
 
     #[inline]

@@ -43,7 +43,7 @@ fn is_alloca(body: &Body, inst: Inst) -> bool {
     matches!(body.inst(inst).op, Op::Alloca(_))
 }
 
-/// The commonest reasons for one. Sharing code removes none of them.
+/// Whether `inst` is one of the commonest reasons for a canary. Sharing code removes none of them.
 fn needs_canary(cx: &Context, body: &Body, inst: Inst) -> bool {
     let is_local = |argument: &Value| argument.as_inst().is_some_and(|slot| is_alloca(body, slot));
     match body.inst(inst).op {

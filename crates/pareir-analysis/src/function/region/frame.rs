@@ -1,12 +1,14 @@
 //! What a region means for the stack frame: allocations and their lifetime markers.
 
+use indexmap::IndexSet;
 use pareir_ir::{AttrKind, Body, CastOp, Cfg, Context, Inst, Intrinsic, Op, Table, Use, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::intrinsics::intrinsic_name;
+use super::refusal::returns_twice;
 use super::{
-    Destination, FxBuildHasher, IndexSet, Refusal, RegionInterface, RegionTables, declares_scope,
-    instruction_refusal, insts_of, is_lifetime_marker, returns_twice,
+    Destination, Refusal, RegionInterface, RegionTables, declares_scope, instruction_refusal,
+    insts_of, is_lifetime_marker,
 };
 
 /// What becomes of lifetime markers and declarations of alias scopes. None moves into the new function.
@@ -23,6 +25,7 @@ pub struct MarkerPlan {
     pub declares_scopes: bool,
 }
 
+/// The lifetime markers of a body, and the allocations that they mark.
 pub(super) struct Markers {
     slot_of: FxHashMap<Inst, Inst>,
     of_slot: FxHashMap<Inst, Vec<Inst>>,
@@ -31,8 +34,11 @@ pub(super) struct Markers {
 
 impl Markers {
     pub(super) fn new(cx: &Context, body: &Body) -> Self {
-        let (slot_of, of_slot) = Default::default();
-        let mut this = Self { slot_of, of_slot, all_are_known: true };
+        let mut this = Self {
+            slot_of: FxHashMap::default(),
+            of_slot: FxHashMap::default(),
+            all_are_known: true,
+        };
         for marker in body.all_insts().filter(|&inst| is_lifetime_marker(cx, body, inst)) {
             match marked_allocation(cx, body, marker) {
                 Some(slot) => {
@@ -57,9 +63,12 @@ impl Markers {
 /// If `marker` is a lifetime marker, the `alloca` that its pointer is, or is a cast of.
 pub fn marked_allocation(cx: &Context, body: &Body, marker: Inst) -> Option<Inst> {
     const MAX_CASTS: usize = 8;
-    let mut pointer =
-        *body.arguments(cx, marker).last().filter(|_| is_lifetime_marker(cx, body, marker))?;
-    let is_zero = |index: &Value| index.as_const().and_then(|it| cx.unsigned_value(it)) == Some(0);
+    if !is_lifetime_marker(cx, body, marker) {
+        return None;
+    }
+    let mut pointer = *body.arguments(cx, marker).last()?;
+    let is_zero =
+        |index: &Value| index.as_const().and_then(|number| cx.unsigned_value(number)) == Some(0);
     for _ in 0..MAX_CASTS {
         let inst = pointer.as_inst()?;
         match (body.inst(inst).op, body.operands(inst)) {
@@ -104,12 +113,16 @@ impl RegionInterface {
                 self.private_accesses(cx, body, tables, inst).ok_or(Refusal::AllocaOutlives)?;
             } else if is_inner(inst, b"stacksave") {
                 let mut users = tables.uses[inst].iter().map(|at| at.user);
-                if !users.all(|it| body.inst(it).op.is_debug() || is_inner(it, b"stackrestore")) {
+                if !users
+                    .all(|user| body.inst(user).op.is_debug() || is_inner(user, b"stackrestore"))
+                {
                     return Err(Refusal::StackRestore);
                 }
             } else if is_inner(inst, b"stackrestore") {
                 let saved = body.arguments(cx, inst).first().and_then(|saved| saved.as_inst());
-                saved.filter(|&it| is_inner(it, b"stacksave")).ok_or(Refusal::StackRestore)?;
+                saved
+                    .filter(|&saved| is_inner(saved, b"stacksave"))
+                    .ok_or(Refusal::StackRestore)?;
             }
         }
         Ok(())
@@ -123,8 +136,9 @@ impl RegionInterface {
         tables: &RegionTables,
         slot: Inst,
     ) -> Option<Vec<Inst>> {
-        use Intrinsic::*;
-        let (mut accesses, mut pending) = (Vec::new(), vec![slot]);
+        use Intrinsic::{LifetimeEnd, LifetimeStart, Memcpy, Memmove, Memset};
+        let mut accesses = Vec::new();
+        let mut pending = vec![slot];
         while let Some(pointer) = pending.pop() {
             for &Use { user, index } in &tables.uses[pointer] {
                 match (body.inst(user).op, body.intrinsic(cx, user)) {
@@ -147,7 +161,8 @@ impl RegionInterface {
         body: &Body,
         tables: &RegionTables,
     ) -> Result<MarkerPlan, Refusal> {
-        let (mut plan, markers) = (MarkerPlan::default(), &tables.markers);
+        let mut plan = MarkerPlan::default();
+        let markers = &tables.markers;
         let is_alloca = |inst: &Inst| matches!(body.inst(*inst).op, Op::Alloca(_));
         let mut unmarked: IndexSet<Inst, FxBuildHasher> =
             self.code.iter().copied().filter(is_alloca).collect();
@@ -171,9 +186,10 @@ impl RegionInterface {
             if body.intrinsic(cx, inst) == Some(Intrinsic::LifetimeEnd) {
                 ended.insert(slot);
                 // An end that only some paths reach cannot follow the call. Living on does no harm.
-                match self.pieces.len() {
-                    1 => plan.after_call.push(inst),
-                    _ => plan.dropped.push(inst),
+                if self.pieces.len() == 1 {
+                    plan.after_call.push(inst);
+                } else {
+                    plan.dropped.push(inst);
                 }
             } else if is_first_effect && self.pieces[0].contains(&inst) && !ended.contains(&slot) {
                 plan.before_call.push(inst);
@@ -204,21 +220,24 @@ impl RegionInterface {
             };
             let is_first = |inst: Inst| {
                 self.pieces[0].contains(&inst)
-                    && accesses.iter().all(|it| *it >= inst || !self.pieces[0].contains(it))
+                    && accesses
+                        .iter()
+                        .all(|access| *access >= inst || !self.pieces[0].contains(access))
             };
             let starts = |marker: &Inst| {
                 body.intrinsic(cx, *marker) == Some(Intrinsic::LifetimeStart) && is_first(*marker)
             };
             let overwrites = |&access: &Inst| {
-                matches!((body.inst(access).op, body.operands(access)), (Op::Store(_), &[value, to])
-                    if to == Value::Inst(slot) && body.type_of(cx, value) == allocation.ty)
+                let &[value, address] = body.operands(access) else { return false };
+                let layout = || body.target.layout_of(cx, allocation.ty);
+                matches!(body.inst(access).op, Op::Store(_))
+                    && address == Value::Inst(slot)
+                    && body.type_of(cx, value) == allocation.ty
                     && body.operands(slot).is_empty()
-                    && body
-                        .target
-                        .layout_of(cx, allocation.ty)
-                        .is_some_and(|it| it.store_size() == it.size)
+                    && layout().is_some_and(|layout| layout.store_size() == layout.size)
             };
-            let first_access = accesses.iter().filter(|it| self.pieces[0].contains(it)).min();
+            let first_access =
+                accesses.iter().filter(|access| self.pieces[0].contains(access)).min();
             is_fixed
                 && !self.holds(body, slot)
                 && (is_visited_once

@@ -4,7 +4,7 @@ use pareir_ir::{Body, Context, FactsData, Inst};
 
 use super::Refusal;
 
-/// By the start of the name.
+/// The intrinsics that must stay in their function, by the start of the name.
 const TIED: &[(Refusal, &[&str])] = &[
     (Refusal::VaStart, &["va_start"]),
     (Refusal::TypeId, &["eh.typeid.for"]),
@@ -24,7 +24,8 @@ const TIED: &[(Refusal, &[&str])] = &[
     (Refusal::FrameQuery, &["x86.rstorssp", "x86.saveprevssp", "x86.setssbsy", "aarch64.gcs"]),
 ];
 
-/// By the first word of the name, for those that are not [`TIED`]. Any other may be tied too.
+/// The intrinsics that may move unless they are [`TIED`], by the first word of the name. One that is
+/// in neither list stays.
 const FREE: &[&[&str]] = &[
     &["lifetime", "memcpy", "memmove", "memset", "assume", "expect", "trap", "threadlocal"],
     &["abs", "smax", "smin", "umax", "umin", "scmp", "ucmp", "fshl", "fshr", "clmul", "ptrmask"],
@@ -43,7 +44,7 @@ const FREE: &[&[&str]] = &[
     &["readcyclecounter", "readsteadycounter", "x86", "aarch64", "arm", "riscv"],
 ];
 
-/// Any access to memory between one of these and its store may make the store fail every time.
+/// Any access to memory between an exclusive load and its store may make the store fail every time.
 const EXCLUSIVE_LOADS: &[&[&str]] = &[
     &["arm.ldrex", "arm.ldaex", "aarch64.ldx", "aarch64.ldax", "s390.tbeginc"],
     &["ppc.lbarx", "ppc.lharx", "ppc.lwarx", "ppc.ldarx"],
@@ -60,17 +61,17 @@ pub(super) fn name_if_intrinsic<'cx>(cx: &'cx Context, callee: &FactsData) -> Op
 
 /// Why a call of this intrinsic must stay in its function, if so.
 pub(super) fn tie(name: &[u8]) -> Option<Refusal> {
-    // The first two only spare the commonest ones the search.
+    // `lifetime` and `memcpy` are in `FREE` too. They are so common that it pays to test them first.
     if has_stem(
         name,
         &["lifetime.", "memcpy.", "experimental.constrained.", "experimental.vector."],
     ) {
         return None;
     }
-    let tied = TIED.iter().find(|(_, stems)| has_stem(name, stems)).map(|row| row.0);
+    let tied = TIED.iter().find(|(_, stems)| has_stem(name, stems)).map(|&(refusal, _)| refusal);
     let word = name.split(|&byte| byte == b'.').next()?;
     let is_free = FREE.iter().copied().flatten().any(|free| free.as_bytes() == word);
-    tied.or((!is_free).then_some(Refusal::UnknownIntrinsic))
+    if tied.is_some() || is_free { tied } else { Some(Refusal::UnknownIntrinsic) }
 }
 
 pub(super) fn is_exclusive_load(name: &[u8]) -> bool {

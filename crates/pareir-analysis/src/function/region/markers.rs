@@ -1,4 +1,4 @@
-//! The instructions that say something about code, and are none.
+//! The instructions that only describe the code around them, and never move to a new function.
 
 use pareir_ir::{Body, Code, Context, Inst, Intrinsic, Op};
 

@@ -14,7 +14,7 @@ use crate::function::library_calls::{
     fixed_length, is_known_to_back_end, is_memory_intrinsic, is_short_copy,
 };
 
-/// Answers for the operands of one body.
+/// Says which operands of one body may become parameters.
 #[derive(Clone, Copy)]
 pub struct ParameterRules<'a> {
     cx: &'a Context,
@@ -91,7 +91,8 @@ impl<'a> ParameterRules<'a> {
         }
     }
 
-    /// Without them, `x * 2.0` calls the routine that adds and `x * y` the one that multiplies.
+    /// Without float instructions, `x * 2.0`
+    /// calls the routine that adds and `x * y` the one that multiplies.
     fn has_float_instructions(self, ty: Type) -> bool {
         matches!(self.cx[ty], TypeData::Float(kind) if self.subtarget.has_registers_for(kind))
     }
@@ -115,7 +116,7 @@ impl<'a> ParameterRules<'a> {
         can_scale && indexed.is_some_and(|ty| matches!(cx[ty], TypeData::Array { .. }))
     }
 
-    /// `name` is without `llvm.`.
+    /// `name` is the intrinsic's name without `llvm.`.
     fn intrinsic_takes_any_value(self, at: Use, name: &[u8], ty: Type) -> bool {
         if !(1..=3).contains(&at.index) {
             return false;
@@ -130,14 +131,14 @@ impl<'a> ParameterRules<'a> {
         } else if has_stem(&["fshl.", "fshr."]) {
             self.has_instruction(BinaryOp::Shl, ty)
         } else if has_stem(&["umul.with.", "smul.with."]) {
-            // Those that need a library call are fragile.
+            // A multiplication that needs a library call is fragile, and never gets here.
             true
         } else {
             has_stem(&["fmuladd."]) && self.has_float_instructions(ty)
         }
     }
 
-    /// The length never varies: with a constant one, the back end may need no `memcpy`.
+    /// The length of a copy never varies: with a constant one, the back end may need no `memcpy`.
     fn copy_takes_any_value(self, at: Use, is_fill: bool) -> bool {
         let has_fixed_length = fixed_length(self.cx, self.body, at.user).is_some();
         let is_short =

@@ -15,10 +15,10 @@ pub(super) fn blocks_that_need_a_pad(cx: &Context, body: &Body, cfg: &Cfg) -> Ta
     }
     let handles = |&inst: &Inst| {
         body.inst(inst).op == Op::Resume
-            || intrinsic_name(cx, body, inst).is_some_and(|it| it.starts_with(b"eh.typeid.for"))
+            || intrinsic_name(cx, body, inst).is_some_and(|name| name.starts_with(b"eh.typeid.for"))
     };
     let mut pending: Vec<_> =
-        body.all_insts().filter(handles).map(|it| body.block_of(it)).collect();
+        body.all_insts().filter(handles).map(|inst| body.block_of(inst)).collect();
     while let Some(block) = pending.pop() {
         if !std::mem::replace(&mut needs[block], true) && body.pad(block).is_none() {
             pending.extend(cfg.predecessors(block));
@@ -40,7 +40,8 @@ impl RegionInterface {
             return Ok(());
         }
         let before_pads = self.reached(body, vec![0], |piece| !is_pad(piece));
-        let after_pads = self.reached(body, pieces().filter(|&it| is_pad(it)).collect(), |_| true);
+        let after_pads =
+            self.reached(body, pieces().filter(|&piece| is_pad(piece)).collect(), |_| true);
         let strands_a_handler = |exit: &RegionExit| match exit.destination {
             Destination::Block(block) | Destination::RestOf(block) => {
                 tables.needs_a_pad[block] && exit.edges.iter().any(|&piece| after_pads[piece])
@@ -52,7 +53,8 @@ impl RegionInterface {
         if is_parted { Err(Refusal::PartedHandler) } else { Ok(()) }
     }
 
-    /// A piece that is never entered may use any value and lead anywhere, which the call may not.
+    /// Checks that the call can take over the inputs and exits of pieces that are never entered. Such
+    /// a piece may use any value and lead anywhere, which the call may not.
     pub(super) fn check_dead_pieces(
         &self,
         body: &Body,
@@ -81,6 +83,7 @@ impl RegionInterface {
         body.block_of(*self.pieces[piece].start())
     }
 
+    /// For each piece, whether a path from `pending` gets there through pieces that it `enters`.
     fn reached(
         &self,
         body: &Body,
@@ -91,7 +94,7 @@ impl RegionInterface {
         while let Some(piece) = pending.pop() {
             let end = *self.pieces[piece].end();
             if !std::mem::replace(&mut seen[piece], true) && body.inst(end).op.is_terminator() {
-                let next = body.successors(end).filter_map(|it| self.piece_entered(body, it));
+                let next = body.successors(end).filter_map(|block| self.piece_entered(body, block));
                 pending.extend(next.filter(|&next| enters(next)));
             }
         }

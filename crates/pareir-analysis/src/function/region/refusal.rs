@@ -107,7 +107,7 @@ const HIPE: CallingConvention = CallingConvention(11);
 
 /// Why `inst` can be part of no region, if so. An `alloca` also depends on the rest of the region.
 pub fn instruction_refusal(cx: &Context, body: &Body, inst: Inst) -> Option<Refusal> {
-    let takes_address = body.operands(inst).iter().any(|&it| holds_block_address(cx, it));
+    let takes_address = body.operands(inst).iter().any(|&operand| holds_block_address(cx, operand));
     match body.inst(inst).op {
         Op::Debug(_) => None,
         _ if takes_address => Some(Refusal::AddressTaken),
@@ -115,10 +115,13 @@ pub fn instruction_refusal(cx: &Context, body: &Body, inst: Inst) -> Option<Refu
         Op::CallBr(_) => Some(Refusal::InlineAssembly),
         Op::Ret | Op::Cast(CastOp::BitCast) => {
             let earlier = body.insts(body.block_of(inst)).start().index()..inst.index();
-            let code =
-                earlier.rev().map(Inst::from_index).filter(|&it| !body.inst(it).op.is_debug());
-            let calls = code.take(2).filter(|&it| matches!(body.inst(it).op, Op::Call(_)));
-            let mut sites = calls.filter_map(|it| CallSite::of(cx, body, it));
+            let code = earlier
+                .rev()
+                .map(Inst::from_index)
+                .filter(|&earlier| !body.inst(earlier).op.is_debug());
+            let calls =
+                code.take(2).filter(|&earlier| matches!(body.inst(earlier).op, Op::Call(_)));
+            let mut sites = calls.filter_map(|call| CallSite::of(cx, body, call));
             sites.any(CallSite::must_end_its_function).then_some(Refusal::MustTail)
         }
         Op::Call(_) | Op::Invoke(_) => call_refusal(cx, body, inst),
@@ -156,7 +159,8 @@ impl<'cx> CallSite<'cx> {
 
     #[inline]
     fn has_any(self, kinds: &[AttrKind]) -> bool {
-        let (cx, declared) = (self.cx, self.callee.and_then(FactsData::signature));
+        let cx = self.cx;
+        let declared = self.callee.and_then(FactsData::signature);
         self.call.signature.function.has_any(cx, kinds)
             || declared.is_some_and(|signature| cx[signature].function.has_any(cx, kinds))
     }
@@ -171,13 +175,16 @@ impl<'cx> CallSite<'cx> {
             {
                 true
             }
-            _ => self.intrinsic_name().is_some_and(|it| it.starts_with(b"experimental.deoptimize")),
+            _ => self
+                .intrinsic_name()
+                .is_some_and(|name| name.starts_with(b"experimental.deoptimize")),
         }
     }
 
     /// Some front ends, such as rustc, cannot mark these functions.
     fn returns_twice(self) -> bool {
-        let name = self.callee.and_then(|it| it.name).map_or(&[][..], |name| &self.cx[name]);
+        let name =
+            self.callee.and_then(|callee| callee.name).map_or(&[][..], |name| &self.cx[name]);
         matches!(name, b"setjmp" | b"_setjmp" | b"sigsetjmp" | b"__sigsetjmp" | b"getcontext")
             || matches!(name, b"vfork" | b"llvm.eh.sjlj.setjmp")
             || self.has_any(&[AttrKind::ReturnsTwice])
@@ -195,7 +202,8 @@ pub(super) fn returns_twice(cx: &Context, body: &Body, inst: Inst) -> bool {
 }
 
 fn call_refusal(cx: &Context, body: &Body, inst: Inst) -> Option<Refusal> {
-    let (site, operands) = (CallSite::of(cx, body, inst)?, body.operands(inst));
+    let site = CallSite::of(cx, body, inst)?;
+    let operands = body.operands(inst);
     let name = site.intrinsic_name().unwrap_or_default();
     let is_opaque = |slot| !matches!(body.shape(slot), Shape::Content(_));
     let is_asm = |callee: Const| matches!(cx[callee].kind, ConstKind::InlineAsm(_));

@@ -6,11 +6,13 @@ use std::ops::Range;
 use super::RegionCandidates;
 use crate::Region;
 
+/// A run of positions that no earlier code branches into. It is a region once it also holds all the
+/// branches to its blocks: see [`RegionCandidates::is_region`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Candidate {
     start: u32,
     end: u32,
-    /// It has one entry once it ends here or later: this is after the last branch into it.
+    /// The position after the last branch into the run, which has one entry once it ends here or later.
     closes_at: u32,
     outputs: u32,
 }
@@ -44,7 +46,7 @@ impl RegionCandidates {
         })
     }
 
-    /// One instruction longer, unless neither that nor any longer candidate is a region.
+    /// `candidate` with one more instruction, unless neither that nor any longer one is a region.
     #[inline]
     pub fn grow(&self, mut candidate: Candidate) -> Option<Candidate> {
         let positions = candidate.positions();
@@ -61,7 +63,7 @@ impl RegionCandidates {
         let mentions = self.mentions_at(positions.end).iter();
         candidate.outputs += u32::from(tokenized.users.is_some());
         candidate.outputs -=
-            mentions.filter(|it| it.retires_since > candidate.start).count() as u32;
+            mentions.filter(|mention| mention.retires_since > candidate.start).count() as u32;
         candidate.end += 1;
         Some(candidate)
     }
@@ -75,7 +77,7 @@ impl RegionCandidates {
     /// The instructions at these positions, block by block.
     pub fn region(&self, positions: Range<usize>) -> Region {
         let blocks = self.insts[positions].chunk_by(|_, next| !next.starts_block);
-        Region { pieces: blocks.map(|it| it[0].inst..=it[it.len() - 1].inst).collect() }
+        Region { pieces: blocks.map(|block| block[0].inst..=block[block.len() - 1].inst).collect() }
     }
 
     /// The longest region from the first position, then from where that ends, and so on.
@@ -83,8 +85,9 @@ impl RegionCandidates {
         let mut next = 0;
         iter::from_fn(move || {
             let longest = (next..self.insts.len()).find_map(|start| {
-                let candidates = iter::successors(self.start_at(start), |&it| self.grow(it));
-                candidates.skip(1).filter(|&it| self.is_region(it)).last()
+                let candidates =
+                    iter::successors(self.start_at(start), |&longer| self.grow(longer));
+                candidates.skip(1).filter(|&longer| self.is_region(longer)).last()
             })?;
             next = longest.positions().end;
             Some(longest)

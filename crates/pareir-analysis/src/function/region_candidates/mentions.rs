@@ -28,7 +28,7 @@ pub enum Role {
 pub(super) struct Mentions<'a> {
     body: &'a Body,
     list: Vec<Mention>,
-    /// For instructions, then blocks, then parameters.
+    /// The index of the latest mention of each instruction, then each block, then each parameter.
     latest: Vec<Option<u32>>,
 }
 
@@ -39,7 +39,8 @@ impl<'a> Mentions<'a> {
     }
 
     pub(super) fn add_instruction(&mut self, inst: Inst, starts_block: bool) -> Range<u32> {
-        let (body, first) = (self.body, self.list.len() as u32);
+        let body = self.body;
+        let first = self.list.len() as u32;
         self.add(Role::Label, starts_block.then(|| Value::Block(body.block_of(inst))));
         self.add(Role::Result, Some(Value::Inst(inst)));
         for &operand in body.operands(inst) {
@@ -67,7 +68,8 @@ impl<'a> Mentions<'a> {
     }
 
     fn add(&mut self, role: Role, subject: Option<Value>) {
-        let (insts, blocks) = (self.body.inst_count(), self.body.block_count());
+        let insts = self.body.inst_count();
+        let blocks = self.body.block_count();
         let index = match subject {
             Some(Value::Inst(inst)) => Some(inst.index()),
             Some(Value::Block(block)) => Some(insts + block.index()),

@@ -13,7 +13,7 @@ use rustc_hash::FxBuildHasher;
 use self::returns::Returns;
 use super::layout::Layout;
 use super::metadata::NewMetadata;
-use super::shared::Operand;
+use super::shared::{Operand, SharedInst};
 use super::{Purpose, RegionCopy, SharedRegion};
 use crate::utils::copies::common_flags;
 
@@ -29,7 +29,7 @@ struct Builder<'a> {
     metadata: &'a mut NewMetadata,
     /// For each slot its symbol, or the name of an intrinsic that is not declared.
     symbols: IndexSet<(Option<GlobalId>, Option<Name>), FxBuildHasher>,
-    /// For each position of the code.
+    /// The value in the new body for each position of the code.
     values: Vec<Value>,
     returns: Returns,
 }
@@ -45,7 +45,7 @@ pub(super) fn build_body(
     metadata: &mut NewMetadata,
 ) -> (Body, Table<GlobalSlot, Option<GlobalId>>) {
     let layout = &Layout::new(shared, &copies[0]);
-    let allocates = shared.code.iter().any(|(op, _)| matches!(op, Op::Alloca(_)));
+    let allocates = shared.code.iter().any(|inst| matches!(inst.op, Op::Alloca(_)));
     let mut builder = Builder {
         cx,
         nodes,
@@ -67,13 +67,16 @@ pub(super) fn build_body(
         builder.sunk_allocas();
         builder.jump(layout.pieces[0].block);
     }
-    layout.order.iter().for_each(|&piece| builder.piece(piece));
+    for &piece in &layout.order {
+        builder.piece(piece);
+    }
     builder.return_block();
-    (builder.body.build(), builder.symbols.iter().map(|&(symbol, _)| symbol).collect())
+    let symbols = builder.symbols.iter().map(|&(symbol, _)| symbol).collect();
+    (builder.body.build(), symbols)
 }
 
 impl Builder<'_> {
-    /// Code may use results that are written later.
+    /// Works out the id of each instruction in advance, since code may use results that come later.
     fn number_values(&mut self) {
         let layout = self.layout;
         self.values = vec![Value::Const(self.cx.poison(Type::I1)); self.shared.code.len()];
@@ -94,14 +97,15 @@ impl Builder<'_> {
 
     /// A leading phi with no back edge is just its first value.
     fn only_incoming(&self, position: usize) -> Option<Operand> {
-        match self.shared.code[position].1[..] {
+        match self.shared.code[position].operands[..] {
             [initial, Operand::Start] => Some(initial),
             _ => None,
         }
     }
 
     fn parameters(&mut self) {
-        let (first, body) = (&self.copies[0], self.copies[0].body());
+        let first = &self.copies[0];
+        let body = self.copies[0].body();
         for &argument in self.shared.arguments(0) {
             let is_written = |position| self.only_incoming(position).is_none();
             let name = match argument {
@@ -119,15 +123,17 @@ impl Builder<'_> {
         let body = self.copies[0].body();
         for &slot in &self.copies[0].interface.sunk {
             let &InstData { op, ty, name, .. } = body.inst(slot);
-            let count = body.operands(slot).iter().map(|&it| self.value(Operand::Fixed(0, it)));
-            let count: Vec<_> = count.collect();
+            let operands = body.operands(slot).iter();
+            let count: Vec<_> =
+                operands.map(|&count| self.value(Operand::Fixed(0, count))).collect();
             let name = self.name(name);
             self.body.push_inst(InstData::new(op, ty).with_name(name), &count);
         }
     }
 
     fn piece(&mut self, index: usize) {
-        let (first, piece) = (&self.copies[0], &self.layout.pieces[index]);
+        let first = &self.copies[0];
+        let piece = &self.layout.pieces[index];
         let block = first.body().block_of(*first.interface.pieces[index].start());
         let name = self.name(first.body().block(block).name);
         if self.body.push_block(name) == self.body.entry() {
@@ -144,8 +150,9 @@ impl Builder<'_> {
     }
 
     fn instruction(&mut self, piece: usize, position: usize) {
-        let (cx, copies) = (self.cx, self.copies);
-        let (op, operands) = &self.shared.code[position];
+        let cx = self.cx;
+        let copies = self.copies;
+        let SharedInst { op, operands } = &self.shared.code[position];
         let operands = operands.iter().map(|&operand| match operand {
             Operand::Exit(exit) => Value::Block(self.way_out(piece, exit)),
             _ => self.value(operand),
@@ -189,7 +196,8 @@ impl Builder<'_> {
         let cx = self.cx;
         cx.map_constant(constant, &mut |part| {
             let ConstKind::Slot(slot) = part.kind else { return None };
-            let (symbol, facts) = (from.bindings.global(slot), from.body.global_slots()[slot]);
+            let symbol = from.bindings.global(slot);
+            let facts = from.body.global_slots()[slot];
             let name = cx[facts].name.filter(|_| symbol.is_none());
             let (index, is_new) = self.symbols.insert_full((symbol, name));
             if is_new {

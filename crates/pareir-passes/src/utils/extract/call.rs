@@ -20,11 +20,11 @@ pub(super) enum Supply {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct ExitPlan {
     pub(super) destination: Destination,
-    /// For each phi there, or for the returned value.
+    /// What each phi of the destination receives. `None` stands for the returned value.
     pub(super) values: Vec<(Option<Inst>, Supply)>,
 }
 
-/// In the body's own ids and slots.
+/// How to replace one region with a call, in its body's own ids and slots.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CallPlan {
     pub(super) pieces: Vec<RangeInclusive<Inst>>,
@@ -35,7 +35,8 @@ pub struct CallPlan {
     pub(super) callee: Callee,
     pub(super) call: Call,
     pub(super) arguments: Vec<Value>,
-    /// Each with its result. A region that is never left has no results.
+    /// The values needed outside, each with the index of its result.
+    /// A region that is never left has no results.
     pub(super) outputs: Vec<(Inst, Option<usize>)>,
     pub(super) result_count: usize,
     pub(super) exits: Vec<ExitPlan>,
@@ -53,9 +54,13 @@ impl SharedRegion {
         copy: usize,
         callee: &Callee,
     ) -> CallPlan {
-        let (own, body, interface) = (&copies[copy], copies[copy].body(), copies[copy].interface);
+        let own = &copies[copy];
+        let body = copies[copy].body();
+        let interface = copies[copy].interface;
         let declared = &cx[callee.signature];
-        let function = declared.function.filtered(cx, |it| it.kind() == Some(AttrKind::StrictFp));
+        let function = declared
+            .function
+            .filtered(cx, |attribute| attribute.kind() == Some(AttrKind::StrictFp));
         let mut call = CallData::new(SignatureData { function, ..declared.clone() });
         call.tail = interface.allows_tail_call.then_some(TailKind::Tail);
 
@@ -67,7 +72,7 @@ impl SharedRegion {
             ExitPlan { destination: data.destination, values: values.collect() }
         });
         let result_of = |inst| self.results.of_output(own.position_of(Value::Inst(inst))?);
-        let phis = interface.code.iter().copied().take_while(|&it| body.inst(it).op == Op::Phi);
+        let phis = interface.code.iter().copied().take_while(|&inst| body.inst(inst).op == Op::Phi);
         let is_kept = |&phi: &Inst| interface.initial_value(body, phi) == Some(Value::Inst(phi));
         let end = *interface.pieces[0].end();
         let mut successors = body.successors(end).filter(|_| body.inst(end).op.is_terminator());

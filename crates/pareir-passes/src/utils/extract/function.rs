@@ -44,7 +44,8 @@ impl SharedRegion {
     ) -> NewFunction {
         let heritage = Heritage::of(cx, &module.globals[copies[0].function]);
         let signature = self.signature(cx, copies, heritage.attributes, purpose);
-        let handles_exceptions = self.code.iter().any(|(op, _)| op.is_pad() || *op == Op::Resume);
+        let handles_exceptions =
+            self.code.iter().any(|inst| inst.op.is_pad() || inst.op == Op::Resume);
         let function = Function {
             gc: heritage.gc,
             personality: heritage.personality.filter(|_| handles_exceptions),
@@ -67,10 +68,10 @@ impl SharedRegion {
         // Only the members of a comdat may use its local symbols.
         let used = symbols.values().iter().flatten().map(|&id| &module.globals[id]);
         let holds_all = |&comdat: &Name| {
-            copies.iter().all(|it| module.globals[it.function].comdat == Some(comdat))
+            copies.iter().all(|copy| module.globals[copy.function].comdat == Some(comdat))
         };
-        global.comdat =
-            used.filter(|it| it.linkage.is_local()).filter_map(|it| it.comdat).find(holds_all);
+        let locals = used.filter(|symbol| symbol.linkage.is_local());
+        global.comdat = locals.filter_map(|symbol| symbol.comdat).find(holds_all);
         let content_hash = content_hash::of(cx, &body);
         NewFunction { global, body, symbols, metadata, purpose, content_hash }
     }
@@ -109,11 +110,15 @@ impl SharedRegion {
         match purpose {
             Purpose::Outline { convention } => signature.convention = convention,
             Purpose::Extract => {
-                flags.retain(|&it| it != NoInline && body.signature(cx).function.has(cx, it));
+                flags.retain(|&kind| kind != NoInline && body.signature(cx).function.has(cx, kind));
             }
         }
-        flags.extend((self.exit_count() == 0).then_some(NoReturn));
-        flags.extend((!copies.iter().any(|copy| may_unwind(cx, copy))).then_some(NoUnwind));
+        if self.exit_count() == 0 {
+            flags.push(NoReturn);
+        }
+        if !copies.iter().any(|copy| may_unwind(cx, copy)) {
+            flags.push(NoUnwind);
+        }
         flags.sort();
         let attributes = flags.into_iter().map(Attribute::flag).chain(cx[inherited].to_vec());
         signature.function = cx.intern(attributes.collect::<Vec<_>>().as_slice());
@@ -124,16 +129,18 @@ impl SharedRegion {
     /// A tail call, to the new function or from it, needs both sides to extend a result alike.
     fn extension(&self, cx: &Context, copy: &RegionCopy, result: Type) -> AttrSet {
         let parent = copy.body().signature(cx);
-        let returns = copy.interface.exits.iter().all(|it| it.destination == Destination::Return);
+        let returns =
+            copy.interface.exits.iter().all(|exit| exit.destination == Destination::Return);
         let model = match self.results.all[..] {
             _ if returns && parent.function_type(cx).result == result => Some(parent.result),
             [(ty, Origin::Output(position))] if ty == result => {
-                self.code[position].0.call().map(|call| cx[call].signature.result)
+                self.code[position].op.call().map(|call| cx[call].signature.result)
             }
             _ => None,
         };
-        let extends =
-            |it: &&Attribute| matches!(it.kind(), Some(AttrKind::ZeroExt | AttrKind::SignExt));
+        let extends = |attribute: &&Attribute| {
+            matches!(attribute.kind(), Some(AttrKind::ZeroExt | AttrKind::SignExt))
+        };
         model.map_or(AttrSet::EMPTY, |model| model.filtered(cx, extends))
     }
 }
@@ -162,7 +169,8 @@ fn may_unwind(cx: &Context, copy: &RegionCopy) -> bool {
 }
 
 impl NewFunction {
-    /// The same in every run, with or without debug information, and after edits elsewhere.
+    /// A hash that is the same in every run, with or without debug information, and
+    /// after edits elsewhere.
     /// Functions that differ only in details, such as which local variable they use, share it.
     pub fn content_hash(&self) -> u64 {
         self.content_hash

@@ -2,7 +2,7 @@
 
 use pareir_ir::{AttrKind, AttrSet, Attribute, Const, Context, Global, Name, StringRole};
 
-/// Functions may share code only if theirs are equal.
+/// Two functions may share code only if they have the same heritage.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Heritage {
     pub(super) attributes: AttrSet,
@@ -16,7 +16,9 @@ impl Heritage {
     pub fn of(cx: &Context, global: &Global) -> Self {
         let function = global.function().expect("code comes from a function");
         Self {
-            attributes: cx[function.signature].function.filtered(cx, |it| is_inherited(cx, it)),
+            attributes: cx[function.signature]
+                .function
+                .filtered(cx, |attribute| is_inherited(cx, attribute)),
             section: global.section,
             partition: global.partition,
             personality: function.personality,

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use pareir_ir::{Block, Cfg, DominatorTree, Id, Op};
 
-use super::shared::Operand;
+use super::shared::{Operand, SharedInst};
 use super::{RegionCopy, SharedRegion};
 
 /// One edge out of the region.
@@ -16,15 +16,23 @@ pub(super) struct Edge {
     pub(super) index: usize,
 }
 
+/// A conditional branch to two different exits.
+#[derive(Clone, Copy)]
+pub(super) struct Choice {
+    pub(super) condition: Operand,
+    pub(super) then: usize,
+    pub(super) otherwise: usize,
+}
+
 pub(super) struct Piece {
     /// The positions of the code that is copied.
     pub(super) code: Range<usize>,
-    /// In the order of the exits.
+    /// The edges out of the region, in the order of the exits.
     pub(super) edges: Vec<Edge>,
     /// Whether every way on leads out. A terminator is then not copied.
     pub(super) leaves: bool,
-    /// The condition and the exits of a branch that is not copied, if they differ.
-    pub(super) choice: Option<(Operand, usize, usize)>,
+    /// The branch that is not copied, if it chooses between exits.
+    pub(super) choice: Option<Choice>,
     pub(super) block: Block,
 }
 
@@ -33,7 +41,7 @@ pub(super) struct Layout {
     pub(super) order: Vec<usize>,
     pub(super) loops_to_start: bool,
     pub(super) returns_in_place: bool,
-    /// Over the pieces, with one more node for the normal edge of each `invoke`.
+    /// The tree over the pieces, with one more node for the normal edge of each `invoke`.
     dominators: DominatorTree,
     /// For each position of the code, the node from which its result exists.
     homes: Vec<Block>,
@@ -53,11 +61,15 @@ impl Layout {
         }
 
         let node = Block::from_index;
-        let (mut edges, mut homes, mut ends) = (Vec::new(), Vec::new(), Vec::new());
+        let mut edges = Vec::new();
+        let mut homes = Vec::new();
+        let mut ends = Vec::new();
         for (index, code) in ranges().enumerate() {
-            let (block, mut end) = (node(index), node(index));
+            let block = node(index);
+            let mut end = node(index);
             homes.resize(code.end, block);
-            if let Some((op, operands)) = shared.code[code].last().filter(|it| it.0.is_terminator())
+            if let Some(SharedInst { op, operands }) = shared.code[code].last()
+                && op.is_terminator()
             {
                 if matches!(op, Op::Invoke(_)) {
                     end = node(pieces.len() + index);
@@ -67,7 +79,9 @@ impl Layout {
                 }
                 for (nth, operand) in operands.iter().rev().enumerate() {
                     if let Operand::Piece(next) = *operand {
-                        edges.push((if nth == 0 { block } else { end }, node(next)));
+                        // The last operand of an `invoke` is its unwind edge, which has no result.
+                        let from = if nth == 0 { block } else { end };
+                        edges.push((from, node(next)));
                     }
                 }
             }
@@ -77,12 +91,15 @@ impl Layout {
         let dominators = DominatorTree::new(&Cfg::from_edges(pieces.len() * 2, edges));
 
         let mut order: Vec<usize> = (0..pieces.len()).collect();
-        let leaving: Vec<_> = order.iter().filter(|&&it| !pieces[it].edges.is_empty()).collect();
+        let leaving: Vec<_> =
+            order.iter().filter(|&&piece| !pieces[piece].edges.is_empty()).collect();
         let last = match leaving[..] {
             [&only] if pieces[only].leaves && (only > 0 || pieces.len() == 1) => Some(only),
             _ => None,
         };
-        last.into_iter().for_each(|last| order[last..].rotate_left(1));
+        if let Some(last) = last {
+            order[last..].rotate_left(1);
+        }
         for (place, &piece) in order.iter().enumerate() {
             pieces[piece].block = node(place + usize::from(loops_to_start));
         }
@@ -96,7 +113,8 @@ impl Layout {
 
     /// Whether the result at `position` exists whenever the region is left from `piece`.
     pub(super) fn is_available(&self, position: usize, piece: usize) -> bool {
-        let (home, end) = (self.homes[position], self.ends[piece]);
+        let home = self.homes[position];
+        let end = self.ends[piece];
         [home, end].into_iter().all(|node| self.dominators.is_reachable(node))
             && self.dominators.dominates(home, end)
     }
@@ -105,11 +123,11 @@ impl Layout {
 impl Piece {
     fn new(shared: &SharedRegion, mut code: Range<usize>) -> Self {
         use Operand::Exit;
-        let terminator = shared.code[code.clone()].last().filter(|(op, _)| op.is_terminator());
-        let (leaves, choice) = match terminator.map(|(op, operands)| (op, &operands[..])) {
+        let terminator = shared.code[code.clone()].last().filter(|inst| inst.op.is_terminator());
+        let (leaves, choice) = match terminator.map(|inst| (inst.op, &inst.operands[..])) {
             None | Some((Op::Ret, _) | (Op::Br, [Exit(_)])) => (true, None),
-            Some((Op::Br, &[condition, Exit(a), Exit(b)])) => {
-                (true, (a != b).then_some((condition, a, b)))
+            Some((Op::Br, &[condition, Exit(then), Exit(otherwise)])) => {
+                (true, (then != otherwise).then_some(Choice { condition, then, otherwise }))
             }
             Some(_) => (false, None),
         };
@@ -119,6 +137,6 @@ impl Piece {
 
     /// Whether a `select` must turn the condition into the exit selector.
     pub(super) fn selects(&self, exit_count: usize) -> bool {
-        self.choice.is_some_and(|(_, then, _)| exit_count > 2 || then != 0)
+        self.choice.is_some_and(|choice| exit_count > 2 || choice.then != 0)
     }
 }

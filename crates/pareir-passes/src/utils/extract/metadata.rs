@@ -14,7 +14,7 @@ use crate::utils::copies::{Home, keeps_attachment};
 #[derive(PartialEq, Eq, Hash)]
 enum Source {
     Kept(Metadata),
-    /// Without one, the code claims no line.
+    /// The old location, moved into the new subprogram. With `None`, the code claims no line.
     Location(Option<Metadata>),
     Loop {
         old: Metadata,
@@ -35,11 +35,12 @@ impl NewMetadata {
     pub(super) fn new(cx: &Context, module: &Module, copies: &[RegionCopy]) -> Self {
         let subprogram = |copy: &RegionCopy| {
             let attachments = &module.globals[copy.function].attachments;
-            module.nodes.get(cx, attachments.iter().find(|it| &cx[it.0] == b"dbg")?.1)
+            let &(_, node) = attachments.iter().find(|&&(kind, _)| &cx[kind] == b"dbg")?;
+            module.nodes.get(cx, node)
         };
         // Between two subprograms a call must have a location.
         let can_call =
-            |it: &RegionCopy| it.interface.location.is_some() || subprogram(it).is_none();
+            |copy: &RegionCopy| copy.interface.location.is_some() || subprogram(copy).is_none();
         let parent = copies.iter().find_map(subprogram).filter(|_| copies.iter().all(can_call));
         let line = match (copies, parent) {
             ([only], Some(_)) => only.interface.location.map(|slot| {
@@ -68,7 +69,8 @@ impl NewMetadata {
         copies: &[RegionCopy],
         position: usize,
     ) -> Option<MdSlot> {
-        let (inst, bindings) = (copies[0].inst(position), &copies[0].definition.bindings);
+        let inst = copies[0].inst(position);
+        let bindings = &copies[0].definition.bindings;
         if self.parent.is_none() || (inst.location.is_none() && inst.op.call().is_none()) {
             return None;
         }
@@ -208,9 +210,10 @@ fn inlined_chain<'a>(
     start: Metadata,
 ) -> impl Iterator<Item = (Metadata, Location)> + 'a {
     let read = move |node| Some((node, Location::read(cx, nodes, node)?));
-    // Only a cycle is longer.
+    // A longer chain must be a cycle.
     let longest = nodes.entries().len() + MAX_NESTING as usize;
-    std::iter::successors(read(start), move |(_, it)| read(it.inlined_at?)).take(longest)
+    std::iter::successors(read(start), move |(_, location)| read(location.inlined_at?))
+        .take(longest)
 }
 
 /// Moves locations into the new subprogram.
@@ -225,7 +228,8 @@ struct Scopes<'a, 'm> {
 
 impl Scopes<'_, '_> {
     fn rescope(&mut self, old: Option<Metadata>) -> Metadata {
-        let (cx, scope) = (self.cx, self.subprogram.expect("only a subprogram has locations"));
+        let cx = self.cx;
+        let scope = self.subprogram.expect("only a subprogram has locations");
         let chain = old.into_iter().flat_map(|old| inlined_chain(cx, &self.module.nodes, old));
         let chain: Vec<_> = chain.take_while(|(node, _)| !self.calls.contains_key(node)).collect();
         let mut new = old.and_then(|old| self.calls.get(&old).copied());
@@ -233,8 +237,8 @@ impl Scopes<'_, '_> {
             match location.inlined_at.and_then(|call| self.calls.get(&call)) {
                 Some(&call) => location.inlined_at = Some(call),
                 None => {
-                    (location.scope, location.inlined_at) =
-                        (self.scope_like(location.scope, scope), None)
+                    location.scope = self.scope_like(location.scope, scope);
+                    location.inlined_at = None;
                 }
             }
             new = Some(location.to_metadata(cx));

@@ -11,14 +11,16 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::CallPlan;
 use crate::Plan;
 
-/// Disjoint regions of one body.
+/// Replaces disjoint regions of one body with calls.
 #[derive(Debug, PartialEq)]
-pub struct ReplaceRegions(Vec<CallPlan>);
+pub struct ReplaceRegions {
+    calls: Vec<CallPlan>,
+}
 
 impl ReplaceRegions {
     pub fn new(mut calls: Vec<CallPlan>) -> Self {
         calls.sort_by_cached_key(|call| *call.pieces[0].start());
-        Self(calls)
+        Self { calls }
     }
 }
 
@@ -38,7 +40,7 @@ struct Rewrite<'a> {
 
 impl Plan for ReplaceRegions {
     fn apply(&self, cx: &Context, body: &Body) -> Body {
-        let plans = &self.0;
+        let plans = &self.calls;
         let mut rewrite = Rewrite {
             editor: Editor::new(cx, body),
             body,
@@ -50,8 +52,11 @@ impl Plan for ReplaceRegions {
         };
         let calls: Vec<Inst> = plans.iter().map(|plan| rewrite.place_call(plan)).collect();
         rewrite.redirect_phis();
-        rewrite.unmark(plans.iter().flat_map(|plan| &plan.markers.unmarked).copied().collect());
-        plans.iter().for_each(|plan| rewrite.settle_markers(plan));
+        let unmarked = plans.iter().flat_map(|plan| &plan.markers.unmarked);
+        rewrite.unmark(unmarked.copied().collect());
+        for plan in plans {
+            rewrite.settle_markers(plan);
+        }
         for (&old, &new) in &rewrite.replacements {
             rewrite.editor.replace_all_uses(Value::Inst(old), new);
         }
@@ -70,17 +75,19 @@ impl Rewrite<'_> {
         for (&phi, gained) in &self.phis {
             let kept = self.body.incoming(phi).filter(|(_, from)| !self.vacated.contains(from));
             let kept = kept.flat_map(|(value, from)| [value, Value::Block(from)]);
-            self.editor.set_operands(phi, &kept.chain(gained.iter().copied()).collect::<Vec<_>>());
+            let operands: Vec<_> = kept.chain(gained.iter().copied()).collect();
+            self.editor.set_operands(phi, &operands);
         }
     }
 
+    /// Erases all lifetime markers of `slots`.
     fn unmark(&mut self, slots: FxHashSet<Inst>) {
         if slots.is_empty() {
             return;
         }
         for marker in self.body.all_insts() {
             if marked_allocation(self.editor.cx, self.body, marker)
-                .is_some_and(|it| slots.contains(&it))
+                .is_some_and(|slot| slots.contains(&slot))
             {
                 self.editor.erase(marker);
             }
@@ -111,14 +118,14 @@ impl Rewrite<'_> {
 
     fn pass_arguments(&mut self, plan: &CallPlan, call: Inst) {
         for (&argument, index) in plan.arguments.iter().zip(1..) {
-            let old = argument.as_inst().filter(|it| plan.kept_phis.binary_search(it).is_err());
+            let old = argument.as_inst().filter(|inst| plan.kept_phis.binary_search(inst).is_err());
             let new = old.and_then(|old| self.replacements.get(&old));
             self.editor.set_operand(Use { user: call, index }, *new.unwrap_or(&argument));
         }
     }
 
     fn erase_region(&mut self, plan: &CallPlan) {
-        for &inst in plan.moved.iter().filter(|it| plan.kept_phis.binary_search(it).is_err()) {
+        for &inst in plan.moved.iter().filter(|inst| plan.kept_phis.binary_search(inst).is_err()) {
             self.editor.erase(inst);
         }
         for piece in &plan.pieces[1..] {
@@ -130,14 +137,17 @@ impl Rewrite<'_> {
 
     fn fold_single_edge_phis(&mut self) {
         for &phi in self.phis.keys() {
-            if let (false, &[value, _]) = (self.editor.is_erased(phi), self.editor.operands(phi)) {
+            if !self.editor.is_erased(phi)
+                && let &[value, _] = self.editor.operands(phi)
+            {
                 self.editor.replace_all_uses(Value::Inst(phi), value);
                 self.editor.erase(phi);
             }
         }
     }
 
-    /// Each chain is joined from its head, so that no instruction moves twice.
+    /// Merges each block that only a new branch leads to into the block of that branch. Each chain
+    /// is joined from its head, so that no instruction moves twice.
     fn join_blocks(&mut self) {
         let editor = &mut self.editor;
         let link = |&jump: &Inst| {

@@ -33,7 +33,8 @@ struct Pattern {
 
 impl Results {
     pub(super) fn new(columns: &mut Columns) -> Option<Self> {
-        let (copies, mut this) = (columns.copies, Self::default());
+        let copies = columns.copies;
+        let mut this = Self::default();
         if copies[0].interface.exits.is_empty() {
             return Some(this);
         }
@@ -62,7 +63,8 @@ impl Results {
         found.ok()
     }
 
-    /// A group has at most one member from each copy: its nth value of one pattern.
+    /// Groups the exit values that can share a result. A group has at most one
+    /// member from each copy: its nth value of one pattern.
     fn group_exit_values<'a>(&mut self, columns: &Columns<'a>) -> Groups<'a> {
         let mut groups = Groups::default();
         for (index, copy) in columns.copies.iter().enumerate() {
@@ -73,7 +75,7 @@ impl Results {
                 for (nth, value) in values.filter(|(_, value)| value.uniform().is_none()) {
                     let by_edge = value.by_edge.as_slice();
                     let group = *known.entry((exit, by_edge)).or_insert_with(|| {
-                        let inner = by_edge.iter().map(|&it| copy.position_of(it)).collect();
+                        let inner = by_edge.iter().map(|&value| copy.position_of(value)).collect();
                         let ty = copy.body().type_of(columns.cx, by_edge[0]);
                         let pattern = Pattern { exit, ty, inner };
                         let count = counts.entry(pattern.clone()).or_default();
@@ -93,7 +95,7 @@ impl Results {
 
 type Groups<'a> = IndexMap<(Pattern, usize), Vec<(usize, &'a [Value])>, FxBuildHasher>;
 
-/// The copies that are not among `cells` ignore the result.
+/// What a result is on one edge. The copies that are not among `cells` ignore the result.
 fn edge_operand(
     columns: &mut Columns,
     ty: Type,
@@ -105,7 +107,9 @@ fn edge_operand(
     let fixed = columns.fixed(cells.clone()).filter(|_| is_fit);
     inner_operand(&columns.copies[copy], value).or(fixed).or_else(|| {
         let mut column = vec![Value::Const(columns.cx.poison(ty)); columns.copies.len()];
-        cells.for_each(|(copy, value)| column[copy] = value);
+        for (copy, value) in cells {
+            column[copy] = value;
+        }
         columns.parameter(column)
     })
 }

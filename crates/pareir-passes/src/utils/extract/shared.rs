@@ -26,10 +26,15 @@ pub(super) enum Operand {
     Start,
 }
 
+/// One instruction of the shared code. A `ret` has no operands here: its value is a result.
+pub(super) struct SharedInst {
+    pub(super) op: Op,
+    pub(super) operands: Vec<Operand>,
+}
+
 /// One function that can serve one or several copies.
 pub struct SharedRegion {
-    /// For each instruction of the code. A `ret` has no operands here: its value is a result.
-    pub(super) code: Vec<(Op, Vec<Operand>)>,
+    pub(super) code: Vec<SharedInst>,
     /// For each piece, the position at which its code ends.
     pub(super) piece_ends: Vec<usize>,
     pub(super) results: Results,
@@ -57,7 +62,7 @@ impl SharedRegion {
         &self.arguments[copy]
     }
 
-    /// Without the exit selector.
+    /// How many values the function returns, not counting the exit selector.
     pub fn result_count(&self) -> usize {
         self.results.all.len()
     }
@@ -87,10 +92,11 @@ impl SharedRegion {
                 return None;
             }
             let operands = (0..rows[0].len()).map(|index| columns.operand(&rows, index));
-            code.push((op, operands.collect::<Option<_>>()?));
+            code.push(SharedInst { op, operands: operands.collect::<Option<_>>()? });
         }
         let results = Results::new(&mut columns)?;
-        let arguments_of = |copy| columns.parameters.iter().map(|it: &Vec<_>| it[copy]).collect();
+        let arguments_of =
+            |copy| columns.parameters.iter().map(|column: &Vec<_>| column[copy]).collect();
         Some(Self {
             code,
             piece_ends: ends,
@@ -112,13 +118,13 @@ fn piece_ends(copy: &RegionCopy) -> Vec<usize> {
 }
 
 /// Whether the exits and the allocations that move correspond.
-fn frames_agree<'a>(a: &RegionCopy<'a>, b: &RegionCopy<'a>) -> bool {
+fn frames_agree<'a>(first: &RegionCopy<'a>, other: &RegionCopy<'a>) -> bool {
     let edges = |copy: &RegionCopy<'a>| copy.interface.exits.iter().map(|exit| &exit.edges);
     let slots = |copy: &RegionCopy<'a>| {
         let body = copy.body();
         copy.interface.sunk.iter().map(move |&slot| (body.inst(slot).op, body.operands(slot)))
     };
-    edges(a).eq(edges(b)) && slots(a).eq(slots(b))
+    edges(first).eq(edges(other)) && slots(first).eq(slots(other))
 }
 
 fn exit_numbers(copy: &RegionCopy) -> FxHashMap<Destination, usize> {
@@ -132,14 +138,16 @@ enum Cell {
     Outside(Value, Use),
 }
 
-/// A phi's edges are put in the order of the pieces, after the one from outside.
+/// Reads the operands of `user` into `row`. A phi's edges are put
+/// in the order of the pieces, after the one from outside.
 fn read_operands(
     copy: &RegionCopy,
     exits: &FxHashMap<Destination, usize>,
     user: Inst,
     row: &mut Vec<Cell>,
 ) {
-    let (body, interface) = (copy.body(), copy.interface);
+    let body = copy.body();
+    let interface = copy.interface;
     let cell = |value: Value, index| match value {
         Value::Block(block) => Cell::Inside(match interface.piece_entered(body, block) {
             Some(piece) => Operand::Piece(piece),
@@ -163,7 +171,8 @@ fn read_operands(
                 row.extend([cell(value, 0), Cell::Inside(Operand::Piece(piece))]);
             }
         }
-        _ => row.extend(body.operands(user).iter().zip(0..).map(|(&it, index)| cell(it, index))),
+        _ => row
+            .extend(body.operands(user).iter().zip(0..).map(|(&value, index)| cell(value, index))),
     }
 }
 
@@ -176,7 +185,7 @@ pub(super) fn inner_operand(copy: &RegionCopy, value: Value) -> Option<Operand> 
 pub(super) struct Columns<'a> {
     pub(super) cx: &'a Context,
     pub(super) copies: &'a [RegionCopy<'a>],
-    /// One for each copy.
+    /// The rules of each copy's function.
     rules: Vec<ParameterRules<'a>>,
     /// For each parameter, what each copy passes.
     parameters: IndexSet<Vec<Value>, FxBuildHasher>,
@@ -192,19 +201,25 @@ impl Columns<'_> {
             Cell::Inside(_) => None,
         };
         let (column, uses): (Vec<_>, Vec<_>) = rows.iter().map(outside).collect::<Option<_>>()?;
-        self.fixed(column.iter().copied().enumerate()).or_else(|| {
-            let is_free = |(copy, at): (usize, Use)| {
-                self.copies[copy].body().inst(at.user).op == Op::Phi
-                    || self.rules[copy].can_be_parameter(at)
-            };
-            uses.into_iter().enumerate().all(is_free).then(|| self.parameter(column))?
-        })
+        if let Some(fixed) = self.fixed(column.iter().copied().enumerate()) {
+            return Some(fixed);
+        }
+        let may_vary = |(copy, at): (usize, Use)| {
+            self.copies[copy].body().inst(at.user).op == Op::Phi
+                || self.rules[copy].can_be_parameter(at)
+        };
+        if !uses.into_iter().enumerate().all(may_vary) {
+            return None;
+        }
+        self.parameter(column)
     }
 
     /// The constant or metadata that all of these copies have, if they have the same.
     pub(super) fn fixed(&self, mut cells: impl Iterator<Item = (usize, Value)>) -> Option<Operand> {
         let meaning = |copy: usize, value| match value {
-            Value::Const(it) => Some(Metadata::Const(self.unbound(&self.copies[copy], it))),
+            Value::Const(constant) => {
+                Some(Metadata::Const(self.unbound(&self.copies[copy], constant)))
+            }
             Value::Metadata(slot) => match self.copies[copy].body().shape(slot) {
                 Shape::Content(content) => Some(content),
                 _ => None,
@@ -217,7 +232,7 @@ impl Columns<'_> {
         is_shared.then_some(Operand::Fixed(copy, value))
     }
 
-    /// Equal columns share one parameter.
+    /// The parameter for which the copies pass `column`. Equal columns share one.
     pub(super) fn parameter(&mut self, column: Vec<Value>) -> Option<Operand> {
         let cx = self.cx;
         let ty = self.copies[0].body().type_of(cx, column[0]);
@@ -225,8 +240,11 @@ impl Columns<'_> {
             copy.body().type_of(cx, value) == ty
                 && !value.as_const().is_some_and(|constant| cx.may_trap(constant))
         };
-        (self.rules[0].can_pass(ty) && self.copies.iter().zip(&column).all(fits))
-            .then(|| Operand::Parameter(self.parameters.insert_full(column).0))
+        if !self.rules[0].can_pass(ty) || !self.copies.iter().zip(&column).all(fits) {
+            return None;
+        }
+        let (index, _) = self.parameters.insert_full(column);
+        Some(Operand::Parameter(index))
     }
 
     /// A stand-in for `constant` that is the same in every body. An intrinsic that the module does

@@ -6,6 +6,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::Builder;
 use crate::utils::extract::function::selector_value;
+use crate::utils::extract::layout::Choice;
 use crate::utils::extract::results::Origin;
 
 #[derive(Default)]
@@ -25,7 +26,8 @@ struct Arrival {
 impl Builder<'_> {
     /// The destination for one edge of a terminator that is copied.
     pub(super) fn way_out(&mut self, piece: usize, exit: usize) -> Block {
-        let (data, return_block) = (&self.layout.pieces[piece], self.layout.return_block());
+        let data = &self.layout.pieces[piece];
+        let return_block = self.layout.return_block();
         let selector = self.selector(exit);
         if data.edges[0].exit == data.edges[data.edges.len() - 1].exit {
             self.returns.arrivals.push(Arrival { from: data.block, piece, selector });
@@ -33,7 +35,9 @@ impl Builder<'_> {
         }
         let (index, is_new) = self.returns.detours.insert_full((piece, exit));
         let from = Block::from_index(return_block.index() + 1 + index);
-        self.returns.arrivals.extend(is_new.then_some(Arrival { from, piece, selector }));
+        if is_new {
+            self.returns.arrivals.push(Arrival { from, piece, selector });
+        }
         from
     }
 
@@ -41,12 +45,15 @@ impl Builder<'_> {
     pub(super) fn leave(&mut self, piece: usize) {
         let data = &self.layout.pieces[piece];
         let selector = match data.choice.zip(self.shared.selector_type()) {
-            Some(((condition, then, otherwise), ty)) if data.selects(self.shared.exit_count()) => {
-                let [then, otherwise] = [then, otherwise].map(|it| selector_value(self.cx, ty, it));
+            Some((Choice { condition, then, otherwise }, ty))
+                if data.selects(self.shared.exit_count()) =>
+            {
+                let then = selector_value(self.cx, ty, then);
+                let otherwise = selector_value(self.cx, ty, otherwise);
                 let operands = [self.value(condition), then, otherwise];
                 Some(self.add(Op::Select, ty, &operands))
             }
-            Some(((condition, ..), _)) => Some(self.value(condition)),
+            Some((choice, _)) => Some(self.value(choice.condition)),
             None => self.selector(data.edges[0].exit),
         };
         self.returns.arrivals.push(Arrival { from: data.block, piece, selector });
@@ -74,12 +81,14 @@ impl Builder<'_> {
         }
         let mut members = Vec::new();
         for (ty, origin) in &self.shared.results.all {
-            let values = arrivals.iter().map(|it| (self.result_from(it.piece, origin), it.from));
-            let values: Vec<_> = values.collect();
+            let incoming =
+                |arrival: &Arrival| (self.result_from(arrival.piece, origin), arrival.from);
+            let values: Vec<_> = arrivals.iter().map(incoming).collect();
             members.push(self.join(*ty, &values));
         }
         if let Some(ty) = self.shared.selector_type() {
-            let values: Vec<_> = arrivals.iter().map(|it| (it.selector, it.from)).collect();
+            let values: Vec<_> =
+                arrivals.iter().map(|arrival| (arrival.selector, arrival.from)).collect();
             members.push(self.join(ty, &values));
         }
         if members.len() > 1 {
@@ -110,20 +119,25 @@ impl Builder<'_> {
         }
     }
 
+    /// A phi of the `incoming` values, unless they are all the same.
     fn join(&mut self, ty: Type, incoming: &[(Option<Value>, Block)]) -> Value {
         let poison = Value::Const(self.cx.poison(ty));
-        if incoming.iter().all(|(value, _)| *value == incoming[0].0) {
-            return incoming[0].0.unwrap_or(poison);
+        let (first, _) = incoming[0];
+        if incoming.iter().all(|&(value, _)| value == first) {
+            return first.unwrap_or(poison);
         }
-        let pairs = incoming.iter().map(|&(it, from)| [it.unwrap_or(poison), Value::Block(from)]);
+        let pairs =
+            incoming.iter().map(|&(value, from)| [value.unwrap_or(poison), Value::Block(from)]);
         self.add(Op::Phi, ty, &pairs.flatten().collect::<Vec<_>>())
     }
 
     fn pack(&mut self, members: &[Value]) -> Value {
         let cx = self.cx;
         let ty = self.body.signature(cx).function_type(cx).result;
-        members.iter().zip(0u32..).fold(Value::Const(cx.poison(ty)), |packed, (&member, index)| {
-            self.add(Op::InsertValue(cx.intern(&[index][..])), ty, &[packed, member])
-        })
+        let mut packed = Value::Const(cx.poison(ty));
+        for (&member, index) in members.iter().zip(0u32..) {
+            packed = self.add(Op::InsertValue(cx.intern(&[index][..])), ty, &[packed, member]);
+        }
+        packed
     }
 }

@@ -8,19 +8,20 @@ use crate::utils::extract::call::{ExitPlan, Supply};
 use crate::utils::extract::function::{selector_type, selector_value};
 use crate::utils::extract::{CallPlan, Purpose};
 
-struct Site<'a> {
+struct CallSite<'a> {
     plan: &'a CallPlan,
     call: Inst,
-    /// What was placed last.
+    /// The instruction that was placed last.
     cursor: Inst,
     /// The results and the selector, once they are taken out of what the call returns.
     members: Vec<Option<Value>>,
 }
 
 impl Rewrite<'_> {
-    /// The call gets its arguments later.
+    /// Inserts the call, and what receives its results. The call gets its arguments later.
     pub(super) fn place_call(&mut self, plan: &CallPlan) -> Inst {
-        let (cx, body) = (self.editor.cx, self.body);
+        let cx = self.editor.cx;
+        let body = self.body;
         let callee = *self.callees.entry(plan.callee.name).or_insert_with(|| {
             self.editor.declare_function(&cx.text(plan.callee.name), plan.callee.signature)
         });
@@ -34,12 +35,14 @@ impl Rewrite<'_> {
         let call = self.editor.insert(Position::Before(after_phis), data, &operands);
 
         let members = vec![None; plan.result_count + usize::from(plan.exits.len() > 1)];
-        let site = &mut Site { plan, call, cursor: call, members };
+        let site = &mut CallSite { plan, call, cursor: call, members };
         for &marker in &plan.markers.before_call {
             self.editor.move_to(marker, Position::Before(call));
         }
         self.receive_outputs(site);
-        plan.markers.after_call.iter().for_each(|&marker| self.follow(site, marker));
+        for &marker in &plan.markers.after_call {
+            self.follow(site, marker);
+        }
         self.keep_debug_records(site);
         let ends = plan.pieces.iter().map(|piece| *piece.end());
         let terminators = ends.filter(|&end| body.inst(end).op.is_terminator());
@@ -50,8 +53,9 @@ impl Rewrite<'_> {
         call
     }
 
-    fn receive_outputs(&mut self, site: &mut Site) {
-        let (cx, body) = (self.editor.cx, self.body);
+    fn receive_outputs(&mut self, site: &mut CallSite) {
+        let cx = self.editor.cx;
+        let body = self.body;
         let lost = |inst| Value::Const(cx.poison(body.inst(inst).ty));
         for &phi in &site.plan.kept_phis {
             self.phis.entry(phi).or_default();
@@ -63,9 +67,11 @@ impl Rewrite<'_> {
         }
     }
 
-    /// What a record says still holds after straight code. After any other, the variable is lost.
-    fn keep_debug_records(&mut self, site: &mut Site) {
-        let (cx, body) = (self.editor.cx, self.body);
+    /// Moves the region's debug records behind the call. What a record says still holds after
+    /// straight code. After code that branches, its variable is lost.
+    fn keep_debug_records(&mut self, site: &mut CallSite) {
+        let cx = self.editor.cx;
+        let body = self.body;
         for user in site.plan.pieces.iter().flat_map(insts_of) {
             let Op::Debug(DebugOp { kind, .. }) = body.inst(user).op else { continue };
             if kind == DebugKind::Label {
@@ -86,8 +92,9 @@ impl Rewrite<'_> {
     }
 
     /// Ends the block of the call with the way to each exit.
-    fn dispatch(&mut self, site: &mut Site) {
-        let (cx, plan) = (self.editor.cx, site.plan);
+    fn dispatch(&mut self, site: &mut CallSite) {
+        let cx = self.editor.cx;
+        let plan = site.plan;
         let (op, operands) = match (&plan.exits[..], selector_type(plan.exits.len())) {
             ([], _) => (Op::Unreachable, Vec::new()),
             ([only], _) if only.destination == Destination::Return => {
@@ -99,12 +106,15 @@ impl Rewrite<'_> {
                 let selector = ty.map(|_| self.member(site, plan.result_count, None));
                 let mut operands: Vec<_> = selector.into_iter().chain([blocks[0]]).collect();
                 for (exit, &block) in blocks.iter().enumerate().skip(1) {
-                    operands.extend(
-                        ty.filter(|_| exits.len() > 2).map(|ty| selector_value(cx, ty, exit)),
-                    );
+                    if exits.len() > 2
+                        && let Some(ty) = ty
+                    {
+                        operands.push(selector_value(cx, ty, exit));
+                    }
                     operands.push(block);
                 }
-                (if exits.len() > 2 { Op::Switch } else { Op::Br }, operands)
+                let op = if exits.len() > 2 { Op::Switch } else { Op::Br };
+                (op, operands)
             }
         };
         let terminator = self.append(site, InstData::new(op, Type::VOID), &operands);
@@ -113,7 +123,7 @@ impl Rewrite<'_> {
         }
     }
 
-    fn destination(&mut self, site: &mut Site, exit: &ExitPlan) -> Value {
+    fn destination(&mut self, site: &mut CallSite, exit: &ExitPlan) -> Value {
         let values = self.supplies(site, exit);
         let from = Value::Block(self.editor.block_of(site.call));
         for (phi, &value) in exit.values.iter().filter_map(|&(phi, _)| phi).zip(&values) {
@@ -130,7 +140,7 @@ impl Rewrite<'_> {
         })
     }
 
-    fn supplies(&mut self, site: &mut Site, exit: &ExitPlan) -> Vec<Value> {
+    fn supplies(&mut self, site: &mut CallSite, exit: &ExitPlan) -> Vec<Value> {
         let values = exit.values.iter().map(|&(_, supply)| match supply {
             Supply::Result(index) => self.member(site, index, None),
             Supply::Value(value) => value,
@@ -138,8 +148,9 @@ impl Rewrite<'_> {
         values.collect()
     }
 
-    fn member(&mut self, site: &mut Site, index: usize, name: Option<LocalName>) -> Value {
-        let (cx, packed) = (self.editor.cx, Value::Inst(site.call));
+    fn member(&mut self, site: &mut CallSite, index: usize, name: Option<LocalName>) -> Value {
+        let cx = self.editor.cx;
+        let packed = Value::Inst(site.call);
         if site.members.len() == 1 {
             self.editor.update(site.call, |call| call.name = call.name.or(name));
             return packed;
@@ -153,13 +164,13 @@ impl Rewrite<'_> {
         *site.members[index].insert(value)
     }
 
-    fn append(&mut self, site: &mut Site, data: InstData, operands: &[Value]) -> Inst {
+    fn append(&mut self, site: &mut CallSite, data: InstData, operands: &[Value]) -> Inst {
         let data = data.with_location(site.plan.location);
         site.cursor = self.editor.insert(Position::After(site.cursor), data, operands);
         site.cursor
     }
 
-    fn follow(&mut self, site: &mut Site, inst: Inst) {
+    fn follow(&mut self, site: &mut CallSite, inst: Inst) {
         self.editor.move_to(inst, Position::After(site.cursor));
         site.cursor = inst;
     }
