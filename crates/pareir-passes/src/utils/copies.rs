@@ -25,8 +25,8 @@ pub(crate) use self::calls::{common_op, weaken_signature};
 pub(crate) enum Home {
     /// All copies are in one function, and the shared instruction stays there.
     SameFunction,
-    /// The copies are in several functions, and the first copy's function takes over from the rest.
-    FirstFunction,
+    /// The copies are in several functions, and the first copy's function hosts them all.
+    Host,
     /// The code moves to a function that is made for it.
     NewFunction {
         /// Whether the new function serves one place, and no alias scope starts afresh in it.

@@ -101,7 +101,7 @@ pub(super) fn patch(cx: &Context, module: &Module, merge: &Merge, host: GlobalId
             let kept = Instance { data: ours, code: body, bindings };
             let data = other.body.inst(theirs);
             let absorbed = Instance { data, code: &other.body, bindings: Some(&other.bindings) };
-            *ours = common_instruction(cx, Home::FirstFunction, kept, absorbed);
+            *ours = common_instruction(cx, Home::Host, kept, absorbed);
         }
     }
 

@@ -30,9 +30,7 @@ fn condition(kind: &[u8], home: Home) -> Condition {
         (b"llvm.loop", _) => Condition::Never,
         // These kinds say nothing about behaviour. A function that takes over from others keeps its
         // own debug information and profile, of which they are a part.
-        (b"DIAssignID" | b"heapallocsite" | b"srcloc" | b"prof", Home::FirstFunction) => {
-            Condition::Always
-        }
+        (b"DIAssignID" | b"heapallocsite" | b"srcloc" | b"prof", Home::Host) => Condition::Always,
         // A node of these kinds means the same in any function, even if it is distinct.
         (b"tbaa" | b"callees" | b"srcloc", _) => Condition::SameContentOrNode,
         (_, Home::SameFunction) => Condition::SameContentOrNode,

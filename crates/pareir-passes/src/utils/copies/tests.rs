@@ -3,7 +3,7 @@ use pareir_ir::{Context, Module};
 use super::{Home, Instance, common_instruction, common_op};
 
 const SHARED: Home = Home::NewFunction { keeps_scopes: false };
-const HOMES: [Home; 3] = [Home::SameFunction, Home::FirstFunction, SHARED];
+const HOMES: [Home; 3] = [Home::SameFunction, Home::Host, SHARED];
 
 const DECLARATIONS: &str = r#"
 declare ptr @get(ptr)
@@ -127,7 +127,7 @@ fn an_alias_scope_stays_in_its_function_or_follows_its_only_copy() {
     let scope = ", !alias.scope !4, !noalias !4";
     let own_function = Home::NewFunction { keeps_scopes: true };
     check_attachments(&[Home::SameFunction, own_function], scope, scope, scope);
-    check_attachments(&[Home::FirstFunction, SHARED], scope, scope, "");
+    check_attachments(&[Home::Host, SHARED], scope, scope, "");
     check_attachments(&HOMES, scope, "", "");
 }
 
@@ -135,7 +135,7 @@ fn an_alias_scope_stays_in_its_function_or_follows_its_only_copy() {
 fn other_distinct_nodes_stay_in_their_function() {
     for attachment in [", !llvm.loop !2", ", !llvm.access.group !5"] {
         check_attachments(&[Home::SameFunction], attachment, attachment, attachment);
-        check_attachments(&[Home::FirstFunction, SHARED], attachment, attachment, "");
+        check_attachments(&[Home::Host, SHARED], attachment, attachment, "");
     }
     check_attachments(&HOMES, ", !llvm.access.group !5", ", !llvm.access.group !6", "");
 }
@@ -144,6 +144,6 @@ fn other_distinct_nodes_stay_in_their_function() {
 fn a_function_that_takes_over_keeps_its_profile() {
     let counted = "call ptr @get(ptr %p), !prof !11";
     let plain = "call ptr @get(ptr %p)";
-    check(&[Home::FirstFunction], counted, plain, counted);
+    check(&[Home::Host], counted, plain, counted);
     check(&[Home::SameFunction, SHARED], counted, plain, plain);
 }

@@ -153,7 +153,7 @@ impl NewMetadata {
             Source::Location(old) => scopes.rescope(old),
             Source::Loop { locations, properties, .. } => {
                 let mut parts: Vec<_> =
-                    locations.iter().map(|&it| scopes.rescope(Some(it))).collect();
+                    locations.iter().map(|&old| scopes.rescope(Some(old))).collect();
                 parts.insert(0, Metadata::Node(scopes.module.nodes.next_id()));
                 let node = Node::positional(NodeKind::Tuple, parts.into_iter().chain(properties));
                 Metadata::Node(scopes.module.add_node(Node { distinct: true, ..node }))

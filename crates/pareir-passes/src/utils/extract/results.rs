@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
-use pareir_ir::{ConstKind, Context, Id, Type, Value};
+use pareir_ir::{ConstKind, Context, Type, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::shared::{Columns, Operand, inner_operand};
