@@ -1,6 +1,7 @@
 //! Tests of the library, through its public interface.
 
 mod bisect;
+mod engine;
 mod extension;
 mod extract;
 mod incremental;
