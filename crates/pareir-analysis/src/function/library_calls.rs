@@ -10,8 +10,8 @@
 mod canary;
 
 use pareir_ir::{
-    AttrKind, AttrSet, BinaryOp, Body, CallData, CastOp, Context, Inst, Intrinsic, Op, Subtarget,
-    Table, Value,
+    Access, AttrKind, AttrSet, BinaryOp, Body, CallData, CastOp, Context, Inst, Intrinsic, Op,
+    Subtarget, Table, Type, Value,
 };
 
 /// Even code for size copies this many words in line.
@@ -95,9 +95,28 @@ impl Lowering<'_> {
             Op::Binary(Shl | LShr | AShr) => self.is_wide_shift(inst, 1),
             Op::Binary(Mul) => self.width(inst, 0) > subtarget.widest_multiply,
             Op::Binary(UDiv | SDiv | URem | SRem) => self.width(inst, 0) > subtarget.widest_divide,
+            Op::Load(access) => self.is_emulated_access(access, self.body.inst(inst).ty),
+            Op::Store(access) => {
+                subtarget.has_unaligned_routines
+                    && self.is_emulated_access(
+                        access,
+                        self.body.type_of(self.cx, self.body.operands(inst)[0]),
+                    )
+            }
             Op::Call(_) | Op::Invoke(_) => self.is_fragile_call(inst),
             _ => false,
         }
+    }
+
+    /// Whether a load or store of `ty` is misaligned, on a processor that has routines for that.
+    fn is_emulated_access(&self, access: Access, ty: Type) -> bool {
+        const WORD_BYTES: u64 = 4;
+        let is_misaligned = access.align.is_some_and(|align| align.bytes() < WORD_BYTES);
+        let has_a_word = || {
+            let layout = self.body.target.layout_of(self.cx, ty);
+            layout.is_none_or(|layout| layout.store_size() >= WORD_BYTES)
+        };
+        self.subtarget.has_unaligned_routines && is_misaligned && has_a_word()
     }
 
     fn is_fragile_call(&self, call: Inst) -> bool {

@@ -33,6 +33,8 @@ pub struct Subtarget {
     pub has_vectors: bool,
     /// A load or store of any alignment is one instruction.
     pub has_unaligned_access: bool,
+    /// Code for size may call a routine such as `__aeabi_uread4` for a misaligned load or store.
+    pub has_unaligned_routines: bool,
     pub hardens_speculation: bool,
 }
 
@@ -117,6 +119,7 @@ impl Subtarget {
         has_x87: false,
         has_vectors: false,
         has_unaligned_access: false,
+        has_unaligned_routines: false,
         hardens_speculation: false,
     };
 
@@ -174,6 +177,7 @@ impl Subtarget {
             widest_divide: if has_divide { 32 } else { 0 },
             has_float: has_long_multiply && features.is_on("vfp2sp"),
             has_double: has_long_multiply && features.is_on("vfp2"),
+            has_unaligned_routines: profile != ArmProfile::Thumb2 || features.is_on("strict-align"),
             ..Self::LEAST
         }
     }
