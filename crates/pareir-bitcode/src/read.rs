@@ -41,12 +41,34 @@ const BATCH_BYTES: usize = 16 << 10;
 /// Reads a module and verifies its bodies. A ThinLTO summary is left out.
 pub fn read(cx: &Context, bytes: &[u8]) -> Result<Module, ReadError> {
     let mut producer = None;
-    let module = File::open(bytes, &mut producer).and_then(|mut file| {
-        let contents = ModuleContents::read(&mut file)?;
-        let producer = cx.name(producer.as_deref().unwrap_or_default());
-        read_module(cx, &file, &contents, producer).map_err(|fault| fault.at(file.module.offset()))
+    let module = File::open(bytes, &mut producer).and_then(|file| {
+        if let Some(second) = file.all_modules.get(1) {
+            let message = "the file holds several modules, as `-fsplit-lto-unit` makes";
+            return Err(Fault::from(message).at(second.offset()));
+        }
+        read_file(cx, file, producer.as_deref())
     });
     module.map_err(|fault| fault.into_error(producer.as_deref()))
+}
+
+/// Like [`read`], for a file that may hold several modules.
+pub fn read_all(cx: &Context, bytes: &[u8]) -> Result<Vec<Module>, ReadError> {
+    let mut producer = None;
+    let modules = File::open(bytes, &mut producer).and_then(|file| {
+        // Each module brings its own abbreviations, so each needs a stream of its own.
+        let read_one = |&module| {
+            let file = File { module, ..File::open(bytes, &mut None)? };
+            read_file(cx, file, producer.as_deref())
+        };
+        file.all_modules.iter().map(read_one).collect()
+    });
+    modules.map_err(|fault| fault.into_error(producer.as_deref()))
+}
+
+fn read_file(cx: &Context, mut file: File, producer: Option<&[u8]>) -> Decoded<Module> {
+    let contents = ModuleContents::read(&mut file)?;
+    let producer = cx.name(producer.unwrap_or_default());
+    read_module(cx, &file, &contents, producer).map_err(|fault| fault.at(file.module.offset()))
 }
 
 /// Whether a linker would optimize the file on its own, by its ThinLTO summary.

@@ -1,4 +1,5 @@
-//! Keeps what passes made of bodies on disk, for other processes. docs/cache.md has the format.
+//! Keeps on disk what passes made of bodies, and what the jobs of a link made of partitions.
+//! docs/cache.md has the format.
 //!
 //! `store` maps digests to blobs and knows nothing about IR. `codec` turns a [`Product`] into a
 //! blob and back. A [`Pack`] joins the two for the engine.

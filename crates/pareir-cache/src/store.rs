@@ -2,6 +2,7 @@
 
 mod folder;
 mod format;
+mod jobs;
 
 use std::io;
 use std::ops::Range;

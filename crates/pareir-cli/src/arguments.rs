@@ -1,5 +1,8 @@
 //! The commands and their options.
 
+mod link;
+mod merge;
+mod split;
 mod words;
 
 use std::ffi::OsString;
@@ -9,6 +12,9 @@ use clap::{Args, Parser, ValueEnum};
 use pareir::{Cache, Pipeline};
 use pareir_toolchain::ToolCommand;
 
+pub(crate) use self::link::Link;
+pub(crate) use self::merge::Merge;
+pub(crate) use self::split::Split;
 pub(crate) use self::words::{parse, parse_words};
 use crate::ui::help;
 
@@ -30,6 +36,10 @@ pub(crate) enum Command {
     /// Move blocks of a function into a new function
     #[command(after_help = help::FOR_EXTRACT)]
     Extract(Extract),
+    /// Join modules into one
+    Merge(Merge),
+    /// Split a module into partitions that can be compiled apart
+    Split(Split),
     /// Run `opt` again whenever its input changes
     #[command(mut_arg("trace", |option| option.hide(true)))]
     Watch(Box<Opt>),
@@ -37,8 +47,8 @@ pub(crate) enum Command {
     #[command(after_help = help::TOOL_SETTINGS)]
     Cc(Tool),
     /// Link with clang and optimize the whole program, as in `pareir link clang -flto main.o`
-    #[command(after_help = help::TOOL_SETTINGS)]
-    Link(Tool),
+    #[command(after_help = help::FOR_LINK)]
+    Link(Link),
     /// What `cargo pareir` runs
     #[command(hide = true)]
     Cargo(Tool),
@@ -87,7 +97,7 @@ pub(crate) struct Worker {
 #[derive(Parser)]
 #[command(about = None)]
 pub(crate) struct CacheOptions {
-    /// Keep each function's results in this folder, for later runs
+    /// Keep results in this folder, for later runs
     #[arg(long, value_name = "DIR", env = "PAREIR_CACHE")]
     cache: Option<OsString>,
     /// The size beyond which the cache drops its oldest results
@@ -99,7 +109,19 @@ impl CacheOptions {
     /// `None` if no folder is named. An empty name turns the cache off.
     pub(crate) fn cache(&self) -> Option<Cache> {
         let folder = self.cache.as_ref().filter(|name| !name.is_empty())?;
-        Some(Cache::new(folder).with_size_limit(u64::from(self.cache_mib) << 20))
+        Some(self.cache_in(folder.into()))
+    }
+
+    /// Like [`Self::cache`], but in the user's cache folder if no other is named.
+    pub(crate) fn cache_or_default(&self) -> Option<Cache> {
+        match self.cache {
+            Some(_) => self.cache(),
+            None => Some(self.cache_in(dirs::cache_dir()?.join("pareir"))),
+        }
+    }
+
+    fn cache_in(&self, folder: PathBuf) -> Cache {
+        Cache::new(folder).with_size_limit(u64::from(self.cache_mib) << 20)
     }
 }
 

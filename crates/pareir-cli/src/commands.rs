@@ -7,10 +7,12 @@ mod cc;
 mod completions;
 mod extract;
 mod link;
+mod merge;
 mod opt;
 mod passes;
 mod show;
 mod size;
+mod split;
 mod verify;
 mod watch;
 mod worker;
@@ -26,9 +28,11 @@ pub(crate) fn run(command: Command) -> Result<()> {
         Command::Verify(source) => verify::run(&source),
         Command::Show(arguments) => show::run(&arguments),
         Command::Extract(arguments) => extract::run(&arguments),
+        Command::Merge(arguments) => merge::run(&arguments),
+        Command::Split(arguments) => split::run(&arguments),
         Command::Watch(arguments) => watch::run(&arguments),
         Command::Cc(tool) => cc::run(&tool),
-        Command::Link(tool) => link::run(&tool),
+        Command::Link(arguments) => link::run(&arguments),
         Command::Cargo(tool) => cargo::run(&tool),
         Command::Worker(arguments) => worker::run(&arguments),
         Command::Cache(arguments) => cache::run(&arguments),

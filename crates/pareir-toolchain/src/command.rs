@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, ExitStatus, Output, Stdio};
 
 use anyhow::{Context, Result, bail};
 
@@ -69,6 +69,17 @@ impl ToolCommand {
     pub(crate) fn run(&self) -> Result<()> {
         run(&mut self.process())
     }
+
+    /// Runs the command and keeps what it prints. A long one needs a file in `scratch`.
+    pub(crate) fn capture(&self, scratch: &Path) -> Result<Output> {
+        let mut process = self.process_within_limits(&scratch.join("arguments"))?;
+        let output = process.stdin(Stdio::null()).output();
+        output.with_context(|| format!("cannot run {}", self.name()))
+    }
+
+    pub(crate) fn name(&self) -> String {
+        self.program.display().to_string()
+    }
 }
 
 fn response_line(word: &OsStr) -> String {
@@ -80,6 +91,11 @@ fn response_line(word: &OsStr) -> String {
 pub(crate) fn run(process: &mut Command) -> Result<()> {
     let name = process.get_program().display().to_string();
     let status = process.status().with_context(|| format!("cannot run {name}"))?;
+    check_status(&name, status)
+}
+
+/// A status other than zero is a [`ToolFailed`]. `name` is the tool's.
+pub(crate) fn check_status(name: &str, status: ExitStatus) -> Result<()> {
     match status.code() {
         Some(0) => Ok(()),
         Some(code) => bail!(ToolFailed { status: code as u8 }),

@@ -9,14 +9,16 @@ mod cargo;
 mod clang;
 mod command;
 pub mod flows;
+mod job_slots;
 mod llc;
-mod lld;
+pub mod lld;
 mod object_sizes;
 mod optimizer;
 mod rustc;
 mod version;
 
 pub use self::command::{ToolCommand, ToolFailed};
+pub use self::job_slots::JobSlots;
 pub use self::llc::{Llc, LlcFailed};
 pub use self::object_sizes::ObjectSizes;
 pub use self::optimizer::Optimizer;

@@ -36,6 +36,8 @@ pub struct Cache(pub(crate) Folder);
 pub struct CacheUsage {
     /// For how many pairs of a module and a pipeline it has results.
     pub modules: usize,
+    /// How many results of `pareir link` it has.
+    pub jobs: usize,
     /// The size of its files.
     pub bytes: u64,
 }
@@ -59,7 +61,8 @@ impl Cache {
 
     /// Looks at the folder. One that does not exist is empty.
     pub fn usage(&self) -> io::Result<CacheUsage> {
-        self.0.usage().map(|usage| CacheUsage { modules: usage.packs, bytes: usage.bytes })
+        let usage = self.0.usage()?;
+        Ok(CacheUsage { modules: usage.packs, jobs: usage.jobs, bytes: usage.bytes })
     }
 
     /// Removes the cache's files, and no others.

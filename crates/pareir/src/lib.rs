@@ -51,6 +51,7 @@ mod edit;
 mod engine;
 mod error;
 mod extension;
+mod link;
 mod pipeline;
 mod report;
 mod session;
@@ -69,6 +70,9 @@ pub use session::Session;
 /// may change or remove any of it.
 #[doc(hidden)]
 pub mod unstable {
+    pub use crate::link::merge::load_merged;
+    pub use crate::link::split::split;
+    pub use crate::link::{LinkOptions, LinkProgress, LinkStats, Stage, link};
     pub use crate::report::measure::{Measurement, Smallest, find_smallest};
     pub use crate::report::size::{
         FunctionSize, MissedChance, RepeatedRegion, SizeReport, SourcePlace,

@@ -37,6 +37,8 @@ pub struct Pipeline {
     verify_each: bool,
     spared: BTreeSet<String>,
     skipped_names: Vec<Pattern>,
+    /// Exact names, of which a linker script can give thousands.
+    skipped_symbols: BTreeSet<String>,
     skipped_sections: Vec<String>,
 }
 
@@ -133,6 +135,11 @@ impl Pipeline {
         self
     }
 
+    pub(crate) fn skip_symbols(mut self, names: impl IntoIterator<Item = String>) -> Self {
+        self.skipped_symbols.extend(names);
+        self
+    }
+
     pub(crate) fn spares(&self, cx: &Context, function: &Global) -> bool {
         !self.spared.is_empty() && self.spared.contains(&*function.label.text(cx))
     }
@@ -145,11 +152,10 @@ impl Pipeline {
     pub(crate) fn skips(&self, cx: &Context, function: &Global) -> bool {
         let is_its_section =
             |name: &String| function.section.is_some_and(|section| &cx[section] == name.as_bytes());
+        let name = || function.label.text(cx);
         self.skipped_sections.iter().any(is_its_section)
-            || self
-                .skipped_names
-                .iter()
-                .any(|pattern| pattern.matcher.is_match(&*function.label.text(cx)))
+            || self.skipped_names.iter().any(|pattern| pattern.matcher.is_match(&*name()))
+            || (!self.skipped_symbols.is_empty() && self.skipped_symbols.contains(&*name()))
     }
 }
 

@@ -11,19 +11,22 @@ const SMALLEST_BLOCK_BYTES: usize = 12;
 
 pub(super) struct File<'a> {
     pub(super) stream: Stream<'a>,
+    /// The module to read.
     pub(super) module: Span,
+    /// `-fsplit-lto-unit` makes files of two modules.
+    pub(super) all_modules: Vec<Span>,
     /// The string table, which holds the names of the symbols.
     pub(super) strings: Vec<u8>,
 }
 
 impl<'a> File<'a> {
-    /// Finds the module in `bytes`. Sets `producer` as soon as it is known, so that an error can
+    /// Finds the first module in `bytes`. Sets `producer` as soon as it is known, so that an error can
     /// name it.
     pub(super) fn open(bytes: &'a [u8], producer: &mut Option<Vec<u8>>) -> Decoded<Self> {
         let (start, end) = bitstream_range(bytes)?;
         let stream = Stream::new(&bytes[..end.min(bytes.len())]);
         let mut offset = start + MAGIC.len();
-        let mut module = None;
+        let mut all_modules = Vec::new();
         let mut strings = None;
         while offset < stream.len() && !is_padding(&bytes[offset..stream.len()], strings.is_some())
         {
@@ -31,10 +34,7 @@ impl<'a> File<'a> {
             (span, offset) = stream.top_block(offset)?;
             match span.id {
                 block::IDENTIFICATION => read_identification(&stream, span, producer)?,
-                block::MODULE if module.replace(span).is_some() => {
-                    let message = "the file holds several modules, as `-fsplit-lto-unit` makes";
-                    return Err(Fault::from(message).at(span.offset()));
-                }
+                block::MODULE => all_modules.push(span),
                 block::STRINGS => stream.each_record(span, |record| {
                     strings = Some(record.blob.to_vec());
                     Ok(())
@@ -42,8 +42,8 @@ impl<'a> File<'a> {
                 _ => {}
             }
         }
-        match module.zip(strings).filter(|_| end <= bytes.len()) {
-            Some((module, strings)) => Ok(Self { stream, module, strings }),
+        match all_modules.first().copied().zip(strings).filter(|_| end <= bytes.len()) {
+            Some((module, strings)) => Ok(Self { stream, module, all_modules, strings }),
             None => Err(Fault::from("the file is cut off, or older than LLVM 5")
                 .at(offset.min(bytes.len()))),
         }

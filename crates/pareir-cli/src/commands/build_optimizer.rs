@@ -1,4 +1,4 @@
-//! The optimizing step of `pareir cc`, `pareir link` and `cargo pareir`.
+//! The optimizing step of `pareir cc` and `cargo pareir`.
 
 use std::env;
 use std::fs::{self, File};
@@ -14,6 +14,13 @@ use crate::arguments::CacheOptions;
 
 const PASSES_VARIABLE: &str = "PAREIR_PASSES";
 
+pub(super) fn pipeline_from_environment() -> Result<Pipeline> {
+    match env::var_os(PASSES_VARIABLE) {
+        Some(passes) => passes.to_string_lossy().parse().context(PASSES_VARIABLE),
+        None => Ok(Pipeline::smallest()),
+    }
+}
+
 /// Takes its settings from the environment, since the command's arguments are the tool's.
 pub(super) struct BuildOptimizer;
 
@@ -21,10 +28,7 @@ impl Optimizer for BuildOptimizer {
     const VARIABLES: &[&str] = &[PASSES_VARIABLE];
 
     fn optimize(&self, name: &str, input: &Path, output: &Path) -> Result<()> {
-        let pipeline = match env::var_os(PASSES_VARIABLE) {
-            Some(passes) => passes.to_string_lossy().parse().context(PASSES_VARIABLE)?,
-            None => Pipeline::smallest(),
-        };
+        let pipeline = pipeline_from_environment()?;
         let mut session = Session::with_threads(0)?;
         // With no arguments, clap reads the options from their variables.
         session.set_cache(CacheOptions::try_parse_from(["pareir"])?.cache());

@@ -31,6 +31,12 @@ pub(crate) const FOR_COMPLETIONS: &str = "Examples:
   source <(pareir completions bash)
   pareir completions fish > ~/.config/fish/completions/pareir.fish";
 
+pub(crate) const FOR_LINK: &str = "Examples:
+  pareir link clang -Oz -flto *.o -o app            As small as pareir can make it
+  pareir link --passes= clang -O2 -flto *.o -o app  Full LTO, with fast relinks
+
+Options go before the compiler. The cache is in the user's cache folder unless one is named.";
+
 pub(crate) const TOOL_SETTINGS: &str = "Environment:
   PAREIR_PASSES  The pipeline, in place of -Oz
   PAREIR_CACHE   A folder in which to keep results for the next build";

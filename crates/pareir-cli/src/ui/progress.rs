@@ -38,10 +38,10 @@ impl Drop for ProgressLine {
     }
 }
 
-const SPINNER: &str = "{spinner:.cyan} {msg}";
-const BAR: &str = "{spinner:.cyan} {msg} {wide_bar:.cyan/dim} {percent:>3}%";
+pub(super) const SPINNER: &str = "{spinner:.cyan} {msg}";
+pub(super) const BAR: &str = "{spinner:.cyan} {msg} {wide_bar:.cyan/dim} {percent:>3}%";
 
-fn style(template: &str) -> ProgressStyle {
+pub(super) fn style(template: &str) -> ProgressStyle {
     ProgressStyle::with_template(template).expect("the template is well formed")
 }
 

@@ -65,7 +65,7 @@ fn stats_and_clear() {
     assert_eq!(usage(&sandbox), [0, 0]);
     assert_eq!(sandbox.read("cache/notes.txt"), "mine");
     sandbox.check_failure(
-        "cache stats",
+        "cache stats --cache=",
         2,
         expect![[r#"
         error: name the cache with --cache or PAREIR_CACHE

@@ -1,89 +1,77 @@
-//! Has lld resolve symbols and merge the program, optimizes that module, and links again.
+//! Carries out a command of clang, and hands its link over if there is bitcode in it.
 
-use std::fs;
-use std::path::PathBuf;
+use anyhow::{Result, bail, ensure};
 
-use anyhow::{Context, Result, ensure};
-
-use crate::bitcode::is_bitcode_file;
 use crate::clang::DriverJobs;
 use crate::command::ToolCommand;
-use crate::lld::{self, LinkJob};
-use crate::optimizer::Optimizer;
+use crate::lld::{self, Flavor, Link, LinkJob, Lld};
 
-const NEEDS_FULL_LTO: &str = "pareir link needs objects compiled with -flto, not -flto=thin";
 const LLD_IS_MISSING: &str = "invalid linker name in argument '-fuse-ld=lld'";
 
-/// Carries out `call`, a command of clang, and optimizes the whole program that it links.
-pub fn link(call: &ToolCommand, optimizer: &impl Optimizer) -> Result<()> {
+/// Carries out `call`, a command of clang. `link_bitcode` has to [finish](Link::finish) the link
+/// that it gets.
+pub fn link(call: &ToolCommand, link_bitcode: impl Fn(&Link) -> Result<()>) -> Result<()> {
     let driver = DriverJobs::ask(call, &["-fuse-ld=lld"])?;
-    let wanted = driver.clang_version.max(lld::OLDEST_VERSION);
-    let advice =
-        format!("pareir link needs lld {wanted} or later; on Debian, install lld-{wanted}");
-    ensure!(!driver.diagnostics.contains(LLD_IS_MISSING), advice);
+    ensure!(!driver.diagnostics.contains(LLD_IS_MISSING), advice(&driver));
     let Some(link) = driver.jobs.iter().rfind(|job| lld::runs_linker(job)) else {
         return call.run();
     };
-    ensure!(lld::version(link) >= Some(wanted), advice);
-    ensure!(!lld::asks_for_thin_lto(link), NEEDS_FULL_LTO);
     eprint!("{}", driver.diagnostics);
 
     // Compilers may come before the linker, and `wasm-opt` after it.
     for job in &driver.jobs {
-        if job == link {
-            link_optimized(&driver, job, optimizer)?;
-        } else {
-            driver.run(job)?;
+        let resolved = if job == link { resolve(&driver, &LinkJob::parse(job))? } else { None };
+        match resolved {
+            Some(link) => link_bitcode(&link)?,
+            None => driver.run(job)?,
         }
     }
     Ok(())
 }
 
-fn link_optimized(
-    driver: &DriverJobs,
-    command: &ToolCommand,
-    optimizer: &impl Optimizer,
-) -> Result<()> {
-    let job = LinkJob::parse(command, is_bitcode_file);
-    let job = job.context("the linker's command has no output")?;
-    refuse_thin_objects(&job)?;
-    let Some(merged) = merge(driver, job.clone(), "first")? else {
-        driver.run(command)?;
-        let has_bitcode = job.bitcode_objects().next().is_some();
-        ensure!(!has_bitcode, "this linker does not hand over the program");
-        return Ok(());
+/// `None` if the linker is to run as it is.
+fn resolve(driver: &DriverJobs, job: &LinkJob) -> Result<Option<Link>> {
+    let lld = match job.flavor {
+        Flavor::MachO => return refuse_bitcode(job, "makes ELF and wasm files, not Mach-O"),
+        Flavor::Coff => return refuse_bitcode(job, "makes ELF and wasm files, not COFF"),
+        Flavor::Elf | Flavor::Wasm => Lld::of(job),
     };
-    let optimized = driver.scratch_file("program.bc");
-    optimizer.optimize(&job.output().to_string_lossy(), &merged, &optimized)?;
-    refuse_whole_archives(driver, &job)?;
-    driver.run(&job.with_merged_module(&optimized).without_llvm_passes().command())
-}
+    let Some(lld) = lld else {
+        let linker = job.command.name();
+        return refuse_bitcode(job, &format!("needs lld, not {linker}; use -fuse-ld=lld"));
+    };
+    ensure!(lld.version >= wanted_version(driver), advice(driver));
 
-/// Runs `job` for its merged module, with the scratch file `name` as its output. `None` if the
-/// link takes in no bitcode.
-fn merge(driver: &DriverJobs, job: LinkJob, name: &str) -> Result<Option<PathBuf>> {
-    let trial = job.with_output(&driver.scratch_file(name)).saving_merged_module();
-    // The trial may fail, as when its unoptimized code overflows a memory region. The last link
-    // reports whatever is really wrong.
-    driver.process(&trial.command())?.output()?;
-    Ok(trial.merged_module())
-}
-
-fn refuse_thin_objects(job: &LinkJob) -> Result<()> {
-    for object in job.bitcode_objects() {
-        let is_thin = pareir_bitcode::is_thin(&fs::read(object)?);
-        ensure!(!is_thin, "{}: {NEEDS_FULL_LTO}", object.display());
+    if let Some(option) = job.option_left_to_lld() {
+        if job.names_bitcode() {
+            warn_of_plain_link(job, &format!("pareir link does not support {option}"));
+        }
+        return Ok(None);
     }
-    Ok(())
+    let link = Link::resolve(job, lld)?;
+    if link.as_ref().is_some_and(Link::needs_archive_index) {
+        warn_of_plain_link(job, "pareir link needs wasm-ld 18 or later for bitcode in archives");
+        return Ok(None);
+    }
+    Ok(link)
 }
 
-/// A bitcode member of a whole archive would be linked twice: merged, and again from the archive.
-fn refuse_whole_archives(driver: &DriverJobs, job: &LinkJob) -> Result<()> {
-    if let Some(archives) = job.whole_archives_alone() {
-        ensure!(
-            merge(driver, archives, "wholes")?.is_none(),
-            "pareir link cannot take bitcode from --whole-archive; list the objects instead"
-        );
+fn refuse_bitcode(job: &LinkJob, reason: &str) -> Result<Option<Link>> {
+    if job.names_bitcode() {
+        bail!("pareir link {reason}");
     }
-    Ok(())
+    Ok(None)
+}
+
+fn warn_of_plain_link(job: &LinkJob, reason: &str) {
+    eprintln!("warning: {reason}, so lld links {} without pareir", job.output());
+}
+
+fn wanted_version(driver: &DriverJobs) -> u32 {
+    driver.clang_version.max(lld::OLDEST_VERSION)
+}
+
+fn advice(driver: &DriverJobs) -> String {
+    let wanted = wanted_version(driver);
+    format!("pareir link needs lld {wanted} or later; on Debian, install lld-{wanted}")
 }

@@ -1,6 +1,6 @@
 //! Brings the output up to date with the input.
 
-use pareir_ir::{GlobalId, Id};
+use pareir_ir::{GlobalId, Id, Module};
 
 use super::Session;
 use super::output::{LaterResult, Output};
@@ -51,6 +51,20 @@ impl Session {
         }
         bisection.into_lines().iter().map(String::as_str).for_each(list);
         outcome
+    }
+
+    /// What `pipeline` makes of `module`, which must be of this session's context.
+    pub(crate) fn transform(&self, module: Module, pipeline: &Pipeline) -> Result<Module, Error> {
+        let engine = &self.engine;
+        let input = Snapshot::new(module);
+        let mut output = Output::new(&input.module, pipeline);
+        engine.pool.install(|| {
+            update(engine, &input, &mut output, None)?;
+            match output.later_result.take() {
+                Some(result) => Ok(result.snapshot.module),
+                None => Ok(output.after_leading_steps(&engine.cx, &input.module)?.into_owned()),
+            }
+        })
     }
 
     fn run(&mut self, pipeline: &Pipeline, bisection: Option<&Bisection>) -> Result<(), Error> {

@@ -1,0 +1,9 @@
+//! `pareir merge`.
+
+use anyhow::Result;
+
+use crate::arguments::Merge;
+
+pub(super) fn run(_: &Merge) -> Result<()> {
+    todo!()
+}

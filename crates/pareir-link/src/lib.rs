@@ -1,0 +1,19 @@
+//! The steps of a link that take IR and give IR. This crate starts no process and reads no file.
+//!
+//! | Step | Does |
+//! |---|---|
+//! | [`merge`] | Joins modules as `llvm-link` does |
+//! | [`merge_resolved`] | Joins them as a linker decided, and internalizes what nothing else sees |
+//! | [`internalize`] | Makes local all that is not exported |
+//! | [`Partitions`] | Splits a program into parts whose bytes depend on their content alone |
+//! | [`Partitions::rejoin`] | Joins the parts again, after LLVM has optimized each |
+
+mod internalize;
+mod merge;
+mod resolution;
+mod split;
+
+pub use self::internalize::internalize;
+pub use self::merge::{Input, MergeError, Merged, TypeNames, merge};
+pub use self::resolution::{Resolution, ResolvedInput, merge_resolved};
+pub use self::split::{ALIAS_SUFFIX, PartitionCount, Partitions, Purpose};

@@ -1,0 +1,97 @@
+//! Reads the bitcode of a link, with lld's decision about each symbol.
+
+use anyhow::{Context as _, Result};
+use pareir_ir::{Context, Global, Linkage, Module, Name};
+use pareir_link::{Input, Resolution, ResolvedInput};
+use pareir_toolchain::lld::BitcodeInput;
+use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::stubs::Interface;
+
+/// Lists by which one half of a split unit describes the other, which merging makes needless.
+const SPLIT_UNIT_LISTS: [&[u8]; 3] = [b"cfi.functions", b"aliases", b"symvers"];
+
+pub(super) struct Inputs {
+    /// In the order in which their constructors run.
+    pub(super) modules: Vec<ResolvedInput>,
+    /// In the order of the link's inputs.
+    pub(super) interfaces: Vec<Interface>,
+}
+
+pub(super) fn read(cx: &Context, inputs: &[BitcodeInput]) -> Result<Inputs> {
+    let read_one = |input: &BitcodeInput| {
+        let modules = pareir_bitcode::read_all(cx, &input.bitcode);
+        let modules = modules.with_context(|| input.name.clone())?;
+        let interface = Interface::of(cx, input, &modules);
+        Ok((with_resolutions(cx, input, modules), interface))
+    };
+    let results: Vec<Result<_>> = inputs.par_iter().map(read_one).collect();
+
+    let mut modules = Vec::new();
+    let mut thin_modules = Vec::new();
+    let mut interfaces = Vec::new();
+    for (input, result) in inputs.iter().zip(results) {
+        let (resolved, interface) = result?;
+        interfaces.push(interface);
+        // lld puts the code of ThinLTO's modules after that of all others.
+        if pareir_bitcode::is_thin(&input.bitcode) {
+            thin_modules.extend(resolved);
+        } else {
+            modules.extend(resolved);
+        }
+    }
+    modules.append(&mut thin_modules);
+    Ok(Inputs { modules, interfaces })
+}
+
+/// The name that lld knows a symbol by. It knows no local one.
+pub(super) fn linker_name(cx: &Context, global: &Global) -> Option<Name> {
+    let name = global.label.name().filter(|_| !global.linkage.is_local())?;
+    Some(cx[name].strip_prefix(b"\x01").map_or(name, |verbatim| cx.name(verbatim)))
+}
+
+pub(super) fn is_definition_for_linker(global: &Global) -> bool {
+    global.is_definition() && global.linkage != Linkage::AvailableExternally
+}
+
+fn with_resolutions(
+    cx: &Context,
+    input: &BitcodeInput,
+    modules: Vec<Module>,
+) -> Vec<ResolvedInput> {
+    // A name is listed twice if assembly or another module of the file mentions it too.
+    let mut symbols = FxHashMap::<Name, Resolution>::default();
+    for symbol in &input.symbols {
+        let resolution = symbols.entry(cx.name(&symbol.name)).or_default();
+        resolution.prevails |= symbol.prevails;
+        resolution.is_final |= symbol.is_final;
+        resolution.is_visible |= symbol.is_visible;
+        resolution.is_redefined |= symbol.is_redefined;
+    }
+    let resolved = |module, symbols| ResolvedInput {
+        input: Input { name: input.name.clone(), module },
+        symbols,
+    };
+    let modules = match <[Module; 1]>::try_from(modules) {
+        Ok([module]) => return vec![resolved(module, symbols)],
+        Err(modules) => modules,
+    };
+
+    let definitions: Vec<FxHashSet<Name>> =
+        modules.iter().map(|module| defined_names(cx, module)).collect();
+    let resolve_half = |(mut module, own): (Module, &FxHashSet<Name>)| {
+        module.named_metadata.retain(|&(name, _)| !SPLIT_UNIT_LISTS.contains(&&cx[name]));
+        let mut symbols = symbols.clone();
+        for name in definitions.iter().flatten().filter(|name| !own.contains(name)) {
+            symbols.entry(*name).and_modify(|resolution| resolution.prevails = false);
+        }
+        resolved(module, symbols)
+    };
+    modules.into_iter().zip(&definitions).map(resolve_half).collect()
+}
+
+fn defined_names(cx: &Context, module: &Module) -> FxHashSet<Name> {
+    let definitions = module.symbols().filter(|(_, global)| is_definition_for_linker(global));
+    definitions.filter_map(|(_, global)| linker_name(cx, global)).collect()
+}

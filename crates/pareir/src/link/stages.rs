@@ -1,0 +1,169 @@
+//! The four stages between lld's two runs, which turn the bitcode into objects.
+
+use std::mem::ManuallyDrop;
+use std::num::NonZeroUsize;
+
+use anyhow::{Context as _, Result, anyhow};
+use pareir_ir::{Context, Module};
+use pareir_link::{ALIAS_SUFFIX, MergeError, PartitionCount, Partitions, Purpose};
+use pareir_toolchain::lld::{BackEnd, Link, Object, Products, Task};
+use rayon::prelude::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
+use rustc_hash::FxHashSet;
+
+use super::jobs::{FinishedJob, Jobs};
+use super::stats::Timeline;
+use super::stubs::Stubs;
+use super::{LinkOptions, Stage, inputs, program};
+use crate::{Pipeline, Session};
+
+/// Does for the whole program what LLVM cannot do for a symbol that two partitions use.
+const BEFORE_OPTIMIZING: &str =
+    "global-dce,simplify-globals,propagate-arguments,infer-attributes,global-dce";
+
+/// Erases what every other partition has inlined.
+const AFTER_OPTIMIZING: &str = "global-dce";
+
+const WHOLE: PartitionCount = PartitionCount::Exactly(NonZeroUsize::MIN);
+
+pub(super) struct Compiled {
+    pub(super) optimized: Vec<FinishedJob>,
+    pub(super) generated: Vec<FinishedJob>,
+    pub(super) stubs: Vec<Vec<u8>>,
+    pub(super) last_stub: Vec<u8>,
+    pub(super) warnings: Vec<String>,
+}
+
+impl Compiled {
+    pub(super) fn into_products(self) -> Products {
+        let object = |job: FinishedJob| Object { partition: job.partition, output: job.output };
+        Products {
+            stubs: self.stubs,
+            last_stub: self.last_stub,
+            optimized: self.optimized.into_iter().map(|job| job.output).collect(),
+            objects: self.generated.into_iter().map(object).collect(),
+            alias_suffix: ALIAS_SUFFIX,
+        }
+    }
+}
+
+pub(super) fn compile(
+    link: &Link,
+    back_end: &BackEnd<'_>,
+    jobs: &Jobs<'_>,
+    options: &LinkOptions<'_>,
+    timeline: &Timeline<'_>,
+) -> Result<Compiled> {
+    // The system reclaims a session's memory much faster than dropping it would.
+    let session = ManuallyDrop::new(Session::with_threads(options.slots.limit())?);
+    let stages =
+        Stages { link, back_end, jobs, options, session: &session, cx: &session.engine.cx };
+    session.engine.pool.install(|| stages.run(timeline))
+}
+
+struct Stages<'a> {
+    link: &'a Link,
+    back_end: &'a BackEnd<'a>,
+    jobs: &'a Jobs<'a>,
+    options: &'a LinkOptions<'a>,
+    session: &'a Session,
+    cx: &'a Context,
+}
+
+impl Stages<'_> {
+    fn run(&self, timeline: &Timeline<'_>) -> Result<Compiled> {
+        let cx = self.cx;
+        timeline.begin(Stage::Merge);
+        let inputs = inputs::read(cx, self.link.inputs())?;
+        let merged = pareir_link::merge_resolved(cx, inputs.modules).map_err(cannot_merge)?;
+        let mut program = merged.module;
+        if let Some(is_independent) = self.link.is_position_independent()
+            && self.link.is_wasm()
+        {
+            program::set_pic_level(cx, &mut program, is_independent);
+        }
+        let count = self.count_for_optimizing(&program);
+        if count != WHOLE {
+            program = self.transform(program, BEFORE_OPTIMIZING.parse()?)?;
+        }
+
+        timeline.begin(Stage::Optimize);
+        let (program, optimized) = self.optimize(program, count)?;
+
+        timeline.begin(Stage::Shrink);
+        let mut program = self.shrink(program)?;
+
+        timeline.begin(Stage::Generate);
+        program::release_comdats(&mut program, self.link.is_wasm());
+        let count = self.count_for_generating(&program);
+        let partitions = Partitions::new(cx, program.clone(), Purpose::GenerateCode, count);
+        let generated = self.jobs.run(cx, Task::GenerateCode, &partitions)?;
+
+        let mut defined = FxHashSet::default();
+        for job in &generated {
+            defined.extend(job.output.definitions()?.iter().map(|name| cx.name(name)));
+        }
+        let stubs = Stubs::new(cx, self.link.inputs(), &inputs.interfaces, &defined);
+        Ok(Compiled {
+            optimized,
+            generated,
+            stubs: stubs.for_inputs()?,
+            last_stub: stubs.last(&program)?,
+            warnings: merged.warnings,
+        })
+    }
+
+    fn count_for_optimizing(&self, program: &Module) -> PartitionCount {
+        if self.back_end.needs_whole_program() || program::has_type_tests(self.cx, program) {
+            return WHOLE;
+        }
+        self.options.partitions.map_or(PartitionCount::Automatic, PartitionCount::Exactly)
+    }
+
+    fn count_for_generating(&self, program: &Module) -> PartitionCount {
+        let is_outlined = || {
+            let by_default = || program::gets_machine_outlining(self.cx, program);
+            self.back_end.machine_outliner().unwrap_or_else(by_default)
+        };
+        match self.options.partitions {
+            _ if self.link.shows_hidden_symbols() => WHOLE,
+            Some(count) => PartitionCount::Exactly(count),
+            // Size counts for more than speed here.
+            None if is_outlined() => WHOLE,
+            None => PartitionCount::Automatic,
+        }
+    }
+
+    fn optimize(
+        &self,
+        program: Module,
+        count: PartitionCount,
+    ) -> Result<(Module, Vec<FinishedJob>)> {
+        let partitions = Partitions::new(self.cx, program, Purpose::Optimize, count);
+        let jobs = self.jobs.run(self.cx, Task::Optimize, &partitions)?;
+        let read = |job: &FinishedJob| pareir_bitcode::read(self.cx, &job.output.product);
+        let modules: Vec<_> = jobs.par_iter().with_max_len(1).map(read).collect();
+        let modules = modules.into_iter().collect::<Result<Vec<Module>, _>>();
+        let modules = modules.with_context(|| format!("what LLVM made of {}", self.link.name()))?;
+        Ok((partitions.rejoin(modules).map_err(cannot_merge)?, jobs))
+    }
+
+    fn shrink(&self, mut program: Module) -> Result<Module> {
+        let pipeline = &self.options.pipeline;
+        if *pipeline != Pipeline::smallest() {
+            program = self.transform(program, AFTER_OPTIMIZING.parse()?)?;
+        }
+        self.transform(program, pipeline.clone())
+    }
+
+    /// Runs `pipeline`, which leaves alone each symbol that a linker script places by its name.
+    fn transform(&self, program: Module, pipeline: Pipeline) -> Result<Module> {
+        let names = program.symbols().map(|(_, global)| global.label.text(self.cx));
+        let placed = names.filter(|name| self.link.placement().is_placed_by_name(name));
+        let pipeline = pipeline.skip_symbols(placed.map(String::from));
+        self.session.transform(program, &pipeline).with_context(|| self.link.name().to_owned())
+    }
+}
+
+fn cannot_merge(MergeError(cause): MergeError) -> anyhow::Error {
+    anyhow!(cause)
+}

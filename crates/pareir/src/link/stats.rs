@@ -1,0 +1,121 @@
+//! How far a link has come, and where its time went.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use pareir_toolchain::lld::Task;
+use serde_json::{Value, json};
+
+/// The steps of a link, in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// lld decides which inputs and definitions take part.
+    Resolve,
+    /// The inputs become one module, and the whole-program passes run on it.
+    Merge,
+    /// LLVM's link-time pipeline runs on each partition.
+    Optimize,
+    /// The pipeline runs on the whole program.
+    Shrink,
+    /// LLVM makes an object of each partition.
+    Generate,
+    /// lld links the objects.
+    Link,
+}
+
+const STAGE_NAMES: [&str; 6] = ["resolve", "merge", "optimize", "shrink", "generate", "link"];
+
+/// What [`LinkOptions::on_progress`](super::LinkOptions::on_progress) reports.
+#[derive(Clone, Copy, Debug)]
+pub struct LinkProgress {
+    /// What the link is doing.
+    pub stage: Stage,
+    /// How much of `total` is done.
+    pub done: u64,
+    /// The size of the stage's jobs in no fixed unit, or 0 while none run.
+    pub total: u64,
+}
+
+/// The work that a link did.
+#[derive(Clone, Debug, Default)]
+pub struct LinkStats {
+    times: [Duration; STAGE_NAMES.len()],
+    optimize: JobCounts,
+    generate: JobCounts,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct JobCounts {
+    pub(super) total: usize,
+    /// The others were found in the cache.
+    pub(super) run: usize,
+}
+
+impl LinkStats {
+    /// What `pareir link --stats` writes.
+    pub fn to_json(&self) -> String {
+        let stage = |(name, time): (&&str, &Duration)| json!({ "name": name, "seconds": time.as_secs_f64() });
+        let stages: Vec<Value> = STAGE_NAMES.iter().zip(&self.times).map(stage).collect();
+        let counts = |JobCounts { total, run }| json!({ "total": total, "run": run });
+        let jobs = json!({ "optimize": counts(self.optimize), "generate": counts(self.generate) });
+        format!("{:#}\n", json!({ "stages": stages, "jobs": jobs }))
+    }
+}
+
+/// Follows a link that is under way.
+pub(super) struct Timeline<'a> {
+    on_progress: &'a (dyn Fn(LinkProgress) + Sync),
+    state: Mutex<State>,
+}
+
+struct State {
+    stage: Stage,
+    stage_start: Instant,
+    stats: LinkStats,
+}
+
+impl<'a> Timeline<'a> {
+    pub(super) fn start(on_progress: &'a (dyn Fn(LinkProgress) + Sync)) -> Self {
+        let state = State {
+            stage: Stage::Resolve,
+            stage_start: Instant::now(),
+            stats: LinkStats::default(),
+        };
+        Self { on_progress, state: Mutex::new(state) }
+    }
+
+    pub(super) fn begin(&self, stage: Stage) {
+        self.state().change_stage(stage);
+        self.advance(0, 0);
+    }
+
+    pub(super) fn advance(&self, done: u64, total: u64) {
+        let stage = self.state().stage;
+        (self.on_progress)(LinkProgress { stage, done, total });
+    }
+
+    pub(super) fn count_jobs(&self, task: Task, counts: JobCounts) {
+        match task {
+            Task::Optimize => self.state().stats.optimize = counts,
+            Task::GenerateCode => self.state().stats.generate = counts,
+        }
+    }
+
+    pub(super) fn finish(self) -> LinkStats {
+        let mut state = self.state();
+        state.change_stage(Stage::Link);
+        state.stats.clone()
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl State {
+    fn change_stage(&mut self, stage: Stage) {
+        self.stats.times[self.stage as usize] += self.stage_start.elapsed();
+        self.stage = stage;
+        self.stage_start = Instant::now();
+    }
+}
