@@ -60,3 +60,87 @@ does_not_grow() {
   pareir cc clang "$@" -c -o small.o
   no_larger "$measure" plain.o small.o
 }
+
+# same WHAT EXPECTED ACTUAL
+same() {
+  [[ $2 == "$3" ]] || fail "$1: expected '$2', found '$3'"
+}
+
+# link_both COMMAND... links `plain` with the command, and `ours` with it through pareir.
+link_both() {
+  "$@" -fuse-ld=lld -o plain
+  pareir link "$@" -o ours
+}
+
+# link_in_parts COMMAND... links in 8 partitions, and leaves what `job_count` reads.
+link_in_parts() {
+  pareir link --partitions 8 --stats stats.json "$@"
+}
+
+# job_count optimize|generate total|run prints a number from the last `link_in_parts`.
+job_count() {
+  tr -d ' \n' <stats.json | grep -oE "\"$1\":[{][^}]*" | grep -oE "\"$2\":[0-9]+" | cut -d: -f2
+}
+
+was_partitioned() {
+  local total
+  total=$(job_count generate total)
+  ((total > 1)) || fail "the program was not split"
+}
+
+ran_no_jobs() {
+  same "optimize jobs run" 0 "$(job_count optimize run)"
+  same "generate jobs run" 0 "$(job_count generate run)"
+}
+
+# fill_cache COMMAND... links `program` until the cache answers, and keeps a copy as `before`.
+fill_cache() {
+  link_in_parts "$@" -o program
+  mv program before
+  link_in_parts "$@" -o program
+  ran_no_jobs
+  cmp before program
+}
+
+# sees_the_change COMMAND... follows `fill_cache` and a change that must alter the program.
+sees_the_change() {
+  pareir link --partitions 8 --no-cache "$@" -o program
+  mv program cold
+  ! cmp --silent before cold || fail "the change has no effect, even without the cache"
+  link_in_parts "$@" -o program
+  cmp cold program || fail "the cache gave a stale result"
+}
+
+# compile_steps FLAGS... makes step0.o to step5.o, a program that links with `-rdynamic` into
+# several partitions. Each file exports a function that calls the next file's.
+compile_steps() {
+  local step next
+  for step in 0 1 2 3 4; do
+    next=step$((step + 1))
+    cat >"step$step.c" <<END
+unsigned $next(unsigned);
+__attribute__((noinline)) unsigned step$step(unsigned n) {
+  volatile unsigned table[64];
+  for (unsigned i = 0; i < 64; i++) table[i] = i << (n + $step) % 8;
+  return $next(table[n % 64] + $step) ^ n;
+}
+END
+  done
+  cat >step5.c <<END
+int printf(const char *, ...);
+unsigned step0(unsigned);
+unsigned step5(unsigned n) { return n * 7; }
+int main(int count, char **arguments) { printf("%u\n", step0(count)); }
+END
+  clang -flto "$@" -c step?.c
+}
+
+# exports FILE prints the dynamic symbols that it defines, with their kinds and versions.
+exports() {
+  llvm-nm --dynamic --defined-only "$1" | cut -d' ' -f2- | xargs
+}
+
+# section_of SYMBOL FILE
+section_of() {
+  llvm-nm --format=sysv "$2" | tr -d ' ' | awk -F'|' -v name="$1" '$1 == name { print $7 }'
+}

@@ -2,9 +2,9 @@
 
 mod frontend;
 mod generator;
-mod measure;
+pub(crate) mod measure;
 mod rebuild;
-mod report;
+pub(crate) mod report;
 mod session;
 
 use std::path::{Path, PathBuf};

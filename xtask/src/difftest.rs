@@ -16,10 +16,12 @@ mod gep_indices;
 mod idioms;
 mod launcher;
 mod limits;
+mod link_workloads;
 mod measure;
 mod object_growth;
 mod packages;
 mod page;
+mod relink;
 mod round_trip;
 mod scripts;
 mod self_host;
@@ -31,9 +33,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Error, Result, anyhow, ensure};
 use clap::builder::PossibleValuesParser;
 use rayon::prelude::*;
+use tempfile::TempDir;
 
 use crate::corpus::{self, Module};
 use crate::pareir::{self, Pareir};
@@ -62,6 +65,9 @@ const CHECKS: &[Check] = &[
     Check { name: "limits", jobs: limits::jobs },
     Check { name: "launcher", jobs: launcher::jobs },
     Check { name: "cross-link", jobs: cross_link::jobs },
+    Check { name: "link", jobs: |_| scripts::jobs("link") },
+    Check { name: "link-workloads", jobs: link_workloads::jobs },
+    Check { name: "relink", jobs: relink::jobs },
     Check { name: "build-tools", jobs: build_tools::jobs },
     Check { name: "measure", jobs: measure::jobs },
     Check { name: "object-growth", jobs: object_growth::jobs },
@@ -82,6 +88,9 @@ pub(crate) struct Options {
     /// Only the jobs whose name contains this
     #[arg(long, value_name = "TEXT")]
     filter: Option<String>,
+    /// How many edits each job of `relink` makes [default: 50, or 2 with --quick]
+    #[arg(long, value_name = "COUNT")]
+    edits: Option<usize>,
     /// Also round-trip and optimize every .ll file under this directory
     #[arg(long, value_name = "DIR", required_if_eq_any([("only", "external"), ("only", "stays-valid")]))]
     external: Option<PathBuf>,
@@ -113,6 +122,13 @@ impl Job {
     fn new(name: String, run: impl FnOnce(&Pareir) -> Result<String> + Send + 'static) -> Job {
         Job { name, run: Box::new(run) }
     }
+}
+
+/// Keeps the `files` of a job that failed, and adds to its error where they are and how to repeat
+/// it. `selection` is the options that select the job.
+fn with_evidence(error: &Error, files: TempDir, pareir: &Pareir, selection: &str) -> Error {
+    let command = pareir.repeat_command(&format!("difftest {selection}"));
+    anyhow!("{error:#}\nits files: {}\nto repeat: {command}", files.keep().display())
 }
 
 pub(crate) fn run(options: &Options) -> Result<ExitCode> {

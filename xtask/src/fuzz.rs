@@ -4,8 +4,10 @@ mod builds;
 mod csmith;
 mod generator;
 mod judge;
+mod links;
 mod pipelines;
 mod reduce;
+mod script;
 mod tally;
 
 use std::fs;
@@ -42,6 +44,9 @@ pub(crate) struct Options {
     #[arg(long, value_name = "VERSIONS", value_delimiter = ',')]
     #[arg(default_value = "14,15,16,17,18,19,20,21,22,23")]
     clang: Vec<u8>,
+    /// How many random link commands run, with and without pareir
+    #[arg(long, value_name = "COUNT", default_value_t = 2_000)]
+    links: u64,
     /// The seed of the first program of each kind; the others count up from it
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -84,6 +89,9 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
     if options.builds > 0 {
         let seeds = options.seed..options.seed + options.builds;
         has_passed &= builds::run(&pareir, &options.clang, seeds)?;
+    }
+    if options.links > 0 {
+        has_passed &= links::run(&pareir, options.seed..options.seed + options.links)?;
     }
     Ok(if has_passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

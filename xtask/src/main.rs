@@ -1,6 +1,7 @@
 //! The project's chores, run as `cargo xtask COMMAND`. docs/testing.md describes them.
 
 mod bench;
+mod bench_relink;
 mod bench_size;
 mod cache;
 mod calibrate;
@@ -11,12 +12,14 @@ mod fuzz;
 mod fuzz_readers;
 mod ir_text;
 mod llvm;
+mod lto;
 mod pareir;
 mod process;
 mod project;
 mod worker;
 mod workload;
 
+use std::env;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -41,9 +44,15 @@ enum Command {
     BenchLargeModule(bench::Options),
     /// Measure how small the programs get on each target, beside LLVM
     BenchSize(bench_size::Options),
+    /// Measure `pareir link`, cold and after edits, beside full LTO and ThinLTO
+    BenchRelink(bench_relink::Options),
 }
 
 fn main() -> ExitCode {
+    // The user's cache must neither answer for a check nor be filled by one.
+    // SAFETY: no other thread has started.
+    unsafe { env::remove_var("PAREIR_CACHE") };
+
     let outcome = match Command::parse() {
         Command::Corpus(options) => corpus::run(&options).map(|()| ExitCode::SUCCESS),
         Command::Calibrate(options) => calibrate::run(&options).map(|()| ExitCode::SUCCESS),
@@ -53,6 +62,7 @@ fn main() -> ExitCode {
         Command::FuzzReaders(options) => fuzz_readers::run(&options),
         Command::BenchLargeModule(options) => bench::run(&options).map(|()| ExitCode::SUCCESS),
         Command::BenchSize(options) => bench_size::run(&options).map(|()| ExitCode::SUCCESS),
+        Command::BenchRelink(options) => bench_relink::run(&options).map(|()| ExitCode::SUCCESS),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

@@ -24,15 +24,24 @@ pub(crate) struct Pareir {
 
 impl Pareir {
     pub(crate) fn build(options: &Options) -> Result<Pareir> {
-        let binary = match &options.pareir {
-            Some(path) => path.canonicalize().with_context(|| format!("no {}", path.display()))?,
-            None => project::build_release("pareir-cli", "pareir")?,
-        };
+        match &options.pareir {
+            Some(path) => Pareir::at(path),
+            None => Ok(Pareir { binary: project::build_release("pareir-cli", "pareir")? }),
+        }
+    }
+
+    pub(crate) fn at(path: &Path) -> Result<Pareir> {
+        let binary = path.canonicalize().with_context(|| format!("no {}", path.display()))?;
         Ok(Pareir { binary })
     }
 
     pub(crate) fn command<'a>(&self, sh: &'a Shell) -> Cmd<'a> {
         process::with_time_limit(sh, TIME_LIMIT_SECONDS, &self.binary)
+    }
+
+    /// For a failure's message: the command that runs xtask with `arguments` on this binary.
+    pub(crate) fn repeat_command(&self, arguments: &str) -> String {
+        format!("cargo xtask {arguments} --pareir {}", self.binary.display())
     }
 
     /// `pareir opt` with no pipeline yet.

@@ -17,7 +17,7 @@ use xshell::Shell;
 
 pub(crate) use self::coverage::Coverage;
 pub(crate) use self::executable::Backend;
-pub(crate) use self::instructions::executed_instructions;
+pub(crate) use self::instructions::{executed_instructions, instructions_of_program};
 pub(crate) use self::platform::launcher;
 use crate::corpus::Module;
 use crate::{cache, compare, ir_text, process, project};
@@ -56,6 +56,15 @@ pub(crate) fn behaves_as_before(
     };
     let linked = coverage::linked_symbols(&uninlined)?;
     Coverage::read(&executed, &linked, &ir_text::functions(&before), &functions)
+}
+
+/// Checks that `program`, built from the sources of `module` and its driver, prints what `module`
+/// does.
+pub(crate) fn check_program(module: &Module, program: &Path) -> Result<()> {
+    let expected = baseline(module).context("the untouched module does not work")?;
+    let actual = run(module, program)?;
+    compare::same_lines(expected.split('\n'), actual.split('\n'))
+        .context("the workload prints something else")
 }
 
 /// What the workload prints with the untouched module.
@@ -102,15 +111,15 @@ fn run_under(
     process::run(command)
 }
 
-fn dir(module: &Module) -> PathBuf {
+pub(crate) fn dir(module: &Module) -> PathBuf {
     project::workloads_dir().join(module.program.name)
 }
 
-fn support_dir() -> PathBuf {
+pub(crate) fn support_dir() -> PathBuf {
     project::workloads_dir().join("support")
 }
 
-fn targets_dir() -> PathBuf {
+pub(crate) fn targets_dir() -> PathBuf {
     project::workloads_dir().join("targets")
 }
 

@@ -11,12 +11,12 @@ use xshell::Cmd;
 use crate::process;
 
 #[derive(Clone, Copy)]
-pub(super) struct Cost {
-    pub(super) seconds: f64,
-    cpu_seconds: f64,
+pub(crate) struct Cost {
+    pub(crate) seconds: f64,
+    pub(crate) cpu_seconds: f64,
     /// Linux counts the parent's peak at the time of the spawn too, so the benchmark must never
     /// hold a large module in memory.
-    pub(super) peak_bytes: u64,
+    pub(crate) peak_bytes: u64,
 }
 
 impl Cost {
@@ -29,7 +29,7 @@ impl Cost {
 }
 
 /// The fastest of `runs` runs, or `None` as soon as one is stopped by its time limit.
-pub(super) fn best_of(runs: u32, command: Cmd<'_>) -> Result<Option<Cost>> {
+pub(crate) fn best_of(runs: u32, command: Cmd<'_>) -> Result<Option<Cost>> {
     let mut command = Command::from(command);
     let mut costs = Vec::new();
     for _ in 0..runs {

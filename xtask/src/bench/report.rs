@@ -88,7 +88,7 @@ fn print_cells(cells: [String; COLUMNS.len()]) {
 }
 
 /// To three significant digits.
-pub(super) fn time(seconds: f64) -> String {
+pub(crate) fn time(seconds: f64) -> String {
     let leading_digits = seconds.log10().floor().rem_euclid(3.0) as usize;
     format!("{:.*?}", 2 - leading_digits.min(2), Duration::from_secs_f64(seconds))
 }

@@ -19,6 +19,7 @@ fn check(pareir: &Pareir, target: Target) -> Result<String> {
     let scratch = project::scratch_dir()?;
     build_tools::copy_zlib(scratch.path())?;
     sh.change_dir(scratch.path());
+    sh.set_var("PAREIR_CACHE", scratch.path().join("cache"));
     let clang =
         format!("{} {}", Llvm::CURRENT.tool("clang")?.display(), target.clang_flags()?.join(" "));
     let compile = format!("{clang} -Oz -flto -c -DZ_HAVE_UNISTD_H -Izlib zlib/*.c driver.c");

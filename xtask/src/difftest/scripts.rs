@@ -11,7 +11,7 @@ use std::{env, fs, iter};
 use anyhow::{Context, Result, ensure};
 use xshell::Shell;
 
-use super::Job;
+use super::{Job, with_evidence};
 use crate::llvm::Llvm;
 use crate::pareir::Pareir;
 use crate::{process, project};
@@ -23,8 +23,13 @@ const LLVM_TOOLS: &[&str] = &[
     "ld.lld",
     "ld64.lld",
     "llc",
+    "llvm-ar",
+    "llvm-as",
+    "llvm-dis",
     "llvm-nm",
+    "llvm-objcopy",
     "llvm-objdump",
+    "llvm-profdata",
     "llvm-size",
     "wasm-ld",
 ];
@@ -47,7 +52,12 @@ pub(super) fn jobs(folder: &str) -> Result<Vec<Job>> {
         for settings in combinations {
             let name = job_name(&case, &settings);
             let case = case.clone();
-            jobs.push(Job::new(name, move |pareir| run(pareir, &case, &settings)));
+            let selection = format!("--only {folder} --filter '{folder} {name}'");
+            jobs.push(Job::new(name, move |pareir| {
+                let scratch = project::scratch_dir()?;
+                run(pareir, &case, &settings, scratch.path())
+                    .map_err(|error| with_evidence(&error, scratch, pareir, &selection))
+            }));
         }
     }
     Ok(jobs)
@@ -85,10 +95,9 @@ fn job_name(case: &Path, settings: &[Setting]) -> String {
 }
 
 /// The note is what the script printed.
-fn run(pareir: &Pareir, case: &Path, settings: &[Setting]) -> Result<String> {
+fn run(pareir: &Pareir, case: &Path, settings: &[Setting], scratch: &Path) -> Result<String> {
     let sh = Shell::new()?;
-    let scratch = project::scratch_dir()?;
-    let [tools, copy] = ["tools", "case"].map(|name| scratch.path().join(name));
+    let [tools, copy] = ["tools", "case"].map(|name| scratch.join(name));
     link_tools(pareir, &tools)?;
     project::copy_files(case, &copy)?;
     sh.change_dir(&copy);
@@ -101,7 +110,8 @@ fn run(pareir: &Pareir, case: &Path, settings: &[Setting]) -> Result<String> {
         .arg(scripts_dir().join("prelude.sh"))
         .env_clear()
         .env("PATH", path)
-        .env("TMPDIR", scratch.path())
+        .env("TMPDIR", scratch)
+        .env("PAREIR_CACHE", scratch.join("cache"))
         .envs(settings.iter().map(|setting| (&setting.variable, &setting.value)));
     let output = process::capture(command)?;
     ensure!(output.status.success(), process::describe_failure(&output));

@@ -9,7 +9,6 @@ mod grammar;
 mod judge;
 mod machine;
 mod program;
-mod script;
 mod tally;
 mod toolchain;
 
@@ -21,12 +20,12 @@ use anyhow::Result;
 use fastrand::Rng;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
+use super::script::Script;
 use crate::llvm::Llvm;
 use crate::pareir::Pareir;
 use crate::project;
 use configuration::Configuration;
 use judge::{Problem, Trial};
-use script::Script;
 use tally::{Tally, Verdict};
 use toolchain::{Commands, Toolchain};
 

@@ -15,10 +15,15 @@ const TIME_LIMIT_SECONDS: u32 = 1800;
 /// Takes the `object` of a version of `module`, for the host. The driver and the C library count
 /// too. Fails unless the workload prints what it does with the untouched module.
 pub(crate) fn executed_instructions(module: &Module, object: &Path) -> Result<u64> {
+    let scratch = project::scratch_dir()?;
+    instructions_of_program(module, &executable::link(module, object, &[], scratch.path())?)
+}
+
+/// Like [`executed_instructions`], for a program that is already linked.
+pub(crate) fn instructions_of_program(module: &Module, program: &Path) -> Result<u64> {
     let expected = super::baseline(module)?;
     let scratch = project::scratch_dir()?;
     let profiles = project::scratch_dir()?;
-    let program = executable::link(module, object, &[], scratch.path())?;
     let valgrind = [
         process::tool("valgrind", "valgrind")?.into(),
         "--tool=cachegrind".into(),
@@ -26,7 +31,7 @@ pub(crate) fn executed_instructions(module: &Module, object: &Path) -> Result<u6
         format!("--cachegrind-out-file={}/%p", profiles.path().display()).into(),
         format!("--log-file={}/log", scratch.path().display()).into(),
     ];
-    let actual = super::run_under(&valgrind, TIME_LIMIT_SECONDS, module, &program)?;
+    let actual = super::run_under(&valgrind, TIME_LIMIT_SECONDS, module, program)?;
     compare::same_lines(expected.split('\n'), actual.split('\n'))
         .context("the workload prints something else")?;
 

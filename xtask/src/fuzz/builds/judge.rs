@@ -10,9 +10,9 @@ use anyhow::{Context, Error, Result, anyhow};
 
 use super::Draw;
 use super::configuration::Configuration;
-use super::script::Script;
 use super::toolchain::Commands;
 use crate::fuzz::pipelines;
+use crate::fuzz::script::Script;
 use crate::pareir::Pareir;
 
 /// The linker defines these itself, so needing one asks nothing of any library.

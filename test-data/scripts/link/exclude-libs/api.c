@@ -1,0 +1,2 @@
+int helper(int);
+int api(int x) { return helper(x) + 1; }

@@ -1,0 +1,1 @@
+int main(void) { __asm__("no_such_instruction"); }

@@ -1,0 +1,3 @@
+extern int codecs;
+int codec_anchor;
+__attribute__((constructor)) static void announce(void) { codecs++; }

@@ -1,0 +1,2 @@
+SECTIONS { .ram : { *(.text.erase) } } INSERT AFTER .text;
+SECTIONS { .backup : { *(.data.status) } } INSERT AFTER .data;

@@ -1,0 +1,3 @@
+struct B { virtual int f() { return 0; } };
+B *volatile b = new B;
+int main() { return b->f(); }

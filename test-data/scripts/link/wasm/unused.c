@@ -1,0 +1,1 @@
+__attribute__((export_name("unwanted"))) int unwanted(void) { return 2; }
