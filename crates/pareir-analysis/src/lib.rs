@@ -9,7 +9,9 @@ pub use cost::{ArgumentKind, CostModel, Sizer, has_frame_pointer};
 pub use function::alias::{Aliases, MemoryRange, TypeTag};
 pub use function::analyses::{Analyses, ControlFlow, FreshAnalyses};
 pub use function::block::{BlockContent, BlockInst, BlockOperand, BlockSummary};
-pub use function::effects::{Effects, Touch, always_continues, is_volatile_call};
+pub use function::effects::{
+    Effects, Touch, always_continues, is_memory_routine, is_understood, is_volatile_call,
+};
 pub use function::gep_classes::{
     ConstantRun, GepClass, GepClassId, GepClasses, GepExclusion, GepMember, GepMemberId, GepNode,
     GepNodeId, GepParent, GepStep, joined_gep_flags, wrap_to_index,

@@ -4,6 +4,9 @@
 pub(crate) mod drop_unwind_tables;
 pub(crate) mod frame_pointers;
 pub(crate) mod global_dce;
+pub(crate) mod infer_attributes;
 pub(crate) mod merge_constants;
 pub(crate) mod merge_functions;
 pub(crate) mod outline;
+pub(crate) mod propagate_arguments;
+pub(crate) mod simplify_globals;

@@ -1,5 +1,6 @@
 //! What several passes share.
 
+pub(crate) mod closed_functions;
 pub(crate) mod copies;
 pub(crate) mod dead_code;
 pub(crate) mod expander;

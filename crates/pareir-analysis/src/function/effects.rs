@@ -15,15 +15,24 @@ bitflags::bitflags! {
 }
 
 impl Touch {
-    fn of(access: MemoryAccess) -> Self {
+    pub fn of(access: MemoryAccess) -> Self {
         let mut touch = Self::empty();
         touch.set(Self::READ, access.reads());
         touch.set(Self::WRITE, access.writes());
         touch
     }
 
+    pub fn access(self) -> MemoryAccess {
+        match (self.contains(Self::READ), self.contains(Self::WRITE)) {
+            (false, false) => MemoryAccess::None,
+            (true, false) => MemoryAccess::Read,
+            (false, true) => MemoryAccess::Write,
+            (true, true) => MemoryAccess::ReadWrite,
+        }
+    }
+
     /// What `readnone`, `readonly` and `writeonly` allow, on a function or a parameter.
-    pub(crate) fn allowed_by(cx: &Context, attributes: AttrSet) -> Self {
+    pub fn allowed_by(cx: &Context, attributes: AttrSet) -> Self {
         cx[attributes].iter().fold(Self::all(), |touch, attribute| match attribute.kind() {
             Some(AttrKind::ReadNone) => Self::empty(),
             Some(AttrKind::ReadOnly) => touch & Self::READ,
@@ -45,7 +54,7 @@ pub struct Effects {
 }
 
 impl Effects {
-    const ANY: Self = Self::everywhere(Touch::all());
+    pub const ANY: Self = Self::everywhere(Touch::all());
 
     pub fn of(cx: &Context, code: &Code, inst: Inst) -> Self {
         if is_memory_routine(cx, code, inst) {
@@ -95,7 +104,8 @@ impl Effects {
         effects
     }
 
-    fn limited_by(self, cx: &Context, attributes: AttrSet) -> Self {
+    /// What is left of these effects in a function or a call with these `attributes`.
+    pub fn limited_by(self, cx: &Context, attributes: AttrSet) -> Self {
         let mut allowed = Self::ANY;
         for attribute in &cx[attributes] {
             match attribute {
@@ -134,7 +144,7 @@ impl Effects {
 
 /// Whether a call's attributes can be taken at their word. An operand bundle or an attribute that
 /// we do not know may do what the others rule out.
-pub(crate) fn is_understood(cx: &Context, call: &CallData, callee: Option<&SignatureData>) -> bool {
+pub fn is_understood(cx: &Context, call: &CallData, callee: Option<&SignatureData>) -> bool {
     let views = callee.into_iter().chain([&call.signature]);
     let mut sets = views.flat_map(|view| view.params.iter().chain([&view.function]));
     call.bundles.is_empty()
@@ -173,7 +183,7 @@ pub fn is_volatile_call(cx: &Context, code: &Code, inst: Inst) -> bool {
 
 /// Whether `inst` is a `memset`, `memcpy` or `memmove`. These write through their first argument
 /// and a copy reads through its second, however they are declared.
-pub(crate) fn is_memory_routine(cx: &Context, code: &Code, inst: Inst) -> bool {
+pub fn is_memory_routine(cx: &Context, code: &Code, inst: Inst) -> bool {
     use Intrinsic::*;
     let has_no_bundles = code.inst(inst).op.call().is_some_and(|call| cx[call].bundles.is_empty());
     has_no_bundles

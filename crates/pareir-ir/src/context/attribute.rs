@@ -278,6 +278,12 @@ impl MemoryEffects {
     pub fn of(&self, kind: MemoryKind) -> MemoryAccess {
         self.stated[kind as usize].unwrap_or(self.other)
     }
+
+    /// The same effects, with only those kinds stated that differ from other memory.
+    pub fn shortest(self) -> Self {
+        let stated = self.stated.map(|stated| stated.filter(|&access| access != self.other));
+        Self { stated, ..self }
+    }
 }
 
 keywords! {

@@ -73,6 +73,7 @@ pub struct CallingConvention(pub u16);
 
 impl CallingConvention {
     pub const C: Self = Self(0);
+    pub const FAST: Self = Self(8);
     /// The callee saves all the general registers that it uses.
     pub const PRESERVE_MOST: Self = Self(14);
 

@@ -16,7 +16,7 @@ use rayon::prelude::*;
 
 use crate::{
     Align, AttrSet, ConstKind, Context, Function, Global, GlobalId, GlobalKind, Module, Node,
-    NodeId, Signature, SignatureData, Target,
+    NodeId, Signature, SignatureData, Target, UnnamedAddr,
 };
 
 /// The only way in which a pass changes symbols. It reads as the [`Module`] that it edits.
@@ -84,6 +84,11 @@ impl ModuleEditor<'_> {
         Arc::make_mut(&mut self.module.nodes).push(node)
     }
 
+    /// Gives a numbered node other fields. The first call copies the table of nodes.
+    pub fn replace_node(&mut self, id: NodeId, node: Node) {
+        Arc::make_mut(&mut self.module.nodes).replace(id, node);
+    }
+
     /// Gives each of `functions` the function attributes that `change` makes of its present ones.
     pub fn set_attributes(
         &mut self,
@@ -112,6 +117,33 @@ impl ModuleEditor<'_> {
         let new = &cx[signature];
         assert!(old.ty == new.ty && old.convention == new.convention, "call sites would not fit");
         function.signature = signature;
+        self.module.summary.clear();
+    }
+
+    /// Changes a function's type or convention. Its body and all calls must fit by the end of the
+    /// edit. With typed pointers the type must stay, since it is part of the address's type.
+    pub fn change_prototype(&mut self, id: GlobalId, signature: Signature) {
+        let ty = self.cx[signature].ty;
+        let has_typed_pointers = self.cx[self.target].typed_pointers;
+        let global = self.symbol_to_change(id);
+        assert!(!has_typed_pointers || global.value_type == ty, "the address would not fit");
+        global.value_type = ty;
+        global.function_mut().expect("the symbol is a function").signature = signature;
+        self.module.summary.clear();
+    }
+
+    /// Nothing may write to the variable by the end of the edit.
+    pub fn make_constant(&mut self, id: GlobalId) {
+        let GlobalKind::Variable(variable) = &mut self.symbol_to_change(id).kind else {
+            panic!("the symbol is not a variable")
+        };
+        variable.constant = true;
+        self.module.summary.clear();
+    }
+
+    pub fn make_address_unnamed(&mut self, id: GlobalId, scope: UnnamedAddr) {
+        self.symbol_to_change(id).unnamed_addr = Some(scope);
+        self.module.summary.clear();
     }
 
     /// Makes the symbol's alignment at least `align`.

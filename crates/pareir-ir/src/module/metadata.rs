@@ -80,6 +80,16 @@ impl Node {
         let field = self.fields.iter().find(|field| field.key == key)?;
         (field.value != Metadata::Null).then_some(field.value)
     }
+
+    /// A copy in which the field `key` is `value`.
+    pub fn with_field(&self, key: FieldKey, value: Metadata) -> Self {
+        let mut fields = self.fields.to_vec();
+        match fields.iter_mut().find(|field| field.key == key) {
+            Some(field) => field.value = value,
+            None => fields.push(Field { key, value }),
+        }
+        Self { fields: fields.into(), ..*self }
+    }
 }
 
 /// A module's numbered nodes.
@@ -106,6 +116,11 @@ impl Nodes {
         let id = self.next_id();
         self.entries.push((id, node));
         id
+    }
+
+    pub(crate) fn replace(&mut self, id: NodeId, node: Node) {
+        let position = self.position(id).expect("the node exists");
+        self.entries[position].1 = node;
     }
 
     pub fn entries(&self) -> &[(NodeId, Node)] {

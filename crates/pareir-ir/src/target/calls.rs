@@ -118,6 +118,25 @@ impl Target {
             && self.can_take(cx, results.iter().copied())
     }
 
+    /// Whether `fastcc` is known to work between functions that [agree](Self::agree_on_fastcc).
+    pub fn has_fastcc(self, cx: &Context) -> bool {
+        use Architecture::{Conventional, Gpu, Unknown};
+        !matches!(cx[self].triple.architecture, Conventional { .. } | Gpu | Unknown)
+    }
+
+    /// Whether functions with these attributes mean the same by `fastcc`. It passes arguments in
+    /// whatever registers a function's features give it: VFP's on Arm, SSE's and APX's on x86.
+    pub fn agree_on_fastcc(self, cx: &Context, caller: AttrSet, callee: AttrSet) -> bool {
+        let keys = ["target-cpu", "target-features", "use-soft-float"];
+        caller == callee || keys.iter().all(|key| caller.string(cx, key) == callee.string(cx, key))
+    }
+
+    /// Whether `memory` attributes can have effects on `target_mem`, which only AArch64 defines.
+    pub fn has_target_memory(self, cx: &Context) -> bool {
+        use Architecture::{AArch64, Host, Unknown};
+        matches!(cx[self].triple.architecture, AArch64 | Host | Unknown)
+    }
+
     /// Whether a function with these `attributes` can have the convention `preserve_most`.
     pub fn supports_preserve_most(self, cx: &Context, attributes: AttrSet) -> bool {
         use AttrKind::{SafeStack, ShadowCallStack, SpeculativeLoadHardening};

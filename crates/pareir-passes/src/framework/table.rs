@@ -18,9 +18,12 @@ pub const PASSES: &[&PassInfo] = &[
     &module::drop_unwind_tables::INFO,
     &module::frame_pointers::INFO,
     &module::global_dce::INFO,
+    &module::infer_attributes::INFO,
     &module::merge_constants::INFO,
     &module::merge_functions::INFO,
     &module::outline::INFO,
+    &module::propagate_arguments::INFO,
+    &module::simplify_globals::INFO,
 ];
 
 #[derive(Clone, Debug)]

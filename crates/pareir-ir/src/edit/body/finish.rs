@@ -13,9 +13,30 @@ impl Editor<'_> {
     /// The edited body, or `None` if no edit stands. Blocks keep their order, so where none was
     /// added or erased their ids stay the same.
     pub fn finish(self) -> Option<Body> {
-        if self.log.is_empty() {
-            return None;
+        (!self.log.is_empty()).then(|| self.compact())
+    }
+
+    /// The edited body without the parameters for which `is_removed` holds. Nothing may use them.
+    pub fn finish_without_params(mut self, is_removed: impl Fn(usize) -> bool) -> Body {
+        let mut new_indices = Vec::new();
+        for (index, param) in std::mem::take(&mut self.code.params).into_iter().enumerate() {
+            new_indices.push(self.code.params.len() as u32);
+            if is_removed(index) {
+                let first_use = self.uses(Value::Param(index as u32)).next();
+                assert!(first_use.is_none(), "a removed parameter is still used");
+            } else {
+                self.code.params.push(param);
+            }
         }
+        for operand in &mut self.code.operands {
+            if let Value::Param(index) = operand {
+                *index = new_indices[*index as usize];
+            }
+        }
+        self.compact()
+    }
+
+    fn compact(self) -> Body {
         let mut new_blocks = Table::filled(self.blocks.len(), None);
         let mut new_insts = Table::filled(self.inst_count(), None);
         let mut block_count = 0;
@@ -68,7 +89,7 @@ impl Editor<'_> {
                 builder.push_inst(data.with_name(name), &operands);
             }
         }
-        Some(builder.into_body())
+        builder.into_body()
     }
 }
 

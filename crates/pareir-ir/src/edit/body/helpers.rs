@@ -1,8 +1,8 @@
 //! Common edits, which hide the differences between dialects.
 
 use crate::{
-    CastOp, ConstKind, Editor, FactsData, InstData, MdSlot, MdSlotData, Op, Position, Signature,
-    Type, Value,
+    CastOp, ConstKind, Editor, Facts, FactsData, InstData, MdSlot, MdSlotData, Op, Position,
+    Signature, Type, Value,
 };
 
 impl Editor<'_> {
@@ -29,6 +29,12 @@ impl Editor<'_> {
             self.code.globals.push(cx.intern(&FactsData::declaration(cx, name, signature, pointer)))
         });
         Value::Const(cx.constant(cx[self.code.globals[slot]].pointer_type, ConstKind::Slot(slot)))
+    }
+
+    /// Adds a slot, which [`ModuleEditor::bind_next_slots`](crate::ModuleEditor::bind_next_slots)
+    /// ties to a symbol.
+    pub fn add_slot(&mut self, facts: Facts) {
+        self.code.globals.push(facts);
     }
 
     /// The location for one instruction that does the work of instructions at both of these.
