@@ -165,6 +165,23 @@ impl Body {
     pub fn set_facts(&mut self, slot: GlobalSlot, facts: Facts) {
         self.code.globals[slot] = facts;
     }
+
+    /// For a change that touches a body all over and moves nothing, such as renaming its types.
+    pub fn parts_mut(&mut self) -> BodyParts<'_> {
+        self.code_hash = CodeHash::default();
+        let Code { facts, params, insts, operands, metadata, .. } = &mut self.code;
+        let insts = insts.values_mut();
+        BodyParts { facts, params, insts, operands, metadata: metadata.values_mut() }
+    }
+}
+
+/// See [`Body::parts_mut`].
+pub struct BodyParts<'a> {
+    pub facts: &'a mut Facts,
+    pub params: &'a mut [Param],
+    pub insts: &'a mut [InstData],
+    pub operands: &'a mut [Value],
+    pub metadata: &'a mut [MdSlotData],
 }
 
 /// See [`Body::numbering`]. Entries of named things mean nothing.

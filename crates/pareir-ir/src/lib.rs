@@ -29,8 +29,8 @@ pub use body::shape::{Shape, Shapes};
 pub use body::slots::{Slots, Surroundings};
 pub use body::uses::{Use, uses_of_results};
 pub use body::{
-    Attachment, Block, BlockData, Body, BodyBuilder, Code, GlobalSlot, Inst, InstData, LocalName,
-    MdSlot, MdSlotData, Numbering, Param, Value,
+    Attachment, Block, BlockData, Body, BodyBuilder, BodyParts, Code, GlobalSlot, Inst, InstData,
+    LocalName, MdSlot, MdSlotData, Numbering, Param, Value,
 };
 pub use context::attribute::{
     AttrKind, AttrSyntax, AttrValue, Attribute, CAPTURE_COMPONENTS, DenormalMode, DenormalModes,

@@ -8,6 +8,7 @@
 //! | [`Partitions`] | Splits a program into parts whose bytes depend on their content alone |
 //! | [`Partitions::rejoin`] | Joins the parts again, after LLVM has optimized each |
 
+mod assembly;
 mod internalize;
 mod merge;
 mod resolution;
@@ -15,5 +16,5 @@ mod split;
 
 pub use self::internalize::internalize;
 pub use self::merge::{Input, MergeError, Merged, TypeNames, merge};
-pub use self::resolution::{Resolution, ResolvedInput, merge_resolved};
+pub use self::resolution::{Resolution, ResolvedInput, linker_name, merge_resolved};
 pub use self::split::{ALIAS_SUFFIX, PartitionCount, Partitions, Purpose};

@@ -88,7 +88,7 @@ impl ConstKind {
         }
     }
 
-    fn parts_mut(&mut self) -> &mut [Const] {
+    pub fn parts_mut(&mut self) -> &mut [Const] {
         match self {
             Self::Aggregate(parts) | Self::PtrAuth(parts) => parts,
             Self::Splat(part)

@@ -164,6 +164,12 @@ impl ModuleEditor<'_> {
         self.symbol_to_change(id).unnamed_addr = None;
     }
 
+    /// Makes a definition local, with the properties that every local has.
+    pub fn make_internal(&mut self, id: GlobalId) {
+        self.module.summary.clear();
+        self.symbol_to_change(id).make_local(crate::Linkage::Internal);
+    }
+
     /// Drops the metadata of one kind, such as `dbg`, from the symbol.
     pub fn remove_attachment(&mut self, id: GlobalId, kind: &[u8]) {
         let cx = self.cx;

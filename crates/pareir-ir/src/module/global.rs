@@ -103,6 +103,14 @@ impl Global {
         }
     }
 
+    /// `linkage` is internal or private.
+    pub fn make_local(&mut self, linkage: Linkage) {
+        self.linkage = linkage;
+        self.visibility = Visibility::Default;
+        self.dll_storage = None;
+        self.dso_local = true;
+    }
+
     pub fn function(&self) -> Option<&Function> {
         match &self.kind {
             GlobalKind::Function(function) => Some(function),

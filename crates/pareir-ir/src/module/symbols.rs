@@ -67,7 +67,7 @@ impl Global {
         constants.into_iter().flatten()
     }
 
-    pub(crate) fn constants_mut(&mut self) -> impl Iterator<Item = &mut Const> {
+    pub fn constants_mut(&mut self) -> impl Iterator<Item = &mut Const> {
         let constants = match &mut self.kind {
             GlobalKind::Function(function) => [
                 function.prefix.as_mut(),
