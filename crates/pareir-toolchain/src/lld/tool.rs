@@ -37,7 +37,9 @@ impl Lld {
         let program = which::which(&command.program).ok()?;
         let is_script = is_script(&program);
         let mut lines = vec![String::from_utf8_lossy(&banner).into_owned(), stamp(&program)];
-        if !is_script {
+        if is_script {
+            lines.push(String::from_utf8_lossy(&fs::read(&program).ok()?).into_owned());
+        } else {
             lines.extend(shared_libraries(&command).iter().map(|library| stamp(library)));
         }
         lines.extend(environment(is_script));
