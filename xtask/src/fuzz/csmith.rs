@@ -22,8 +22,19 @@ const SIZE: &[&str] = &[
     "6",
 ];
 
-const FRONTEND_PASSES: &[&str] =
-    &["sroa", "sroa", "mem2reg", "common-gep", "outline", "outline", "merge-functions", "tidy"];
+const FRONTEND_PASSES: &[&str] = &[
+    "sroa",
+    "sroa",
+    "mem2reg",
+    "common-gep",
+    "outline",
+    "outline",
+    "merge-functions",
+    "tidy",
+    "simplify-globals",
+    "propagate-arguments",
+    "infer-attributes",
+];
 const OPTIMIZED_PASSES: &[&str] = &[
     "outline",
     "outline",

@@ -5,6 +5,7 @@ mod dice;
 mod flow;
 mod function;
 mod loops;
+mod program;
 mod slots;
 mod statements;
 mod structured;
@@ -30,7 +31,8 @@ pub(super) fn generate(seed: u64) -> Generated {
         aimed_at,
     };
     match seed % 8 {
-        0..4 => plain(copies::add, copies::AIMED_AT),
+        3 => plain(program::add, program::AIMED_AT),
+        0..3 => plain(copies::add, copies::AIMED_AT),
         4 | 5 => plain(loops::add, &["loop-idiom"]),
         6 => plain(slots::add, &["sroa", "sroa", "mem2reg"]),
         _ => Generated {

@@ -15,6 +15,7 @@ pub(super) const PASSES: &[(&str, &[&str])] = &[
     ("drop-unwind-tables", &[""]),
     ("frame-pointers", &[""]),
     ("global-dce", &[""]),
+    ("infer-attributes", &[""]),
     ("localize", &[""]),
     ("logical-sroa", &[""]),
     ("loop-idiom", &[""]),
@@ -23,6 +24,8 @@ pub(super) const PASSES: &[(&str, &[&str])] = &[
     ("merge-constants", &[""]),
     ("merge-functions", &["", "<no-cost>", "<no-cost>"]),
     ("outline", &["", "<no-cost>", "<no-cost>"]),
+    ("propagate-arguments", &[""]),
+    ("simplify-globals", &[""]),
     ("sroa", &[""]),
     ("tidy", &[""]),
 ];

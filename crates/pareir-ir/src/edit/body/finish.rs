@@ -19,15 +19,17 @@ impl Editor<'_> {
     /// The edited body without the parameters for which `is_removed` holds. Nothing may use them.
     pub fn finish_without_params(mut self, is_removed: impl Fn(usize) -> bool) -> Body {
         let mut new_indices = Vec::new();
-        for (index, param) in std::mem::take(&mut self.code.params).into_iter().enumerate() {
-            new_indices.push(self.code.params.len() as u32);
+        let mut kept = Vec::new();
+        for (index, &param) in self.params().iter().enumerate() {
+            new_indices.push(kept.len() as u32);
             if is_removed(index) {
                 let first_use = self.uses(Value::Param(index as u32)).next();
                 assert!(first_use.is_none(), "a removed parameter is still used");
             } else {
-                self.code.params.push(param);
+                kept.push(param);
             }
         }
+        self.code.params = kept;
         for operand in &mut self.code.operands {
             if let Value::Param(index) = operand {
                 *index = new_indices[*index as usize];

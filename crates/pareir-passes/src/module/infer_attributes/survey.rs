@@ -39,7 +39,7 @@ impl crate::Summary for Survey {
         let ends_in_return = |&block: &Block| body.inst(body.terminator(block)).op == Op::Ret;
         let dominators = analyses.dominators();
         let returns = order.iter().copied().filter(ends_in_return);
-        let before_returns = returns.reduce(|a, b| dominators.common_dominator(a, b));
+        let before_returns = returns.reduce(|a, b| dominators.nearest_common_dominator(a, b));
 
         let mut own = Conduct {
             hazards: Hazards::empty(),
