@@ -1,5 +1,5 @@
 load("//:clang.bzl", "step")
-load("//:pareir.bzl", "pareir_opt")
+load("//:pareir.bzl", "pareir_objects", "pareir_opt")
 
 SOURCES = ["driver.c"] + glob(["zlib/*.c"])
 
@@ -40,3 +40,18 @@ pareir_opt(
         ("plain", "program.bc"),
     ]
 ]
+
+pareir_objects(
+    name = "objects",
+    srcs = [source + ".bc" for source in SOURCES],
+    clang = "tools/clang",
+    exports = ["main"],
+    pareir = "tools/pareir",
+)
+
+step(
+    name = "link_objects",
+    srcs = [":objects"],
+    out = "split_program",
+    command = "clang $SOURCES -o $OUT",
+)

@@ -1,4 +1,4 @@
-//! Each recipe of docs/build-tools.md, as it stands there, builds a real project, and builds it
+//! Each recipe of the manual, as it stands there, builds a real project, and builds it
 //! again after an edit. The program works both times, and a whole one is smaller for it.
 
 use std::fs;
@@ -29,6 +29,8 @@ const ZLIB: Project = Project {
 const JSON: Project = Project { dir: "rust", edit: ["src/main.rs", "first", "firstedited"] };
 
 struct Recipe {
+    /// The page of the manual, in `docs`.
+    page: &'static str,
     /// The heading of the manual's section that has the commands.
     heading: &'static str,
     /// Which of its `sh` blocks they are.
@@ -40,9 +42,16 @@ struct Recipe {
     /// What the second build must print.
     evidence: &'static str,
     is_whole_program: bool,
+    /// What a build prints for each partition that it compiles, if it makes any.
+    partition_message: Option<&'static str>,
 }
 
+/// The fewest partitions that the first build may compile, and the most that the second may.
+const MIN_PARTITIONS: usize = 32;
+const MAX_PARTITIONS_REDONE: usize = 3;
+
 const CMAKE: Recipe = Recipe {
+    page: "build-tools.md",
     heading: "CMake",
     block: 0,
     project: ZLIB,
@@ -50,6 +59,7 @@ const CMAKE: Recipe = Recipe {
     program: "build/program",
     evidence: "zutil.c",
     is_whole_program: false,
+    partition_message: None,
 };
 const MAKE: Recipe = Recipe {
     heading: "Make",
@@ -69,6 +79,13 @@ const BAZEL: Recipe = Recipe {
 const RECIPES: &[Recipe] = &[
     BAZEL,
     Recipe { block: 1, evidence: "1 local", ..BAZEL },
+    Recipe {
+        page: "partitions.md",
+        program: "bazel-bin/split_program",
+        evidence: "Splitting //:objects",
+        partition_message: Some("[action 'Compiling partition"),
+        ..BAZEL
+    },
     CMAKE,
     Recipe {
         block: 1,
@@ -92,12 +109,16 @@ const RECIPES: &[Recipe] = &[
         program: "target/pareir/release/program",
         evidence: "Compiling program",
         is_whole_program: true,
+        ..CMAKE
     },
 ];
 
 pub(super) fn jobs(_: &Options) -> Result<Vec<Job>> {
     let job = |recipe: &'static Recipe| {
-        let name = format!("{} {}", recipe.heading, recipe.block + 1);
+        let name = match recipe.partition_message {
+            Some(_) => format!("{} partitions", recipe.heading),
+            None => format!("{} {}", recipe.heading, recipe.block + 1),
+        };
         Job::new(name, move |pareir| {
             let sh = Shell::new()?;
             let scratch = project::scratch_dir()?;
@@ -160,7 +181,7 @@ fn check(sh: &Shell, recipe: &Recipe) -> Result<String> {
     run_script(sh, recipe.plain)?;
     let expected = run("plain")?;
 
-    run_script(sh, &commands)?;
+    let first_log = run_script(sh, &commands)?;
     compare::same_lines(expected.lines(), run(recipe.program)?.lines())?;
     let size = |program| Llvm::CURRENT.text_and_data(&sh.current_dir().join(program));
     let before = size("plain")?;
@@ -175,11 +196,17 @@ fn check(sh: &Shell, recipe: &Recipe) -> Result<String> {
     let printed = run(recipe.program)?;
     ensure!(printed.contains(EDITED), "the program lacks the edit");
     compare::same_lines(expected.lines(), printed.replacen(EDITED, "", 1).lines())?;
+
+    let Some(message) = recipe.partition_message else { return Ok(note) };
+    let compiled = first_log.matches(message).count();
+    let redone = log.matches(message).count();
+    let note = format!("{note}; {redone} of {compiled} partitions compiled again");
+    ensure!(compiled >= MIN_PARTITIONS && (1..=MAX_PARTITIONS_REDONE).contains(&redone), note);
     Ok(note)
 }
 
 fn documented_commands(recipe: &Recipe) -> Result<String> {
-    let manual = fs::read_to_string(project::root().join("docs/build-tools.md"))?;
+    let manual = fs::read_to_string(project::root().join("docs").join(recipe.page))?;
     let section = manual.split("\n## ").find_map(|section| section.strip_prefix(recipe.heading));
     let block = section
         .and_then(|section| section.split("```sh\n").nth(recipe.block + 1)?.split("```").next());
