@@ -88,7 +88,12 @@ impl ModulePass for SimplifyGlobals {
 }
 
 fn is_plain_definition(cx: &Context, global: &Global) -> bool {
-    matches!(global.kind, GlobalKind::Function(_) | GlobalKind::Variable(_))
+    let is_plain = match &global.kind {
+        GlobalKind::Function(_) => true,
+        GlobalKind::Variable(variable) => !variable.externally_initialized,
+        GlobalKind::Alias(_) | GlobalKind::IFunc(_) => false,
+    };
+    is_plain
         && global.is_definition()
         && !global.label.name().is_some_and(|name| cx[name].starts_with(b"llvm."))
 }

@@ -128,7 +128,7 @@ pub(crate) const IN_MEMORY: &[AttrKind] = &[AttrKind::ByVal, AttrKind::ByRef, At
 
 struct UnusualCalls {
     has_musttail: bool,
-    /// The local functions that are called in another way than they are defined.
+    /// The functions that are called in another way than they are defined.
     odd_callees: Vec<GlobalSlot>,
 }
 
@@ -139,9 +139,7 @@ impl Summary for UnusualCalls {
             let Some(call) = body.inst(inst).op.call() else { continue };
             calls.has_musttail |= cx[call].tail == Some(TailKind::MustTail);
             if let Some(slot) = direct_callee(cx, body, inst)
-                && let callee = &cx[body.global_slots()[slot]]
-                && callee.linkage.is_local()
-                && let Some(defined) = callee.signature()
+                && let Some(defined) = cx[body.global_slots()[slot]].signature()
                 && !fits(cx, &cx[call].signature, &cx[defined])
             {
                 calls.odd_callees.push(slot);

@@ -46,7 +46,8 @@ impl<Item> IndexMut<Port> for Ports<Item> {
 }
 
 pub(super) struct Flows {
-    /// The direct calls of local functions.
+    /// The direct calls of anything but intrinsics. A body cannot tell which callees are local: it
+    /// knows one that a pass has just added as a declaration.
     pub(super) calls: Vec<(Inst, GlobalSlot)>,
     pub(super) returned: Vec<Value>,
     /// What is needed even if the arguments of `calls` and the function's own result are not.
@@ -62,11 +63,11 @@ impl Summary for Flows {
             needed_params: vec![false; body.params().len()],
             needed_results: Table::filled(body.inst_count(), false),
         };
-        let is_local = |&slot: &GlobalSlot| cx[body.global_slots()[slot]].linkage.is_local();
+        let is_ordinary = |&slot: &GlobalSlot| cx[body.global_slots()[slot]].intrinsic().is_none();
         let mut pending: Vec<Value> = Vec::new();
         for inst in code(cx, body) {
             let op = body.inst(inst).op;
-            if let Some(callee) = direct_callee(cx, body, inst).filter(is_local) {
+            if let Some(callee) = direct_callee(cx, body, inst).filter(is_ordinary) {
                 flows.calls.push((inst, callee));
             } else if op == Op::Ret {
                 flows.returned.extend(body.operands(inst));
@@ -130,7 +131,7 @@ impl<'a> Program<'a> {
         let mut sites = Vec::new();
         for ((caller, definition), summary) in module.definitions().zip(summaries) {
             for &(inst, slot) in &summary.calls {
-                let callee = definition.bindings.global(slot).expect("a local symbol is bound");
+                let callee = definition.bindings.global(slot).expect("only intrinsics are unbound");
                 sites.push((callee, CallSite { caller, inst }));
             }
             flows[caller] = Some(summary);

@@ -31,7 +31,7 @@ pub(super) enum Obstacle {
 impl Obstacle {
     pub(super) fn reason(self) -> &'static str {
         match self {
-            Self::Placed => "it is initialized from outside, or is not in ordinary memory",
+            Self::Placed => "it is not in ordinary memory",
             Self::Escapes => "its address escapes, or an access is volatile",
             Self::Fixed => "an access is atomic, or a write cannot be erased",
             Self::LeakRoot => "it may hold a pointer that a leak checker must find",
@@ -81,7 +81,6 @@ fn is_in_ordinary_memory(
     module.target.allows_new_calls(cx)
         && cx.address_space(global.pointer_type) == Some(0)
         && global.section.is_none()
-        && !variable.externally_initialized
         && variable.attributes == AttrSet::EMPTY
         && !variable.sanitizers.contains(&SanitizerMark::MemTag)
 }
