@@ -18,6 +18,7 @@ mod launcher;
 mod limits;
 mod link_workloads;
 mod measure;
+mod merge;
 mod object_growth;
 mod packages;
 mod page;
@@ -56,6 +57,7 @@ const CHECKS: &[Check] = &[
     Check { name: "allocas", jobs: allocas::jobs },
     Check { name: "round-trip", jobs: round_trip::jobs },
     Check { name: "bitcode", jobs: bitcode::jobs },
+    Check { name: "merge", jobs: merge::jobs },
     Check { name: "verifier", jobs: verifier::jobs },
     Check { name: "workloads", jobs: workloads::jobs },
     Check { name: "gep-indices", jobs: gep_indices::jobs },

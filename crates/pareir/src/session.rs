@@ -15,6 +15,7 @@ use pareir_ir::{GlobalId, Label};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use self::load::Input;
+pub(crate) use self::load::read_module;
 use self::output::Output;
 use self::renewal::Growth;
 use crate::engine::Engine;

@@ -29,8 +29,8 @@ pub(crate) fn load_copy(session: &mut Session, path: &Path) -> Result<()> {
     Ok(session.load(&name, &bytes)?)
 }
 
-struct Input {
-    name: String,
+pub(crate) struct Input {
+    pub(crate) name: String,
     content: Content,
 }
 
@@ -40,7 +40,7 @@ enum Content {
 }
 
 impl Input {
-    fn open(path: &Path) -> Result<Self> {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
         let is_stdin = path == "-";
         let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
         let content = if is_stdin {
@@ -52,7 +52,7 @@ impl Input {
         Ok(Self { name, content })
     }
 
-    fn bytes(&self) -> &[u8] {
+    pub(crate) fn bytes(&self) -> &[u8] {
         match &self.content {
             Content::Mapped(map) => map,
             Content::Read(bytes) => bytes,

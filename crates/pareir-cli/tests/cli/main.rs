@@ -7,9 +7,11 @@ mod faults;
 #[cfg(unix)]
 mod files;
 mod help;
+mod merge;
 mod opt;
 mod show;
 mod size;
+mod split;
 mod tools;
 mod watch;
 mod worker;

@@ -70,7 +70,12 @@ pub(super) fn choose(
 ) {
     let allows_interposition = (module.flags(cx))
         .any(|(key, value)| key == b"SemanticInterposition" && value.as_int(cx) != Some(0));
-    let chooser = Chooser { cx, module, purpose, uses, ties, homes, allows_interposition };
+    let mut use_counts = Table::filled(module.globals.len(), 0);
+    for reference in uses.values().iter().flat_map(|uses| &uses.references) {
+        use_counts[reference.symbol] += reference.calls + u32::from(reference.takes_address);
+    }
+    let chooser =
+        Chooser { cx, module, purpose, uses, use_counts, ties, homes, allows_interposition };
     partitions.par_iter_mut().enumerate().for_each(|(index, partition)| {
         partition.copies = chooser.copies_for(index, &partition.definitions);
     });
@@ -81,6 +86,7 @@ struct Chooser<'a> {
     module: &'a Module,
     purpose: Purpose,
     uses: &'a Table<GlobalId, Uses>,
+    use_counts: Table<GlobalId, u32>,
     ties: &'a Ties,
     homes: &'a Table<GlobalId, Option<usize>>,
     allows_interposition: bool,
@@ -150,11 +156,34 @@ impl Chooser<'_> {
         };
         let attributes = self.attributes(id);
         let never_inlined = [AttrKind::NoInline, AttrKind::Naked, AttrKind::PresplitCoroutine];
-        let is_wanted = self.uses[id].size <= limit || attributes.has(cx, AttrKind::AlwaysInline);
-        reference.is_called
+        let is_wanted = self.fits(id, limit) || attributes.has(cx, AttrKind::AlwaysInline);
+        reference.calls > 0
             && is_wanted
             && !attributes.has_any(cx, &never_inlined)
             && definition.body.address_taken_blocks().next().is_none()
+    }
+
+    /// Whether `function` has at most `limit` instructions once LLVM has inlined the local
+    /// functions that only it calls, and only once. A copy would give those a second caller.
+    fn fits(&self, function: GlobalId, limit: usize) -> bool {
+        let will_be_inlined = |reference: &&Reference| {
+            let callee = reference.symbol;
+            reference.calls == 1
+                && self.use_counts[callee] == 1
+                && self.module.globals[callee].linkage.is_local()
+                && !self.attributes(callee).has(self.cx, AttrKind::NoInline)
+        };
+        let mut size = 0;
+        let mut pending = vec![function];
+        while let Some(id) = pending.pop() {
+            size += self.uses[id].size;
+            if size > limit {
+                return false;
+            }
+            let inlined = self.uses[id].references.iter().filter(will_be_inlined);
+            pending.extend(inlined.map(|reference| reference.symbol));
+        }
+        true
     }
 
     fn is_interposable(&self, global: &Global) -> bool {

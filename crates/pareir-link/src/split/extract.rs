@@ -188,7 +188,9 @@ impl Builder<'_> {
             self.metadata.list_in_unit(unit, entry);
         }
         let Self { mut module, metadata, layout, .. } = self;
-        for carrier in wasm::add_carriers(cx, &mut module, &layout.processors) {
+        for carrier in
+            wasm::add_carriers(cx, &mut module, &layout.processors, &layout.sharing.suffix)
+        {
             used.entry(cx.name("llvm.compiler.used")).or_default().push(carrier);
         }
         for (name, entries) in used {

@@ -34,7 +34,7 @@ pub(super) enum Access {
 
 pub(super) struct Sharing {
     pub(super) access: Table<GlobalId, Access>,
-    suffix: String,
+    pub(super) suffix: String,
 }
 
 impl Sharing {

@@ -31,13 +31,13 @@ pub(super) struct Uses {
 #[derive(Clone, Copy)]
 pub(super) struct Reference {
     pub(super) symbol: GlobalId,
-    pub(super) is_called: bool,
+    pub(super) calls: u32,
     pub(super) takes_address: bool,
 }
 
 impl Reference {
     pub(super) fn to(symbol: GlobalId) -> Self {
-        Self { symbol, is_called: false, takes_address: false }
+        Self { symbol, calls: 0, takes_address: false }
     }
 }
 
@@ -115,7 +115,7 @@ impl Survey<'_> {
             if data.op.call().is_some()
                 && let Some(callee) = operands[0].as_const().and_then(|callee| self.symbol(callee))
             {
-                self.reference(callee).is_called = true;
+                self.reference(callee).calls += 1;
                 operands = &operands[1..];
             }
             for &operand in operands {

@@ -37,11 +37,13 @@ pub(super) fn processors(cx: &Context, module: &Module, purpose: Purpose) -> Vec
     values.into_iter().map(processor).collect()
 }
 
-/// Returns the addresses of the carriers, which nothing keeps alive yet.
+/// Returns the addresses of the carriers, which nothing keeps alive yet. They need names to be in
+/// `llvm.compiler.used`, and no name of the program ends with `suffix`.
 pub(super) fn add_carriers(
     cx: &Context,
     module: &mut Module,
     processors: &[Processor],
+    suffix: &str,
 ) -> Vec<Const> {
     let add_carrier = |(number, &processor): (u32, &Processor)| {
         let ty = FunctionType { result: Type::VOID, params: TypeList::new(), variadic: false };
@@ -49,7 +51,7 @@ pub(super) fn add_carriers(
         let function =
             Function { is_declaration: false, ..Function::declaration(cx.intern(&signature)) };
         let pointer = cx[module.target].pointer_to(cx, signature.ty, 0);
-        let label = Label::Number(number);
+        let label = Label::Name(cx.name(format!(".carrier.{number}{suffix}")));
         let mut carrier = Global::new(label, signature.ty, pointer, GlobalKind::Function(function));
         carrier.linkage = Linkage::Private;
 

@@ -77,23 +77,13 @@ impl Session {
     }
 
     fn read(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
-        let cx = &self.engine.cx;
-        let module = if pareir_bitcode::is_bitcode(bytes) {
-            let damaged = |error| Error::new(ErrorKind::Input, format!("{name}: {error}"));
-            pareir_bitcode::read(cx, bytes).map_err(damaged)?
-        } else if MACHINE_CODE.iter().any(|magic| bytes.starts_with(magic)) {
-            let cause =
-                "this is an object file or an archive, not LLVM IR; compile with -emit-llvm";
-            return Err(Error::new(ErrorKind::Input, format!("{name}: {cause}")));
-        } else {
-            pareir_text::read(cx, bytes).map_err(|error| Error::reading(name, error))?
-        };
+        let module = read_module(&self.engine.cx, name, bytes)?;
         self.adopt(module);
         Ok(())
     }
 
     /// Makes `module` the input.
-    pub(super) fn adopt(&mut self, mut module: Module) {
+    pub(crate) fn adopt(&mut self, mut module: Module) {
         let cx = &self.engine.cx;
         let globals: Vec<&mut Global> = module.globals.values_mut().collect();
         let unchanged: Vec<Option<GlobalId>> =
@@ -182,6 +172,19 @@ impl Session {
         if let Some(output) = &mut self.output {
             output.outdated.push(id);
         }
+    }
+}
+
+/// Reads and verifies text or bitcode. `name` is for error messages.
+pub(crate) fn read_module(cx: &Context, name: &str, bytes: &[u8]) -> Result<Module, Error> {
+    if pareir_bitcode::is_bitcode(bytes) {
+        let damaged = |error| Error::new(ErrorKind::Input, format!("{name}: {error}"));
+        pareir_bitcode::read(cx, bytes).map_err(damaged)
+    } else if MACHINE_CODE.iter().any(|magic| bytes.starts_with(magic)) {
+        let cause = "this is an object file or an archive, not LLVM IR; compile with -emit-llvm";
+        Err(Error::new(ErrorKind::Input, format!("{name}: {cause}")))
+    } else {
+        pareir_text::read(cx, bytes).map_err(|error| Error::reading(name, error))
     }
 }
 

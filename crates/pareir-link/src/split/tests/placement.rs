@@ -46,7 +46,10 @@ define linkonce_odr void @h(ptr %text) noinline { ret void }
 
 #[test]
 fn machine_code_reaches_a_local_through_an_alias() {
-    check(SHARED_LOCALS, Purpose::GenerateCode, expect![[r#"
+    check(
+        SHARED_LOCALS,
+        Purpose::GenerateCode,
+        expect![[r#"
         ---
         define void @f() {
           call fastcc void @erase.pareir(ptr @anon.f4a0e388abc4d141)
@@ -83,12 +86,16 @@ fn machine_code_reaches_a_local_through_an_alias() {
           ret void
         }
         attributes #0 = { noinline }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn the_optimizer_gets_promoted_locals_and_copies() {
-    check(SHARED_LOCALS, Purpose::Optimize, expect![[r#"
+    check(
+        SHARED_LOCALS,
+        Purpose::Optimize,
+        expect![[r#"
         ---
         define void @f() {
           call fastcc void @erase(ptr @anon.f4a0e388abc4d141)
@@ -132,7 +139,8 @@ fn the_optimizer_gets_promoted_locals_and_copies() {
           ret void
         }
         attributes #0 = { noinline }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -142,18 +150,20 @@ fn only_what_can_be_inlined_is_copied() {
         "declare void @external()
         define void @medium() {{ {body} ret void }}
         define void @forced() alwaysinline {{ {body} {body} {body} ret void }}
+        define internal void @wrapped() {{ {body} ret void }}
+        define void @wrapper() {{ call void @wrapped() ret void }}
         define weak void @replaceable() {{ ret void }}
         define void @labelled() {{ call void asm \"once: nop\", \"\"() ret void }}"
     );
     let copies = |attributes: &str| {
-        let names = ["medium", "forced", "replaceable", "labelled"];
+        let names = ["medium", "forced", "wrapper", "replaceable", "labelled"];
         let calls = names.map(|name| format!("call void @{name}()\n")).concat();
         let text = format!("{callees} define void @caller() {attributes} {{ {calls} ret void }}");
         let all = texts(&text, Purpose::Optimize).concat();
         let is_copied = |name: &&str| all.contains(&format!("available_externally void @{name}("));
         Vec::from_iter(names.into_iter().filter(is_copied))
     };
-    assert_eq!(copies(""), ["medium", "forced"]);
+    assert_eq!(copies(""), ["medium", "forced", "wrapper"]);
     assert_eq!(copies("optsize"), ["forced"]);
 }
 
@@ -227,7 +237,10 @@ fn constructors_stay_in_one_list_and_used_symbols_keep_their_entries() {
           { i32, ptr, ptr } { i32 65535, ptr @a, ptr @key }]
         define void @a() { ret void }
         define internal void @b() { ret void }"#;
-    check(text, Purpose::GenerateCode, expect![[r#"
+    check(
+        text,
+        Purpose::GenerateCode,
+        expect![[r#"
         @key = global i32 0
         @llvm.global_ctors = appending global [2 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @b, ptr null }, { i32, ptr, ptr } { i32 65535, ptr @a, ptr @key }]
         define internal void @b() {
@@ -241,12 +254,16 @@ fn constructors_stay_in_one_list_and_used_symbols_keep_their_entries() {
         define void @a() {
           ret void
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn each_partition_has_its_own_part_of_a_compile_unit() {
-    check(DESCRIBED, Purpose::GenerateCode, expect![[r#"
+    check(
+        DESCRIBED,
+        Purpose::GenerateCode,
+        expect![[r#"
         @count = global i32 0, !dbg !4
         !llvm.module.flags = !{!2}
         !llvm.ident = !{!3}
@@ -287,7 +304,8 @@ fn each_partition_has_its_own_part_of_a_compile_unit() {
         !3 = !DIFile(filename: "a.c", directory: "/")
         !4 = !{null}
         !5 = !DISubroutineType(types: !4)
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -299,6 +317,7 @@ fn every_wasm_partition_has_the_features_of_the_program() {
     let partitions = texts(text, Purpose::GenerateCode);
     assert_eq!(partitions.len(), 3);
     assert!(partitions.iter().all(|text| text.contains("+atomics,+bulk-memory")));
+    assert!(partitions.iter().all(|text| text.contains("[1 x ptr] [ptr @.carrier.0.pareir]")));
 }
 
 #[test]
