@@ -10,6 +10,7 @@
 
 mod addresses;
 mod appending;
+mod callbacks;
 mod comdats;
 mod flags;
 mod identity;

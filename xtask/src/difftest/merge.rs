@@ -131,9 +131,13 @@ enum Agreement {
 fn compare(pareir: &Pareir, inputs: &[PathBuf]) -> Result<Agreement> {
     let sh = Shell::new()?;
     let scratch = project::scratch_dir()?;
-    let [expected, actual] = ["llvm.bc", "pareir.ll"].map(|name| scratch.path().join(name));
+    // The output has the format of the inputs, since LLVM upgrades only bitcode's data layout.
+    let format = inputs[0].extension().context("an input has no extension")?;
+    let as_text = (format == "ll").then_some("-S");
+    let [expected, actual] =
+        ["llvm", "pareir"].map(|name| scratch.path().join(name).with_extension(format));
     let linker = Llvm::CURRENT.tool("llvm-link")?;
-    let theirs = process::capture(cmd!(sh, "{linker} {inputs...} -o {expected}"))?;
+    let theirs = process::capture(cmd!(sh, "{linker} {as_text...} {inputs...} -o {expected}"))?;
     let command = pareir.command(&sh).arg("merge").args(inputs).arg("-o").arg(&actual);
     let ours = process::capture(command)?;
 

@@ -8,6 +8,7 @@ use rayon::prelude::{ParallelIterator, ParallelSliceMut};
 use rustc_hash::FxHashMap;
 
 use super::appending::array_type;
+use super::callbacks;
 use super::program::{Program, Symbol, SymbolId};
 use super::retype::Retyper;
 use super::types::TypeMap;
@@ -111,6 +112,7 @@ fn retype(cx: &Context, target: &TargetData, symbol: &mut Symbol, retyper: &mut 
     if let Some(function) = global.function_mut() {
         function.signature = cx.intern(&retyper.signature(&cx[function.signature]));
     }
+    callbacks::allow_from_function(cx, global);
 }
 
 /// Replaces each symbol for which `find` has an answer, and keeps the type of each mention.

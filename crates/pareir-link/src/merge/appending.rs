@@ -21,7 +21,7 @@ pub(super) fn prune(
 ) {
     let name = global.label.name().map_or(&[][..], |name| &cx[name]);
     let has_keys = matches!(name, b"llvm.global_ctors" | b"llvm.global_dtors");
-    if !has_keys && !matches!(name, b"llvm.used" | b"llvm.compiler.used") {
+    if !has_keys && !is_list_of_used(name) {
         return;
     }
     let GlobalKind::Variable(Variable { initializer: Some(array), .. }) = &mut global.kind else {
@@ -39,6 +39,16 @@ pub(super) fn prune(
     };
     *array = array_of(cx, element_type, entries.iter().copied().filter(stays).collect());
     global.value_type = cx[*array].ty;
+}
+
+/// LLVM refuses such a list.
+pub(super) fn is_empty_list_of_used(cx: &Context, global: &Global) -> bool {
+    global.label.name().is_some_and(|name| is_list_of_used(&cx[name]))
+        && array_type(cx, global.value_type).is_some_and(|(_, len)| len == 0)
+}
+
+fn is_list_of_used(name: &[u8]) -> bool {
+    matches!(name, b"llvm.used" | b"llvm.compiler.used")
 }
 
 /// The arrays that come before that of `new`, if it or its rival is `appending`.

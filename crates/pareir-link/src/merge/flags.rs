@@ -27,6 +27,8 @@ type Operand = (usize, Metadata);
 
 struct Flag {
     behaviour: Behaviour,
+    /// The behaviour that the input states, if newer versions of LLVM read it as another.
+    outdated: Option<Behaviour>,
     key: Name,
     value: Operand,
     /// The list so far, once another has been appended to `value`.
@@ -85,10 +87,9 @@ fn read(table: &NodeTable, input: usize) -> Result<Option<Vec<Flag>>, MergeError
         };
         let all = [Error, Warning, Require, Override, Append, AppendUnique, Max, Min];
         let behaviour = all.into_iter().find(|&known| Some(known as u64) == number.as_int(cx))?;
-        // The versions of LLVM that have typed pointers lack `Min`.
-        let is_old = table.addresses.has_typed_pointers();
-        let behaviour = if is_old { behaviour } else { upgraded(&cx[key], behaviour) };
-        Some(Flag { behaviour, key, value: (input, value), elements: None })
+        let current = upgraded(&cx[key], behaviour);
+        let outdated = (current != behaviour).then_some(behaviour);
+        Some(Flag { behaviour: current, outdated, key, value: (input, value), elements: None })
     };
     let flags: Option<Vec<Flag>> = lists.iter().flat_map(|(_, list)| list).map(parse).collect();
     let malformed =
@@ -207,7 +208,9 @@ fn write(table: &mut NodeTable, flag: Flag) -> Metadata {
             table.add(list)
         }
     };
-    let behaviour = Metadata::Const(cx.int(Type::I32, flag.behaviour as i128));
+    // The versions of LLVM that have typed pointers lack `Min`.
+    let outdated = flag.outdated.filter(|_| table.addresses.has_typed_pointers());
+    let behaviour = Metadata::Const(cx.int(Type::I32, outdated.unwrap_or(flag.behaviour) as i128));
     table.add(Node::positional(NodeKind::Tuple, [behaviour, Metadata::String(flag.key), value]))
 }
 

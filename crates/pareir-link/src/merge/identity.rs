@@ -12,7 +12,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use pareir_ir::{Context, FieldKey, Metadata, Node, NodeKind, Nodes};
+use pareir_ir::{Context, Field, FieldKey, Metadata, Node, NodeKind, Nodes};
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -121,7 +121,7 @@ impl<'a> Identities<'a> {
         let start = bytes.0.len();
         node.kind.hash(bytes);
         for field in &node.fields {
-            if only.is_none_or(|keys| keys.contains(&field.key)) {
+            if only.is_none_or(|keys| keys.contains(&field.key)) && !states_the_default(field) {
                 (field.key as u8).hash(bytes);
                 self.hash(field.value, bytes, retyper);
             }
@@ -143,6 +143,15 @@ impl<'a> Identities<'a> {
             _ => return (false, metadata).hash(bytes),
         };
         (true, node).hash(bytes);
+    }
+}
+
+/// Text can spell out a field that it could have left out.
+fn states_the_default(field: &Field) -> bool {
+    match field.key {
+        FieldKey::Operand => false,
+        FieldKey::Line | FieldKey::Column | FieldKey::Align => field.value == Metadata::Int(0),
+        _ => field.value == Metadata::Null,
     }
 }
 

@@ -3,7 +3,7 @@
 //! LLVM's readers know an overloaded intrinsic by the start of its name, and upgrade it by its
 //! type. So each further type is declared under the name with a suffix.
 
-use pareir_ir::{GlobalId, Label, Module, Name};
+use pareir_ir::{Context, GlobalId, Label, Module, Name};
 
 use super::MergeError;
 use super::program::Program;
@@ -18,6 +18,8 @@ pub(super) fn rename_clashing(program: &mut Program, module: &mut Module) -> Vec
         {
             continue;
         }
+        let name = if program.types.has_typed_pointers { name } else { without_pointees(cx, name) };
+        global.label = Label::Name(name);
         let ty = program.retyper.ty(global.value_type);
         let mut suffix = 0;
         while let Some(rival) = program.rival(global)
@@ -32,6 +34,16 @@ pub(super) fn rename_clashing(program: &mut Program, module: &mut Module) -> Vec
         }
     }
     renamed
+}
+
+/// Turns `llvm.memset.p0i8.i64` into `llvm.memset.p0.i64`. Rarer pointees are left to LLVM.
+fn without_pointees(cx: &Context, name: Name) -> Name {
+    let shorten = |part| match <[u8]>::strip_suffix(part, b"i8") {
+        Some(pointer @ [b'p', b'0'..=b'9']) => pointer,
+        _ => part,
+    };
+    let parts: Vec<&[u8]> = cx[name].split(|&byte| byte == b'.').map(shorten).collect();
+    cx.name(parts.join(&b'.'))
 }
 
 /// Fails if the program uses a renamed intrinsic that LLVM would not recognize.

@@ -18,7 +18,7 @@ pub(crate) struct Choice {
     pub(crate) is_lazy: bool,
     /// The members of each comdat that come along with any other that is not local.
     pub(crate) companions: FxHashMap<Name, Vec<GlobalId>>,
-    /// The members of comdats that lost. Their entries in `llvm.used` and the like are dropped.
+    /// Definitions that will not be emitted. Their entries in `llvm.used` and the like are dropped.
     pub(crate) discarded: FxHashSet<GlobalId>,
 }
 
@@ -134,6 +134,9 @@ impl Mover<'_, '_> {
             let discarded = std::mem::take(&mut self.choice.discarded);
             appending::prune(self.cx, &mut symbol.global, &discarded, |key| self.takes(key));
             self.choice.discarded = discarded;
+            if appending::is_empty_list_of_used(self.cx, &symbol.global) {
+                return Ok(());
+            }
         }
         symbol.earlier_parts = appending::earlier_parts(self.program, &symbol)?;
         self.follow(&symbol.global);

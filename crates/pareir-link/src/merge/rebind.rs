@@ -1,7 +1,7 @@
 //! Ties each symbol to the merged module.
 //!
 //! A body reaches symbols and metadata through slots, so most need only new bindings and facts.
-//! Instructions are rewritten, in place, only where types or the form of debug records change.
+//! Instructions are rewritten, in place, only where a type, an address or a call changes.
 
 use std::sync::Arc;
 
@@ -20,7 +20,7 @@ use super::metadata::NodeTable;
 use super::program::Symbol;
 use super::retype::Retyper;
 use super::types::TypeMap;
-use super::{Input, MergeError, appending};
+use super::{Input, MergeError, appending, callbacks};
 
 /// Why the instructions of one input need rewriting.
 pub(super) struct Rewrites {
@@ -191,6 +191,7 @@ impl Binder<'_> {
             body.set_facts(slot, facts);
         }
 
+        callbacks::allow_from_calls(cx, body);
         if rewrites.types {
             self.retype(body, metadata.values(), retyper);
         }

@@ -45,7 +45,9 @@ pub(super) fn choose(
     for (id, global) in module.globals.iter_mut().filter(|(id, _)| !module.erased.contains(id)) {
         if groups[id].is_some_and(|group| lost.contains(&group)) {
             global.comdat = None;
-            choice.discarded.insert(id);
+            if global.linkage.is_local() {
+                choice.discarded.insert(id);
+            }
         }
         if prevails(global) {
             choice.roots.push(id);

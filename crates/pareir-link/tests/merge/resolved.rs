@@ -54,7 +54,29 @@ fn keeps_what_prevails_and_hides_what_is_unseen() {
              escaped,pl maybe,x memcpy,pl __udivdi3,pl",
             "weak,pl seen,lx compared,l common,lx maybe,x",
         ],
-        expect![[r#""#]],
+        expect![[r#"
+            source_filename = "ld-temp.o"
+
+            @wrapped = weak global i32 1
+            @native = external dso_local global i32
+            @inlinable = available_externally constant i32 1
+            @used = dso_local global i32 1
+            @"\01escaped" = internal dso_local global i32 1
+            @llvm.used = appending global [3 x ptr] [ptr @used, ptr @native, ptr @maybe]
+            @weak = internal dso_local global i32 2
+            @seen = weak_odr dso_local hidden unnamed_addr constant i32 1
+            @compared = internal dso_local constant i32 1
+            @common = common dso_local global [8 x i8] zeroinitializer, align 16
+            @maybe = external global i32
+
+            define dso_local void @memcpy() {
+              ret void
+            }
+
+            define dso_local void @__udivdi3() {
+              ret void
+            }
+        "#]],
     );
 }
 
@@ -74,8 +96,37 @@ fn a_comdat_goes_with_its_constructor() {
         )
     };
     let inputs = input("a") + &input("b");
-    check(&inputs, &["shared,plx a_own,pl", "shared,lx b_own,plx"], expect![[r#""#]]);
-    check(&inputs, &["shared,lx a_own,pl", "shared,lx b_own,pl"], expect![[r#""#]]);
+    check(
+        &inputs,
+        &["shared,plx a_own,pl", "shared,lx b_own,plx"],
+        expect![[r#"
+        source_filename = "ld-temp.o"
+
+        $shared = comdat any
+        $b_own = comdat any
+
+        @a_own = internal dso_local global i32 0
+        @shared = weak_odr dso_local global i32 0, comdat
+        @b_own = weak_odr dso_local global i32 0, comdat
+        @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @init_a, ptr @shared }]
+        @llvm.used = appending global [1 x ptr] [ptr @init_a]
+
+        define internal void @init_a() comdat($shared) {
+          ret void
+        }
+    "#]],
+    );
+    check(
+        &inputs,
+        &["shared,lx a_own,pl", "shared,lx b_own,pl"],
+        expect![[r#"
+            source_filename = "ld-temp.o"
+
+            @a_own = internal dso_local global i32 0
+            @b_own = internal dso_local global i32 0
+            @llvm.global_ctors = appending global [0 x { i32, ptr, ptr }] zeroinitializer
+        "#]],
+    );
 }
 
 #[test]
@@ -92,7 +143,22 @@ fn assembly_keeps_its_names() {
         @llvm.compiler.used = appending global [2 x ptr] [ptr @state, ptr @own_label]
         declare void @own_label()"#,
         &["called,pl", "loser,lx called,l native,lx own_label,"],
-        expect![[r#""#]],
+        expect![[r#"
+            source_filename = "ld-temp.o"
+
+            module asm ".lto_discard loser"
+            module asm ".weak loser; loser: call called; call native"
+            module asm "own_label: mov state, %eax"
+            module asm ".lto_discard"
+
+            @state.953390274 = internal global i32 1
+            @native.953390274 = internal global i32 1
+            @called = dso_local global [2 x ptr] [ptr @state.953390274, ptr @native.953390274]
+            @state = internal global i32 2
+            @llvm.compiler.used = appending global [2 x ptr] [ptr @state, ptr @own_label]
+
+            declare void @own_label()
+        "#]],
     );
 }
 
@@ -108,14 +174,36 @@ fn drops_what_is_for_the_linker() {
             !2 = !{{i32 1, !\"wchar_size\", i32 4}}\n"
         )
     };
-    check(&(input("a", 0) + &input("b", 1)), &["", ""], expect![[r#""#]]);
+    check(
+        &(input("a", 0) + &input("b", 1)),
+        &["", ""],
+        expect![[r#"
+        source_filename = "ld-temp.o"
+
+        !llvm.module.flags = !{!0}
+
+        !0 = !{i32 1, !"wchar_size", i32 4}
+    "#]],
+    );
 }
 
 #[test]
 fn refuses_resolutions_that_do_not_fit() {
     let inputs = "; --- a.ll\n@x = global i32 1\n; --- b.ll\n@x = global i32 2";
-    check(inputs, &["x,p", "x,p"], expect![[r#""#]]);
-    check(inputs, &["x,p", ""], expect![[r#""#]]);
+    check(
+        inputs,
+        &["x,p", "x,p"],
+        expect![[r#"
+        error: `x` prevails in both a.ll and b.ll
+    "#]],
+    );
+    check(
+        inputs,
+        &["x,p", ""],
+        expect![[r#"
+        error: the linker did not resolve `x` of b.ll
+    "#]],
+    );
 }
 
 #[test]
@@ -134,5 +222,20 @@ fn a_comdat_is_internalized_as_a_whole() {
     let cx = Context::default();
     let mut merged = merge(&cx, read_inputs(&cx, text), TypeNames::First).unwrap();
     internalize(&cx, &mut merged.module, |global| global.label.text(&cx) == "exported");
-    expect![[r#""#]].assert_eq(&describe(&cx, Ok(merged)));
+    expect![[r#"
+        source_filename = "merged"
+
+        $counters = comdat nodeduplicate
+        $exported = comdat any
+
+        @exported = weak_odr global ptr @code, comdat
+        @companion = weak_odr global i32 0, comdat($exported)
+        @counters = internal dso_local global i32 0, section "counters", comdat
+
+        define internal dso_local void @code() {
+          call void @code()
+          ret void
+        }
+    "#]]
+    .assert_eq(&describe(&cx, Ok(merged)));
 }
