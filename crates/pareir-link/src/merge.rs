@@ -9,6 +9,7 @@
 //! | [`rebind`] | Ties each symbol and its body to the new module | In parallel |
 
 mod addresses;
+mod alignments;
 mod appending;
 mod callbacks;
 mod comdats;

@@ -20,7 +20,7 @@ use super::metadata::NodeTable;
 use super::program::Symbol;
 use super::retype::Retyper;
 use super::types::TypeMap;
-use super::{Input, MergeError, appending, callbacks};
+use super::{Input, MergeError, alignments, appending, callbacks};
 
 /// Why the instructions of one input need rewriting.
 pub(super) struct Rewrites {
@@ -170,6 +170,9 @@ impl Binder<'_> {
         let body = Arc::make_mut(body);
         let Bindings { globals, metadata, use_list_orders } = Arc::make_mut(bindings);
         use_list_orders.clear();
+        if body.target != self.target && cx[body.target].layout != cx[self.target].layout {
+            alignments::make_explicit(cx, body);
+        }
         body.set_target(self.target);
         *body.parts_mut().facts = self.facts[id];
         for node in metadata.values_mut() {
