@@ -13,6 +13,7 @@ mod passes;
 mod show;
 mod size;
 mod split;
+mod trace;
 mod verify;
 mod watch;
 mod worker;

@@ -1,6 +1,6 @@
 //! lld, in the three roles that it has in an incremental link.
 //!
-//! 1. It resolves the symbols, in a run that stops before any code is made: [`Link::resolve`].
+//! 1. It resolves the symbols, in a run that stops before any code is made, and gives a [`Link`].
 //! 2. It optimizes and compiles each partition, as a [`BackEnd`].
 //! 3. It links the objects, in a run that resolves every symbol as the first did: [`Link::finish`].
 
@@ -24,6 +24,7 @@ pub use self::inputs::BitcodeInput;
 pub(crate) use self::job::{Flavor, LinkJob, runs_linker};
 pub use self::last_link::{Object, Products};
 pub use self::resolution::ResolvedSymbol;
+pub(crate) use self::resolution::Trial;
 use self::scratch::Scratch;
 pub use self::script::Placement;
 pub(crate) use self::tool::{Lld, OLDEST_VERSION};
@@ -43,12 +44,11 @@ pub struct Link {
 
 impl Link {
     /// `None` if the link takes in no bitcode.
-    pub(crate) fn resolve(job: &LinkJob, lld: Lld) -> Result<Option<Self>> {
-        let scratch = Scratch::new()?;
-        let Some(resolution) = resolution::resolve(job, &scratch)? else { return Ok(None) };
+    pub(crate) fn new(job: &LinkJob, lld: Lld, trial: Trial) -> Result<Option<Self>> {
+        let Some(resolution) = trial.resolution(job)? else { return Ok(None) };
         let placement = Placement::read(job, &resolution.files_read)?;
         let inputs = inputs::read(job, resolution.inputs)?;
-        Ok(Some(Self { job: job.clone(), lld, scratch, inputs, placement }))
+        Ok(Some(Self { job: job.clone(), lld, scratch: trial.scratch, inputs, placement }))
     }
 
     /// What messages call the program.

@@ -27,6 +27,9 @@ pub(crate) struct Link {
     /// Write the time of each stage and the number of jobs to this file, as JSON
     #[arg(long, value_name = "FILE")]
     pub(crate) stats: Option<PathBuf>,
+    /// Write what each thread did and when to this file, as a Chrome trace
+    #[arg(long, value_name = "FILE")]
+    pub(crate) trace: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) tool: Tool,
 }

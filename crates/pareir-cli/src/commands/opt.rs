@@ -1,14 +1,13 @@
 //! `pareir opt`: runs a pipeline on a module. `watch` and `worker` do so many times.
 
 mod measure;
-mod trace;
 
 use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
 use pareir::{Pipeline, Session, Stats};
 
-use self::trace::Trace;
+use super::trace::Trace;
 use crate::arguments::Opt;
 use crate::files::input;
 use crate::files::output::Outputs;

@@ -1,10 +1,12 @@
 //! Carries out a command of clang, and hands its link over if there is bitcode in it.
 
+use std::thread;
+
 use anyhow::{Result, bail, ensure};
 
 use crate::clang::DriverJobs;
 use crate::command::ToolCommand;
-use crate::lld::{self, Flavor, Link, LinkJob, Lld};
+use crate::lld::{self, Flavor, Link, LinkJob, Lld, Trial};
 
 const LLD_IS_MISSING: &str = "invalid linker name in argument '-fuse-ld=lld'";
 
@@ -31,24 +33,29 @@ pub fn link(call: &ToolCommand, link_bitcode: impl Fn(&Link) -> Result<()>) -> R
 
 /// `None` if the linker is to run as it is.
 fn resolve(driver: &DriverJobs, job: &LinkJob) -> Result<Option<Link>> {
-    let lld = match job.flavor {
+    match job.flavor {
         Flavor::MachO => return refuse_bitcode(job, "makes ELF and wasm files, not Mach-O"),
         Flavor::Coff => return refuse_bitcode(job, "makes ELF and wasm files, not COFF"),
-        Flavor::Elf | Flavor::Wasm => Lld::of(job),
-    };
+        Flavor::Elf | Flavor::Wasm => {}
+    }
+    let option_left_to_lld = job.option_left_to_lld();
+    // Each start of lld takes a twentieth of a relink, so these two overlap.
+    let (lld, trial) = thread::scope(|scope| {
+        let lld = scope.spawn(|| Lld::of(job));
+        let trial = option_left_to_lld.is_none().then(|| Trial::run(job));
+        (lld.join().expect("asking for a version does not panic"), trial)
+    });
     let Some(lld) = lld else {
         let linker = job.command.name();
         return refuse_bitcode(job, &format!("needs lld, not {linker}; use -fuse-ld=lld"));
     };
     ensure!(lld.version >= wanted_version(driver), advice(driver));
 
-    if let Some(option) = job.option_left_to_lld() {
-        if job.names_bitcode() {
-            warn_of_plain_link(job, &format!("pareir link does not support {option}"));
-        }
-        return Ok(None);
+    if let Some(option) = option_left_to_lld.filter(|_| job.names_bitcode()) {
+        warn_of_plain_link(job, &format!("pareir link does not support {option}"));
     }
-    let link = Link::resolve(job, lld)?;
+    let Some(trial) = trial else { return Ok(None) };
+    let link = Link::new(job, lld, trial?)?;
     if link.as_ref().is_some_and(Link::needs_archive_index) {
         warn_of_plain_link(job, "pareir link needs wasm-ld 18 or later for bitcode in archives");
         return Ok(None);

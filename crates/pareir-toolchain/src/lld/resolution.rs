@@ -9,7 +9,8 @@
 //! ```
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::process::Output;
 
 use anyhow::{Context, Result, bail};
 
@@ -44,32 +45,47 @@ pub(super) struct Resolution {
     pub(super) files_read: Vec<String>,
 }
 
-/// `None` if the link takes in no bitcode.
-pub(super) fn resolve(job: &LinkJob, scratch: &Scratch) -> Result<Option<Resolution>> {
-    let folder = scratch.new_folder()?;
-    let result = stopping_command(job, &folder)?.capture(&folder)?;
-    let listing = fs::read(folder.join("out.resolution.txt")).unwrap_or_default();
-    if result.status.success() && listing.is_empty() {
-        return Ok(None);
+/// The run of lld that is meant to stop.
+pub(crate) struct Trial {
+    pub(super) scratch: Scratch,
+    folder: PathBuf,
+    result: Output,
+}
+
+impl Trial {
+    pub(crate) fn run(job: &LinkJob) -> Result<Self> {
+        let scratch = Scratch::new()?;
+        let folder = scratch.new_folder()?;
+        let result = stopping_command(job, &folder)?.capture(&folder)?;
+        Ok(Self { scratch, folder, result })
     }
 
-    let log = String::from_utf8_lossy(&result.stderr);
-    let errors = Vec::from_iter(log.lines().filter(|line| is_error(line)));
-    let has_hit_the_folder = matches!(errors[..], [error] if error.ends_with("a directory"));
-    if !has_hit_the_folder || !listing.ends_with(b"\n") {
-        // If the link is at fault, lld says so best in the command as the user wrote it.
-        let mut as_written = job.command.process_within_limits(&folder.join("arguments"))?;
-        command::run(&mut as_written)?;
-        if Path::new(job.output()).is_file() {
-            _ = fs::remove_file(job.output());
+    /// `None` if the link takes in no bitcode.
+    pub(super) fn resolution(&self, job: &LinkJob) -> Result<Option<Resolution>> {
+        let Self { folder, result, .. } = self;
+        let listing = fs::read(folder.join("out.resolution.txt")).unwrap_or_default();
+        if result.status.success() && listing.is_empty() {
+            return Ok(None);
         }
-        let cause = errors.first().map_or(result.status.to_string(), |&error| error.to_owned());
-        bail!("lld cannot list the symbols of {}: {cause}", job.output());
-    }
 
-    let inputs = parse(&listing).context("cannot read lld's list of symbols")?;
-    let logged = log.lines().filter_map(|line| Some(line.split_once(": ")?.1.to_owned()));
-    Ok(Some(Resolution { inputs, files_read: logged.collect() }))
+        let log = String::from_utf8_lossy(&result.stderr);
+        let errors = Vec::from_iter(log.lines().filter(|line| is_error(line)));
+        let has_hit_the_folder = matches!(errors[..], [error] if error.ends_with("a directory"));
+        if !has_hit_the_folder || !listing.ends_with(b"\n") {
+            // If the link is at fault, lld says so best in the command as the user wrote it.
+            let mut as_written = job.command.process_within_limits(&folder.join("arguments"))?;
+            command::run(&mut as_written)?;
+            if Path::new(job.output()).is_file() {
+                _ = fs::remove_file(job.output());
+            }
+            let cause = errors.first().map_or(result.status.to_string(), |&error| error.to_owned());
+            bail!("lld cannot list the symbols of {}: {cause}", job.output());
+        }
+
+        let inputs = parse(&listing).context("cannot read lld's list of symbols")?;
+        let logged = log.lines().filter_map(|line| Some(line.split_once(": ")?.1.to_owned()));
+        Ok(Some(Resolution { inputs, files_read: logged.collect() }))
+    }
 }
 
 fn stopping_command(job: &LinkJob, folder: &Path) -> Result<ToolCommand> {

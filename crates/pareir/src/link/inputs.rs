@@ -2,7 +2,7 @@
 
 use anyhow::{Context as _, Result};
 use pareir_ir::{Context, Global, Linkage, Module, Name};
-use pareir_link::{Input, Resolution, ResolvedInput};
+use pareir_link::{Input, Resolution, ResolvedInput, linker_name};
 use pareir_toolchain::lld::BitcodeInput;
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -20,6 +20,7 @@ pub(super) struct Inputs {
 }
 
 pub(super) fn read(cx: &Context, inputs: &[BitcodeInput]) -> Result<Inputs> {
+    let _span = tracing::info_span!("read").entered();
     let read_one = |input: &BitcodeInput| {
         let modules = pareir_bitcode::read_all(cx, &input.bitcode);
         let modules = modules.with_context(|| input.name.clone())?;
@@ -43,12 +44,6 @@ pub(super) fn read(cx: &Context, inputs: &[BitcodeInput]) -> Result<Inputs> {
     }
     modules.append(&mut thin_modules);
     Ok(Inputs { modules, interfaces })
-}
-
-/// The name that lld knows a symbol by. It knows no local one.
-pub(super) fn linker_name(cx: &Context, global: &Global) -> Option<Name> {
-    let name = global.label.name().filter(|_| !global.linkage.is_local())?;
-    Some(cx[name].strip_prefix(b"\x01").map_or(name, |verbatim| cx.name(verbatim)))
 }
 
 pub(super) fn is_definition_for_linker(global: &Global) -> bool {

@@ -11,6 +11,7 @@ use pareir_link::Partitions;
 use pareir_toolchain::JobSlots;
 use pareir_toolchain::lld::{BackEnd, JobOutput, Task};
 use rayon::prelude::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
+use tracing::info_span;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::stats::{JobCounts, Timeline};
@@ -76,6 +77,7 @@ impl<'a> Jobs<'a> {
     }
 
     fn prepare(&self, cx: &Context, task: Task, partition: u64, module: &Module) -> Result<Job> {
+        let _span = info_span!("encode").entered();
         let bitcode = encode(cx, module)?;
         let is_cacheable = self.cache.is_some() && !program::includes_files(cx, module);
         let key = is_cacheable.then(|| self.key(task, partition, &bitcode));
@@ -103,6 +105,7 @@ impl<'a> Jobs<'a> {
             if has_failed.load(Ordering::Relaxed) {
                 return;
             }
+            let _span = info_span!("lld").entered();
             let job = jobs[index];
             let output = self.back_end.run(task, job.partition, &job.bitcode);
             match (&output, self.cache.zip(job.key)) {

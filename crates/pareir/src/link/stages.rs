@@ -140,7 +140,10 @@ impl Stages<'_> {
     ) -> Result<(Module, Vec<FinishedJob>)> {
         let partitions = Partitions::new(self.cx, program, Purpose::Optimize, count);
         let jobs = self.jobs.run(self.cx, Task::Optimize, &partitions)?;
-        let read = |job: &FinishedJob| pareir_bitcode::read(self.cx, &job.output.product);
+        let read = |job: &FinishedJob| {
+            tracing::info_span!("read")
+                .in_scope(|| pareir_bitcode::read(self.cx, &job.output.product))
+        };
         let modules: Vec<_> = jobs.par_iter().with_max_len(1).map(read).collect();
         let modules = modules.into_iter().collect::<Result<Vec<Module>, _>>();
         let modules = modules.with_context(|| format!("what LLVM made of {}", self.link.name()))?;

@@ -14,11 +14,12 @@ use std::fmt::Write;
 
 use anyhow::{Result, anyhow};
 use pareir_ir::{ComdatKind, Context, Global, Linkage, Metadata, Module, Name, Target, Visibility};
+use pareir_link::linker_name;
 use pareir_toolchain::lld::{BitcodeInput, STUB_SUFFIX};
 use rayon::prelude::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::inputs::{is_definition_for_linker, linker_name};
+use super::inputs::is_definition_for_linker;
 use super::jobs::encode;
 
 /// What lld sees of one input.
@@ -171,6 +172,7 @@ impl<'a> Stubs<'a> {
     }
 
     pub(super) fn for_inputs(&self) -> Result<Vec<Vec<u8>>> {
+        let _span = tracing::info_span!("stubs").entered();
         let stub_for = |interface: &Interface| {
             let mut text = self.header(interface.target);
             self.write_symbols(&mut text, &interface.symbols);
