@@ -13,6 +13,7 @@ mod alignments;
 mod appending;
 mod callbacks;
 mod comdats;
+pub(crate) mod constructors;
 mod flags;
 mod identity;
 mod intrinsics;

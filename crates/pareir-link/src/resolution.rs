@@ -4,8 +4,8 @@ mod choice;
 mod survey;
 
 use pareir_ir::{
-    ConstKind, Context, DllStorage, Global, GlobalKind, Id, Linkage, Module, Name, Type, TypeData,
-    UnnamedAddr,
+    ConstKind, Context, DllStorage, Global, GlobalKind, Id, Linkage, Module, Name, ObjectFormat,
+    Type, TypeData, UnnamedAddr,
 };
 use rayon::prelude::{IndexedParallelIterator, IntoParallelRefMutIterator, ParallelIterator};
 use rustc_hash::FxHashMap;
@@ -14,7 +14,7 @@ use self::survey::{Survey, Verdict};
 use crate::internalize::{candidates, make_internal};
 use crate::merge::program::{Program, is_emitted, shared_name};
 use crate::merge::types::TypeMap;
-use crate::merge::{FLAGS, assemble, mover};
+use crate::merge::{FLAGS, assemble, constructors, mover};
 use crate::{Input, MergeError, Merged, TypeNames};
 
 /// Flags that tell a linker how to treat one file. They mean nothing once it has.
@@ -38,6 +38,9 @@ pub struct ResolvedInput {
     /// By the name that the linker sees. Symbols of module assembly are here too. If the
     /// linker lists a name twice, each field is true if it is true of either.
     pub symbols: FxHashMap<Name, Resolution>,
+    /// The linker would have made an object of this input alone, as it does with ThinLTO.
+    /// Such inputs come after all others.
+    pub is_compiled_apart: bool,
 }
 
 /// The name that an ELF or wasm linker knows the symbol by. It knows no locals and no intrinsics.
@@ -53,8 +56,9 @@ pub fn linker_name(cx: &Context, global: &Global) -> Option<Name> {
 /// name. Structs are named [by layout](TypeNames::ByLayout).
 pub fn merge_resolved(cx: &Context, inputs: Vec<ResolvedInput>) -> Result<Merged, MergeError> {
     let _span = tracing::info_span!("merge").entered();
+    let objects = objects_of(cx, &inputs);
     let (mut inputs, resolutions): (Vec<_>, Vec<_>) =
-        inputs.into_iter().map(|ResolvedInput { input, symbols }| (input, symbols)).unzip();
+        inputs.into_iter().map(|ResolvedInput { input, symbols, .. }| (input, symbols)).unzip();
     let survey = Survey::of(cx, &inputs, &resolutions)?;
     let choose = |(input, (Input { module, .. }, symbols)): (usize, (&mut Input, _))| {
         drop_records_for_the_linker(cx, module);
@@ -68,6 +72,9 @@ pub fn merge_resolved(cx: &Context, inputs: Vec<ResolvedInput>) -> Result<Merged
     for (input, (Input { module, .. }, choice)) in inputs.iter_mut().zip(choices).enumerate() {
         mover::take(&mut program, input, module, choice)?;
         order_variables(&mut program, input, module);
+    }
+    if let Some(objects) = objects {
+        constructors::keep_order_of_objects(&mut program, &objects);
     }
     for index in 0..program.symbols.len() {
         let symbol = &program.symbols[index];
@@ -84,6 +91,17 @@ pub fn merge_resolved(cx: &Context, inputs: Vec<ResolvedInput>) -> Result<Merged
     unseen.retain(|&id| survey.verdict(cx, &module.globals[id]).is_some_and(Verdict::is_unseen));
     make_internal(cx, module, &unseen);
     Ok(merged)
+}
+
+/// For each input, a number for the ELF object that the linker would have compiled it into.
+/// `None` if there would be one object, or if the format is another.
+fn objects_of(cx: &Context, inputs: &[ResolvedInput]) -> Option<Vec<usize>> {
+    let apart = inputs.iter().find(|resolved| resolved.is_compiled_apart)?;
+    let is_elf = cx[apart.input.module.target].triple.object_format == ObjectFormat::Elf;
+    let object = |(index, resolved): (usize, &ResolvedInput)| {
+        if resolved.is_compiled_apart { index + 1 } else { 0 }
+    };
+    is_elf.then(|| inputs.iter().enumerate().map(object).collect())
 }
 
 fn drop_records_for_the_linker(cx: &Context, module: &mut Module) {

@@ -8,6 +8,7 @@ mod archive;
 mod argument;
 mod back_end;
 mod bindings;
+mod exclusion;
 mod inputs;
 mod job;
 mod last_link;

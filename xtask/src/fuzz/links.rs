@@ -78,11 +78,11 @@ fn report(outcomes: &[Outcome]) -> bool {
         |agreement| outcomes.iter().filter(|outcome| outcome.agreement == agreement).count();
     let total = outcomes.len();
     let refused = count(Some(Agreement::NeitherLinks));
-    let broken = count(Some(Agreement::NeitherRuns));
+    let broken = count(Some(Agreement::PlainDoesNotRun));
     let failures = count(None);
     println!(
         "{total} links: {} run alike, {refused} are refused alike, {broken} link but do not run \
-         either way, {failures} differ",
+         without pareir, {failures} differ",
         count(Some(Agreement::BothRun))
     );
     let proves_little = total >= FEW_LINKS && (refused + broken) * ONE_FAILURE_IN > total;

@@ -126,7 +126,7 @@ pub(super) fn join(cx: &Context, arrays: &[Const]) -> Const {
     array_of(cx, element_type, elements)
 }
 
-fn array_of(cx: &Context, element: Type, elements: Vec<Const>) -> Const {
+pub(super) fn array_of(cx: &Context, element: Type, elements: Vec<Const>) -> Const {
     let ty = cx.intern(&TypeData::Array { element, len: elements.len() as u64 });
     if elements.is_empty() {
         return cx.zero(ty);

@@ -18,7 +18,7 @@ use super::groups::Group;
 use super::{Partition, PartitionCount};
 
 /// In instructions. Partitions average half of this, and only a single group can be larger.
-const MAX_PARTITION_SIZE: usize = 6000;
+const MAX_PARTITION_SIZE: usize = 3000;
 
 /// The home of each symbol, and the partitions.
 pub(super) fn assign(

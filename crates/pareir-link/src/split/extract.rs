@@ -12,7 +12,9 @@ use rustc_hash::FxBuildHasher;
 use super::metadata::{Members, MetadataCopier, copy_constant};
 use super::records::{FLAGS, Record, UNITS};
 use super::sharing::Access;
-use super::symbols::{declaration_of, map_constants, plain_variable, used_list, variable_of};
+use super::symbols::{
+    declaration_of, drop_must_progress, map_constants, plain_variable, used_list, variable_of,
+};
 use super::uses::symbols_in_list;
 use super::{Layout, Partition, wasm};
 
@@ -102,6 +104,9 @@ impl Builder<'_> {
         let is_declared = role == Role::Declaration && original.is_definition();
         let mut global =
             if is_declared { declaration_of(cx, self.program, id) } else { original.clone() };
+        if !original.is_definition() {
+            drop_must_progress(cx, &mut global);
+        }
         if role == Role::Copy && self.layout.homes[id].is_some() {
             global.linkage = Linkage::AvailableExternally;
             global.comdat = None;

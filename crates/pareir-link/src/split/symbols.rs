@@ -102,6 +102,19 @@ fn declared_signature(cx: &Context, signature: &SignatureData) -> SignatureData 
     SignatureData { function, ..signature.clone() }
 }
 
+/// LLVM's optimizer adds `mustprogress` to a declaration, and its reader takes it off an intrinsic
+/// again. So whether the program has it depends on which input declares the function first.
+pub(super) fn drop_must_progress(cx: &Context, declaration: &mut Global) {
+    let Some(function) = declaration.function_mut() else { return };
+    let signature = &cx[function.signature];
+    if signature.function.has(cx, AttrKind::MustProgress) {
+        let is_kept = |attribute: &&Attribute| attribute.kind() != Some(AttrKind::MustProgress);
+        let attributes = signature.function.filtered(cx, is_kept);
+        function.signature =
+            cx.intern(&SignatureData { function: attributes, ..signature.clone() });
+    }
+}
+
 fn declared_kind_of_alias(cx: &Context, module: &Module, id: GlobalId) -> GlobalKind {
     let alias = &module.globals[id];
     let object = aliased_object(cx, module, id);

@@ -21,6 +21,7 @@ fn check(text: &str, resolutions: &[&str], expected: Expect) {
     let resolve = |(input, list): (Input, &&str)| ResolvedInput {
         input,
         symbols: list.split_whitespace().map(parse).collect(),
+        is_compiled_apart: false,
     };
     let inputs = read_inputs(&cx, text).into_iter().zip(resolutions).map(resolve).collect();
     expected.assert_eq(&describe(&cx, merge_resolved(&cx, inputs)));

@@ -38,11 +38,6 @@ impl Archive {
         Ok(self.content(&member)?.into_owned())
     }
 
-    /// The files that a thin archive stands for.
-    pub(super) fn outside_files(&self) -> Result<Vec<PathBuf>> {
-        Ok(self.members()?.iter().filter_map(|member| self.outside_file(member)).collect())
-    }
-
     /// The archive with `stubs`, by offset, in place of those members. Other bitcode is left out,
     /// since the link did not take it.
     pub(super) fn with_stubs(&self, stubs: &FxHashMap<u64, &[u8]>) -> Result<Vec<u8>> {

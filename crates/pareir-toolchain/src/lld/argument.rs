@@ -36,6 +36,7 @@ const TAKES_VALUE: &[&str] = &[
     "remap-inputs-file",
     "reproduce",
     "unresolved-symbols",
+    "version-script",
     "why-extract",
 ];
 

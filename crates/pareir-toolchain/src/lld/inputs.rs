@@ -8,6 +8,7 @@ use object::{Object, ObjectSection};
 use rustc_hash::FxHashMap;
 
 use super::archive::Archive;
+use super::exclusion::Exclusion;
 use super::resolution::ResolvedInput;
 use super::{LinkJob, ResolvedSymbol, scratch};
 
@@ -20,8 +21,6 @@ pub struct BitcodeInput {
     pub symbols: Vec<ResolvedSymbol>,
     /// Whether lld may have taken it only because something needed one of its symbols.
     pub is_lazy: bool,
-    /// Whether `--exclude-libs` keeps its symbols from being exported.
-    pub is_excluded: bool,
     /// The file that holds it.
     pub(super) path: String,
     pub(super) member_offset: Option<u64>,
@@ -29,11 +28,10 @@ pub struct BitcodeInput {
 
 pub(super) fn read(job: &LinkJob, resolved: Vec<ResolvedInput>) -> Result<Vec<BitcodeInput>> {
     let has_lazy_objects = job.has("start-lib");
-    let excluded =
-        Vec::from_iter(job.values(&["exclude-libs"]).flat_map(|list| list.split([',', ':'])));
+    let exclusion = Exclusion::of(job)?;
     let mut archives = FxHashMap::<String, Archive>::default();
     let mut inputs = Vec::new();
-    for ResolvedInput { name, symbols } in resolved {
+    for ResolvedInput { name, mut symbols } in resolved {
         let (path, member_offset) = locate(&name).with_context(|| format!("cannot find {name}"))?;
         let bytes = match member_offset {
             None => scratch::read(path)?,
@@ -45,13 +43,15 @@ pub(super) fn read(job: &LinkJob, resolved: Vec<ResolvedInput>) -> Result<Vec<Bi
                 archive.member_at(offset).with_context(|| format!("cannot read {name}"))?
             }
         };
-        let file_name = Path::new(path).file_name().unwrap_or_default();
-        let is_named = excluded.iter().any(|&library| library == "ALL" || library == file_name);
+        if member_offset.is_some() && exclusion.names(path) {
+            for symbol in symbols.iter_mut().filter(|symbol| symbol.prevails) {
+                symbol.is_excluded = exclusion.hides(&symbol.name);
+            }
+        }
         inputs.push(BitcodeInput {
             bitcode: bitcode_in(bytes).with_context(|| format!("{name} holds no bitcode"))?,
             symbols,
             is_lazy: member_offset.is_some() || has_lazy_objects,
-            is_excluded: member_offset.is_some() && is_named,
             path: path.to_owned(),
             member_offset,
             name,

@@ -134,8 +134,13 @@ impl LinkJob {
         }
         let library = argument.value().filter(|_| argument.is_option(&["l", "library"]))?;
         let name = library.strip_prefix(':').map_or(format!("lib{library}.a"), str::to_owned);
+        self.search(&name)
+    }
+
+    /// Looks for the file `name` where lld looks for libraries.
+    pub(super) fn search(&self, name: &str) -> Option<PathBuf> {
         let folders = self.values(&["L", "library-path"]);
-        folders.map(|folder| Path::new(folder).join(&name)).find(|path| path.is_file())
+        folders.map(|folder| Path::new(folder).join(name)).find(|path| path.is_file())
     }
 
     /// Whether the command names bitcode, for linkers that cannot be asked.

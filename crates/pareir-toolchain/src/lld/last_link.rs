@@ -114,7 +114,6 @@ impl Link {
         for (index, (path, stubs)) in files.into_iter().enumerate() {
             let extension = if stubs[0].0.is_some() { "a" } else { "o" };
             let replacement = folder.join(format!("{index}.{extension}"));
-            let mut outside_files = Vec::new();
             if let [(None, stub), ..] = stubs[..] {
                 scratch::write(&replacement, stub)?;
             } else {
@@ -125,7 +124,6 @@ impl Link {
                     &replacement,
                     &copy.with_context(|| format!("cannot copy {path}"))?,
                 )?;
-                outside_files = archive.outside_files()?;
                 // wasm-ld lets `NAME.imports` list the symbols that `NAME.a` may leave undefined.
                 let imports = Path::new(path).with_extension("imports");
                 if self.is_wasm() && imports.is_file() {
@@ -133,7 +131,7 @@ impl Link {
                     scratch::write(&copy, &scratch::read(&imports)?)?;
                 }
             }
-            names.add_stub(&replacement, path, outside_files);
+            names.add_stub(&replacement, path);
             replacements.insert(path, replacement);
         }
         Ok(replacements)

@@ -30,6 +30,8 @@ pub struct ResolvedSymbol {
     pub is_visible: bool,
     /// `--wrap`, `--defsym` or a script gives the name another meaning.
     pub is_redefined: bool,
+    /// `--exclude-libs` keeps the definition from being exported.
+    pub is_excluded: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -126,6 +128,7 @@ fn parse(listing: &[u8]) -> Option<Vec<ResolvedInput>> {
             is_final: flags.contains(&b'l'),
             is_visible: flags.contains(&b'x'),
             is_redefined: flags.contains(&b'r'),
+            is_excluded: false,
         });
     }
     Some(inputs)

@@ -103,7 +103,7 @@ fn may_be_script(path: &Path) -> bool {
 }
 
 /// The words and brackets of a script, without its comments.
-fn tokens(script: &str) -> Vec<&str> {
+pub(super) fn tokens(script: &str) -> Vec<&str> {
     let mut tokens = Vec::new();
     let mut rest = script.trim_start();
     while let Some(first) = rest.chars().next() {

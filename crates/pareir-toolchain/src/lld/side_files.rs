@@ -21,8 +21,8 @@ pub(super) struct RealNames {
 
 struct RealFile {
     name: String,
-    /// What a build has to watch in its place.
-    dependencies: Vec<PathBuf>,
+    /// Whether a file of that name exists, for a build to watch.
+    is_input: bool,
 }
 
 impl RealNames {
@@ -32,13 +32,11 @@ impl RealNames {
     }
 
     pub(super) fn add_object(&mut self, path: &Path, name: String) {
-        self.add(path, RealFile { name, dependencies: Vec::new() });
+        self.add(path, RealFile { name, is_input: false });
     }
 
-    /// `outside_files` are the members of a thin archive.
-    pub(super) fn add_stub(&mut self, path: &Path, original: &str, outside_files: Vec<PathBuf>) {
-        let dependencies = [original.into()].into_iter().chain(outside_files).collect();
-        self.add(path, RealFile { name: original.to_owned(), dependencies });
+    pub(super) fn add_stub(&mut self, path: &Path, original: &str) {
+        self.add(path, RealFile { name: original.to_owned(), is_input: true });
     }
 
     fn add(&mut self, path: &Path, file: RealFile) {
@@ -76,15 +74,16 @@ impl RealNames {
         let rule = rules.split("\n\n").next().unwrap_or_default().trim_end();
         let mut lines = rule.split(" \\\n ");
         let target = lines.next().unwrap_or_default();
-        let escaped_files = self.files.iter().map(|(path, file)| {
-            (escape(Path::new(&*String::from_utf8_lossy(path))), &file.dependencies)
-        });
+        let escaped_files = self
+            .files
+            .iter()
+            .map(|(path, file)| (escape(Path::new(&*String::from_utf8_lossy(path))), file));
         let escaped_files = FxHashMap::from_iter(escaped_files);
 
         let mut files = Vec::new();
         for line in lines {
             match escaped_files.get(line) {
-                Some(dependencies) => files.extend(dependencies.iter().map(|path| escape(path))),
+                Some(file) => files.extend(file.is_input.then(|| escape(Path::new(&file.name)))),
                 None => files.push(line.to_owned()),
             }
         }
@@ -129,8 +128,8 @@ mod tests {
 
     fn names() -> RealNames {
         let mut names = RealNames::new(Path::new("/t"));
-        names.add_stub(Path::new("/t/1/0.o"), "./my main.o", Vec::new());
-        names.add_stub(Path::new("/t/1/10.a"), "thin.a", vec!["member.o".into()]);
+        names.add_stub(Path::new("/t/1/0.o"), "./my main.o");
+        names.add_stub(Path::new("/t/1/10.a"), "thin.a");
         names.add_object(Path::new("/t/2/a.lto.0.o"), "a.lto.0.o".into());
         names
     }
@@ -144,8 +143,8 @@ mod tests {
     #[test]
     fn a_depfile_lists_the_real_files_alone() {
         let rules = "a: \\\n crt.o \\\n /t/1/0.o \\\n /t/1/10.a \\\n /t/2/a.lto.0.o\n\ncrt.o:\n";
-        let expected = "a: \\\n crt.o \\\n my\\ main.o \\\n thin.a \\\n member.o\n\
-                        \ncrt.o:\n\nmy\\ main.o:\n\nthin.a:\n\nmember.o:\n";
+        let expected = "a: \\\n crt.o \\\n my\\ main.o \\\n thin.a\n\
+                        \ncrt.o:\n\nmy\\ main.o:\n\nthin.a:\n";
         assert_eq!(names().restore_dependencies(rules), expected);
     }
 }

@@ -30,19 +30,14 @@ pub(super) fn read(cx: &Context, inputs: &[BitcodeInput]) -> Result<Inputs> {
     let results: Vec<Result<_>> = inputs.par_iter().map(read_one).collect();
 
     let mut modules = Vec::new();
-    let mut thin_modules = Vec::new();
     let mut interfaces = Vec::new();
-    for (input, result) in inputs.iter().zip(results) {
+    for result in results {
         let (resolved, interface) = result?;
         interfaces.push(interface);
-        // lld puts the code of ThinLTO's modules after that of all others.
-        if pareir_bitcode::is_thin(&input.bitcode) {
-            thin_modules.extend(resolved);
-        } else {
-            modules.extend(resolved);
-        }
+        modules.extend(resolved);
     }
-    modules.append(&mut thin_modules);
+    // lld puts the code of ThinLTO's modules after that of all others.
+    modules.sort_by_key(|module| module.is_compiled_apart);
     Ok(Inputs { modules, interfaces })
 }
 
@@ -64,9 +59,11 @@ fn with_resolutions(
         resolution.is_visible |= symbol.is_visible;
         resolution.is_redefined |= symbol.is_redefined;
     }
+    let is_compiled_apart = pareir_bitcode::is_thin(&input.bitcode);
     let resolved = |module, symbols| ResolvedInput {
         input: Input { name: input.name.clone(), module },
         symbols,
+        is_compiled_apart,
     };
     let modules = match <[Module; 1]>::try_from(modules) {
         Ok([module]) => return vec![resolved(module, symbols)],

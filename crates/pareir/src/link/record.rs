@@ -66,7 +66,7 @@ fn key(link: &Link, back_end: &BackEnd<'_>, options: &LinkOptions<'_>) -> Option
     (link.is_position_independent(), link.shows_hidden_symbols()).hash(&mut hasher);
     link.placement().hash(&mut hasher);
     for input in link.inputs() {
-        (&input.bitcode, &input.symbols, input.is_lazy, input.is_excluded).hash(&mut hasher);
+        (&input.bitcode, &input.symbols, input.is_lazy).hash(&mut hasher);
     }
     Some(hasher.digest128())
 }

@@ -68,22 +68,21 @@ impl Interface {
         }
 
         let prevailing = input.symbols.iter().filter(|symbol| symbol.prevails);
-        let prevailing = FxHashSet::from_iter(prevailing.map(|symbol| &symbol.name));
+        let prevailing = FxHashMap::from_iter(prevailing.map(|symbol| (&symbol.name, symbol)));
         let mut seen = FxHashSet::default();
         let mut symbols = Vec::new();
         for listed in input.symbols.iter().filter(|listed| seen.insert(&listed.name)) {
             let name = cx.name(&listed.name);
             let known = known.get(&name).copied();
-            if !prevailing.contains(&listed.name) {
+            let Some(resolved) = prevailing.get(&listed.name) else {
                 // What only assembly refers to, the objects refer to as well.
                 symbols.extend(known);
                 continue;
-            }
+            };
             let mut symbol = known.unwrap_or_else(|| Symbol::of_assembly(name));
             symbol.role = Role::Definition;
             symbol.prevails = true;
-            // `--exclude-libs` goes by the file that defines a symbol, which is an object now.
-            if input.is_excluded {
+            if resolved.is_excluded {
                 symbol.visibility = Visibility::Hidden;
             }
             symbols.push(symbol);

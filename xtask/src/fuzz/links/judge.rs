@@ -23,12 +23,15 @@ const OUTPUT: &str = "./output";
 /// If lld gives one of these reasons for refusing a link, pareir must give it too.
 const REASONS: [&str; 2] = ["duplicate symbol", "undefined symbol"];
 
+/// How node refuses a module that imports more than WASI.
+const UNMET_IMPORT: &str = "module=\"env\"";
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Agreement {
     BothRun,
     NeitherLinks,
     /// As with a shared library that lacks a symbol.
-    NeitherRuns,
+    PlainDoesNotRun,
 }
 
 pub(super) struct Trial<'a> {
@@ -145,8 +148,12 @@ impl<'a> Trial<'a> {
                 Ok(Agreement::BothRun)
             }
             (Ok(_), Err(error)) => bail!("it runs only without pareir: {error:#}"),
+            // Under `--allow-undefined`, lld may import a symbol that no code uses.
+            (Err(error), Ok(_)) if error.to_string().contains(UNMET_IMPORT) => {
+                Ok(Agreement::PlainDoesNotRun)
+            }
             (Err(error), Ok(_)) => bail!("it runs only through pareir; without it: {error:#}"),
-            (Err(_), Err(_)) => Ok(Agreement::NeitherRuns),
+            (Err(_), Err(_)) => Ok(Agreement::PlainDoesNotRun),
         }
     }
 }

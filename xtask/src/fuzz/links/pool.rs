@@ -129,7 +129,7 @@ impl Pool {
             units.push(compiler.object(&file, &unit.source, pick(rng, forms))?);
             compiler.object(&file, &unit.source, Form::MachineCode)?;
             if is_elf && number == UNITS - 1 {
-                compiler.link(&file, &["-fPIC", "-shared"], LAST_UNIT_LIBRARY)?;
+                compiler.link(&file, &["-fPIC", "-shared", "-DIS_LIBRARY"], LAST_UNIT_LIBRARY)?;
             }
         }
         if relocation == Relocation::Pic {

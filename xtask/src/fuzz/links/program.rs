@@ -51,7 +51,7 @@ const FEATURES: &[Feature] = &[
         name: "common",
         needs: Needs::ElfAndC,
         definitions: "__attribute__((common, aligned(4 << #))) unsigned tally[1 + #];",
-        shown: "(tally[#] += n) + tally[0]++ + (unsigned long)opaque(tally) % (4 << #)",
+        shown: "(tally[#] += n) + tally[0]++ + (unsigned long)opaque(tally) % ALIGNMENT(#)",
     },
     Feature {
         name: "hidden",
@@ -97,7 +97,8 @@ APART inline unsigned ticket() { static unsigned next; return ++next; }
 template <int N> struct Once { static unsigned value; };
 template <int N> unsigned Once<N>::value = printf(\"initializer %d\\n\", N);
 }",
-        shown: "ticket() + Once<# % 2>::value++",
+        // Full LTO need not export an inline function whose address nobody uses, but ThinLTO may.
+        shown: "ticket() + !opaque((void *)ticket) + Once<# % 2>::value++",
     },
     Feature {
         name: "constructor",
@@ -170,6 +171,12 @@ const HEADER: &str = r#"#define WEAK __attribute__((weak))
 #define RECORD __attribute__((used, retain, section("records")))
 #define MIX(seed) for (unsigned i = n % 4; i < 6; i++) n = n * 33 + (n >> 5) + (seed); return n;
 #define IS_IN_RAM(f) (ram_start <= (char *)opaque((void *)f) && (char *)opaque((void *)f) < ram_end)
+/* A library's `tally` may be the program's, whose alignment knows nothing of the library. */
+#ifdef IS_LIBRARY
+#define ALIGNMENT(file) 4
+#else
+#define ALIGNMENT(file) (4 << file)
+#endif
 int printf(const char *, ...);
 extern WEAK HIDDEN char ram_start[], ram_end[];
 static void *opaque(void *pointer) { void *volatile copy = pointer; return copy; }

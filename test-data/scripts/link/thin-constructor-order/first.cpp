@@ -1,0 +1,2 @@
+extern "C" int puts(const char *);
+static int early = puts("first file");
