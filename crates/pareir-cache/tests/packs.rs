@@ -99,7 +99,7 @@ fn the_folder_stays_within_its_limit_and_keeps_the_newest() {
     assert_eq!(run(&folder, &module(99), 0), Some((1, 1)));
     assert_eq!(run(&folder, &module(0), 0), Some((0, 1)));
     folder.clear().unwrap();
-    assert_eq!(folder.usage().unwrap(), Usage { packs: 0, bytes: 0 });
+    assert_eq!(folder.usage().unwrap(), Usage { packs: 0, jobs: 0, bytes: 0 });
     assert_eq!(fs::read_dir(&scratch).unwrap().count(), 1);
 }
 
@@ -110,7 +110,7 @@ fn a_folder_from_an_earlier_release_is_accepted_counted_and_cleared() {
     let released = fs::read_dir(test_data("cache")).unwrap().next().unwrap().unwrap();
     let old_pack = fs::read(released.path()).unwrap();
     fs::write(scratch.path().join(released.file_name()), &old_pack).unwrap();
-    assert_eq!(folder.usage().unwrap(), Usage { packs: 1, bytes: old_pack.len() as u64 });
+    assert_eq!(folder.usage().unwrap(), Usage { packs: 1, jobs: 0, bytes: old_pack.len() as u64 });
 
     // The release wrote its pack for `-p sroa` on this function.
     let text = b"define i32 @f(i32 %x) {

@@ -5,13 +5,16 @@ use pareir::Pipeline;
 use crate::Sandbox;
 
 /// Each module pass, with those of its steps that work on one function.
-const MODULE_PASSES: [(&str, &[&str]); 6] = [
+const MODULE_PASSES: [(&str, &[&str]); 9] = [
     ("drop-unwind-tables", &[]),
     ("frame-pointers", &["summary"]),
     ("global-dce", &["summary"]),
+    ("infer-attributes", &["summary"]),
     ("merge-constants", &[]),
     ("merge-functions<no-cost>", &["summary", "rewrite"]),
     ("outline<no-cost>", &["summary", "rewrite"]),
+    ("propagate-arguments", &["summary"]),
+    ("simplify-globals", &["summary"]),
 ];
 
 fn sandbox() -> Sandbox {

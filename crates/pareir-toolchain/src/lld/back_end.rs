@@ -151,7 +151,8 @@ impl<'a> BackEnd<'a> {
         let mut messages = [result.stdout, result.stderr].concat();
         let stop = recipe.stop.and_then(|stop| memchr::memmem::rfind(&messages, stop.as_bytes()));
         if let Some(stop) = stop {
-            messages.truncate(stop);
+            let line_start = memchr::memrchr(b'\n', &messages[..stop]).map_or(0, |end| end + 1);
+            messages.truncate(line_start);
         }
         let has_stopped_as_planned =
             stop.is_some() && memchr::memmem::find(&messages, b"error: ").is_none();
@@ -192,7 +193,12 @@ impl<'a> BackEnd<'a> {
     fn generating_code(&self, folder: &Path) -> Recipe {
         let product = folder.join("out.lto.o");
         let mut options: Vec<OsString> = Vec::new();
+        let mut stop = None;
         if self.link.is_wasm() {
+            // wasm-ld would go on to refuse the object if it uses another one's thread-local data.
+            // A folder in place of a report that it writes first stops it.
+            options.push(joined("--why-extract=", folder));
+            stop = Some("cannot open --why-extract=".to_owned());
             options.push("--lto-O0".into());
             options.push(format!("--lto-CGO{}", self.code_generator_level()).into());
         } else {
@@ -203,7 +209,7 @@ impl<'a> BackEnd<'a> {
         } else {
             options.push(joined("--lto-obj-path=", &product));
         }
-        Recipe { options, product, stop: None }
+        Recipe { options, product, stop }
     }
 
     /// Unless it is given, lld takes the optimizer's level, but at least 2.

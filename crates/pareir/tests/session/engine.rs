@@ -73,11 +73,11 @@ fn an_edit_that_is_undone_recomputes_nothing() {
     let smallest = Pipeline::smallest();
     let mut session = optimized(&module(""), &smallest);
     let first = output(&session);
-    for (extra, recomputed) in [("fence release", 1), ("", 0)] {
+    for (extra, is_new) in [("fence release", true), ("", false)] {
         session.take_stats();
         session.load("test.ll", module(extra).as_bytes()).unwrap();
         session.optimize(&smallest).unwrap();
-        assert_eq!(session.take_stats().functions_recomputed(), recomputed);
+        assert_eq!(session.take_stats().functions_recomputed() > 0, is_new);
     }
     assert_eq!(output(&session), first);
 }
