@@ -69,12 +69,7 @@ pub(crate) enum Command {
 #[derive(Args)]
 pub(crate) struct Tool {
     /// The compiler and its arguments
-    #[arg(
-        required = true,
-        trailing_var_arg = true,
-        allow_hyphen_values = true,
-        value_name = "CLANG"
-    )]
+    #[arg(required = true, trailing_var_arg = true, value_name = "CLANG")]
     pub(crate) call: Vec<OsString>,
 }
 

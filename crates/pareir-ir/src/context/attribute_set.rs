@@ -98,6 +98,13 @@ impl AttrSet {
         })
     }
 
+    pub fn with_flag(self, cx: &Context, kind: AttrKind) -> Self {
+        if self.has(cx, kind) {
+            return self;
+        }
+        cx.intern([&cx[self], &[Attribute::flag(kind)]].concat().as_slice())
+    }
+
     pub fn filtered(self, cx: &Context, keep: impl FnMut(&&Attribute) -> bool) -> Self {
         cx.intern(cx[self].iter().filter(keep).cloned().collect::<Vec<_>>().as_slice())
     }

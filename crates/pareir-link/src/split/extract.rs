@@ -13,10 +13,11 @@ use super::metadata::{Members, MetadataCopier, copy_constant};
 use super::records::{FLAGS, Record, UNITS};
 use super::sharing::Access;
 use super::symbols::{
-    declaration_of, drop_must_progress, map_constants, plain_variable, used_list, variable_of,
+    declaration_of, drop_must_progress, map_constants, mark_as_programs_own, plain_variable,
+    used_list, variable_of,
 };
 use super::uses::symbols_in_list;
-use super::{Layout, Partition, wasm};
+use super::{Layout, Partition, Purpose, wasm};
 
 const SOURCE_FILENAME: &str = "pareir";
 
@@ -106,6 +107,8 @@ impl Builder<'_> {
             if is_declared { declaration_of(cx, self.program, id) } else { original.clone() };
         if !original.is_definition() {
             drop_must_progress(cx, &mut global);
+        } else if is_declared && self.layout.purpose == Purpose::Optimize {
+            mark_as_programs_own(cx, &mut global);
         }
         if role == Role::Copy && self.layout.homes[id].is_some() {
             global.linkage = Linkage::AvailableExternally;
@@ -117,7 +120,7 @@ impl Builder<'_> {
         }
         match role {
             Role::Definition => sharing.adapt_definition(cx, id, &mut global),
-            Role::Copy | Role::Declaration => sharing.adapt_use(cx, id, &mut global),
+            Role::Copy | Role::Declaration => sharing.expose(cx, id, &mut global),
         }
         global
     }

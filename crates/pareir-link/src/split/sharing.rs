@@ -2,8 +2,8 @@
 
 use pareir_ir::digest::Digest;
 use pareir_ir::{
-    AttrKind, Attribute, Context, Global, GlobalId, Label, Linkage, Module, Name, ObjectFormat,
-    SignatureData, Table, UnnamedAddr, Visibility,
+    Context, Global, GlobalId, Label, Linkage, Module, Name, ObjectFormat, Table, UnnamedAddr,
+    Visibility,
 };
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
@@ -93,22 +93,6 @@ impl Sharing {
             (Access::Promoted | Access::Renamed, _) => Linkage::External,
         };
         self.expose(cx, id, global);
-    }
-
-    /// Changes a declaration or a copy of `id`, as another partition needs it.
-    pub(super) fn adapt_use(&self, cx: &Context, id: GlobalId, global: &mut Global) {
-        self.expose(cx, id, global);
-        // LLVM would take the declaration of a `static` function `read` for the C library's.
-        if self.access[id] == Access::Promoted
-            && let Some(function) = global.function_mut().filter(|function| function.is_declaration)
-            && let signature = &cx[function.signature]
-            && !signature.function.has(cx, AttrKind::NoBuiltin)
-        {
-            let attributes = [&[Attribute::flag(AttrKind::NoBuiltin)], &cx[signature.function]];
-            let attributes = cx.intern(attributes.concat().as_slice());
-            function.signature =
-                cx.intern(&SignatureData { function: attributes, ..signature.clone() });
-        }
     }
 
     /// Gives `global` the name and the visibility by which other partitions know `id`.

@@ -115,6 +115,15 @@ pub(super) fn drop_must_progress(cx: &Context, declaration: &mut Global) {
     }
 }
 
+/// LLVM adds what it knows of the C library's `malloc` or `read` to a declaration of that name.
+/// That need not hold for a function that the program defines.
+pub(super) fn mark_as_programs_own(cx: &Context, declaration: &mut Global) {
+    let Some(function) = declaration.function_mut() else { return };
+    let signature = &cx[function.signature];
+    let attributes = signature.function.with_flag(cx, AttrKind::NoBuiltin);
+    function.signature = cx.intern(&SignatureData { function: attributes, ..signature.clone() });
+}
+
 fn declared_kind_of_alias(cx: &Context, module: &Module, id: GlobalId) -> GlobalKind {
     let alias = &module.globals[id];
     let object = aliased_object(cx, module, id);

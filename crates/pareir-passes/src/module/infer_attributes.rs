@@ -88,6 +88,8 @@ fn obstacle(
         Some("it is skipped, optnone or naked")
     } else if !is_exact {
         Some("the linker or the loader may choose another definition")
+    } else if signature.function.has(cx, AttrKind::NoBuiltin) {
+        Some("a call of it may stand for the library function that it replaces")
     } else if !is_transparent(cx, signature.function)
         || owns_arguments
         || function.prologue.is_some()

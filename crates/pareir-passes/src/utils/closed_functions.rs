@@ -27,6 +27,7 @@ pub(crate) enum Obstacle {
     Marked,
     Variadic,
     SpecialSignature,
+    Replacement,
     MustTail,
     OddCall,
 }
@@ -42,6 +43,7 @@ impl Obstacle {
             Self::Marked => "it has a section, metadata, a prefix, a prologue or a collector",
             Self::Variadic => "it is variadic",
             Self::SpecialSignature => "its convention or an attribute fixes how it is called",
+            Self::Replacement => "it replaces a library function, whose calls LLVM may pair up",
             Self::MustTail => "it makes a guaranteed tail call",
             Self::OddCall => "a call has a convention or an attribute of its own",
         }
@@ -78,6 +80,7 @@ pub(crate) fn closed_functions(
             (is_marked(cx, global), Obstacle::Marked),
             (signature.function_type(cx).variadic, Obstacle::Variadic),
             (!is_ordinary(cx, signature), Obstacle::SpecialSignature),
+            (signature.function.has(cx, AttrKind::NoBuiltin), Obstacle::Replacement),
             (calls.has_musttail, Obstacle::MustTail),
             (has_odd_call[id], Obstacle::OddCall),
         ];
@@ -155,5 +158,6 @@ fn fits(cx: &Context, call: &SignatureData, callee: &SignatureData) -> bool {
     };
     call.convention == callee.convention
         && is_ordinary(cx, call)
+        && !call.function.has(cx, AttrKind::Builtin)
         && call.params.iter().zip(&callee.params).all(is_passed_alike)
 }

@@ -96,50 +96,51 @@ fn the_optimizer_gets_promoted_locals_and_copies() {
         SHARED_LOCALS,
         Purpose::Optimize,
         expect![[r#"
-        ---
-        define void @f() {
-          call fastcc void @erase(ptr @anon.f4a0e388abc4d141)
-          ret void
-        }
-        define available_externally hidden fastcc void @erase(ptr %text) unnamed_addr #0 {
-          store i32 1, ptr @calls
-          ret void
-        }
-        @anon.f4a0e388abc4d141 = available_externally hidden unnamed_addr constant [3 x i8] c"hi\00", align 1
-        @calls = external hidden thread_local(localexec) global i32, align 4
-        attributes #0 = { nounwind }
-        ---
-        define void @g() #0 {
-          call fastcc void @erase(ptr @calls)
-          call void @h(ptr @anon.f4a0e388abc4d141)
-          ret void
-        }
-        define available_externally hidden fastcc void @erase(ptr %text) unnamed_addr #1 {
-          store i32 1, ptr @calls
-          ret void
-        }
-        @anon.f4a0e388abc4d141 = available_externally hidden unnamed_addr constant [3 x i8] c"hi\00", align 1
-        @calls = external hidden thread_local(localexec) global i32, align 4
-        declare void @h(ptr) #0
-        attributes #0 = { noinline }
-        attributes #1 = { nounwind }
-        ---
-        define hidden fastcc void @erase(ptr %text) unnamed_addr #0 {
-          store i32 1, ptr @calls
-          ret void
-        }
-        @calls = external hidden thread_local(localexec) global i32, align 4
-        attributes #0 = { nounwind }
-        ---
-        @anon.f4a0e388abc4d141 = hidden unnamed_addr constant [3 x i8] c"hi\00", align 1
-        ---
-        @calls = hidden thread_local(localexec) global i32 0, align 4
-        ---
-        define weak_odr void @h(ptr %text) #0 {
-          ret void
-        }
-        attributes #0 = { noinline }
-    "#]],
+            ---
+            define void @f() {
+              call fastcc void @erase(ptr @anon.f4a0e388abc4d141)
+              ret void
+            }
+            define available_externally hidden fastcc void @erase(ptr %text) unnamed_addr #0 {
+              store i32 1, ptr @calls
+              ret void
+            }
+            @anon.f4a0e388abc4d141 = available_externally hidden unnamed_addr constant [3 x i8] c"hi\00", align 1
+            @calls = external hidden thread_local(localexec) global i32, align 4
+            attributes #0 = { nounwind }
+            ---
+            define void @g() #0 {
+              call fastcc void @erase(ptr @calls)
+              call void @h(ptr @anon.f4a0e388abc4d141)
+              ret void
+            }
+            define available_externally hidden fastcc void @erase(ptr %text) unnamed_addr #1 {
+              store i32 1, ptr @calls
+              ret void
+            }
+            @anon.f4a0e388abc4d141 = available_externally hidden unnamed_addr constant [3 x i8] c"hi\00", align 1
+            @calls = external hidden thread_local(localexec) global i32, align 4
+            declare void @h(ptr) #2
+            attributes #0 = { noinline }
+            attributes #1 = { nounwind }
+            attributes #2 = { noinline nobuiltin }
+            ---
+            define hidden fastcc void @erase(ptr %text) unnamed_addr #0 {
+              store i32 1, ptr @calls
+              ret void
+            }
+            @calls = external hidden thread_local(localexec) global i32, align 4
+            attributes #0 = { nounwind }
+            ---
+            @anon.f4a0e388abc4d141 = hidden unnamed_addr constant [3 x i8] c"hi\00", align 1
+            ---
+            @calls = hidden thread_local(localexec) global i32 0, align 4
+            ---
+            define weak_odr void @h(ptr %text) #0 {
+              ret void
+            }
+            attributes #0 = { noinline }
+        "#]],
     );
 }
 

@@ -91,9 +91,12 @@ impl Conduct {
     /// `callee` is what is known of the callee's body.
     pub(super) fn add_call(&mut self, call: &Call, callee: Option<&Self>) {
         let known = callee.map_or(Effects::ANY, |callee| callee.effects);
+        // What was inaccessible to one source file, such as the heap of `malloc`, is ordinary
+        // memory once the module has the callee's body.
+        let revealed = if callee.is_some() { call.effects.inaccessible } else { Touch::empty() };
         let effects = Effects {
             operands: call.effects.operands & known.operands,
-            elsewhere: call.effects.elsewhere & known.elsewhere,
+            elsewhere: (call.effects.elsewhere | revealed) & known.elsewhere,
             inaccessible: call.effects.inaccessible & known.inaccessible,
         };
         self.add_distant_effects(effects);

@@ -60,7 +60,10 @@ impl Spelling {
             }
         }
 
-        let effects = conduct.effects.limited_by(cx, old.function);
+        // If `old` denies an effect of the body, it may have counted that memory as inaccessible.
+        let mut effects = conduct.effects;
+        effects.inaccessible |= effects.elsewhere - effects.limited_by(cx, old.function).elsewhere;
+        let effects = effects.limited_by(cx, old.function);
         let memory = if self.has_memory {
             self.memory(old.function.get(cx, AttrKind::Memory), effects)
         } else {

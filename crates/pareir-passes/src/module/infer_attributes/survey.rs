@@ -5,7 +5,7 @@ use pareir_analysis::{
 };
 use pareir_ir::{
     AttrKind, AttrSet, AttrValue, Attribute, Block, Body, CAPTURE_COMPONENTS, CallData, Cfg,
-    Context, FactsData, GlobalSlot, Inst, Intrinsic, Op, Table,
+    Context, FactsData, GlobalSlot, Inst, Intrinsic, Op, Table, TailKind,
 };
 use smallvec::smallvec;
 
@@ -141,7 +141,10 @@ impl Surveyor<'_> {
             self.survey.own.effects.inaccessible |= Touch::all();
             return self.handle_operands(inst, Handling::COMPARE);
         }
-        if !is_understood(cx, data, callee) {
+        // Such a call also passes on the caller's variadic arguments, which are not its operands.
+        let is_forwarding =
+            data.tail == Some(TailKind::MustTail) && data.signature.function_type(cx).variadic;
+        if is_forwarding || !is_understood(cx, data, callee) {
             return self.assume_the_worst(inst, Hazards::all());
         }
         if is_volatile_call(cx, body, inst) {

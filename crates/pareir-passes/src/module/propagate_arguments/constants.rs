@@ -79,6 +79,9 @@ fn carried_by(program: &Program, function: GlobalId, value: Value) -> Carried {
     match cx[constant].kind {
         ConstKind::Poison => Carried::Nothing,
         ConstKind::Undef => Carried::Anything,
+        _ if program.has_signed_call && cx.address_space(cx[constant].ty).is_some() => {
+            Carried::Anything
+        }
         _ if can_move(cx, module, constant) => Carried::Constant(constant),
         _ => Carried::Anything,
     }

@@ -53,6 +53,7 @@ pub(super) struct Flows {
     /// What is needed even if the arguments of `calls` and the function's own result are not.
     pub(super) needed_params: Vec<bool>,
     pub(super) needed_results: Table<Inst, bool>,
+    has_signed_call: bool,
 }
 
 impl Summary for Flows {
@@ -62,11 +63,14 @@ impl Summary for Flows {
             returned: Vec::new(),
             needed_params: vec![false; body.params().len()],
             needed_results: Table::filled(body.inst_count(), false),
+            has_signed_call: false,
         };
         let is_ordinary = |&slot: &GlobalSlot| cx[body.global_slots()[slot]].intrinsic().is_none();
         let mut pending: Vec<Value> = Vec::new();
         for inst in code(cx, body) {
             let op = body.inst(inst).op;
+            let mut bundles = op.call().into_iter().flat_map(|call| &cx[call].bundles);
+            flows.has_signed_call |= bundles.any(|bundle| &cx[bundle.tag] == b"ptrauth");
             if let Some(callee) = direct_callee(cx, body, inst).filter(is_ordinary) {
                 flows.calls.push((inst, callee));
             } else if op == Op::Ret {
@@ -115,6 +119,8 @@ pub(super) struct Program<'a> {
     flows: Table<GlobalId, Option<Arc<Flows>>>,
     is_closed: Table<GlobalId, bool>,
     pub(super) call_sites: Lists<GlobalId, CallSite>,
+    /// Whether any call has a `ptrauth` bundle. Such a call must not become direct.
+    pub(super) has_signed_call: bool,
 }
 
 impl<'a> Program<'a> {
@@ -127,6 +133,7 @@ impl<'a> Program<'a> {
         let symbols = module.globals.len();
         let functions = Vec::from_iter(module.definitions().map(|(id, _)| id));
         let summaries = driver.summaries::<Flows>(module, &functions);
+        let has_signed_call = summaries.iter().any(|summary| summary.has_signed_call);
         let mut flows = Table::filled(symbols, None);
         let mut sites = Vec::new();
         for ((caller, definition), summary) in module.definitions().zip(summaries) {
@@ -138,7 +145,8 @@ impl<'a> Program<'a> {
         }
         let mut is_closed = Table::filled(symbols, false);
         closed.iter().for_each(|&id| is_closed[id] = true);
-        Self { cx, module, flows, is_closed, call_sites: Lists::group(symbols, &sites) }
+        let call_sites = Lists::group(symbols, &sites);
+        Self { cx, module, flows, is_closed, call_sites, has_signed_call }
     }
 
     pub(super) fn open(&mut self, function: GlobalId) {

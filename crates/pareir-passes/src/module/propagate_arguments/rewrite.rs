@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use pareir_ir::{
-    Body, CallData, Const, ConstKind, Context, Editor, Facts, FieldKey, Flags, Global, GlobalId,
-    GlobalSlot, Id, Inst, Location, MdSlotData, Metadata, ModuleEditor, Op, Type, Value,
+    AttrKind, Body, CallData, Const, ConstKind, Context, Editor, Facts, FieldKey, Flags, Global,
+    GlobalId, GlobalSlot, Id, Inst, Location, MdSlotData, Metadata, ModuleEditor, Op, Type, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -200,7 +200,9 @@ fn trim_call(editor: &mut Editor, inst: Inst, trim: &Trim) {
     editor.set_operands(inst, &operands);
     editor.update(inst, |data| {
         if let Op::Call(call) | Op::Invoke(call) = &mut data.op {
-            let signature = trim.signature(cx, &cx[*call].signature);
+            let mut signature = trim.signature(cx, &cx[*call].signature);
+            // With fewer parameters, a local `floor` could pass for the C library's.
+            signature.function = signature.function.with_flag(cx, AttrKind::NoBuiltin);
             *call = cx.intern(&CallData { signature, ..cx[*call].clone() });
         }
         if trim.drops_result {
