@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use crate::corpus::{Target, Variant};
+use crate::lto::Lines;
 use crate::pareir::{self, Pareir};
 
 const PROGRAMS: [&str; 5] = ["zlib", "lua", "sqlite", "zstd", "luau"];
@@ -25,6 +26,9 @@ pub(crate) struct Options {
     /// For time: how many edits are made to each program
     #[arg(long, value_name = "COUNT", default_value_t = 10)]
     edits: usize,
+    /// For time: what those edits do to the lines below them, and so to `__LINE__`
+    #[arg(long, default_value = "move")]
+    lines: Lines,
     /// For time: how the programs are compiled
     #[arg(long, default_value = "Oz")]
     variant: Variant,

@@ -62,7 +62,7 @@ fn measure(bench: &Bench<'_>, module: Module) -> Result<Times> {
     let mut relinks = Vec::new();
     let mut thin_relinks = Vec::new();
     while relinks.len() < bench.options.edits {
-        let edit = editor.edit(EditKind::nth(relinks.len()), Lines::Move)?;
+        let edit = editor.edit(EditKind::nth(relinks.len()), bench.options.lines)?;
         editor.recompile(&edit, &thin)?;
         let thin_relink = thin.link.plain()?.seconds;
         // The program may have only a namesake of the edited function.

@@ -43,7 +43,7 @@ impl EditKind {
 }
 
 /// What an edit does to the line numbers of the code below it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, clap::ValueEnum)]
 pub(crate) enum Lines {
     Stay,
     Move,

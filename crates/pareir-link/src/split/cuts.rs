@@ -18,7 +18,8 @@ use super::groups::Group;
 use super::{Partition, PartitionCount};
 
 /// In instructions. Partitions average half of this, and only a single group can be larger.
-const MAX_PARTITION_SIZE: usize = 3000;
+/// Smaller ones would relink a little sooner, but starting lld for each would slow a cold link.
+const MAX_PARTITION_SIZE: usize = 4500;
 
 /// The home of each symbol, and the partitions.
 pub(super) fn assign(

@@ -92,12 +92,14 @@ impl Conduct {
     pub(super) fn add_call(&mut self, call: &Call, callee: Option<&Self>) {
         let known = callee.map_or(Effects::ANY, |callee| callee.effects);
         // What was inaccessible to one source file, such as the heap of `malloc`, is ordinary
-        // memory once the module has the callee's body.
-        let revealed = if callee.is_some() { call.effects.inaccessible } else { Touch::empty() };
+        // memory once the module has the callee's body. The callee's attributes still call it
+        // inaccessible, so it counts as both.
+        let denied = callee.map_or(Touch::empty(), |_| known.elsewhere - call.effects.elsewhere);
+        let revealed = denied & call.effects.inaccessible;
         let effects = Effects {
             operands: call.effects.operands & known.operands,
-            elsewhere: (call.effects.elsewhere | revealed) & known.elsewhere,
-            inaccessible: call.effects.inaccessible & known.inaccessible,
+            elsewhere: (call.effects.elsewhere & known.elsewhere) | revealed,
+            inaccessible: (call.effects.inaccessible & known.inaccessible) | revealed,
         };
         self.add_distant_effects(effects);
         self.hazards |= call.hazards & callee.map_or(Hazards::all(), |callee| callee.hazards);
