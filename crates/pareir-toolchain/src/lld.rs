@@ -79,6 +79,11 @@ impl Link {
         self.job.is_relocatable() || self.job.has("export-all")
     }
 
+    /// Whether lld would merge even the modules that are made for ThinLTO.
+    pub fn merges_all_modules(&self) -> bool {
+        self.job.value("lto") == Some("full")
+    }
+
     /// wasm-ld 17 finds members by an archive's index, which the archives of stubs lack.
     pub(crate) fn needs_archive_index(&self) -> bool {
         let has_members = self.inputs.iter().any(|input| input.member_offset.is_some());

@@ -3,7 +3,7 @@
 use anyhow::{Context as _, Result};
 use pareir_ir::{Context, Global, Linkage, Module, Name};
 use pareir_link::{Input, Resolution, ResolvedInput, linker_name};
-use pareir_toolchain::lld::BitcodeInput;
+use pareir_toolchain::lld::{BitcodeInput, Link};
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -19,15 +19,16 @@ pub(super) struct Inputs {
     pub(super) interfaces: Vec<Interface>,
 }
 
-pub(super) fn read(cx: &Context, inputs: &[BitcodeInput]) -> Result<Inputs> {
+pub(super) fn read(cx: &Context, link: &Link) -> Result<Inputs> {
     let _span = tracing::info_span!("read").entered();
     let read_one = |input: &BitcodeInput| {
         let modules = pareir_bitcode::read_all(cx, &input.bitcode);
         let modules = modules.with_context(|| input.name.clone())?;
         let interface = Interface::of(cx, input, &modules);
-        Ok((with_resolutions(cx, input, modules), interface))
+        let is_apart = !link.merges_all_modules() && pareir_bitcode::is_thin(&input.bitcode);
+        Ok((with_resolutions(cx, input, modules, is_apart), interface))
     };
-    let results: Vec<Result<_>> = inputs.par_iter().map(read_one).collect();
+    let results: Vec<Result<_>> = link.inputs().par_iter().map(read_one).collect();
 
     let mut modules = Vec::new();
     let mut interfaces = Vec::new();
@@ -49,6 +50,7 @@ fn with_resolutions(
     cx: &Context,
     input: &BitcodeInput,
     modules: Vec<Module>,
+    is_compiled_apart: bool,
 ) -> Vec<ResolvedInput> {
     // A name is listed twice if assembly or another module of the file mentions it too.
     let mut symbols = FxHashMap::<Name, Resolution>::default();
@@ -59,7 +61,6 @@ fn with_resolutions(
         resolution.is_visible |= symbol.is_visible;
         resolution.is_redefined |= symbol.is_redefined;
     }
-    let is_compiled_apart = pareir_bitcode::is_thin(&input.bitcode);
     let resolved = |module, symbols| ResolvedInput {
         input: Input { name: input.name.clone(), module },
         symbols,

@@ -73,7 +73,7 @@ impl Stages<'_> {
     fn run(&self, timeline: &Timeline<'_>) -> Result<Compiled> {
         let cx = self.cx;
         timeline.begin(Stage::Merge);
-        let inputs = inputs::read(cx, self.link.inputs())?;
+        let inputs = inputs::read(cx, self.link)?;
         let merged = pareir_link::merge_resolved(cx, inputs.modules).map_err(cannot_merge)?;
         let mut program = merged.module;
         if let Some(is_independent) = self.link.is_position_independent()
