@@ -99,7 +99,13 @@ fn check_pairs(pareir: &Pareir, dir: &Path, count: usize) -> Result<String> {
         [files[first].clone(), files[second].clone()]
     };
     let pairs: Vec<[PathBuf; 2]> = (0..count).map(draw).collect();
-    let outcomes: Vec<_> = pairs.par_iter().map(|pair| compare(pareir, pair)).collect();
+    let compare_pair = |[first, second]: &[PathBuf; 2]| {
+        let scratch = project::scratch_dir()?;
+        let first = with_stated_layout(first, &scratch.path().join("first.ll"))?;
+        let second = with_stated_layout(second, &scratch.path().join("second.ll"))?;
+        compare(pareir, &[first, second])
+    };
+    let outcomes: Vec<_> = pairs.par_iter().map(compare_pair).collect();
 
     let mut same = 0;
     let mut refused = 0;
@@ -120,6 +126,20 @@ fn check_pairs(pareir: &Pareir, dir: &Path, count: usize) -> Result<String> {
     );
     ensure!(same > 0 && same + refused == count, report);
     Ok(report)
+}
+
+/// `file`, or a `copy` of it that states the layout which its triple implies. `opt` and pareir
+/// infer that layout, and `llvm-link` does not.
+fn with_stated_layout(file: &Path, copy: &Path) -> Result<PathBuf> {
+    let is_layout = |line: &&str| line.trim_start().starts_with("target datalayout");
+    let text = fs::read(file)?;
+    if String::from_utf8_lossy(&text).lines().any(|line| is_layout(&line)) {
+        return Ok(file.to_owned());
+    }
+    let printed = Llvm::CURRENT.print_upgraded(file)?;
+    let Some(layout) = printed.lines().find(is_layout) else { return Ok(file.to_owned()) };
+    fs::write(copy, [layout.as_bytes(), b"\n", &text].concat())?;
+    Ok(copy.to_owned())
 }
 
 #[derive(PartialEq)]

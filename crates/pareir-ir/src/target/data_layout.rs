@@ -23,8 +23,20 @@ pub struct DataLayout {
     /// A vector whose width is not listed is aligned as its element, and not to its own size.
     aligns_vectors_as_elements: bool,
     aggregate: Align,
+    /// The alignments that locals get unless they state one. A later entry overrides an earlier.
+    preferred: Vec<(Class, Align)>,
     /// The module leaves its layout to a target that we do not know, so no type has a size.
     unknown: bool,
+}
+
+/// The types that one part of a layout speaks of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Class {
+    Int { bits: u32 },
+    Float { bits: u32 },
+    Vector { bits: u32 },
+    Pointer { space: u32 },
+    Aggregate,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -85,6 +97,7 @@ impl Default for DataLayout {
             vectors: Vec::new(),
             aligns_vectors_as_elements: false,
             aggregate: Align::ONE,
+            preferred: vec![(Class::Int { bits: 64 }, align(64)), (Class::Aggregate, align(64))],
             unknown: false,
         }
     }
@@ -106,7 +119,8 @@ impl DataLayout {
             Architecture::Host => return Self::default(),
             _ if triple.has_narrow_pointers || triple.is_big_endian => return unknown,
             Architecture::X86_64 => "i64:64-i128:128-f80:128-n8:16:32:64",
-            Architecture::AArch64 | Architecture::RiscV64 => "i64:64-i128:128-n32:64",
+            Architecture::AArch64 => "i8:8:32-i16:16:32-i64:64-i128:128-n32:64",
+            Architecture::RiscV64 => "i64:64-i128:128-n32:64",
             Architecture::RiscV32 => "p:32:32-i64:64-n32",
             Architecture::Wasm32 => "p:32:32-i64:64-i128:128-n32:64-ni:1:10:20",
             _ => return unknown,
@@ -159,7 +173,29 @@ impl DataLayout {
             }
             _ => return None,
         }
+        self.note_preferred(kind, &numbers);
         Some(())
+    }
+
+    /// A part that states no preferred alignment prefers that of the ABI.
+    fn note_preferred(&mut self, kind: &str, numbers: &[u32]) {
+        let (class, alignments) = match (kind, numbers) {
+            ("i", &[bits, ref rest @ ..]) => (Class::Int { bits }, rest),
+            ("f", &[bits, ref rest @ ..]) => (Class::Float { bits }, rest),
+            ("v", &[bits, ref rest @ ..]) => (Class::Vector { bits }, rest),
+            ("a", [_, rest @ ..]) => (Class::Aggregate, rest),
+            (_, &[space, _, ref rest @ ..]) if is_pointer_kind(kind) => {
+                (Class::Pointer { space }, rest)
+            }
+            _ => return,
+        };
+        let bits = alignments.get(1).or(alignments.first()).copied().unwrap_or(0);
+        self.preferred.push((class, Align::new(u64::from(bits / 8)).unwrap_or(Align::ONE)));
+    }
+
+    /// The entry for the narrowest integers that have at least `bits`, or else for the widest.
+    fn int_entry(&self, bits: u32) -> Option<(u32, Align)> {
+        self.ints.iter().find(|&&(width, _)| width >= bits).or(self.ints.last()).copied()
     }
 
     pub fn pointer(&self, space: u32) -> PointerLayout {
@@ -192,10 +228,7 @@ impl Target {
         };
         let natural = |bits: u64| Align::new(bits.div_ceil(8).next_power_of_two());
         let (bits, align) = match cx[ty] {
-            TypeData::Int(bits) | TypeData::Byte(bits) => {
-                let wide_enough = layout.ints.iter().find(|&&(width, _)| width >= bits);
-                (bits.into(), wide_enough.or(layout.ints.last())?.1)
-            }
+            TypeData::Int(bits) | TypeData::Byte(bits) => (bits.into(), layout.int_entry(bits)?.1),
             TypeData::Float(kind) => {
                 let bits = kind.bits().into();
                 (bits, listed(&layout.floats, bits).or(natural(bits))?)
@@ -220,6 +253,26 @@ impl Target {
             _ => return None,
         };
         Some(TypeLayout { bits, size: bits.div_ceil(8).next_multiple_of(align.bytes()), align })
+    }
+
+    /// The alignment of an `alloca` that states none.
+    pub fn preferred_align(self, cx: &Context, ty: Type) -> Option<Align> {
+        let layout = &cx[self].layout;
+        let TypeLayout { bits, align, .. } = self.layout_of(cx, ty)?;
+        let class = match cx[ty] {
+            TypeData::Int(bits) | TypeData::Byte(bits) => {
+                Class::Int { bits: layout.int_entry(bits)?.0 }
+            }
+            TypeData::Float(_) => Class::Float { bits: bits.try_into().ok()? },
+            TypeData::Vector { .. } => Class::Vector { bits: bits.try_into().ok()? },
+            TypeData::Pointer { space, .. } => {
+                Class::Pointer { space: layout.pointer(space).space }
+            }
+            TypeData::Array { element, .. } => return self.preferred_align(cx, element),
+            _ => Class::Aggregate,
+        };
+        let stated = layout.preferred.iter().rfind(|&&(listed, _)| listed == class);
+        Some(stated.map_or(align, |&(_, preferred)| preferred.max(align)))
     }
 
     pub fn struct_layout(self, cx: &Context, ty: Type) -> Option<Arc<StructLayout>> {

@@ -2,6 +2,23 @@
 
 use crate::{AttrSet, Attribute, Context};
 
+/// Function attributes whose value is the name of a function that the back end calls.
+const NAMING_ATTRIBUTES: &[&str] = &[
+    "instrument-function-entry",
+    "instrument-function-entry-inlined",
+    "instrument-function-exit",
+    "instrument-function-exit-inlined",
+    "probe-stack",
+    "trap-func-name",
+];
+
+impl AttrSet {
+    /// The functions that these attributes have the back end call.
+    pub fn named_functions(self, cx: &Context) -> impl Iterator<Item = &[u8]> {
+        NAMING_ATTRIBUTES.iter().filter_map(move |key| self.string(cx, key))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StringRole {
     /// Says how to compile code, so code that moves takes it along.

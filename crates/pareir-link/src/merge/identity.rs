@@ -30,6 +30,8 @@ pub(super) struct Identities<'a> {
     pub(super) of_nodes: Vec<Identity>,
     /// The positions of the types that the one-definition rule covers.
     pub(super) shared_types: Vec<usize>,
+    /// The positions of those types' members and method declarations.
+    pub(super) shared_members: Vec<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -47,7 +49,14 @@ impl<'a> Identities<'a> {
         // A node keeps this identity if it is distinct, and has it for the nodes on its own cycles.
         let unique = |position: usize| (input as u128) << 64 | position as u128;
         let of_nodes = (0..entries.len()).map(unique).collect();
-        let mut this = Self { addresses, input, nodes, of_nodes, shared_types: Vec::new() };
+        let mut this = Self {
+            addresses,
+            input,
+            nodes,
+            of_nodes,
+            shared_types: Vec::new(),
+            shared_members: Vec::new(),
+        };
 
         let mut bytes = Bytes::default();
         let mut states = vec![State::Unseen; entries.len()];
@@ -74,6 +83,7 @@ impl<'a> Identities<'a> {
                 let node = &entries[position].1;
                 if operands_are_done {
                     let keys = this.member_keys(node, &states);
+                    this.shared_members.extend(keys.map(|_| position));
                     this.of_nodes[position] = this.of_node(node, keys, &mut bytes, &mut retyper);
                     states[position] = State::Settled;
                 } else if states[position] == State::Unseen {

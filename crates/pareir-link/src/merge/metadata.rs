@@ -31,6 +31,8 @@ pub(super) struct NodeTable<'a> {
     identities: Vec<Identities<'a>>,
     /// For each shared type, its first definition, or else its first declaration.
     shared_types: FxHashMap<Identity, Source>,
+    /// For each member of a shared type, its first description.
+    shared_members: FxHashMap<Identity, Source>,
     by_identity: FxHashMap<Identity, NodeId>,
     /// For each input, the new id of each node that has been reached.
     ids: Vec<Vec<Option<NodeId>>>,
@@ -50,7 +52,11 @@ impl<'a> NodeTable<'a> {
             is_forward_declaration(addresses.cx, &inputs[input].module.nodes.entries()[position].1)
         };
         let mut shared_types = FxHashMap::default();
+        let mut shared_members = FxHashMap::default();
         for (input, identities) in identities.iter().enumerate() {
+            for &position in &identities.shared_members {
+                shared_members.entry(identities.of_nodes[position]).or_insert((input, position));
+            }
             for &position in &identities.shared_types {
                 let source = (input, position);
                 let chosen = shared_types.entry(identities.of_nodes[position]).or_insert(source);
@@ -65,6 +71,7 @@ impl<'a> NodeTable<'a> {
             ids: identities.iter().map(|input| vec![None; input.of_nodes.len()]).collect(),
             identities,
             shared_types,
+            shared_members,
             by_identity: FxHashMap::default(),
             origins: Vec::new(),
             pending: Vec::new(),
@@ -139,8 +146,9 @@ impl<'a> NodeTable<'a> {
             let own = (input, position);
             let is_type = self.node(own).kind == NodeKind::CompositeType;
             let shared = is_type.then(|| self.shared_types.get(&identity).copied()).flatten();
-            self.origins.push(shared.map_or(Origin::Copy(own), Origin::SharedType));
-            let source = shared.unwrap_or(own);
+            let first = self.shared_members.get(&identity).copied().unwrap_or(own);
+            self.origins.push(shared.map_or(Origin::Copy(first), Origin::SharedType));
+            let source = shared.unwrap_or(first);
             for operand in self.node(source).operands().rev() {
                 self.push_unseen(source.0, operand);
             }

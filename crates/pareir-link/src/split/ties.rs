@@ -11,16 +11,6 @@ use super::symbols::{aliased_object, name_of, variable_of};
 use super::units::functions_of_static_locals;
 use super::uses::Uses;
 
-/// Function attributes whose value is the name of a function that the back end calls.
-const NAMING_ATTRIBUTES: &[&str] = &[
-    "instrument-function-entry",
-    "instrument-function-entry-inlined",
-    "instrument-function-exit",
-    "instrument-function-exit-inlined",
-    "probe-stack",
-    "trap-func-name",
-];
-
 /// What `#pragma clang section` leaves on a symbol.
 const SECTION_ATTRIBUTES: &[&str] =
     &["bss-section", "data-section", "implicit-section-name", "relro-section", "rodata-section"];
@@ -253,7 +243,7 @@ fn assembly_pieces<'cx>(
     for (id, definition) in module.definitions() {
         let attributes = definition.body.signature(cx).function;
         let names: &Vec<&[u8]> = names_by_attributes.entry(attributes).or_insert_with(|| {
-            let names = NAMING_ATTRIBUTES.iter().filter_map(|key| attributes.string(cx, key));
+            let names = attributes.named_functions(cx);
             // The back end can call any other function by name from any partition.
             let is_local = |name: &&[u8]| {
                 let locals = module.symbols().filter(|(_, global)| global.linkage.is_local());

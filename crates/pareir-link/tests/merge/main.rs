@@ -59,9 +59,9 @@ macro_rules! cases {
 
 cases! {
     aliases appending_differs block_addresses callbacks comdat_contents_differ comdat_kinds_differ
-    comdat_sizes_differ comdat_without_key comdats constructors debug_types defined_twice dialects
-    flag_behaviours_differ flag_requirement_fails flag_values_differ flags layouts lazy linkage
-    locals targets typed_pointers types
+    comdat_sizes_differ comdat_without_key comdats constructors debug_members debug_types
+    defined_twice dialects flag_behaviours_differ flag_requirement_fails flag_values_differ flags
+    layouts lazy linkage locals targets typed_pointers types
 }
 
 #[test]

@@ -9,6 +9,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use object::elf::SHF_ALLOC;
+use object::{Object, ObjectSection, Section, SectionFlags};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::argument::{Argument, Kind};
@@ -57,6 +59,14 @@ impl JobOutput {
     pub fn definitions(&self) -> Result<Vec<Vec<u8>>> {
         let definitions = bindings::definitions(&self.product)?;
         Ok(definitions.into_iter().map(|definition| definition.name).collect())
+    }
+
+    /// The bytes of code and data that the product, an ELF object, adds to a program.
+    pub fn loaded_bytes(&self) -> Result<u64> {
+        let is_loaded = |section: &Section<'_, '_>| matches!(section.flags(), SectionFlags::Elf { sh_flags, .. } if sh_flags.contains(SHF_ALLOC));
+        let object = object::File::parse(self.product.as_slice())?;
+        let ranges = object.sections().filter(is_loaded).filter_map(|section| section.file_range());
+        Ok(ranges.map(|(_, size)| size).sum())
     }
 }
 
@@ -161,7 +171,11 @@ impl<'a> BackEnd<'a> {
             check_status(&command.name(), result.status)?;
         }
 
-        let split_dwarf = dwarf_folder.map(|folder| scratch::read(folder.join("0.dwo")));
+        let split_dwarf = dwarf_folder.as_ref().map(|folder| scratch::read(folder.join("0.dwo")));
+        // The last link writes the files of the objects that it takes, which may not be all.
+        if let Some(dwarf_folder) = dwarf_folder {
+            _ = fs::remove_dir_all(dwarf_folder);
+        }
         let output = JobOutput {
             product: scratch::read(recipe.product)?,
             messages,

@@ -61,8 +61,24 @@ impl<'a> Jobs<'a> {
         let prepare =
             |index| self.prepare(cx, task, partitions.identity(index), &partitions.module(index));
         let jobs: Vec<Result<Job>> = indices.into_par_iter().with_max_len(1).map(prepare).collect();
-        let jobs = jobs.into_iter().collect::<Result<Vec<Job>>>()?;
+        self.finish(task, jobs.into_iter().collect::<Result<_>>()?)
+    }
 
+    /// Generates code for each of `variants` of the whole program. Returns the smallest, and of
+    /// equal ones the first. Its `partition` is its index.
+    pub(super) fn smallest(&self, cx: &Context, variants: &[Module]) -> Result<FinishedJob> {
+        let task = Task::GenerateCode;
+        let prepare = |(number, variant)| self.prepare(cx, task, number, variant);
+        let jobs = (0..).zip(variants).map(prepare).collect::<Result<_>>()?;
+        let mut measured = Vec::new();
+        for job in self.finish(task, jobs)? {
+            measured.push((job.output.loaded_bytes()?, job));
+        }
+        let smallest = measured.into_iter().min_by_key(|&(bytes, _)| bytes);
+        Ok(smallest.expect("there is a variant").1)
+    }
+
+    fn finish(&self, task: Task, jobs: Vec<Job>) -> Result<Vec<FinishedJob>> {
         let mut missing = Vec::from_iter(jobs.iter().filter(|job| job.output.get().is_none()));
         // A long job that started last would leave the other cores idle.
         missing.sort_by_key(|job| Reverse(job.bitcode.len()));

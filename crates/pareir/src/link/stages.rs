@@ -90,13 +90,14 @@ impl Stages<'_> {
         let (program, optimized) = self.optimize(program, count)?;
 
         timeline.begin(Stage::Shrink);
-        let mut program = self.shrink(program)?;
+        let unshrunk = self.may_grow(&program).then(|| program.clone());
+        let program = self.shrink(program)?;
 
         timeline.begin(Stage::Generate);
-        program::release_comdats(&mut program, self.link.is_wasm());
-        let count = self.count_for_generating(&program);
-        let partitions = Partitions::new(cx, program.clone(), Purpose::GenerateCode, count);
-        let generated = self.jobs.run(cx, Task::GenerateCode, &partitions)?;
+        let (program, generated) = match unshrunk {
+            Some(unshrunk) => self.generate_smaller([program, unshrunk])?,
+            None => self.generate(program)?,
+        };
 
         let mut defined = FxHashSet::default();
         for job in &generated {
@@ -112,23 +113,32 @@ impl Stages<'_> {
         })
     }
 
+    /// Whether the program stays whole for the sake of LLVM's machine outliner. That leaves our
+    /// passes so little to save that they could not make up for what partitions lose.
+    fn is_left_to_machine_outliner(&self, program: &Module) -> bool {
+        let by_default = || program::gets_machine_outlining(self.cx, program);
+        self.options.partitions.is_none()
+            && self.back_end.machine_outliner().unwrap_or_else(by_default)
+    }
+
+    /// Whether `-Oz` may take more from the machine outliner than it saves.
+    fn may_grow(&self, program: &Module) -> bool {
+        self.options.pipeline == Pipeline::smallest()
+            && !self.link.is_wasm()
+            && self.is_left_to_machine_outliner(program)
+    }
+
     fn count_for_optimizing(&self, program: &Module) -> PartitionCount {
         if self.back_end.needs_whole_program() || program::has_type_tests(self.cx, program) {
             return WHOLE;
         }
-        self.options.partitions.map_or(PartitionCount::Automatic, PartitionCount::Exactly)
+        self.count_by_options(program)
     }
 
-    fn count_for_generating(&self, program: &Module) -> PartitionCount {
-        let is_outlined = || {
-            let by_default = || program::gets_machine_outlining(self.cx, program);
-            self.back_end.machine_outliner().unwrap_or_else(by_default)
-        };
+    fn count_by_options(&self, program: &Module) -> PartitionCount {
         match self.options.partitions {
-            _ if self.link.shows_hidden_symbols() => WHOLE,
             Some(count) => PartitionCount::Exactly(count),
-            // Size counts for more than speed here.
-            None if is_outlined() => WHOLE,
+            None if self.is_left_to_machine_outliner(program) => WHOLE,
             None => PartitionCount::Automatic,
         }
     }
@@ -156,6 +166,23 @@ impl Stages<'_> {
             program = self.transform(program, AFTER_OPTIMIZING.parse()?)?;
         }
         self.transform(program, pipeline.clone())
+    }
+
+    fn generate(&self, mut program: Module) -> Result<(Module, Vec<FinishedJob>)> {
+        program::release_comdats(&mut program, self.link.is_wasm());
+        let count =
+            if self.link.shows_hidden_symbols() { WHOLE } else { self.count_by_options(&program) };
+        let partitions = Partitions::new(self.cx, program.clone(), Purpose::GenerateCode, count);
+        Ok((program, self.jobs.run(self.cx, Task::GenerateCode, &partitions)?))
+    }
+
+    /// Keeps the one of `variants` that gives the smaller object.
+    fn generate_smaller(&self, mut variants: [Module; 2]) -> Result<(Module, Vec<FinishedJob>)> {
+        for variant in &mut variants {
+            program::release_comdats(variant, self.link.is_wasm());
+        }
+        let job = self.jobs.smallest(self.cx, &variants)?;
+        Ok((variants[job.partition as usize].clone(), vec![job]))
     }
 
     /// Runs `pipeline`, which leaves alone each symbol that a linker script places by its name.

@@ -5,16 +5,6 @@ use rustc_hash::FxHashSet;
 
 use crate::Overviews;
 
-/// Function attributes whose value is the name of a function that the back end calls.
-const NAMING_ATTRIBUTES: &[&str] = &[
-    "instrument-function-entry",
-    "instrument-function-entry-inlined",
-    "instrument-function-exit",
-    "instrument-function-exit-inlined",
-    "probe-stack",
-    "trap-func-name",
-];
-
 /// The assembler's name for a symbol may have one of these before it, depending on the target.
 const ASSEMBLER_PREFIXES: [&[u8]; 6] = [b"", b"_", b".L", b"L", b"l_", b"L_"];
 
@@ -36,7 +26,7 @@ pub(super) fn symbols_named_in_text(
         attribute_sets.insert(cx[function.signature].function);
     }
     for attributes in attribute_sets {
-        texts.extend(NAMING_ATTRIBUTES.iter().filter_map(|key| attributes.string(cx, key)));
+        texts.extend(attributes.named_functions(cx));
     }
 
     let words: FxHashSet<&[u8]> = texts.iter().flat_map(|text| text.split(ends_word)).collect();
