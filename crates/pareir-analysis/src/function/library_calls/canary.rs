@@ -7,7 +7,7 @@
 use pareir_ir::{AttrKind, Body, Context, Inst, Op, Table, TypeData, Value, uses_of_results};
 
 /// The instructions that use the address of a local variable, unless the function is guarded
-/// anyway or never.
+/// anyway or never. Under SafeStack, that can be all instructions.
 pub(super) fn code_that_could_add_one(cx: &Context, body: &Body) -> Vec<Inst> {
     let attributes = body.signature(cx).function;
     if !attributes.has_any(cx, &[AttrKind::SspStrong, AttrKind::SafeStack]) {
@@ -36,7 +36,27 @@ pub(super) fn code_that_could_add_one(cx: &Context, body: &Body) -> Vec<Inst> {
             }
         }
     }
+    let is_safe_by_range = |&user: &Inst| has_varying_reach(cx, body, user);
+    if attributes.has(cx, AttrKind::SafeStack) && found.iter().any(is_safe_by_range) {
+        return body.all_insts().collect();
+    }
     found
+}
+
+/// Whether it is decided at run time which bytes of a local `user` leads to. SafeStack leaves that
+/// local alone if it can bound them, and any arithmetic or branch can be part of its proof.
+fn has_varying_reach(cx: &Context, body: &Body, user: Inst) -> bool {
+    let is_varying_number = |&operand: &Value| {
+        operand.as_const().is_none() && matches!(cx[body.type_of(cx, operand)], TypeData::Int(_))
+    };
+    match body.inst(user).op {
+        Op::Phi | Op::Select => true,
+        Op::Gep(_) => body.operands(user).iter().any(is_varying_number),
+        Op::Call(_) if body.intrinsic(cx, user).is_some() => {
+            body.arguments(cx, user).iter().any(is_varying_number)
+        }
+        _ => false,
+    }
 }
 
 fn is_alloca(body: &Body, inst: Inst) -> bool {
