@@ -13,7 +13,9 @@
 use std::fmt::Write;
 
 use anyhow::{Result, anyhow};
-use pareir_ir::{ComdatKind, Context, Global, Linkage, Metadata, Module, Name, Target, Visibility};
+use pareir_ir::{
+    Align, ComdatKind, Context, Global, Linkage, Metadata, Module, Name, Target, Visibility,
+};
 use pareir_link::linker_name;
 use pareir_toolchain::lld::{BitcodeInput, STUB_SUFFIX};
 use rayon::prelude::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
@@ -39,6 +41,8 @@ struct Symbol {
     is_thread_local: bool,
     visibility: Visibility,
     comdat: Option<Name>,
+    /// The alignment of a common symbol.
+    common_align: Option<Align>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -106,6 +110,7 @@ impl Symbol {
             is_thread_local: global.thread_local.is_some(),
             visibility: global.visibility,
             comdat,
+            common_align: global.align.filter(|_| global.linkage == Linkage::Common),
         }
     }
 
@@ -118,6 +123,7 @@ impl Symbol {
             is_thread_local: false,
             visibility: Visibility::Default,
             comdat: None,
+            common_align: None,
         }
     }
 }
@@ -135,7 +141,9 @@ fn dependent_libraries(cx: &Context, module: &Module) -> Vec<Name> {
 pub(super) struct Stubs<'a> {
     cx: &'a Context,
     interfaces: &'a [Interface],
-    /// The names that bitcode defined and the objects do not.
+    /// The names whose definition lld took from bitcode.
+    prevailing: FxHashSet<Name>,
+    /// Those of `prevailing` that the objects do not define.
     gone: FxHashSet<Name>,
     /// Those of `gone` by which lld takes a lazy input. They stay, under another name.
     renamed: FxHashSet<Name>,
@@ -153,7 +161,8 @@ impl<'a> Stubs<'a> {
     ) -> Self {
         let symbols = || interfaces.iter().flat_map(|interface| &interface.symbols);
         let prevailing = symbols().filter(|symbol| symbol.prevails).map(|symbol| symbol.name);
-        let gone = FxHashSet::from_iter(prevailing.filter(|name| !defined.contains(name)));
+        let prevailing = FxHashSet::from_iter(prevailing);
+        let gone = FxHashSet::from_iter(prevailing.difference(defined).copied());
         let references = symbols().filter(|symbol| symbol.role == Role::Reference);
         let referenced = FxHashSet::from_iter(references.map(|symbol| symbol.name));
 
@@ -167,7 +176,7 @@ impl<'a> Stubs<'a> {
             let names = wanted.chain(anchor).map(|symbol| symbol.name);
             renamed.extend(names.filter(|name| gone.contains(name)));
         }
-        Self { cx, interfaces, gone, renamed, anchors }
+        Self { cx, interfaces, prevailing, gone, renamed, anchors }
     }
 
     pub(super) fn for_inputs(&self) -> Result<Vec<Vec<u8>>> {
@@ -229,6 +238,14 @@ impl<'a> Stubs<'a> {
                 continue;
             }
 
+            // A common symbol that loses to one in machine code still gives it its alignment.
+            if let Some(align) = symbol.common_align
+                && !self.prevailing.contains(&symbol.name)
+            {
+                write_common(text, &quoted(&name), symbol, align);
+                continue;
+            }
+
             let comdat = symbol.comdat.filter(|_| symbol.role == Role::Definition);
             let comdat = comdat.map(|comdat| (comdats.insert(comdat), quoted(&self.cx[comdat])));
             if let Some((true, comdat)) = &comdat {
@@ -265,6 +282,13 @@ fn write_symbol(text: &mut String, name: &str, symbol: Symbol, comdat: Option<St
         }
         (false, _) => writeln!(text, "@{name} = {linkage} {visibility} {locality} global i8"),
     };
+}
+
+fn write_common(text: &mut String, name: &str, symbol: Symbol, align: Align) {
+    let visibility = symbol.visibility.keyword();
+    let locality = if symbol.is_thread_local { "thread_local" } else { "" };
+    let align = align.bytes();
+    _ = writeln!(text, "@{name} = common {visibility} {locality} global i8 0, align {align}");
 }
 
 fn write_list(text: &mut String, name: &str, nodes: impl Iterator<Item = String>) {
