@@ -129,11 +129,8 @@ impl Pool {
             units.push(compiler.object(&file, &unit.source, pick(rng, forms))?);
             compiler.object(&file, &unit.source, Form::MachineCode)?;
             if is_elf && number == UNITS - 1 {
-                let mut flags = vec!["-fPIC", "-shared", "-DIS_LIBRARY"];
-                // Plain ThinLTO can make a common symbol too small if a library defines it too.
-                if forms.contains(&Thin) || forms.contains(&Unified) {
-                    flags.push("-Dtally=library_tally");
-                }
+                // Plain LTO can make a common symbol too small if a library defines it too.
+                let flags = ["-fPIC", "-shared", "-Dtally=library_tally"];
                 compiler.link(&file, &flags, LAST_UNIT_LIBRARY)?;
             }
         }

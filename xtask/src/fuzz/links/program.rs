@@ -51,7 +51,7 @@ const FEATURES: &[Feature] = &[
         name: "common",
         needs: Needs::ElfAndC,
         definitions: "__attribute__((common, aligned(4 << #))) unsigned tally[1 + #];",
-        shown: "(tally[RANK(#)] += n) + tally[0]++ + (unsigned long)opaque(tally) % (4 << RANK(#))",
+        shown: "(tally[#] += n) + tally[0]++ + (unsigned long)opaque(tally) % (4 << #)",
     },
     Feature {
         name: "hidden",
@@ -171,12 +171,6 @@ const HEADER: &str = r#"#define WEAK __attribute__((weak))
 #define RECORD __attribute__((used, retain, section("records")))
 #define MIX(seed) for (unsigned i = n % 4; i < 6; i++) n = n * 33 + (n >> 5) + (seed); return n;
 #define IS_IN_RAM(f) (ram_start <= (char *)opaque((void *)f) && (char *)opaque((void *)f) < ram_end)
-/* A library's `tally` may be the program's, which may be smaller and less aligned. */
-#ifdef IS_LIBRARY
-#define RANK(file) 0
-#else
-#define RANK(file) file
-#endif
 int printf(const char *, ...);
 extern WEAK HIDDEN char ram_start[], ram_end[];
 static void *opaque(void *pointer) { void *volatile copy = pointer; return copy; }
