@@ -37,6 +37,7 @@ pub use module::call_graph::CallGraph;
 pub use module::components::{CallComponent, CallComponents};
 pub use module::overview::{Mentions, Overview, code, direct_callee};
 pub use module::overviews::Overviews;
+pub use module::pinned::named_in_text::{ASSEMBLER_PREFIXES, ends_word, is_runtime_routine};
 pub use module::pinned::{pinned_symbols, symbols_with_a_second_name};
 pub use module::profile::{HOT, hot_functions};
 pub use module::usage::{Usage, symbol_usage};

@@ -1,6 +1,6 @@
 //! The symbols that something other than code and data depends on.
 
-mod named_in_text;
+pub(crate) mod named_in_text;
 
 use pareir_ir::{
     Context, GlobalId, GlobalKind, Linkage, Metadata, Module, Node, NodeKind, UnnamedAddr,

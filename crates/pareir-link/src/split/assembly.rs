@@ -1,5 +1,6 @@
 //! Reads just enough of a piece of assembly to tell what it shares with the rest of its file.
 
+use pareir_analysis::{ASSEMBLER_PREFIXES, ends_word};
 use rustc_hash::FxHashSet;
 
 /// Directives that give their first word a meaning.
@@ -17,9 +18,6 @@ const DEFINING: &[&[u8]] = &[
 
 /// Directives that change what their first word refers to, even where it is global.
 const REDIRECTING: &[&[u8]] = &[b".symver", b".weakref"];
-
-/// The assembler's name for a symbol may have one of these before it, depending on the target.
-const PREFIXES: [&[u8]; 6] = [b"", b"_", b".L", b"L", b"l_", b"L_"];
 
 #[derive(Default)]
 pub(super) struct Assembly<'t> {
@@ -74,7 +72,7 @@ impl<'t> Assembly<'t> {
 
     /// Whether the assembly may mention the symbol `name`.
     pub(super) fn may_name(&self, name: &[u8]) -> bool {
-        PREFIXES.iter().any(|prefix| {
+        ASSEMBLER_PREFIXES.iter().any(|prefix| {
             let spelling = [prefix, name.strip_prefix(b"\x01").unwrap_or(name)].concat();
             words(&spelling).all(|word| self.words.contains(word))
         })
@@ -83,15 +81,11 @@ impl<'t> Assembly<'t> {
 
 /// What the name of a symbol can start with, if the assembler's name starts with `word`.
 pub(super) fn without_prefix(word: &[u8]) -> impl Iterator<Item = &[u8]> {
-    PREFIXES.iter().filter_map(move |prefix| word.strip_prefix(*prefix))
+    ASSEMBLER_PREFIXES.iter().filter_map(move |prefix| word.strip_prefix(*prefix))
 }
 
 pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.split(|&byte| ends_word(byte)).filter(|word| !word.is_empty())
-}
-
-fn ends_word(byte: u8) -> bool {
-    !(byte.is_ascii_alphanumeric() || b"_.".contains(&byte))
+    text.split(ends_word).filter(|word| !word.is_empty())
 }
 
 /// The labels of a statement, its directive or mnemonic, and the text after that.
@@ -99,7 +93,7 @@ fn parse_statement(statement: &[u8]) -> (Vec<&[u8]>, &[u8], &[u8]) {
     let mut labels = Vec::new();
     let mut rest = statement.trim_ascii_start();
     loop {
-        let is_in_token = |&&byte: &&u8| !ends_word(byte) || b"$\"".contains(&byte);
+        let is_in_token = |&&byte: &&u8| !ends_word(&byte) || b"$\"".contains(&byte);
         let (token, after) = rest.split_at(rest.iter().take_while(is_in_token).count());
         let after = after.trim_ascii_start();
         let Some(after_label) = after.strip_prefix(b":") else { return (labels, token, after) };

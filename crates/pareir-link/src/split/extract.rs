@@ -13,8 +13,8 @@ use super::metadata::{Members, MetadataCopier, copy_constant};
 use super::records::{FLAGS, Record, UNITS};
 use super::sharing::Access;
 use super::symbols::{
-    declaration_of, drop_must_progress, map_constants, mark_as_programs_own, plain_variable,
-    used_list, variable_of,
+    declaration_of, drop_must_progress, mark_as_programs_own, plain_variable, used_list,
+    variable_of,
 };
 use super::uses::symbols_in_list;
 use super::{Layout, Partition, Purpose, wasm};
@@ -131,7 +131,9 @@ impl Builder<'_> {
         for (unit, entry) in self.layout.units.of_variable(cx, &global) {
             self.metadata.list_in_unit(unit, entry);
         }
-        map_constants(&mut global, |constant| self.constant(constant));
+        for constant in global.constants_mut() {
+            *constant = self.constant(*constant);
+        }
         let kept = global.attachments.iter().filter(|&&(kind, _)| &cx[kind] != b"srcloc");
         global.attachments = kept.map(|&(kind, node)| (kind, self.metadata.copy(node))).collect();
         if let Some(definition) = global.definition_mut() {

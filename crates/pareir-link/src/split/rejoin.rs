@@ -3,6 +3,7 @@
 mod order;
 mod units;
 
+use pareir_analysis::is_runtime_routine;
 use pareir_ir::{Context, Global, GlobalId, Id, Label, Linkage, Module, UnnamedAddr};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -11,7 +12,7 @@ use self::order::Rank;
 use super::Layout;
 use super::names::is_made_up;
 use super::records::is_needed_everywhere;
-use super::sharing::{Access, is_called_by_back_end};
+use super::sharing::Access;
 use super::symbols::{declaration_of, name_of, with_suffix};
 use crate::{Input, MergeError, TypeNames, merge};
 
@@ -44,7 +45,7 @@ pub(super) fn rejoin(
         if !global.linkage.is_local() || layout.sharing.access[original] == Access::Promoted {
             restore_unnamed_addr(global, &program.globals[original], significant[original.index()]);
         }
-        if layout.ties.is_named_in_text[original] || is_called_by_back_end(name_of(cx, global)) {
+        if layout.ties.is_named_in_text[original] || is_runtime_routine(name_of(cx, global)) {
             pinned.push(id);
         }
     }

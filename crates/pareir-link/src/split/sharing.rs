@@ -1,5 +1,6 @@
 //! Decides how one partition reaches a definition in another.
 
+use pareir_analysis::is_runtime_routine;
 use pareir_ir::digest::Digest;
 use pareir_ir::{
     Context, Global, GlobalId, Label, Linkage, Module, Name, ObjectFormat, Table, UnnamedAddr,
@@ -57,7 +58,7 @@ impl Sharing {
         let access = |(id, global): (GlobalId, &Global)| match global.linkage {
             Linkage::LinkOnce | Linkage::LinkOnceOdr if is_shared[id] => Access::Retained,
             linkage if !linkage.is_local() || homes[id].is_none() => Access::Unchanged,
-            _ if purpose == Purpose::GenerateCode && is_called_by_back_end(name_of(cx, global)) => {
+            _ if purpose == Purpose::GenerateCode && is_runtime_routine(name_of(cx, global)) => {
                 Access::PromotedRoutine
             }
             _ if !is_shared[id] => Access::Unchanged,
@@ -109,13 +110,6 @@ impl Sharing {
         global.visibility = Visibility::Hidden;
         global.dso_local = true;
     }
-}
-
-/// The back end refers to these of its own accord, in any partition.
-pub(super) fn is_called_by_back_end(name: &[u8]) -> bool {
-    matches!(name, b"memcpy" | b"memmove" | b"memset")
-        || name.starts_with(b"__aeabi_")
-        || name.starts_with(b"__stack_chk_")
 }
 
 /// The back end knows these by name, and gives an unknown one a table in every function.

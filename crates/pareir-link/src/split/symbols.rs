@@ -44,19 +44,6 @@ pub(super) fn is_used_list(cx: &Context, global: &Global) -> bool {
         && matches!(name_of(cx, global), b"llvm.used" | b"llvm.compiler.used")
 }
 
-/// Replaces each constant that the symbol holds outside a body.
-pub(super) fn map_constants(global: &mut Global, mut replace: impl FnMut(Const) -> Const) {
-    match &mut global.kind {
-        GlobalKind::Function(function) => {
-            function.prefix = function.prefix.map(&mut replace);
-            function.prologue = function.prologue.map(&mut replace);
-            function.personality = function.personality.map(&mut replace);
-        }
-        GlobalKind::Variable(variable) => variable.initializer = variable.initializer.map(replace),
-        GlobalKind::Alias(target) | GlobalKind::IFunc(target) => *target = replace(*target),
-    }
-}
-
 /// What an alias stands for in the end. Any other symbol stands for itself.
 pub(super) fn aliased_object<'m>(cx: &Context, module: &'m Module, id: GlobalId) -> &'m Global {
     let mut object = id;

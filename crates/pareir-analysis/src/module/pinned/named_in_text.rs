@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use crate::Overviews;
 
 /// The assembler's name for a symbol may have one of these before it, depending on the target.
-const ASSEMBLER_PREFIXES: [&[u8]; 6] = [b"", b"_", b".L", b"L", b"l_", b"L_"];
+pub const ASSEMBLER_PREFIXES: [&[u8]; 6] = [b"", b"_", b".L", b"L", b"l_", b"L_"];
 
 /// The symbols named by assembly, by `llvm.reloc.none`, by an attribute or a flag, or by the back end.
 pub(super) fn symbols_named_in_text(
@@ -38,13 +38,14 @@ pub(super) fn symbols_named_in_text(
 }
 
 /// The back end calls such routines of its own accord.
-fn is_runtime_routine(name: &[u8]) -> bool {
+pub fn is_runtime_routine(name: &[u8]) -> bool {
     matches!(name, b"memcpy" | b"memmove" | b"memset")
         || name.starts_with(b"__aeabi_")
         || name.starts_with(b"__stack_chk_")
 }
 
-fn ends_word(byte: &u8) -> bool {
+/// Whether `byte` cannot be part of a word of assembly.
+pub fn ends_word(byte: &u8) -> bool {
     !(byte.is_ascii_alphanumeric() || b"_.".contains(byte))
 }
 

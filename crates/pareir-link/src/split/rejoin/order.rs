@@ -9,7 +9,6 @@ use pareir_ir::{
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::split::symbols::map_constants;
 use crate::split::uses::symbols_in_list;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -112,7 +111,9 @@ struct Renumbering<'a> {
 
 impl Renumbering<'_> {
     fn symbol(&self, global: &mut Global) {
-        map_constants(global, |constant| self.constant(constant).expect("what is used is live"));
+        for constant in global.constants_mut() {
+            *constant = self.constant(*constant).expect("what is used is live");
+        }
         for (_, metadata) in &mut global.attachments {
             *metadata = self.metadata(*metadata);
         }
