@@ -1,7 +1,7 @@
 //! The commands and their options.
 
-mod link;
 mod merge;
+mod options;
 mod split;
 mod words;
 
@@ -9,11 +9,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, ValueEnum};
-use pareir::{Cache, Pipeline};
 use pareir_toolchain::ToolCommand;
 
-pub(crate) use self::link::Link;
 pub(crate) use self::merge::Merge;
+pub(crate) use self::options::{CacheOptions, Options};
 pub(crate) use self::split::Split;
 pub(crate) use self::words::{parse, parse_words};
 use crate::ui::help;
@@ -44,11 +43,11 @@ pub(crate) enum Command {
     #[command(mut_arg("trace", |option| option.hide(true)))]
     Watch(Box<Opt>),
     /// Compile with clang and optimize, as in `pareir cc clang -Oz -c main.c`
-    #[command(after_help = help::TOOL_SETTINGS)]
-    Cc(Tool),
+    #[command(after_help = help::FOR_CC)]
+    Cc(Box<Cc>),
     /// Link with clang and optimize the whole program, as in `pareir link clang -flto main.o`
     #[command(after_help = help::FOR_LINK)]
-    Link(Link),
+    Link(Box<Link>),
     /// What `cargo pareir` runs
     #[command(hide = true)]
     Cargo(Tool),
@@ -64,6 +63,25 @@ pub(crate) enum Command {
         /// The shell that will read it
         shell: clap_complete::Shell,
     },
+}
+
+#[derive(Args)]
+pub(crate) struct Cc {
+    #[command(flatten)]
+    pub(crate) options: Options,
+    #[command(flatten)]
+    pub(crate) tool: Tool,
+}
+
+#[derive(Args)]
+pub(crate) struct Link {
+    #[command(flatten)]
+    pub(crate) options: Options,
+    /// Write what each thread did and when to this file, as a Chrome trace
+    #[arg(long, value_name = "FILE")]
+    pub(crate) trace: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) tool: Tool,
 }
 
 #[derive(Args)]
@@ -87,37 +105,6 @@ pub(crate) struct Worker {
     /// Arguments that come before those of each request
     #[arg(last = true, value_name = "ARGUMENT")]
     pub(crate) first_arguments: Vec<OsString>,
-}
-
-#[derive(Parser)]
-#[command(about = None)]
-pub(crate) struct CacheOptions {
-    /// Keep results in this folder, for later runs
-    #[arg(long, value_name = "DIR", env = "PAREIR_CACHE")]
-    cache: Option<OsString>,
-    /// The size beyond which the cache drops its oldest results
-    #[arg(long, value_name = "MIB", env = "PAREIR_CACHE_MIB", default_value_t = 1024)]
-    cache_mib: u32,
-}
-
-impl CacheOptions {
-    /// `None` if no folder is named. An empty name turns the cache off.
-    pub(crate) fn cache(&self) -> Option<Cache> {
-        let folder = self.cache.as_ref().filter(|name| !name.is_empty())?;
-        Some(self.cache_in(folder.into()))
-    }
-
-    /// Like [`Self::cache`], but in the user's cache folder if no other is named.
-    pub(crate) fn cache_or_default(&self) -> Option<Cache> {
-        match self.cache {
-            Some(_) => self.cache(),
-            None => Some(self.cache_in(dirs::cache_dir()?.join("pareir"))),
-        }
-    }
-
-    fn cache_in(&self, folder: PathBuf) -> Cache {
-        Cache::new(folder).with_size_limit(u64::from(self.cache_mib) << 20)
-    }
 }
 
 #[derive(Args)]
@@ -175,9 +162,6 @@ impl Destination {
 pub(crate) struct Opt {
     #[command(flatten)]
     pub(crate) destination: Destination,
-    /// The passes to run, such as `common-gep<no-hoist>,verify`; `-passes=...` works too
-    #[arg(short, long, value_name = "PIPELINE")]
-    pub(crate) passes: Option<Pipeline>,
     /// `-Oz` makes the program as small as pareir can
     #[arg(short = 'O', value_name = "LEVEL", value_parser = ["z"], conflicts_with = "passes")]
     pub(crate) level: Option<String>,
@@ -190,46 +174,33 @@ pub(crate) struct Opt {
     /// The llc for `--measure`, with any flags [default: llc-22 or llc]
     #[arg(long, value_name = "COMMAND", requires = "measure")]
     pub(crate) llc: Option<String>,
-    /// Verify each function after every pass that changes it
-    #[arg(long)]
-    pub(crate) verify_each: bool,
-    /// Do only the first N rewrites, and list all of them on standard error
-    #[arg(long, value_name = "N")]
-    pub(crate) bisect_limit: Option<usize>,
-    /// Leave functions whose names match this pattern as they are (repeatable)
-    #[arg(long, value_name = "GLOB")]
-    pub(crate) skip: Vec<String>,
-    /// Leave the functions of this section as they are (repeatable)
-    #[arg(long, value_name = "NAME")]
-    pub(crate) skip_section: Vec<String>,
-    /// Write counts and timings to this file, as JSON
-    #[arg(long, value_name = "FILE")]
-    pub(crate) stats: Option<PathBuf>,
-    /// Write what the passes did and declined to do to this file, as LLVM's YAML remarks
-    #[arg(long, value_name = "FILE")]
-    pub(crate) remarks: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) options: Options,
     /// Write what each thread did and when to this file, as a Chrome trace
     #[arg(long, value_name = "FILE")]
     pub(crate) trace: Option<PathBuf>,
-    #[command(flatten)]
-    pub(crate) cache: CacheOptions,
-    #[command(flatten)]
-    pub(crate) source: Source,
+    /// A module as text or bitcode, or `-` for standard input
+    pub(crate) input: PathBuf,
 }
 
 impl Opt {
+    pub(crate) fn source(&self) -> Source {
+        Source { input: self.input.clone(), threads: self.options.threads }
+    }
+
     pub(crate) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        [&mut self.source.input, &mut self.destination.output]
+        [&mut self.input, &mut self.destination.output]
             .into_iter()
-            .chain(&mut self.stats)
-            .chain(&mut self.remarks)
+            .chain(&mut self.options.stats)
+            .chain(&mut self.options.remarks)
+            .chain(&mut self.options.keep_modules)
     }
 
     pub(crate) fn uses_standard_streams(&self) -> bool {
-        let mut paths = [&self.source.input, &self.destination.output]
+        let mut paths = [&self.input, &self.destination.output]
             .into_iter()
-            .chain(&self.stats)
-            .chain(&self.remarks);
+            .chain(&self.options.stats)
+            .chain(&self.options.remarks);
         paths.any(|path| path == "-" || path == "/dev/stdout")
     }
 }

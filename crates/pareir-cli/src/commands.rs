@@ -32,7 +32,7 @@ pub(crate) fn run(command: Command) -> Result<()> {
         Command::Merge(arguments) => merge::run(&arguments),
         Command::Split(arguments) => split::run(&arguments),
         Command::Watch(arguments) => watch::run(&arguments),
-        Command::Cc(tool) => cc::run(&tool),
+        Command::Cc(arguments) => cc::run(&arguments),
         Command::Link(arguments) => link::run(&arguments),
         Command::Cargo(tool) => cargo::run(&tool),
         Command::Worker(arguments) => worker::run(&arguments),

@@ -72,7 +72,7 @@ pub use session::Session;
 pub mod unstable {
     pub use crate::link::merge::load_merged;
     pub use crate::link::split::split;
-    pub use crate::link::{LinkOptions, LinkProgress, LinkStats, Stage, link};
+    pub use crate::link::{LinkOptions, LinkProgress, LinkReport, LinkStats, Moment, Stage, link};
     pub use crate::report::measure::{Measurement, Smallest, find_smallest};
     pub use crate::report::size::{
         FunctionSize, MissedChance, RepeatedRegion, SizeReport, SourcePlace,

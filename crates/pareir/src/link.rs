@@ -6,6 +6,7 @@
 mod inputs;
 mod jobs;
 pub(crate) mod merge;
+mod passes;
 mod program;
 mod record;
 pub(crate) mod split;
@@ -17,19 +18,23 @@ use std::num::NonZeroUsize;
 use std::thread;
 
 use anyhow::Result;
-use pareir_toolchain::lld::{BackEnd, Link};
+use pareir_toolchain::lld::{BackEnd, Link, Products};
 use pareir_toolchain::{JobSlots, ToolCommand, flows};
 
 use self::jobs::Jobs;
 use self::record::Record;
 use self::stats::Timeline;
 pub use self::stats::{LinkProgress, LinkStats, Stage};
-use crate::{Cache, Pipeline};
+use crate::{Cache, Pipeline, Remark};
 
 /// How to link.
 pub struct LinkOptions<'a> {
     /// What runs on the whole program, between LLVM's optimizer and its code generator.
     pub pipeline: Pipeline,
+    /// Only this many of pareir's rewrites are done, and each gets a message.
+    pub bisect_limit: Option<usize>,
+    /// Whether to fill [`LinkReport::remarks`].
+    pub wants_remarks: bool,
     /// `None` makes as many as keep each one small.
     pub partitions: Option<NonZeroUsize>,
     /// Where the results of jobs are kept.
@@ -38,6 +43,33 @@ pub struct LinkOptions<'a> {
     pub slots: JobSlots,
     /// Is called from any thread, when a stage begins and when a job ends.
     pub on_progress: &'a (dyn Fn(LinkProgress) + Sync),
+    /// Gets each line for the user, such as a warning.
+    pub on_message: &'a (dyn Fn(&str) + Sync),
+    /// Gets the whole program at each [`Moment`].
+    pub on_module: Option<&'a ModuleCallback<'a>>,
+}
+
+/// Takes the name of a program, a moment, and the program as bitcode.
+type ModuleCallback<'a> = dyn Fn(&str, Moment, &[u8]) -> Result<()> + Sync + 'a;
+
+/// When a module is kept for the user to look at.
+#[derive(Clone, Copy, Debug)]
+pub enum Moment {
+    /// As the pipeline gets it.
+    BeforePasses,
+    /// As it goes on to the code generator.
+    AfterPasses,
+}
+
+/// What a link did.
+#[derive(Debug, Default)]
+pub struct LinkReport {
+    /// The file that was linked. `None` if no bitcode went into it.
+    pub program: Option<String>,
+    /// Its times and counts.
+    pub stats: LinkStats,
+    /// What pareir's passes did and declined to do.
+    pub remarks: Vec<Remark>,
 }
 
 impl std::fmt::Debug for LinkOptions<'_> {
@@ -47,28 +79,47 @@ impl std::fmt::Debug for LinkOptions<'_> {
 }
 
 /// Carries out `call`, a command of clang, and optimizes the whole program that it links.
-pub fn link(call: &ToolCommand, options: &LinkOptions<'_>) -> Result<LinkStats> {
+pub fn link(call: &ToolCommand, options: &LinkOptions<'_>) -> Result<LinkReport> {
     let timeline = Timeline::start(options.on_progress);
-    flows::link(call, |link| link_bitcode(link, options, &timeline))?;
-    Ok(timeline.finish())
+    let mut report = LinkReport::default();
+    flows::link(call, |link| {
+        let products = compile(link, options, &timeline, &mut report)?;
+        while_trimming(options, || link.finish(products))
+    })?;
+    timeline.finish(&mut report.stats);
+    Ok(report)
 }
 
-fn link_bitcode(link: &Link, options: &LinkOptions<'_>, timeline: &Timeline<'_>) -> Result<()> {
+/// Turns the bitcode of `link` into objects.
+fn compile(
+    link: &Link,
+    options: &LinkOptions<'_>,
+    timeline: &Timeline<'_>,
+    report: &mut LinkReport,
+) -> Result<Products> {
+    report.program = Some(link.name().to_owned());
     let back_end = BackEnd::new(link);
     let jobs = Jobs::new(&back_end, options, timeline);
     let record = Record::of(link, &back_end, options);
     if let Some(products) = record.find(timeline) {
         timeline.begin(Stage::Link);
-        return link.finish(products);
+        return Ok(products);
     }
 
-    let compiled = stages::compile(link, &back_end, &jobs, options, timeline)?;
+    let compiled = stages::compile(link, &back_end, &jobs, options, timeline, report)?;
     timeline.begin(Stage::Link);
     record.keep(&compiled);
-    compiled.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    for warning in &compiled.warnings {
+        (options.on_message)(&format!("warning: {warning}"));
+    }
+    Ok(compiled.into_products())
+}
+
+/// The last link is one process, so it leaves a core for keeping the cache within its limit.
+fn while_trimming(options: &LinkOptions<'_>, last_link: impl FnOnce() -> Result<()>) -> Result<()> {
     thread::scope(|scope| {
         // A cache that cannot be trimmed only costs space.
         scope.spawn(|| options.cache.as_ref().map(|cache| cache.0.trim()));
-        link.finish(compiled.into_products())
+        last_link()
     })
 }

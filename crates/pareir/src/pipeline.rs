@@ -5,6 +5,7 @@ mod syntax;
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::hash::Hash;
 use std::str::FromStr;
 
 use globset::{Glob, GlobSet};
@@ -133,6 +134,23 @@ impl Pipeline {
     pub fn skip_outlining(mut self, name: &str) -> Self {
         self.spared.insert(name.to_owned());
         self
+    }
+
+    /// Keeps what to skip and whether to verify.
+    pub(crate) fn without_passes(&self) -> Self {
+        Self { steps: Vec::new(), text: String::new(), ..self.clone() }
+    }
+
+    /// Whether its passes are those of [`Self::smallest`].
+    pub(crate) fn is_smallest(&self) -> bool {
+        self.text == SMALLEST
+    }
+
+    /// All that decides what its built-in passes make of a module.
+    pub(crate) fn identity(&self) -> impl Hash {
+        let patterns = Vec::from_iter(self.skipped_names.iter().map(|pattern| &pattern.glob));
+        let skipped = (patterns, &self.skipped_symbols, &self.skipped_sections);
+        (&self.text, self.verify_each, &self.spared, skipped)
     }
 
     pub(crate) fn skip_symbols(mut self, names: impl IntoIterator<Item = String>) -> Self {

@@ -30,7 +30,14 @@ pub(crate) fn parse_words(mut words: Vec<OsString>) -> Result<Command> {
 }
 
 fn parse_verbatim(words: Vec<OsString>) -> Result<Command> {
-    Ok(Command::try_parse_from(iter::once("pareir".into()).chain(words))?)
+    let mut command = Command::try_parse_from(iter::once("pareir".into()).chain(words))?;
+    match &mut command {
+        Command::Opt(opt) | Command::Watch(opt) => opt.options = opt.options.with_environment()?,
+        Command::Cc(cc) => cc.options = cc.options.with_build_environment()?,
+        Command::Link(link) => link.options = link.options.with_build_environment()?,
+        _ => {}
+    }
+    Ok(command)
 }
 
 /// Bazel starts a worker with `--persistent_worker` and the arguments that precede each request's.

@@ -4,12 +4,12 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 
-use crate::arguments::{CacheAction, CacheCommand};
+use crate::arguments::{CacheAction, CacheCommand, Options};
 use crate::ui::diagnostic::BadUsage;
 
 pub(super) fn run(arguments: &CacheCommand) -> Result<()> {
-    let cache = arguments
-        .options
+    let cache = Options::from(arguments.options.clone())
+        .with_environment()?
         .cache_or_default()
         .ok_or(BadUsage("name the cache with --cache or PAREIR_CACHE"))?;
     let folder = cache.folder().display();

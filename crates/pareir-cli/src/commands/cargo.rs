@@ -6,7 +6,7 @@ use anyhow::Result;
 use pareir_toolchain::flows::CargoRole;
 
 use super::build_optimizer::BuildOptimizer;
-use crate::arguments::Tool;
+use crate::arguments::{Options, Tool};
 use crate::ui::diagnostic::BadUsage;
 
 pub(super) fn run(tool: &Tool) -> Result<()> {
@@ -14,5 +14,8 @@ pub(super) fn run(tool: &Tool) -> Result<()> {
     let role = CargoRole::detect(&tool.call).ok_or(usage)?;
     let name = format!("cargo-pareir{}", env::consts::EXE_SUFFIX);
     let executable = env::current_exe()?.with_file_name(name);
-    role.play(&executable, &BuildOptimizer)
+    role.play(
+        &executable,
+        &BuildOptimizer { options: Options::default().with_build_environment()? },
+    )
 }

@@ -4,8 +4,9 @@ use anyhow::Result;
 use pareir_toolchain::flows;
 
 use super::build_optimizer::BuildOptimizer;
-use crate::arguments::Tool;
+use crate::arguments::Cc;
 
-pub(super) fn run(tool: &Tool) -> Result<()> {
-    flows::compile(&tool.command(), &BuildOptimizer)
+pub(super) fn run(arguments: &Cc) -> Result<()> {
+    let optimizer = BuildOptimizer { options: arguments.options.clone() };
+    flows::compile(&arguments.tool.command(), &optimizer)
 }

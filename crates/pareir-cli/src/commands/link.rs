@@ -1,36 +1,67 @@
 //! `pareir link`: links with clang, and optimizes the whole program.
 
 use std::io::Write;
+use std::path::Path;
 
 use anyhow::Result;
-use pareir::unstable::{LinkOptions, link};
+use pareir::Pipeline;
+use pareir::unstable::{LinkOptions, LinkProgress, LinkReport, Moment, link};
 use pareir_toolchain::JobSlots;
 
-use super::build_optimizer::pipeline_from_environment;
 use super::trace::Trace;
-use crate::arguments::Link;
+use crate::arguments::{Link, Options};
 use crate::files::output::Outputs;
+use crate::files::reports::{Reports, keep_module};
 use crate::ui::link_progress::LinkProgressLine;
 use crate::ui::progress::ProgressLine;
 
+/// Where a link tells the user what it is doing.
+pub(super) struct Listener<'a> {
+    pub(super) on_progress: &'a (dyn Fn(LinkProgress) + Sync),
+    pub(super) on_message: &'a (dyn Fn(&str) + Sync),
+}
+
 pub(super) fn run(arguments: &Link) -> Result<()> {
+    let options = &arguments.options;
     // SAFETY: the process has only parsed its arguments so far, and holds no file open.
-    let slots = unsafe { JobSlots::from_environment(arguments.threads.map_or(0, usize::from)) };
+    let slots = unsafe { JobSlots::from_environment(options.thread_count()) };
     let trace = arguments.trace.as_deref().map(Trace::start).transpose()?;
     let progress = LinkProgressLine::new();
-    let options = LinkOptions {
-        pipeline: arguments.passes.clone().map_or_else(pipeline_from_environment, Ok)?,
-        partitions: arguments.partitions,
-        cache: arguments.cache.cache_or_default().filter(|_| !arguments.no_cache),
-        slots,
+    let listener = Listener {
         on_progress: &|state| progress.draw(state),
+        on_message: &|message| progress.print(message),
     };
-    let stats = link(&arguments.tool.command(), &options)?;
-
-    if let Some(path) = &arguments.stats {
-        let mut outputs = Outputs::new(ProgressLine::hidden());
-        outputs.write(path, |out| out.write_all(stats.to_json().as_bytes()))?;
-        outputs.publish()?;
-    }
+    run_with(options, slots, &listener, |options| link(&arguments.tool.command(), options))?;
     trace.map_or(Ok(()), Trace::save)
+}
+
+/// Has `link` do a link as `options` say, and writes the reports that they ask for.
+pub(super) fn run_with(
+    options: &Options,
+    slots: JobSlots,
+    listener: &Listener<'_>,
+    link: impl FnOnce(&LinkOptions<'_>) -> Result<LinkReport>,
+) -> Result<()> {
+    let on_module = |program: &str, moment: Moment, bitcode: &[u8]| {
+        keep_module(options, Path::new(program), moment, |out| out.write_all(bitcode))
+    };
+    let report = link(&LinkOptions {
+        pipeline: options.pipeline(Pipeline::smallest())?,
+        bisect_limit: options.bisect_limit,
+        wants_remarks: options.remarks.is_some(),
+        partitions: options.partitions,
+        cache: options.cache_or_default(),
+        slots,
+        on_progress: listener.on_progress,
+        on_message: listener.on_message,
+        on_module: options.keep_modules.is_some().then_some(&on_module),
+    })?;
+
+    // A call that links no bitcode leaves the last link's reports alone.
+    let Some(program) = &report.program else { return Ok(()) };
+    let mut outputs = Outputs::new(ProgressLine::hidden());
+    let mut reports = Reports::new(options, Path::new(program), &mut outputs);
+    reports.stats(|| report.stats.to_json())?;
+    reports.remarks(|| report.remarks)?;
+    outputs.publish()
 }

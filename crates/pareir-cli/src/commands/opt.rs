@@ -5,12 +5,14 @@ mod measure;
 use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
+use pareir::unstable::Moment;
 use pareir::{Pipeline, Session, Stats};
 
 use super::trace::Trace;
-use crate::arguments::Opt;
+use crate::arguments::{Opt, Options};
 use crate::files::input;
 use crate::files::output::Outputs;
+use crate::files::reports::{Reports, keep_module};
 use crate::ui::diagnostic::BadUsage;
 use crate::ui::progress::ProgressLine;
 
@@ -18,7 +20,7 @@ pub(super) fn run(arguments: &Opt) -> Result<()> {
     // A mistake in the pipeline should not wait for a large module to load.
     pipeline(arguments)?;
     let trace = arguments.trace.as_deref().map(Trace::start).transpose()?;
-    let (mut session, progress) = input::load(&arguments.source)?;
+    let (mut session, progress) = input::load(&arguments.source())?;
     optimize(&mut session, arguments, progress)?;
     trace.map_or(Ok(()), Trace::save)
 }
@@ -30,21 +32,12 @@ pub(super) fn refuse_trace(arguments: &Opt) -> Result<()> {
 }
 
 pub(super) fn pipeline(arguments: &Opt) -> Result<Pipeline> {
-    let mut pipeline = match arguments.level {
-        Some(_) if arguments.no_unwind_tables => {
-            format!("drop-unwind-tables,{}", Pipeline::smallest()).parse()?
-        }
-        Some(_) => Pipeline::smallest(),
-        None => arguments.passes.clone().unwrap_or_default(),
-    };
-    pipeline = pipeline.verify_each(arguments.verify_each);
-    for pattern in &arguments.skip {
-        pipeline = pipeline.skip(pattern)?;
+    let mut options = arguments.options.clone();
+    if arguments.level.is_some() {
+        let first = if arguments.no_unwind_tables { "drop-unwind-tables," } else { "" };
+        options.passes = Some(format!("{first}{}", Pipeline::smallest()).parse()?);
     }
-    for section in &arguments.skip_section {
-        pipeline = pipeline.skip_section(section);
-    }
-    Ok(pipeline)
+    options.pipeline(Pipeline::default())
 }
 
 /// Optimizes what `session` has loaded, and writes all that `arguments` ask for.
@@ -53,28 +46,53 @@ pub(super) fn optimize(
     arguments: &Opt,
     progress: ProgressLine,
 ) -> Result<Stats> {
-    session.set_cache(arguments.cache.cache());
+    let options = &arguments.options;
+    session.set_cache(options.cache());
+    keep_module(options, &arguments.input, Moment::BeforePasses, |out| session.write_bitcode(out))?;
     run_pipeline(session, arguments, &progress)?;
     if arguments.no_unwind_tables {
         warn_of_kept_tables(session, &progress);
     }
-    write_outputs(session, arguments, progress)
+    keep_module(options, &arguments.input, Moment::AfterPasses, |out| session.write_bitcode(out))?;
+
+    let mut outputs = Outputs::new(progress);
+    outputs.write_module(session, &arguments.destination)?;
+    let mut reports = Reports::new(options, &arguments.input, &mut outputs);
+    reports.remarks(|| session.remarks())?;
+    let stats = session.take_stats();
+    reports.stats(|| stats.to_json())?;
+    outputs.publish()?;
+    Ok(stats)
 }
 
 fn run_pipeline(session: &mut Session, arguments: &Opt, progress: &ProgressLine) -> Result<()> {
     let pipeline = pipeline(arguments)?;
-    if let Some(limit) = arguments.bisect_limit {
+    if arguments.options.bisect_limit.is_some() {
+        ensure!(!arguments.measure, BadUsage("--measure cannot be used with --bisect-limit"));
         progress.clear();
-        session.bisect(&pipeline, limit, |line| _ = writeln!(io::stderr(), "{line}"))?;
-    } else if arguments.measure {
-        let smallest = measure::find_smallest(session, &pipeline, arguments.llc.as_deref())?;
-        // `--stats` describes the run that makes the output, and none of the trials.
-        session.take_stats();
-        session.optimize(&smallest.pipeline)?;
-        progress.clear();
-        _ = writeln!(io::stderr(), "{smallest}");
-    } else {
-        session.optimize(&pipeline)?;
+    }
+    if !arguments.measure {
+        return run_passes(session, &pipeline, &arguments.options);
+    }
+    let smallest = measure::find_smallest(session, &pipeline, arguments.llc.as_deref())?;
+    // `--stats` describes the run that makes the output, and none of the trials.
+    session.take_stats();
+    session.optimize(&smallest.pipeline)?;
+    progress.clear();
+    _ = writeln!(io::stderr(), "{smallest}");
+    Ok(())
+}
+
+pub(super) fn run_passes(
+    session: &mut Session,
+    pipeline: &Pipeline,
+    options: &Options,
+) -> Result<()> {
+    match options.bisect_limit {
+        Some(limit) => {
+            session.bisect(pipeline, limit, |line| _ = writeln!(io::stderr(), "{line}"))?
+        }
+        None => session.optimize(pipeline)?,
     }
     Ok(())
 }
@@ -85,19 +103,4 @@ fn warn_of_kept_tables(session: &Session, progress: &ProgressLine) {
         let reason = remark.reason();
         _ = writeln!(io::stderr(), "warning: --no-unwind-tables has no effect: {reason}");
     }
-}
-
-fn write_outputs(session: &mut Session, arguments: &Opt, progress: ProgressLine) -> Result<Stats> {
-    let mut outputs = Outputs::new(progress);
-    outputs.write_module(session, &arguments.destination)?;
-    if let Some(path) = &arguments.remarks {
-        let remarks = session.remarks();
-        outputs.write(path, |out| remarks.iter().try_for_each(|remark| write!(out, "{remark}")))?;
-    }
-    let stats = session.take_stats();
-    if let Some(path) = &arguments.stats {
-        outputs.write(path, |out| out.write_all(stats.to_json().as_bytes()))?;
-    }
-    outputs.publish()?;
-    Ok(stats)
 }

@@ -27,13 +27,13 @@ struct FileVersion {
 }
 
 pub(super) fn run(arguments: &Opt) -> Result<()> {
-    let input = &arguments.source.input;
+    let input = &arguments.input;
     if arguments.uses_standard_streams() || is_same_file(input, &arguments.destination.output) {
         bail!(BadUsage("watch needs an input file, and another file as -o"));
     }
     opt::refuse_trace(arguments)?;
     opt::pipeline(arguments)?;
-    let mut session = Session::with_threads(arguments.source.thread_count())?;
+    let mut session = Session::with_threads(arguments.options.thread_count())?;
     let mut previous = None;
     let mut handled = None;
     eprintln!("watching {}", input.display());
@@ -53,7 +53,7 @@ pub(super) fn run(arguments: &Opt) -> Result<()> {
 
 fn optimize_again(session: &mut Session, arguments: &Opt) -> Result<()> {
     let start = Instant::now();
-    input::load_copy(session, &arguments.source.input)?;
+    input::load_copy(session, &arguments.input)?;
     let stats = opt::optimize(session, arguments, ProgressLine::hidden())?;
     let output = arguments.destination.output.display();
     eprintln!("wrote {output} in {:.0?}: {}", start.elapsed(), summary(&stats));

@@ -108,13 +108,12 @@ fn serve(
     }
     opt::refuse_trace(&arguments)?;
     // Each request has a sandbox of its own, but the same names inside it.
-    let key =
-        Key { input: arguments.source.input.clone(), output: arguments.destination.output.clone() };
+    let key = Key { input: arguments.input.clone(), output: arguments.destination.output.clone() };
     for path in arguments.paths_mut() {
         *path = request.sandbox_dir.join(&*path);
     }
-    let session = sessions.get(key, &arguments.source)?;
+    let session = sessions.get(key, &arguments.source())?;
     session.set_cancel_flag(is_cancelled.clone());
-    input::load_copy(session, &arguments.source.input)?;
+    input::load_copy(session, &arguments.input)?;
     opt::optimize(session, &arguments, ProgressLine::hidden()).map(drop)
 }

@@ -20,6 +20,18 @@ impl fmt::Display for BadUsage {
 
 impl std::error::Error for BadUsage {}
 
+/// A mistake in options that came from a variable or a file. It names the place.
+#[derive(Debug)]
+pub(crate) struct BadOptions(pub(crate) String);
+
+impl fmt::Display for BadOptions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for BadOptions {}
+
 /// Prints `error`, unless it needs no message, and returns the status to exit with.
 pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
     if let Some(usage) = error.downcast_ref::<clap::Error>() {
@@ -42,8 +54,8 @@ pub(crate) fn status(error: &anyhow::Error) -> u8 {
     }
     let library_error = error.downcast_ref::<pareir::Error>();
     let is_bad_pipeline = library_error.is_some_and(|error| error.kind() == ErrorKind::Pipeline);
-    let is_bad_usage = is_bad_pipeline || error.is::<BadUsage>() || error.is::<clap::Error>();
-    if is_bad_usage { 2 } else { 1 }
+    let is_bad_option = error.is::<BadOptions>() || error.is::<clap::Error>();
+    if is_bad_pipeline || is_bad_option || error.is::<BadUsage>() { 2 } else { 1 }
 }
 
 pub(crate) fn render(error: &anyhow::Error, in_color: bool) -> String {

@@ -35,11 +35,14 @@ pub(crate) const FOR_LINK: &str = "Examples:
   pareir link clang -Oz -flto *.o -o app            As small as pareir can make it
   pareir link --passes= clang -O2 -flto *.o -o app  Full LTO, with fast relinks
 
-Options go before the compiler. The cache is in the user's cache folder unless one is named.";
+Options go before the compiler, or in PAREIR_OPTIONS. The passes are -Oz by default.
+The cache is in the user's cache folder unless one is named.";
 
-pub(crate) const TOOL_SETTINGS: &str = "Environment:
-  PAREIR_PASSES  The pipeline, in place of -Oz
-  PAREIR_CACHE   A folder in which to keep results for the next build";
+pub(crate) const FOR_CC: &str = "Examples:
+  pareir cc clang -Oz -c main.c
+  pareir cc --skip 'flash_*' --remarks remarks/ clang -Oz -c main.c
+
+Options go before the compiler, or in PAREIR_OPTIONS. The passes are -Oz by default.";
 
 pub(crate) fn for_opt() -> String {
     format!("{FOR_OPT}\n\n{}", passes())

@@ -22,6 +22,11 @@ impl LinkProgressLine {
         Self { bar, start: Instant::now() }
     }
 
+    /// Prints a line of standard error above the bar.
+    pub(crate) fn print(&self, line: &str) {
+        self.bar.suspend(|| eprintln!("{line}"));
+    }
+
     pub(crate) fn draw(&self, LinkProgress { stage, done, total }: LinkProgress) {
         let message = match stage {
             Stage::Resolve => "Resolving",

@@ -12,7 +12,7 @@ const LLD_IS_MISSING: &str = "invalid linker name in argument '-fuse-ld=lld'";
 
 /// Carries out `call`, a command of clang. `link_bitcode` has to [finish](Link::finish) the link
 /// that it gets.
-pub fn link(call: &ToolCommand, link_bitcode: impl Fn(&Link) -> Result<()>) -> Result<()> {
+pub fn link(call: &ToolCommand, mut link_bitcode: impl FnMut(&Link) -> Result<()>) -> Result<()> {
     let driver = DriverJobs::ask(call, &["-fuse-ld=lld"])?;
     ensure!(!driver.diagnostics.contains(LLD_IS_MISSING), advice(&driver));
     let Some(link) = driver.jobs.iter().rfind(|job| lld::runs_linker(job)) else {

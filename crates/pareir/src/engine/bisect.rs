@@ -1,5 +1,6 @@
 //! Numbers the rewrites of a pipeline, and skips those past a limit.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use pareir_ir::{Context, Label};
@@ -10,13 +11,14 @@ const MOST_NAMES: usize = 8;
 
 pub(crate) struct Bisection {
     limit: usize,
-    /// One for each rewrite so far.
+    rewrite_count: AtomicUsize,
+    /// One for each rewrite since they were last taken.
     lines: Mutex<Vec<String>>,
 }
 
 impl Bisection {
     pub(crate) fn new(limit: usize) -> Self {
-        Self { limit, lines: Mutex::default() }
+        Self { limit, rewrite_count: AtomicUsize::new(0), lines: Mutex::default() }
     }
 
     /// Whether `pass` may do its next rewrite, which is of `symbols`.
@@ -35,14 +37,19 @@ impl Bisection {
         }
 
         let mut lines = self.lines.lock().unwrap_or_else(PoisonError::into_inner);
-        let number = lines.len() + 1;
+        let number = self.rewrite_count.fetch_add(1, Ordering::Relaxed) + 1;
         let is_done = number <= self.limit;
         let fate = if is_done { "done" } else { "skipped" };
         lines.push(format!("rewrite {number} {fate}: {pass} on {names}"));
         is_done
     }
 
-    pub(crate) fn into_lines(self) -> Vec<String> {
-        self.lines.into_inner().unwrap_or_else(PoisonError::into_inner)
+    /// Whether no further rewrite will be done.
+    pub(crate) fn is_at_limit(&self) -> bool {
+        self.rewrite_count.load(Ordering::Relaxed) >= self.limit
+    }
+
+    pub(crate) fn take_lines(&self) -> Vec<String> {
+        std::mem::take(&mut self.lines.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }

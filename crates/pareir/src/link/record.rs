@@ -18,14 +18,16 @@ const LISTED_JOB_BYTES: usize = 16 + 8;
 
 /// The place of one link in the cache.
 pub(super) struct Record<'a> {
-    /// `None` if there is no cache.
+    /// `None` if there is no cache, or if the options ask about the passes, which then have to run.
     place: Option<(&'a Folder, u128)>,
 }
 
 impl<'a> Record<'a> {
     pub(super) fn of(link: &Link, back_end: &BackEnd<'_>, options: &'a LinkOptions<'_>) -> Self {
         let place = |cache: &'a crate::Cache| Some((&cache.0, key(link, back_end, options)?));
-        Self { place: options.cache.as_ref().and_then(place) }
+        let needs_passes =
+            options.bisect_limit.is_some() || options.wants_remarks || options.on_module.is_some();
+        Self { place: options.cache.as_ref().filter(|_| !needs_passes).and_then(place) }
     }
 
     pub(super) fn find(&self, timeline: &Timeline<'_>) -> Option<Products> {
@@ -62,7 +64,7 @@ fn key(link: &Link, back_end: &BackEnd<'_>, options: &LinkOptions<'_>) -> Option
     let executable = env::current_exe().and_then(|path| path.metadata()).ok()?;
     let mut hasher = Xxh3Default::new();
     (executable.len(), executable.modified().ok()?).hash(&mut hasher);
-    (options.pipeline.to_string(), options.partitions, back_end.identity()).hash(&mut hasher);
+    (options.pipeline.identity(), options.partitions, back_end.identity()).hash(&mut hasher);
     (link.is_position_independent(), link.shows_hidden_symbols()).hash(&mut hasher);
     (link.placement(), link.merges_all_modules()).hash(&mut hasher);
     for input in link.inputs() {

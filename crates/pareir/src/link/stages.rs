@@ -10,11 +10,12 @@ use pareir_toolchain::lld::{BackEnd, Link, Object, Products, Task};
 use rayon::prelude::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 use rustc_hash::FxHashSet;
 
-use super::jobs::{FinishedJob, Jobs};
+use super::jobs::{FinishedJob, Jobs, encode};
+use super::passes::Passes;
 use super::stats::Timeline;
 use super::stubs::Stubs;
-use super::{LinkOptions, Stage, inputs, program};
-use crate::{Pipeline, Session};
+use super::{LinkOptions, LinkReport, Moment, Stage, inputs, program};
+use crate::Session;
 
 /// Does for the whole program what LLVM cannot do for a symbol that two partitions use.
 const BEFORE_OPTIMIZING: &str =
@@ -52,12 +53,13 @@ pub(super) fn compile(
     jobs: &Jobs<'_>,
     options: &LinkOptions<'_>,
     timeline: &Timeline<'_>,
+    report: &mut LinkReport,
 ) -> Result<Compiled> {
     // The system reclaims a session's memory much faster than dropping it would.
     let session = ManuallyDrop::new(Session::with_threads(options.slots.limit())?);
     let stages =
         Stages { link, back_end, jobs, options, session: &session, cx: &session.engine.cx };
-    session.engine.pool.install(|| stages.run(timeline))
+    session.engine.pool.install(|| stages.run(timeline, report))
 }
 
 struct Stages<'a> {
@@ -70,8 +72,9 @@ struct Stages<'a> {
 }
 
 impl Stages<'_> {
-    fn run(&self, timeline: &Timeline<'_>) -> Result<Compiled> {
+    fn run(&self, timeline: &Timeline<'_>, report: &mut LinkReport) -> Result<Compiled> {
         let cx = self.cx;
+        let mut passes = Passes::new(self.session, self.link, self.options);
         timeline.begin(Stage::Merge);
         let inputs = inputs::read(cx, self.link)?;
         let merged = pareir_link::merge_resolved(cx, inputs.modules).map_err(cannot_merge)?;
@@ -83,21 +86,36 @@ impl Stages<'_> {
         }
         let count = self.count_for_optimizing(&program);
         if count != WHOLE {
-            program = self.transform(program, BEFORE_OPTIMIZING.parse()?)?;
+            program = passes.run_fixed(program, BEFORE_OPTIMIZING)?;
         }
 
         timeline.begin(Stage::Optimize);
-        let (program, optimized) = self.optimize(program, count)?;
+        let (mut program, optimized) = self.optimize(program, count)?;
 
         timeline.begin(Stage::Shrink);
         let unshrunk = self.may_grow(&program).then(|| program.clone());
-        let program = self.shrink(program)?;
+        if !self.options.pipeline.is_smallest() {
+            program = passes.run_fixed(program, AFTER_OPTIMIZING)?;
+        }
+        self.keep_module(Moment::BeforePasses, &program)?;
+        let earlier_remark_count = passes.remarks.len();
+        let program = passes.run_chosen(program)?;
 
         timeline.begin(Stage::Generate);
         let (program, generated) = match unshrunk {
-            Some(unshrunk) => self.generate_smaller([program, unshrunk])?,
+            Some(unshrunk) => {
+                let (program, job) = self.generate_smaller([program, unshrunk])?;
+                let is_unshrunk = job.partition == 1;
+                if is_unshrunk {
+                    passes.remarks.truncate(earlier_remark_count);
+                }
+                (program, vec![job])
+            }
             None => self.generate(program)?,
         };
+        self.keep_module(Moment::AfterPasses, &program)?;
+        report.remarks = passes.remarks;
+        report.stats.passes = Some(self.session.take_stats());
 
         let mut defined = FxHashSet::default();
         for job in &generated {
@@ -113,6 +131,11 @@ impl Stages<'_> {
         })
     }
 
+    fn keep_module(&self, moment: Moment, program: &Module) -> Result<()> {
+        let Some(on_module) = self.options.on_module else { return Ok(()) };
+        on_module(self.link.name(), moment, &encode(self.cx, program)?)
+    }
+
     /// Whether the program stays whole for the sake of LLVM's machine outliner. That leaves our
     /// passes so little to save that they could not make up for what partitions lose.
     fn is_left_to_machine_outliner(&self, program: &Module) -> bool {
@@ -123,7 +146,8 @@ impl Stages<'_> {
 
     /// Whether `-Oz` may take more from the machine outliner than it saves.
     fn may_grow(&self, program: &Module) -> bool {
-        self.options.pipeline == Pipeline::smallest()
+        self.options.pipeline.is_smallest()
+            && self.options.bisect_limit.is_none()
             && !self.link.is_wasm()
             && self.is_left_to_machine_outliner(program)
     }
@@ -160,14 +184,6 @@ impl Stages<'_> {
         Ok((partitions.rejoin(modules).map_err(cannot_merge)?, jobs))
     }
 
-    fn shrink(&self, mut program: Module) -> Result<Module> {
-        let pipeline = &self.options.pipeline;
-        if *pipeline != Pipeline::smallest() {
-            program = self.transform(program, AFTER_OPTIMIZING.parse()?)?;
-        }
-        self.transform(program, pipeline.clone())
-    }
-
     fn generate(&self, mut program: Module) -> Result<(Module, Vec<FinishedJob>)> {
         program::release_comdats(&mut program, self.link.is_wasm());
         let count =
@@ -177,20 +193,12 @@ impl Stages<'_> {
     }
 
     /// Keeps the one of `variants` that gives the smaller object.
-    fn generate_smaller(&self, mut variants: [Module; 2]) -> Result<(Module, Vec<FinishedJob>)> {
+    fn generate_smaller(&self, mut variants: [Module; 2]) -> Result<(Module, FinishedJob)> {
         for variant in &mut variants {
             program::release_comdats(variant, self.link.is_wasm());
         }
         let job = self.jobs.smallest(self.cx, &variants)?;
-        Ok((variants[job.partition as usize].clone(), vec![job]))
-    }
-
-    /// Runs `pipeline`, which leaves alone each symbol that a linker script places by its name.
-    fn transform(&self, program: Module, pipeline: Pipeline) -> Result<Module> {
-        let names = program.symbols().map(|(_, global)| global.label.text(self.cx));
-        let placed = names.filter(|name| self.link.placement().is_placed_by_name(name));
-        let pipeline = pipeline.skip_symbols(placed.map(String::from));
-        self.session.transform(program, &pipeline).with_context(|| self.link.name().to_owned())
+        Ok((variants[job.partition as usize].clone(), job))
     }
 }
 

@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 use pareir_toolchain::lld::Task;
 use serde_json::{Value, json};
 
+use crate::Stats;
+
 /// The steps of a link, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
@@ -42,6 +44,8 @@ pub struct LinkStats {
     times: [Duration; STAGE_NAMES.len()],
     optimize: JobCounts,
     generate: JobCounts,
+    /// `None` if no pass ran, since the whole link was cached.
+    pub(super) passes: Option<Stats>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -58,7 +62,8 @@ impl LinkStats {
         let stages: Vec<Value> = STAGE_NAMES.iter().zip(&self.times).map(stage).collect();
         let counts = |JobCounts { total, run }| json!({ "total": total, "run": run });
         let jobs = json!({ "optimize": counts(self.optimize), "generate": counts(self.generate) });
-        format!("{:#}\n", json!({ "stages": stages, "jobs": jobs }))
+        let passes = self.passes.as_ref().map_or(json!({}), Stats::counters);
+        format!("{:#}\n", json!({ "stages": stages, "jobs": jobs, "passes": passes }))
     }
 }
 
@@ -101,10 +106,10 @@ impl<'a> Timeline<'a> {
         }
     }
 
-    pub(super) fn finish(self) -> LinkStats {
+    pub(super) fn finish(self, stats: &mut LinkStats) {
         let mut state = self.state();
         state.change_stage(Stage::Link);
-        state.stats.clone()
+        *stats = LinkStats { passes: stats.passes.take(), ..state.stats.clone() };
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

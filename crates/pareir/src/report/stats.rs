@@ -109,10 +109,6 @@ impl Stats {
     /// `functions.recomputed`, `cache.hits`, `cache.misses`, `queries.<name>`,
     /// `passes.<name>.<counter>` and `seconds.<phase>`.
     pub fn to_json(&self) -> String {
-        let mut passes = json!({});
-        for (&(pass, counter), &count) in &self.work.counters {
-            passes[pass][counter] = count.into();
-        }
         let seconds = [Phase::Read, Phase::Optimize, Phase::Write]
             .map(|phase| (phase.name(), self.time(phase).as_secs_f64()));
         let stats = json!({
@@ -122,10 +118,19 @@ impl Stats {
             },
             "cache": { "hits": self.cache_hits(), "misses": self.cache_misses() },
             "queries": self.queries(),
-            "passes": passes,
+            "passes": self.counters(),
             "seconds": Value::from_iter(seconds),
         });
         format!("{stats:#}\n")
+    }
+
+    /// What each pass counted.
+    pub(crate) fn counters(&self) -> Value {
+        let mut passes = json!({});
+        for (&(pass, counter), &count) in &self.work.counters {
+            passes[pass][counter] = count.into();
+        }
+        passes
     }
 }
 

@@ -7,7 +7,7 @@ use super::output::{LaterResult, Output};
 use crate::engine::{Bisection, Engine, FunctionResult, Run};
 use crate::pipeline::FunctionStep;
 use crate::snapshot::Snapshot;
-use crate::{Error, Phase, Pipeline};
+use crate::{Error, Phase, Pipeline, Remark};
 
 impl Session {
     /// Runs `pipeline` on the module as it was loaded, not on the result of an earlier call.
@@ -49,17 +49,30 @@ impl Session {
         if limit == 0 {
             self.output = None;
         }
-        bisection.into_lines().iter().map(String::as_str).for_each(list);
+        bisection.take_lines().iter().map(String::as_str).for_each(list);
         outcome
     }
 
     /// What `pipeline` makes of `module`, which must be of this session's context.
-    pub(crate) fn transform(&self, module: Module, pipeline: &Pipeline) -> Result<Module, Error> {
+    pub(crate) fn transform(
+        &self,
+        module: Module,
+        pipeline: &Pipeline,
+        bisection: Option<&Bisection>,
+        remarks: Option<&mut Vec<Remark>>,
+    ) -> Result<Module, Error> {
         let engine = &self.engine;
+        let is_only_listed = bisection.is_some_and(Bisection::is_at_limit);
         let input = Snapshot::new(module);
         let mut output = Output::new(&input.module, pipeline);
         engine.pool.install(|| {
-            update(engine, &input, &mut output, None)?;
+            update(engine, &input, &mut output, bisection)?;
+            if is_only_listed {
+                return Ok(input.module);
+            }
+            if let Some(remarks) = remarks {
+                remarks.extend(output.remarks(&engine.cx, &input.module));
+            }
             match output.later_result.take() {
                 Some(result) => Ok(result.snapshot.module),
                 None => Ok(output.after_leading_steps(&engine.cx, &input.module)?.into_owned()),

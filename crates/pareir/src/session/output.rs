@@ -12,7 +12,7 @@ use pareir_ir::{Body, Context, GlobalId, Module, Table};
 use crate::engine::{FunctionResult, PassRemark, install_results};
 use crate::pipeline::{FunctionStep, Segment};
 use crate::snapshot::Snapshot;
-use crate::{Error, Pipeline};
+use crate::{Error, Pipeline, Remark};
 
 pub(super) struct Output {
     pub(super) pipeline: Pipeline,
@@ -81,6 +81,16 @@ impl Output {
         let binds_slots = !self.later_segments.is_empty();
         install_results(cx, &mut module, bodies, &self.leading_steps, binds_slots)?;
         Ok(Cow::Owned(module))
+    }
+
+    pub(super) fn remarks(&self, cx: &Context, input: &Module) -> Vec<Remark> {
+        let leading_results = self.leading_results.iter();
+        let leading = leading_results
+            .flat_map(|(id, result)| result.remarks(cx, input, id, &self.leading_steps));
+        let later = self.later_result.iter().flat_map(|result| &result.remarks).copied();
+        // Passes only add nodes, so the last module has all that remarks can mention.
+        let nodes = &self.snapshot().map_or(input, |snapshot| &snapshot.module).nodes;
+        leading.chain(later).map(|(pass, remark)| Remark::new(cx, nodes, pass, &remark)).collect()
     }
 
     /// Follows the functions to their ids in a new version of the input. `unchanged` has an entry

@@ -65,14 +65,6 @@ impl Session {
     /// module is optimized.
     pub fn remarks(&self) -> Vec<Remark> {
         let Some(output) = self.current_output() else { return Vec::new() };
-        let cx = &*self.engine.cx;
-        let input = &self.input.snapshot.module;
-        let leading_results = output.leading_results.iter();
-        let leading = leading_results
-            .flat_map(|(id, result)| result.remarks(cx, input, id, &output.leading_steps));
-        let later = output.later_result.iter().flat_map(|result| &result.remarks).copied();
-        // Passes only add nodes, so the last module has all that remarks can mention.
-        let nodes = &self.shown().module.nodes;
-        leading.chain(later).map(|(pass, remark)| Remark::new(cx, nodes, pass, &remark)).collect()
+        output.remarks(&self.engine.cx, &self.input.snapshot.module)
     }
 }

@@ -1,0 +1,199 @@
+//! The options that `opt`, `cc`, `link` and `cargo pareir` share, and where they come from.
+//!
+//! The command line overrides `PAREIR_OPTIONS`, which overrides the variables for single options.
+//! What to skip adds up from all of them.
+
+use std::env;
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::{Args, Parser};
+use pareir::{Cache, Pipeline};
+
+use crate::ui::diagnostic::BadOptions;
+
+const OPTIONS_VARIABLE: &str = "PAREIR_OPTIONS";
+const PASSES_VARIABLE: &str = "PAREIR_PASSES";
+const CACHE_VARIABLE: &str = "PAREIR_CACHE";
+const CACHE_LIMIT_VARIABLE: &str = "PAREIR_CACHE_MIB";
+
+const DEFAULT_CACHE_MIB: u32 = 1024;
+
+#[derive(Parser, Clone, Debug, Default)]
+#[command(about = None)]
+pub(crate) struct Options {
+    /// The passes to run, such as `common-gep<no-hoist>,verify`; empty for none
+    #[arg(short, long, value_name = "PIPELINE")]
+    pub(crate) passes: Option<Pipeline>,
+    /// Leave functions whose names match this pattern as they are (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    skip: Vec<String>,
+    /// Leave the functions of this section as they are (repeatable)
+    #[arg(long, value_name = "NAME")]
+    skip_section: Vec<String>,
+    /// Verify each function after every pass that changes it
+    #[arg(long)]
+    verify_each: bool,
+    /// Do only the first N rewrites, and list all of them on standard error
+    #[arg(long, value_name = "N")]
+    pub(crate) bisect_limit: Option<usize>,
+    /// Write what the passes did and declined to do to this file, as LLVM's YAML remarks
+    #[arg(long, value_name = "FILE")]
+    pub(crate) remarks: Option<PathBuf>,
+    /// Write counts and timings to this file, as JSON
+    #[arg(long, value_name = "FILE")]
+    pub(crate) stats: Option<PathBuf>,
+    /// Write the module as it was before and after the passes to this folder
+    #[arg(long, value_name = "DIR")]
+    pub(crate) keep_modules: Option<PathBuf>,
+    /// How many parts a link gives LLVM [default: as many as keep each part small]
+    #[arg(long, value_name = "N", value_parser = parse_partitions)]
+    pub(crate) partitions: Option<NonZeroUsize>,
+    /// How many threads and jobs to run at once [default: one for each core]
+    #[arg(short = 'j', long, value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub(crate) threads: Option<u16>,
+    /// Neither read nor write the cache
+    #[arg(long)]
+    no_cache: bool,
+    #[command(flatten)]
+    cache: CacheOptions,
+}
+
+#[derive(Args, Clone, Debug, Default)]
+pub(crate) struct CacheOptions {
+    /// Keep results in this folder, for later runs [env: PAREIR_CACHE]
+    #[arg(long = "cache", value_name = "DIR")]
+    folder: Option<OsString>,
+    /// The size beyond which the cache drops its oldest results [env: PAREIR_CACHE_MIB] [default: 1024]
+    #[arg(long = "cache-mib", value_name = "MIB")]
+    most_mib: Option<u32>,
+}
+
+impl Options {
+    /// Reads and checks `words`. `origin` is what an error calls them.
+    pub(crate) fn from_words(
+        origin: &str,
+        words: impl IntoIterator<Item: Into<OsString>>,
+    ) -> Result<Self> {
+        let bad = |cause: String| BadOptions(format!("{origin}: {cause}"));
+        let words = [origin.into()].into_iter().chain(words.into_iter().map(Into::into));
+        let options = Self::try_parse_from(words).map_err(|error| bad(first_line(&error)))?;
+        options.pipeline(Pipeline::default()).map_err(|error| bad(error.to_string()))?;
+        Ok(options)
+    }
+
+    /// Adds what the environment says.
+    pub(crate) fn with_environment(&self) -> Result<Self> {
+        let line = env::var_os(OPTIONS_VARIABLE).unwrap_or_default();
+        let words = shlex::split(&line.to_string_lossy())
+            .ok_or_else(|| BadOptions(format!("{OPTIONS_VARIABLE}: a quote is not closed")))?;
+        let listed = Self::from_words(OPTIONS_VARIABLE, words)?;
+
+        let limit = env::var_os(CACHE_LIMIT_VARIABLE);
+        let limit = limit.into_iter().flat_map(|limit| ["--cache-mib".into(), limit]);
+        let mut single = Self::from_words(CACHE_LIMIT_VARIABLE, limit)?;
+        single.cache.folder = env::var_os(CACHE_VARIABLE);
+
+        let options = self.clone().over(listed).over(single);
+        options.pipeline(Pipeline::default())?;
+        Ok(options)
+    }
+
+    /// Like [`Self::with_environment`], for the commands that a build runs. They have a variable
+    /// for the passes too.
+    pub(crate) fn with_build_environment(&self) -> Result<Self> {
+        let mut options = self.with_environment()?;
+        if let (None, Some(passes)) = (&options.passes, env::var_os(PASSES_VARIABLE)) {
+            options.passes = Some(passes.to_string_lossy().parse().context(PASSES_VARIABLE)?);
+        }
+        Ok(options)
+    }
+
+    /// Takes from `weaker` what these options leave open.
+    pub(crate) fn over(self, weaker: Self) -> Self {
+        Self {
+            passes: self.passes.or(weaker.passes),
+            skip: [weaker.skip, self.skip].concat(),
+            skip_section: [weaker.skip_section, self.skip_section].concat(),
+            verify_each: self.verify_each || weaker.verify_each,
+            bisect_limit: self.bisect_limit.or(weaker.bisect_limit),
+            remarks: self.remarks.or(weaker.remarks),
+            stats: self.stats.or(weaker.stats),
+            keep_modules: self.keep_modules.or(weaker.keep_modules),
+            partitions: self.partitions.or(weaker.partitions),
+            threads: self.threads.or(weaker.threads),
+            no_cache: self.no_cache || (weaker.no_cache && self.cache.folder.is_none()),
+            cache: CacheOptions {
+                folder: self.cache.folder.or(weaker.cache.folder),
+                most_mib: self.cache.most_mib.or(weaker.cache.most_mib),
+            },
+        }
+    }
+
+    /// Takes each relative path as starting from `folder`.
+    pub(crate) fn relative_to(mut self, folder: &Path) -> Self {
+        let reports = [&mut self.remarks, &mut self.stats, &mut self.keep_modules];
+        for path in reports.into_iter().flatten() {
+            *path = folder.join(&*path);
+        }
+        if let Some(cache) = self.cache.folder.as_mut().filter(|name| !name.is_empty()) {
+            *cache = folder.join(&*cache).into();
+        }
+        self
+    }
+
+    /// The passes that were named, or else `default`, with what to skip.
+    pub(crate) fn pipeline(&self, default: Pipeline) -> Result<Pipeline> {
+        let mut pipeline = self.passes.clone().unwrap_or(default).verify_each(self.verify_each);
+        for pattern in &self.skip {
+            pipeline = pipeline.skip(pattern)?;
+        }
+        for section in &self.skip_section {
+            pipeline = pipeline.skip_section(section);
+        }
+        Ok(pipeline)
+    }
+
+    /// Zero stands for one thread for each core.
+    pub(crate) fn thread_count(&self) -> usize {
+        self.threads.map_or(0, usize::from)
+    }
+
+    /// `None` if no folder is named. An empty name turns the cache off.
+    pub(crate) fn cache(&self) -> Option<Cache> {
+        self.cache_in(self.cache.folder.clone()?.into())
+    }
+
+    /// Like [`Self::cache`], but in the user's cache folder if no other is named.
+    pub(crate) fn cache_or_default(&self) -> Option<Cache> {
+        match self.cache.folder {
+            Some(_) => self.cache(),
+            None => self.cache_in(dirs::cache_dir()?.join("pareir")),
+        }
+    }
+
+    fn cache_in(&self, folder: PathBuf) -> Option<Cache> {
+        let is_on = !self.no_cache && !folder.as_os_str().is_empty();
+        let most_bytes = u64::from(self.cache.most_mib.unwrap_or(DEFAULT_CACHE_MIB)) << 20;
+        is_on.then(|| Cache::new(folder).with_size_limit(most_bytes))
+    }
+}
+
+impl From<CacheOptions> for Options {
+    fn from(cache: CacheOptions) -> Self {
+        Self { cache, ..Self::default() }
+    }
+}
+
+fn parse_partitions(text: &str) -> Result<NonZeroUsize, &'static str> {
+    let count = text.parse::<u16>().ok().and_then(|count| NonZeroUsize::new(count.into()));
+    count.ok_or("expected a number from 1 to 65535")
+}
+
+/// The rest of clap's message is about a command line, which these words are not.
+fn first_line(error: &clap::Error) -> String {
+    let message = error.to_string();
+    message.lines().next().unwrap_or_default().trim_start_matches("error: ").to_owned()
+}
