@@ -11,7 +11,7 @@ mod read;
 mod write;
 
 pub use error::{ReadError, WriteError};
-pub use read::{is_thin, read, read_all};
+pub use read::{is_thin, read, read_all, read_without_debug_information};
 pub use write::{Encoded, encode};
 
 const MAGIC: &[u8] = b"BC\xC0\xDE";

@@ -40,13 +40,33 @@ const BATCH_BYTES: usize = 16 << 10;
 
 /// Reads a module and verifies its bodies. A ThinLTO summary is left out.
 pub fn read(cx: &Context, bytes: &[u8]) -> Result<Module, ReadError> {
+    read_only_module(cx, bytes, DebugInformation::Read)
+}
+
+/// Like [`read`], but passes over debug information. A module keeps it if it still calls the
+/// `llvm.dbg` intrinsics, as those of LLVM 18 and older do.
+pub fn read_without_debug_information(cx: &Context, bytes: &[u8]) -> Result<Module, ReadError> {
+    read_only_module(cx, bytes, DebugInformation::Skip)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum DebugInformation {
+    Read,
+    Skip,
+}
+
+fn read_only_module(
+    cx: &Context,
+    bytes: &[u8],
+    debug: DebugInformation,
+) -> Result<Module, ReadError> {
     let mut producer = None;
     let module = File::open(bytes, &mut producer).and_then(|file| {
         if let Some(second) = file.all_modules.get(1) {
             let message = "the file holds several modules, as `-fsplit-lto-unit` makes";
             return Err(Fault::from(message).at(second.offset()));
         }
-        read_file(cx, file, producer.as_deref())
+        read_file(cx, file, producer.as_deref(), debug)
     });
     module.map_err(|fault| fault.into_error(producer.as_deref()))
 }
@@ -58,17 +78,23 @@ pub fn read_all(cx: &Context, bytes: &[u8]) -> Result<Vec<Module>, ReadError> {
         // Each module brings its own abbreviations, so each needs a stream of its own.
         let read_one = |&module| {
             let file = File { module, ..File::open(bytes, &mut None)? };
-            read_file(cx, file, producer.as_deref())
+            read_file(cx, file, producer.as_deref(), DebugInformation::Read)
         };
         file.all_modules.iter().map(read_one).collect()
     });
     modules.map_err(|fault| fault.into_error(producer.as_deref()))
 }
 
-fn read_file(cx: &Context, mut file: File, producer: Option<&[u8]>) -> Decoded<Module> {
+fn read_file(
+    cx: &Context,
+    mut file: File,
+    producer: Option<&[u8]>,
+    debug: DebugInformation,
+) -> Decoded<Module> {
     let contents = ModuleContents::read(&mut file)?;
     let producer = cx.name(producer.unwrap_or_default());
-    read_module(cx, &file, &contents, producer).map_err(|fault| fault.at(file.module.offset()))
+    read_module(cx, &file, &contents, producer, debug)
+        .map_err(|fault| fault.at(file.module.offset()))
 }
 
 /// Whether a linker would optimize the file on its own, by its ThinLTO summary.
@@ -83,9 +109,13 @@ fn read_module(
     file: &File,
     contents: &ModuleContents,
     producer: Name,
+    debug: DebugInformation,
 ) -> Decoded<Module> {
-    let (tables, mut module) = Tables::read(cx, &file.stream, contents, producer)?;
+    let (mut tables, mut module) = Tables::read(cx, &file.stream, contents, producer)?;
     let links = symbols::read(&tables, contents, &file.strings, &mut module)?;
+    if debug == DebugInformation::Skip && !declares_debug_intrinsics(cx, &module) {
+        tables.skip_debug_information();
+    }
     let mut values = Pool::of_symbols(cx, &module);
     for span in contents.blocks(block::CONSTANTS) {
         values.read(&tables, &[], 0, span)?;
@@ -132,6 +162,11 @@ fn read_module(
     }
     taken.into_iter().try_for_each(|block| mark_taken(&mut module, block))?;
     Ok(module)
+}
+
+fn declares_debug_intrinsics(cx: &Context, module: &Module) -> bool {
+    let mut names = module.symbols().filter_map(|(_, global)| global.label.name());
+    names.any(|name| cx[name].starts_with(b"llvm.dbg."))
 }
 
 /// Finds each function's block and reads its metadata. Adds the nodes that only one function uses

@@ -1,5 +1,6 @@
 //! The commands and their options.
 
+mod cargo;
 mod merge;
 mod options;
 mod split;
@@ -11,6 +12,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, ValueEnum};
 use pareir_toolchain::ToolCommand;
 
+pub(crate) use self::cargo::CargoPareir;
 pub(crate) use self::merge::Merge;
 pub(crate) use self::options::{CacheOptions, Options};
 pub(crate) use self::split::Split;
@@ -50,7 +52,7 @@ pub(crate) enum Command {
     Link(Box<Link>),
     /// What `cargo pareir` runs
     #[command(hide = true)]
-    Cargo(Tool),
+    Cargo { words: Vec<OsString> },
     /// Carry out requests in Bazel's JSON worker protocol
     Worker(Worker),
     /// Look at the cache, or empty it

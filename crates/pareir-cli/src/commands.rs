@@ -34,7 +34,7 @@ pub(crate) fn run(command: Command) -> Result<()> {
         Command::Watch(arguments) => watch::run(&arguments),
         Command::Cc(arguments) => cc::run(&arguments),
         Command::Link(arguments) => link::run(&arguments),
-        Command::Cargo(tool) => cargo::run(&tool),
+        Command::Cargo { words } => cargo::run(&words),
         Command::Worker(arguments) => worker::run(&arguments),
         Command::Cache(arguments) => cache::run(&arguments),
         Command::Passes => passes::run(),

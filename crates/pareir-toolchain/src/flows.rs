@@ -1,10 +1,9 @@
 //! Stand-ins for a compiler, a linker and Cargo. Each does what the tool would have done, with an
 //! [`Optimizer`](crate::Optimizer) in between.
 
-mod cargo;
+pub mod cargo;
 mod compile;
 mod link;
 
-pub use self::cargo::CargoRole;
 pub use self::compile::compile;
 pub use self::link::link;

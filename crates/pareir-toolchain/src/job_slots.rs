@@ -27,11 +27,15 @@ impl JobSlots {
     /// The environment may name a jobserver by its file descriptors. Call this before the process
     /// opens any file, which could take their numbers.
     pub unsafe fn from_environment(limit: usize) -> Self {
-        let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        let limit = if limit == 0 { cores() } else { limit };
         // SAFETY: the caller's promise.
         let jobserver = unsafe { Client::from_env_ext(true) }.client.ok();
-        Self { limit, jobserver }
+        Self { limit: 1, jobserver }.with_limit(limit)
+    }
+
+    /// A `limit` of zero means one job for each core.
+    pub fn with_limit(self, limit: usize) -> Self {
+        let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        Self { limit: if limit == 0 { cores() } else { limit }, ..self }
     }
 
     pub fn limit(&self) -> usize {

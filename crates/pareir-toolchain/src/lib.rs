@@ -4,7 +4,6 @@
 //! [`flows`] use those types to put an [`Optimizer`] in the middle of a compilation or a link.
 //! This crate knows nothing of passes or sessions.
 
-mod bitcode;
 mod cargo;
 mod clang;
 mod command;
@@ -17,6 +16,7 @@ mod optimizer;
 mod rustc;
 mod version;
 
+pub use self::cargo::{CargoBuild, Workspace};
 pub use self::command::{ToolCommand, ToolFailed};
 pub use self::job_slots::JobSlots;
 pub use self::llc::{Llc, LlcFailed};

@@ -8,14 +8,11 @@ use anyhow::{Context, Result, bail};
 
 use crate::command::ToolCommand;
 use crate::object_sizes::ObjectSizes;
+use crate::rustc::CodeGeneration;
 use crate::version::ask_version;
 
 /// Newest first, since an `llc` reads the text of every older LLVM.
 const NAMES: [&str; 2] = ["llc-22", "llc"];
-
-/// What rustc itself asks of LLVM's code generator.
-const RUSTC_FLAGS: [&str; 5] =
-    ["-O2", "-function-sections", "-data-sections", "-trap-unreachable", "-no-trap-after-noreturn"];
 
 /// An `llc` with its flags.
 #[derive(Clone, Debug)]
@@ -66,12 +63,23 @@ impl Llc {
         ask_version(&self.0.program, "--version", "LLVM version")
     }
 
-    pub(crate) fn with_rustc_flags(mut self) -> Self {
-        self.0.arguments.extend(RUSTC_FLAGS.map(OsString::from));
+    /// Generates code as rustc would.
+    pub(crate) fn with_settings(mut self, settings: &CodeGeneration) -> Self {
+        let arguments = &mut self.0.arguments;
+        arguments.push(format!("-O{}", settings.code_generator_level).into());
+        if settings.has_function_sections {
+            arguments.extend(["-function-sections", "-data-sections"].map(OsString::from));
+        }
+        arguments.extend(settings.flags.iter().map(OsString::from));
         self
     }
 
-    pub(crate) fn position_independent(mut self) -> Self {
+    /// The program and its flags, with nothing to compile.
+    pub(crate) fn bare_command(&self) -> ToolCommand {
+        self.0.clone()
+    }
+
+    fn position_independent(mut self) -> Self {
         self.0.arguments.push("-relocation-model=pic".into());
         self
     }

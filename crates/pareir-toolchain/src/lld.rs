@@ -3,6 +3,8 @@
 //! 1. It resolves the symbols, in a run that stops before any code is made, and gives a [`Link`].
 //! 2. It optimizes and compiles each partition, as a [`BackEnd`].
 //! 3. It links the objects, in a run that resolves every symbol as the first did: [`Link::finish`].
+//!
+//! For [Rust](RustModules) it has only the second.
 
 mod archive;
 mod argument;
@@ -13,6 +15,7 @@ mod inputs;
 mod job;
 mod last_link;
 mod resolution;
+mod rust;
 mod scratch;
 mod script;
 mod side_files;
@@ -20,27 +23,34 @@ mod tool;
 
 use anyhow::Result;
 
+pub(crate) use self::argument::expand_response_files;
 pub use self::back_end::{BackEnd, JobOutput, Task};
 pub use self::inputs::BitcodeInput;
 pub(crate) use self::job::{Flavor, LinkJob, runs_linker};
+pub(crate) use self::last_link::remove_aliases;
 pub use self::last_link::{Object, Products};
 pub use self::resolution::ResolvedSymbol;
 pub(crate) use self::resolution::Trial;
+pub use self::rust::RustModules;
 use self::scratch::Scratch;
 pub use self::script::Placement;
 pub(crate) use self::tool::{Lld, OLDEST_VERSION};
+use crate::llc::Llc;
 
 /// Ends the name of a symbol that only stubs mention. See [`Products::stubs`].
 pub const STUB_SUFFIX: &str = ".pareir-stub";
 
-/// A link with bitcode in it, whose symbols lld has resolved.
+/// A link with bitcode in it, ready for the stages between the first and the last.
 pub struct Link {
     job: LinkJob,
     lld: Lld,
+    /// Generates the code in place of lld.
+    llc: Option<Llc>,
     scratch: Scratch,
     /// In the order in which lld hands them to LLVM.
     inputs: Vec<BitcodeInput>,
     placement: Placement,
+    rust: Option<RustModules>,
 }
 
 impl Link {
@@ -49,7 +59,15 @@ impl Link {
         let Some(resolution) = trial.resolution(job)? else { return Ok(None) };
         let placement = Placement::read(job, &resolution.files_read)?;
         let inputs = inputs::read(job, resolution.inputs)?;
-        Ok(Some(Self { job: job.clone(), lld, scratch: trial.scratch, inputs, placement }))
+        Ok(Some(Self {
+            job: job.clone(),
+            lld,
+            llc: None,
+            scratch: trial.scratch,
+            inputs,
+            placement,
+            rust: None,
+        }))
     }
 
     /// What messages call the program.

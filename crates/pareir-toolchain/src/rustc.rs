@@ -1,16 +1,17 @@
-//! rustc: the command that Cargo gives it, and the one that it gives its linker.
+//! rustc: the command that Cargo gives it, what it knows of a target, and what it hands a linker.
 
+mod archive;
+mod code_generation;
 mod crate_job;
+mod inputs;
 mod link_job;
+mod queries;
+mod target_spec;
 
-use std::env;
-
-pub(crate) use self::crate_job::CrateJob;
+pub(crate) use self::archive::write_archive;
+pub(crate) use self::code_generation::CodeGeneration;
+pub(crate) use self::crate_job::{CrateJob, ModuleForm};
+pub(crate) use self::inputs::{Member, RustInputs, TextModules};
 pub(crate) use self::link_job::RustLinkJob;
-use crate::version::ask_version;
-
-/// The version of LLVM inside the rustc that Cargo would use.
-pub(crate) fn llvm_version() -> Option<u32> {
-    let rustc = env::var_os("RUSTC").unwrap_or("rustc".into());
-    ask_version(&rustc, "-vV", "LLVM version:")
-}
+pub(crate) use self::queries::Toolchain;
+pub(crate) use self::target_spec::TargetSpec;

@@ -9,6 +9,7 @@ pub(crate) mod merge;
 mod passes;
 mod program;
 mod record;
+mod rust;
 pub(crate) mod split;
 mod stages;
 mod stats;
@@ -18,6 +19,7 @@ use std::num::NonZeroUsize;
 use std::thread;
 
 use anyhow::Result;
+use pareir_toolchain::flows::cargo::RustProgram;
 use pareir_toolchain::lld::{BackEnd, Link, Products};
 use pareir_toolchain::{JobSlots, ToolCommand, flows};
 
@@ -86,6 +88,16 @@ pub fn link(call: &ToolCommand, options: &LinkOptions<'_>) -> Result<LinkReport>
         let products = compile(link, options, &timeline, &mut report)?;
         while_trimming(options, || link.finish(products))
     })?;
+    timeline.finish(&mut report.stats);
+    Ok(report)
+}
+
+/// Optimizes `program`, and finishes it.
+pub fn link_rust(program: &RustProgram, options: &LinkOptions<'_>) -> Result<LinkReport> {
+    let timeline = Timeline::start(options.on_progress);
+    let mut report = LinkReport::default();
+    let products = compile(program.link(), options, &timeline, &mut report)?;
+    while_trimming(options, || program.finish(products))?;
     timeline.finish(&mut report.stats);
     Ok(report)
 }

@@ -65,8 +65,9 @@ pub struct PassInfo {
     options: &'static [pareir_passes::OptionInfo],
 }
 
-const SMALLEST: &str =
-    "merge-constants,global-dce,tidy,merge-functions,outline<localize>,global-dce,frame-pointers";
+/// Tables of functions become equal once the functions are merged, so constants get a second turn.
+const SMALLEST: &str = "merge-constants,global-dce,tidy,merge-functions,merge-constants,\
+                        outline<localize>,global-dce,frame-pointers";
 
 const VERIFY: PassInfo =
     PassInfo { name: "verify", description: "Check what the passes before it made", options: &[] };

@@ -156,6 +156,13 @@ impl<'a> BodyReader<'a> {
         match record.code {
             inst::BLOCK_COUNT | inst::BLOCK_ADDRESS_USERS => return Ok(()),
             inst::BUNDLE => self.bundle(&mut record)?,
+            inst::LOCATION
+            | inst::SAME_LOCATION
+            | inst::DEBUG_VALUE..=inst::DEBUG_DECLARE_VALUE
+                if self.tables.skips_debug_information() =>
+            {
+                return Ok(());
+            }
             inst::LOCATION | inst::SAME_LOCATION => self.location(&mut record)?,
             inst::DEBUG_VALUE..=inst::DEBUG_DECLARE_VALUE => self.debug_record(&mut record)?,
             _ => {

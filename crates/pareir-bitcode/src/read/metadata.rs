@@ -66,7 +66,11 @@ impl<'a> Visible<'a> {
         fields: &[u64],
     ) -> impl Iterator<Item = Decoded<(Name, Metadata)>> {
         let (pairs, _) = fields.as_chunks();
-        pairs.iter().map(move |&[kind, node]| Ok((tables.metadata_kind(kind)?, self.node(node)?)))
+        let read =
+            move |&[kind, node]: &[u64; 2]| Ok((tables.metadata_kind(kind)?, self.node(node)?));
+        let is_skipped =
+            |read: &Decoded<_>| matches!(read, Ok((_, node)) if Some(*node) == tables.skipped_node);
+        pairs.iter().map(read).filter(move |read| !is_skipped(read))
     }
 
     /// The metadata with this number, as an operand of a node whose block is not linked yet.
@@ -115,6 +119,9 @@ impl MetadataBlock {
                 }
                 code::SYMBOL_ATTACHMENTS => self.symbol_attachments.push(record.fields.to_vec()),
                 code::INDEX | code::INDEX_OFFSET => {}
+                code if tables.skips_debug_information() && !is_tuple(code) => {
+                    self.entries.extend(tables.skipped_node.map(Item::Plain));
+                }
                 _ => {
                     let visible = Visible { outer, own: &self.entries };
                     let node = reader
@@ -171,6 +178,9 @@ impl MetadataBlock {
     pub(super) fn attach(&self, tables: &Tables, module: &mut Module) -> Decoded {
         let visible = Visible { outer: &[], own: &self.entries };
         for (name, numbers) in &self.named {
+            if tables.skips_debug_information() && &tables.cx[*name] == b"llvm.dbg.cu" {
+                continue;
+            }
             let nodes = numbers.iter().map(|&number| visible.node(number));
             module.named_metadata.push((*name, nodes.collect::<Decoded<_>>()?));
         }
@@ -185,4 +195,9 @@ impl MetadataBlock {
         }
         Ok(())
     }
+}
+
+/// Every other kind of node is debug information.
+fn is_tuple(record_code: u64) -> bool {
+    record_code == NodeKind::Tuple.record().code || record_code == code::DISTINCT_TUPLE
 }

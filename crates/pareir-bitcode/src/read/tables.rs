@@ -1,6 +1,8 @@
 //! What records all over the module name by number.
 
-use pareir_ir::{Assembly, Context, Dialect, Module, Name, Target, TargetData, Type};
+use pareir_ir::{
+    Assembly, Context, Dialect, Metadata, Module, Name, Node, NodeKind, Target, TargetData, Type,
+};
 use rustc_hash::FxHashMap;
 
 use super::attributes::{self, AttributeList};
@@ -22,6 +24,8 @@ pub(super) struct Tables<'a> {
     pub(super) bundle_tags: Vec<Name>,
     sync_scopes: Vec<Name>,
     metadata_kinds: FxHashMap<u64, Name>,
+    /// What stands for each node of debug information, if that is skipped.
+    pub(super) skipped_node: Option<Metadata>,
 }
 
 impl<'a> Tables<'a> {
@@ -58,6 +62,7 @@ impl<'a> Tables<'a> {
             bundle_tags: names(block::BUNDLE_TAGS)?,
             sync_scopes: names(block::SYNC_SCOPES)?,
             metadata_kinds: FxHashMap::default(),
+            skipped_node: None,
         };
         for span in contents.blocks(block::METADATA_KINDS) {
             stream.each_record(span, |mut record| {
@@ -67,6 +72,17 @@ impl<'a> Tables<'a> {
         }
         tables.attribute_lists = attributes::read(&tables, contents, &mut module)?;
         Ok((tables, module))
+    }
+
+    pub(super) fn skip_debug_information(&mut self) {
+        // A loop's properties can hold locations. LLVM ignores a property that it does not know.
+        let property = Metadata::String(self.cx.name("pareir.skipped"));
+        let node = Node::positional(NodeKind::Tuple, [property]);
+        self.skipped_node = Some(Metadata::Inline(self.cx.intern(&node)));
+    }
+
+    pub(super) fn skips_debug_information(&self) -> bool {
+        self.skipped_node.is_some()
     }
 
     #[inline]

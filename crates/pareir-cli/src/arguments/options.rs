@@ -5,6 +5,7 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::hash::Hash;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -154,6 +155,13 @@ impl Options {
             pipeline = pipeline.skip_section(section);
         }
         Ok(pipeline)
+    }
+
+    /// All that can change a result or a report. Threads and the cache cannot.
+    pub(crate) fn identity(&self) -> impl Hash {
+        let passes = (self.passes.as_ref().map(Pipeline::to_string), self.verify_each);
+        let reports = (&self.remarks, &self.stats, &self.keep_modules);
+        (passes, &self.skip, &self.skip_section, self.bisect_limit, self.partitions, reports)
     }
 
     /// Zero stands for one thread for each core.

@@ -1,5 +1,6 @@
 //! Cargo and rustc run a program by its path alone, so `cargo-pareir` stands for `pareir cargo`.
 
+use std::path::PathBuf;
 use std::process::{Command, ExitCode, ExitStatus};
 use std::{env, io};
 
@@ -17,7 +18,12 @@ fn main() -> ExitCode {
 
 fn run_pareir() -> io::Result<ExitStatus> {
     let name = format!("pareir{}", env::consts::EXE_SUFFIX);
-    let mut pareir = Command::new(env::current_exe()?.with_file_name(name));
+    // rustc's linker is a copy of this program, in another folder.
+    let folder = match env::var_os("PAREIR_FOLDER") {
+        Some(folder) => PathBuf::from(folder),
+        None => env::current_exe()?.with_file_name(""),
+    };
+    let mut pareir = Command::new(folder.join(name));
     pareir.args(["cargo", "--"]).args(env::args_os().skip(1));
     pareir.status()
 }

@@ -20,8 +20,6 @@ pub(super) struct BuildOptimizer {
 }
 
 impl Optimizer for BuildOptimizer {
-    const VARIABLES: &[&str] = &["PAREIR_PASSES"];
-
     fn optimize(&self, name: &str, input: &Path, output: &Path) -> Result<()> {
         let options = &self.options;
         let source = Path::new(name);

@@ -1,21 +1,73 @@
 //! `pareir cargo`: what `cargo-pareir` runs, as Cargo's subcommand, rustc's wrapper or the linker.
 
 use std::env;
+use std::ffi::OsString;
+use std::hash::Hash;
+use std::path::Path;
 
-use anyhow::Result;
-use pareir_toolchain::flows::CargoRole;
+use anyhow::{Context, Result};
+use clap::Parser;
+use pareir::unstable::link_rust;
+use pareir_toolchain::flows::cargo::{self, Build, RustProgram};
+use pareir_toolchain::{CargoBuild, JobSlots, Workspace};
+use xxhash_rust::xxh3::Xxh3Default;
 
-use super::build_optimizer::BuildOptimizer;
-use crate::arguments::{Options, Tool};
+use super::link::{self, Listener};
+use crate::arguments::{CargoPareir, Options};
 use crate::ui::diagnostic::BadUsage;
 
-pub(super) fn run(tool: &Tool) -> Result<()> {
-    let usage = BadUsage("usage: cargo pareir build|run [CARGO'S OPTIONS]");
-    let role = CargoRole::detect(&tool.call).ok_or(usage)?;
+pub(super) fn run(words: &[OsString]) -> Result<()> {
+    let is_subcommand = words.first().is_some_and(|first| first == "pareir");
+    let Some(build) = Build::from_environment().filter(|_| !is_subcommand) else {
+        return start_build(if is_subcommand { &words[1..] } else { words });
+    };
+    // SAFETY: the process has only parsed its arguments so far, and holds no file open.
+    let slots = unsafe { JobSlots::from_environment(0) };
+    let optimize = |program: &RustProgram| optimize(&build, slots, program);
+    if cargo::is_linker() {
+        cargo::link(words, optimize)
+    } else {
+        cargo::compile(&build, words, optimize)
+    }
+}
+
+fn start_build(words: &[OsString]) -> Result<()> {
+    let arguments = CargoPareir::try_parse_from([&"cargo-pareir".into()].into_iter().chain(words))?;
+    let usage =
+        BadUsage("usage: cargo pareir [OPTIONS] build|run|test|bench|install [CARGO'S OPTIONS]");
+    let build = CargoBuild::parse(&arguments.call).ok_or(usage)?;
+    let options = arguments.options.with_build_environment()?;
+    let workspace = build.workspace()?;
+    let settings = digest_of_settings(&options, workspace.as_ref())?;
+
+    let option_words = &words[..words.len() - arguments.call.len()];
+    let option_words = option_words.iter().map(|word| word.to_string_lossy().into_owned());
     let name = format!("cargo-pareir{}", env::consts::EXE_SUFFIX);
     let executable = env::current_exe()?.with_file_name(name);
-    role.play(
-        &executable,
-        &BuildOptimizer { options: Options::default().with_build_environment()? },
-    )
+    cargo::run(build, workspace.as_ref(), &executable, option_words.collect(), settings)
+}
+
+/// Covers all that can change an artifact or its reports, beside what Cargo watches. Reading each
+/// package's options here also finds a mistake in them before anything is built.
+fn digest_of_settings(options: &Options, workspace: Option<&Workspace>) -> Result<u128> {
+    let mut hasher = Xxh3Default::new();
+    let executable = env::current_exe()?.metadata()?;
+    (executable.len(), executable.modified()?, env::var_os("PAREIR_LLC")).hash(&mut hasher);
+    options.identity().hash(&mut hasher);
+    for manifest in workspace.iter().flat_map(|workspace| workspace.manifests()) {
+        Options::from_manifest(manifest)?.identity().hash(&mut hasher);
+    }
+    Ok(hasher.digest128())
+}
+
+fn optimize(build: &Build, slots: JobSlots, program: &RustProgram) -> Result<()> {
+    let package = env::var_os("CARGO_MANIFEST_DIR").context("cargo named no package")?;
+    let options = Options::from_words("cargo pareir", &build.options)?
+        .with_build_environment()?
+        .relative_to(&build.folder)
+        .over(Options::from_manifest(&Path::new(&package).join("Cargo.toml"))?);
+    let slots = slots.with_limit(options.thread_count());
+    // Cargo has a progress bar of its own.
+    let listener = Listener { on_progress: &|_| (), on_message: &|line| program.say(line) };
+    link::run_with(&options, slots, &listener, |options| link_rust(program, options))
 }

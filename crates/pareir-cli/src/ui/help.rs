@@ -44,6 +44,14 @@ pub(crate) const FOR_CC: &str = "Examples:
 
 Options go before the compiler, or in PAREIR_OPTIONS. The passes are -Oz by default.";
 
+pub(crate) const FOR_CARGO: &str = "Examples:
+  cargo pareir build                          The release profile, in target/pareir/
+  cargo pareir test
+  cargo pareir --skip 'app::flash::*' build --target thumbv7m-none-eabi
+
+Options go before the command, in PAREIR_OPTIONS, or under [package.metadata.pareir].
+The passes are -Oz by default.";
+
 pub(crate) fn for_opt() -> String {
     format!("{FOR_OPT}\n\n{}", passes())
 }

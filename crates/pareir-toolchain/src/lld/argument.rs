@@ -96,11 +96,7 @@ impl Argument {
 
 /// Reads `words`, and the response files that they name.
 pub(super) fn parse(words: impl IntoIterator<Item = String>) -> Vec<Argument> {
-    let mut expanded = Vec::new();
-    for word in words {
-        expand(word, 0, &mut expanded);
-    }
-    let mut words = expanded.into_iter();
+    let mut words = expand_response_files(words).into_iter();
     let mut arguments = Vec::new();
     while let Some(word) = words.next() {
         let Some(undashed) = word.strip_prefix("--").or_else(|| word.strip_prefix('-')) else {
@@ -119,6 +115,15 @@ pub(super) fn parse(words: impl IntoIterator<Item = String>) -> Vec<Argument> {
         arguments.push(Argument::option(spelling, &text));
     }
     arguments
+}
+
+/// Replaces each `@FILE` by the words of that file.
+pub(crate) fn expand_response_files(words: impl IntoIterator<Item = String>) -> Vec<String> {
+    let mut expanded = Vec::new();
+    for word in words {
+        expand(word, 0, &mut expanded);
+    }
+    expanded
 }
 
 fn expand(word: String, depth: usize, expanded: &mut Vec<String>) {

@@ -14,8 +14,12 @@ use object::{Object, ObjectSection, Section, SectionFlags};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::argument::{Argument, Kind};
-use super::{Link, bindings, scratch};
+use super::{Link, bindings, scratch, tool};
 use crate::command::{ToolCommand, check_status};
+use crate::llc::Llc;
+
+const INPUT_FILE: &str = "partition.bc";
+const REMARKS_FILE: &str = "remarks";
 
 /// The linker's own options that a job needs.
 const LINKER_OPTIONS: &[&str] =
@@ -105,6 +109,9 @@ impl<'a> BackEnd<'a> {
         let wants_remarks = job.has("opt-remarks-filename");
         let settings = (&link.lld.identity, job.flavor, &command.arguments, wants_remarks);
         hasher.update(format!("{settings:?} {:?}", job.value("dwo_dir")).as_bytes());
+        if let Some(llc) = link.llc.as_ref().map(Llc::bare_command) {
+            hasher.update(format!("{llc:?} {:?}", tool::identify(llc.clone())).as_bytes());
+        }
         let passed_on = job.arguments.iter().filter(|argument| is_passed_on(argument));
         for file in passed_on.filter_map(Argument::value).flat_map(files_named_in) {
             hasher.update(&fs::read(file).unwrap_or_default());
@@ -137,29 +144,19 @@ impl<'a> BackEnd<'a> {
     /// If the job fails, its messages are printed.
     pub fn run(&self, task: Task, partition: u64, bitcode: &[u8]) -> Result<JobOutput> {
         let folder = self.link.scratch.new_folder()?;
-        let input = folder.join("partition.bc");
-        let remarks = folder.join("remarks");
-        scratch::write(&input, bitcode)?;
+        scratch::write(folder.join(INPUT_FILE), bitcode)?;
 
-        let mut command = self.command.clone();
-        command.arguments.extend([input.into(), "-o".into(), folder.join("out").into()]);
-        if self.link.job.has("opt-remarks-filename") {
-            command.arguments.extend(["--opt-remarks-filename".into(), remarks.clone().into()]);
-        }
         let dwarf_folder = self.link.split_dwarf_folder(partition);
         let dwarf_folder = dwarf_folder.filter(|_| task == Task::GenerateCode);
-        if let Some(dwarf_folder) = &dwarf_folder {
-            command.arguments.push(joined("--plugin-opt=dwo_dir=", dwarf_folder));
-        }
-        let recipe = match task {
-            Task::Optimize => self.optimizing(&folder)?,
-            Task::GenerateCode => self.generating_code(&folder),
+        let Recipe { command, product, stop } = match (task, &self.link.llc) {
+            (Task::GenerateCode, Some(llc)) => using_llc(llc, &folder, dwarf_folder.as_deref())?,
+            (Task::GenerateCode, None) => self.generating_code(&folder, dwarf_folder.as_deref()),
+            (Task::Optimize, _) => self.optimizing(&folder)?,
         };
-        command.arguments.extend(recipe.options);
 
         let result = command.capture(&folder)?;
         let mut messages = [result.stdout, result.stderr].concat();
-        let stop = recipe.stop.and_then(|stop| memchr::memmem::rfind(&messages, stop.as_bytes()));
+        let stop = stop.and_then(|stop| memchr::memmem::rfind(&messages, stop.as_bytes()));
         if let Some(stop) = stop {
             let line_start = memchr::memrchr(b'\n', &messages[..stop]).map_or(0, |end| end + 1);
             messages.truncate(line_start);
@@ -177,26 +174,38 @@ impl<'a> BackEnd<'a> {
             _ = fs::remove_dir_all(dwarf_folder);
         }
         let output = JobOutput {
-            product: scratch::read(recipe.product)?,
+            product: scratch::read(product)?,
             messages,
-            remarks: fs::read(remarks).unwrap_or_default(),
+            remarks: fs::read(folder.join(REMARKS_FILE)).unwrap_or_default(),
             split_dwarf: split_dwarf.transpose()?.unwrap_or_default(),
         };
         _ = fs::remove_dir_all(folder);
         Ok(output)
     }
 
+    /// lld, told to link the input in `folder` with these further `options`.
+    fn command_in(&self, folder: &Path, options: Vec<OsString>) -> ToolCommand {
+        let mut command = self.command.clone();
+        let arguments = &mut command.arguments;
+        arguments.extend([folder.join(INPUT_FILE).into(), "-o".into(), folder.join("out").into()]);
+        if self.link.job.has("opt-remarks-filename") {
+            arguments.extend(["--opt-remarks-filename".into(), folder.join(REMARKS_FILE).into()]);
+        }
+        arguments.extend(options);
+        command
+    }
+
     fn optimizing(&self, folder: &Path) -> Result<Recipe> {
         // Before lld 19, `--lto-emit-llvm` wrote the module as it was before the optimizer.
         if !self.link.is_wasm() && self.link.lld.version >= 19 {
-            let options = vec!["--lto-emit-llvm".into()];
-            return Ok(Recipe { options, product: folder.join("out"), stop: None });
+            let command = self.command_in(folder, vec!["--lto-emit-llvm".into()]);
+            return Ok(Recipe { command, product: folder.join("out"), stop: None });
         }
         // A folder in place of the next file that lld saves stops it before it generates code.
         let next_file = folder.join("out.0.5.precodegen.bc");
         scratch::make_folder(&next_file)?;
         Ok(Recipe {
-            options: vec!["--save-temps".into()],
+            command: self.command_in(folder, vec!["--save-temps".into()]),
             product: folder.join("out.0.4.opt.bc"),
             stop: Some(format!("failed to open {}", next_file.display())),
         })
@@ -204,9 +213,10 @@ impl<'a> BackEnd<'a> {
 
     /// The object comes straight from LLVM, since a relocatable link would drop what `--icf=safe`
     /// needs.
-    fn generating_code(&self, folder: &Path) -> Recipe {
+    fn generating_code(&self, folder: &Path, dwarf_folder: Option<&Path>) -> Recipe {
         let product = folder.join("out.lto.o");
         let mut options: Vec<OsString> = Vec::new();
+        options.extend(dwarf_folder.map(|folder| joined("--plugin-opt=dwo_dir=", folder)));
         let mut stop = None;
         if self.link.is_wasm() {
             // wasm-ld would go on to refuse the object if it uses another one's thread-local data.
@@ -223,7 +233,7 @@ impl<'a> BackEnd<'a> {
         } else {
             options.push(joined("--lto-obj-path=", &product));
         }
-        Recipe { options, product, stop }
+        Recipe { command: self.command_in(folder, options), product, stop }
     }
 
     /// Unless it is given, lld takes the optimizer's level, but at least 2.
@@ -237,9 +247,20 @@ impl<'a> BackEnd<'a> {
     }
 }
 
-/// How to have lld do one task.
+fn using_llc(llc: &Llc, folder: &Path, dwarf_folder: Option<&Path>) -> Result<Recipe> {
+    let product = folder.join("out.o");
+    let mut command = llc.clone().command(&folder.join(INPUT_FILE), &product);
+    if let Some(dwarf_folder) = dwarf_folder {
+        scratch::make_folder(dwarf_folder)?;
+        let options = ["-split-dwarf-file=", "-split-dwarf-output="];
+        command.arguments.extend(options.map(|option| joined(option, &dwarf_folder.join("0.dwo"))));
+    }
+    Ok(Recipe { command, product, stop: None })
+}
+
+/// How to have a tool do one task.
 struct Recipe {
-    options: Vec<OsString>,
+    command: ToolCommand,
     product: PathBuf,
     /// The message with which lld stops on purpose.
     stop: Option<String>,

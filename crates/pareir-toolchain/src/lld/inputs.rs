@@ -11,12 +11,14 @@ use super::archive::Archive;
 use super::exclusion::Exclusion;
 use super::resolution::ResolvedInput;
 use super::{LinkJob, ResolvedSymbol, scratch};
+use crate::rustc::Member;
 
 /// A file or a member of an archive that takes part in the link.
 #[derive(Debug)]
 pub struct BitcodeInput {
     /// What lld calls it.
     pub name: String,
+    /// rustc may give text instead.
     pub bitcode: Vec<u8>,
     pub symbols: Vec<ResolvedSymbol>,
     /// Whether lld may have taken it only because something needed one of its symbols.
@@ -24,6 +26,20 @@ pub struct BitcodeInput {
     /// The file that holds it.
     pub(super) path: String,
     pub(super) member_offset: Option<u64>,
+}
+
+impl From<Member> for BitcodeInput {
+    fn from(Member { name, bytes }: Member) -> Self {
+        let path = name.clone();
+        Self {
+            name,
+            bitcode: bytes,
+            symbols: Vec::new(),
+            is_lazy: false,
+            path,
+            member_offset: None,
+        }
+    }
 }
 
 pub(super) fn read(job: &LinkJob, resolved: Vec<ResolvedInput>) -> Result<Vec<BitcodeInput>> {

@@ -67,6 +67,11 @@ impl LinkJob {
         job
     }
 
+    /// The first word is the linker.
+    pub(crate) fn from_words(words: impl IntoIterator<Item: Into<OsString>>) -> Self {
+        Self::parse(&ToolCommand::from_words(words).expect("there is a linker"))
+    }
+
     fn find_flavor(&self) -> Flavor {
         let name = program_name(&self.command);
         let emulation = self.value("m").unwrap_or_default();

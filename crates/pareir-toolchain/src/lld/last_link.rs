@@ -45,7 +45,7 @@ pub struct Object {
 
 impl Link {
     pub fn finish(&self, mut products: Products) -> Result<()> {
-        self.replay_jobs(&products)?;
+        _ = io::stderr().write_all(&self.replay_jobs(&products)?);
         let mut names = RealNames::new(self.scratch.root());
         let replacements = self.write_stubs(&products.stubs, &mut names)?;
         let mut command = self.command_with_stubs(&replacements);
@@ -70,21 +70,19 @@ impl Link {
         names.restore_side_files(&self.job)?;
         check_status(&command.name(), result.status)?;
 
-        let mended = mend_symbols(self.name(), &weak_names, products.alias_suffix);
+        let mended = mend_symbols(Path::new(self.name()), &weak_names, products.alias_suffix);
         if mended.is_err() {
             _ = fs::remove_file(self.name());
         }
         mended.with_context(|| format!("cannot finish {}", self.name()))
     }
 
-    /// Prints the jobs' messages and writes their side files, whether they ran or were cached.
-    fn replay_jobs(&self, products: &Products) -> Result<()> {
+    /// Writes the jobs' side files and returns their messages, whether they ran or were cached.
+    pub(crate) fn replay_jobs(&self, products: &Products) -> Result<Vec<u8>> {
         let generated = products.objects.iter().map(|object| &object.output);
         let outputs = Vec::from_iter(products.optimized.iter().chain(generated));
         // A warning about an option comes from every job.
-        for messages in IndexSet::<_>::from_iter(outputs.iter().map(|output| &output.messages)) {
-            _ = io::stderr().write_all(messages);
-        }
+        let messages = IndexSet::<_>::from_iter(outputs.iter().map(|output| &output.messages));
         if let Some(path) = self.job.value("opt-remarks-filename") {
             let remarks = Vec::from_iter(outputs.iter().map(|output| &output.remarks[..]));
             scratch::write(path, &remarks.concat())?;
@@ -95,7 +93,7 @@ impl Link {
                 scratch::write(folder.join("0.dwo"), &object.output.split_dwarf)?;
             }
         }
-        Ok(())
+        Ok(messages.into_iter().flatten().copied().collect())
     }
 
     /// Returns the file that stands in for each file with bitcode in it.
@@ -191,9 +189,14 @@ impl Link {
     }
 }
 
+/// Takes the aliases that only tie our objects together out of the linked `program`.
+pub(crate) fn remove_aliases(program: &Path, alias_suffix: &str) -> Result<()> {
+    mend_symbols(program, &FxHashSet::default(), alias_suffix)
+}
+
 /// Makes the symbol tables of the linked `program` those that LLVM's own object would have given.
-fn mend_symbols(program: &str, weak_names: &FxHashSet<Vec<u8>>, alias_suffix: &str) -> Result<()> {
-    if !Path::new(program).is_file() {
+fn mend_symbols(program: &Path, weak_names: &FxHashSet<Vec<u8>>, alias_suffix: &str) -> Result<()> {
+    if !program.is_file() {
         return Ok(());
     }
     let mut file = scratch::read(program)?;

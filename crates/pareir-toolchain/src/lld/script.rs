@@ -3,13 +3,14 @@
 //! LLVM gives each symbol a section such as `.text.erase`, and a script can send that one to RAM.
 //! Code that `erase` shared with other functions would get another name, and stay in flash.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::hash::{Hash, Hasher};
 use std::io::Read;
 use std::path::Path;
 
 use anyhow::Result;
 use globset::{Glob, GlobSet, GlobSetBuilder};
+use indexmap::IndexSet;
 use object::FileKind;
 
 use super::{LinkJob, scratch};
@@ -86,6 +87,32 @@ impl Placement {
             let first_match = self.patterns.matches(format!("{prefix}{name}")).into_iter().min()?;
             Some(self.rules[first_match].output_section)
         })
+    }
+}
+
+impl LinkJob {
+    /// The scripts that `-T` names, and those that they include. For a link that lld has not read.
+    pub(super) fn scripts(&self) -> Vec<String> {
+        let words = self.arguments.iter().flat_map(|argument| &argument.words);
+        let joined = words.filter_map(|word| word.strip_prefix("-T"));
+        let names = self.values(&["T", "script"]).chain(joined);
+        let mut scripts =
+            IndexSet::<String>::from_iter(names.filter_map(|name| self.find_script(name)));
+        let mut next = 0;
+        while let Some(script) = scripts.get_index(next) {
+            let text = fs::read(script).unwrap_or_default();
+            let text = String::from_utf8_lossy(&text);
+            let tokens = tokens(&text);
+            let included = tokens.windows(2).filter(|pair| pair[0] == "INCLUDE");
+            scripts.extend(included.filter_map(|pair| self.find_script(pair[1])));
+            next += 1;
+        }
+        scripts.into_iter().collect()
+    }
+
+    fn find_script(&self, name: &str) -> Option<String> {
+        let path = if Path::new(name).is_file() { name.into() } else { self.search(name)? };
+        Some(path.display().to_string())
     }
 }
 

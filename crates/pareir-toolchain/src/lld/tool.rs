@@ -29,22 +29,31 @@ pub(crate) struct Lld {
 impl Lld {
     /// `None` if the linker of `job` is not lld.
     pub(crate) fn of(job: &LinkJob) -> Option<Self> {
-        let mut command = job.bare_command();
-        command.arguments.push("--version".into());
-        let banner = command.process().output().ok()?.stdout;
-        let version = version_after("LLD ", &banner)?;
-
-        let program = which::which(&command.program).ok()?;
-        let is_script = is_script(&program);
-        let mut lines = vec![String::from_utf8_lossy(&banner).into_owned(), stamp(&program)];
-        if is_script {
-            lines.push(String::from_utf8_lossy(&fs::read(&program).ok()?).into_owned());
-        } else {
-            lines.extend(shared_libraries(&command).iter().map(|library| stamp(library)));
-        }
-        lines.extend(environment(is_script));
-        Some(Self { version, identity: lines.join("\n") })
+        let (banner, identity) = identify(job.bare_command())?;
+        Some(Self { version: version_after("LLD ", &banner)?, identity })
     }
+
+    /// For a link in which `llc` does all that there is to do.
+    pub(super) fn absent() -> Self {
+        Self { version: 0, identity: String::new() }
+    }
+}
+
+/// The banner of the tool that `command` runs, and all that tells it from another.
+pub(super) fn identify(mut command: ToolCommand) -> Option<(Vec<u8>, String)> {
+    command.arguments.push("--version".into());
+    let banner = command.process().output().ok()?.stdout;
+
+    let program = which::which(&command.program).ok()?;
+    let is_script = is_script(&program);
+    let mut lines = vec![String::from_utf8_lossy(&banner).into_owned(), stamp(&program)];
+    if is_script {
+        lines.push(String::from_utf8_lossy(&fs::read(&program).ok()?).into_owned());
+    } else {
+        lines.extend(shared_libraries(&command).iter().map(|library| stamp(library)));
+    }
+    lines.extend(environment(is_script));
+    Some((banner, lines.join("\n")))
 }
 
 fn is_script(program: &Path) -> bool {

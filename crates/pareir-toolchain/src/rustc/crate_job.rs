@@ -1,98 +1,247 @@
 //! The command with which Cargo has rustc compile one crate.
 
+use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 
 use crate::command::ToolCommand;
 
-#[derive(Debug)]
+/// rustc's own number for incremental builds. An edit then recompiles little more than its module.
+const CODEGEN_UNITS: u32 = 256;
+
+/// The long options whose value may be the next word.
+const TAKES_VALUE: &str = "
+    --cap-lints --cfg --check-cfg --crate-name --crate-type --edition --emit --error-format
+    --extern --json --out-dir --print --remap-path-prefix --sysroot --target";
+
+#[derive(Clone, Debug)]
 pub(crate) struct CrateJob {
-    command: ToolCommand,
-    /// An executable or a `cdylib` under fat LTO. Cargo asks for LTO only of what it ships.
-    pub(crate) is_whole_program: bool,
-    /// The linker that Cargo named.
-    pub(crate) linker: Option<String>,
-    /// Where rustc lists the files and variables that the crate depends on.
-    pub(crate) depfile: Option<PathBuf>,
+    /// rustc, after any wrappers.
+    compiler: Vec<OsString>,
+    arguments: Vec<Argument>,
+}
+
+/// An option with its value in one word, as in `-Copt-level=3` or `--target=wasm32-wasip1`, or any
+/// other word.
+type Argument = String;
+
+/// How rustc hands over the code of the crate.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum ModuleForm {
+    /// Bitcode in place of objects, so that rustc generates no code.
+    Bitcode,
+    /// Objects that carry their bitcode. An `rlib` beside the program needs the machine code.
+    Embedded,
+    /// Objects, with text files beside them. To write bitcode, rustc parses module assembly as if
+    /// the processor had no extensions, and fails on an instruction of the FPU.
+    Text,
+    /// One module of bitcode, which rustc's own fat LTO has merged and optimized.
+    Merged,
 }
 
 impl CrateJob {
-    pub(crate) fn parse(command: ToolCommand) -> Self {
-        let is_linked = has_value(&command, "--crate-type", "bin")
-            || has_value(&command, "--crate-type", "cdylib");
-        Self {
-            is_whole_program: is_linked && has_value(&command, "-C", "lto=fat"),
-            linker: codegen_option(&command, "linker=").map(str::to_owned),
-            depfile: depfile(&command),
-            command,
+    /// `None` if an argument is not text, which rustc would refuse.
+    pub(crate) fn parse(command: &ToolCommand) -> Option<Self> {
+        let is_program = |word: &&OsString| !matches!(word.as_encoded_bytes(), [b'-' | b'@', ..]);
+        let programs = command.arguments.iter().take_while(is_program);
+        let compiler = Vec::from_iter([&command.program].into_iter().chain(programs).cloned());
+
+        let mut words = Vec::new();
+        for word in &command.arguments[compiler.len() - 1..] {
+            let word = word.to_str()?;
+            match word.strip_prefix('@').and_then(|file| fs::read_to_string(file).ok()) {
+                Some(lines) => words.extend(lines.lines().map(String::from)),
+                None => words.push(word.to_owned()),
+            }
         }
+        Some(Self { compiler, arguments: join_values(words) })
     }
 
-    /// Has rustc hand the program to `linker` as bitcode, and generate no code itself.
-    pub(crate) fn with_bitcode_linker(mut self, linker: &Path) -> Self {
-        self.command.arguments.push("-Clinker-plugin-lto".into());
-        self.command.arguments.push(format!("-Clinker={}", linker.display()).into());
+    /// Cargo asks for LTO of what it ships, unless that is an `rlib` too. What it builds only for
+    /// build scripts and procedural macros has no bitcode.
+    pub(crate) fn is_shipped(&self) -> bool {
+        let is_library = ["cdylib", "staticlib", "dylib"].iter().any(|kind| self.makes(kind));
+        let is_for_host = self.codegen("embed-bitcode") == Some("no");
+        let is_linked = self.values("--emit=").any(|kinds| kinds.contains("link"));
+        is_linked && (self.codegen("lto").is_some() || (is_library && !is_for_host))
+    }
+
+    pub(crate) fn makes(&self, crate_type: &str) -> bool {
+        let mut types = self.values("--crate-type=").flat_map(|list| list.split(','));
+        !self.is_test() && types.any(|listed| listed == crate_type)
+    }
+
+    pub(crate) fn makes_rlib(&self) -> bool {
+        self.makes("rlib") || self.makes("lib")
+    }
+
+    pub(crate) fn is_test(&self) -> bool {
+        self.arguments.iter().any(|argument| argument == "--test")
+    }
+
+    pub(crate) fn crate_name(&self) -> &str {
+        self.values("--crate-name=").last().unwrap_or_default()
+    }
+
+    pub(crate) fn out_dir(&self) -> &Path {
+        Path::new(self.values("--out-dir=").last().unwrap_or("."))
+    }
+
+    /// What the names of rustc's outputs and temporary files start with, after any `lib`.
+    pub(crate) fn file_stem(&self) -> String {
+        format!("{}{}", self.crate_name(), self.codegen("extra-filename").unwrap_or_default())
+    }
+
+    /// Where rustc lists the files and variables that the crate depends on.
+    pub(crate) fn depfile(&self) -> PathBuf {
+        self.out_dir().join(format!("{}.d", self.file_stem()))
+    }
+
+    /// The value of the last `-C NAME=VALUE`. That of a bare `-C NAME` is empty.
+    pub(crate) fn codegen(&self, name: &str) -> Option<&str> {
+        let options = self.settings("-C").filter(|&(listed, _)| listed == name);
+        options.last().map(|(_, value)| value)
+    }
+
+    /// The name and the value of each `-C` or each `-Z` option, in order.
+    pub(crate) fn settings(&self, letter: &'static str) -> impl Iterator<Item = (&str, &str)> {
+        self.values(letter).map(|setting| setting.split_once('=').unwrap_or((setting, "")))
+    }
+
+    /// What follows `prefix` in each argument that starts with it.
+    pub(crate) fn values(&self, prefix: &'static str) -> impl Iterator<Item = &str> {
+        self.arguments.iter().filter_map(move |argument| argument.strip_prefix(prefix))
+    }
+
+    /// Has rustc hand the crate over in `form`, and call `linker` in place of its own.
+    pub(crate) fn handing_over(mut self, form: ModuleForm, linker: &Path) -> Self {
+        self.arguments.push(format!("-Clinker={}", linker.display()));
+        let flags: &[&str] = match form {
+            ModuleForm::Bitcode | ModuleForm::Merged => &["-Clinker-plugin-lto"],
+            ModuleForm::Embedded => &["-Clto=off"],
+            ModuleForm::Text => &["-Clto=off", "--emit=llvm-ir"],
+        };
+        if form != ModuleForm::Merged {
+            self = self.incremental_without_lto();
+        }
+        self.arguments.extend(flags.iter().map(|&flag| flag.to_owned()));
         self
     }
 
-    pub(crate) fn command(&self) -> &ToolCommand {
-        &self.command
+    fn incremental_without_lto(mut self) -> Self {
+        self.arguments.retain(|argument| argument != "-Clto" && !argument.starts_with("-Clto="));
+        self.arguments.push(format!("-Ccodegen-units={CODEGEN_UNITS}"));
+        if self.codegen("incremental").is_none() {
+            let folder = self.out_dir().with_file_name("incremental");
+            self.arguments.push(format!("-Cincremental={}", folder.display()));
+        }
+        self
+    }
+
+    /// The same compiler with only the arguments that start with one of `prefixes`.
+    pub(crate) fn query(&self, prefixes: &[&str]) -> ToolCommand {
+        let is_kept = |word: &&Argument| prefixes.iter().any(|prefix| word.starts_with(prefix));
+        let rustc = self.compiler.last().into_iter().cloned();
+        let words = rustc.chain(self.arguments.iter().filter(is_kept).map(OsString::from));
+        ToolCommand::from_words(words).expect("there is a compiler")
+    }
+
+    /// The arguments go through a file in `scratch`, since Cargo may have needed one too.
+    pub(crate) fn command(&self, scratch: &Path) -> Result<ToolCommand> {
+        let file = scratch.join("rustc-arguments");
+        let arguments = if self.arguments.iter().map(String::len).sum::<usize>() < 30_000 {
+            self.arguments.clone()
+        } else {
+            let written = fs::write(&file, self.arguments.join("\n"));
+            written.with_context(|| format!("cannot write {}", file.display()))?;
+            vec![format!("@{}", file.display())]
+        };
+        let words = self.compiler.iter().cloned().chain(arguments.into_iter().map(OsString::from));
+        Ok(ToolCommand::from_words(words).expect("there is a compiler"))
     }
 }
 
-fn has_value(command: &ToolCommand, option: &str, value: &str) -> bool {
-    command.arguments.windows(2).any(|pair| pair == [option, value])
+/// Gives every option one spelling.
+fn join_values(words: Vec<String>) -> Vec<Argument> {
+    let mut words = words.into_iter();
+    let mut arguments = Vec::new();
+    while let Some(word) = words.next() {
+        let mut value = || words.next().unwrap_or_default();
+        let argument = match word.as_str() {
+            "-C" | "--codegen" => format!("-C{}", value()),
+            "-Z" | "-L" | "-l" => format!("{word}{}", value()),
+            "-O" => "-Copt-level=3".to_owned(),
+            "-g" => "-Cdebuginfo=2".to_owned(),
+            _ if TAKES_VALUE.split_whitespace().any(|option| option == word) => {
+                format!("{word}={}", value())
+            }
+            _ => word.strip_prefix("--codegen=").map_or(word.clone(), |rest| format!("-C{rest}")),
+        };
+        arguments.push(with_dashes_in_name(argument));
+    }
+    arguments
 }
 
-/// The value of the last `-C NAME=VALUE` or `-CNAME=VALUE`, where `prefix` is `NAME=`.
-fn codegen_option<'a>(command: &'a ToolCommand, prefix: &str) -> Option<&'a str> {
-    let mut words = command.arguments.iter().filter_map(|word| word.to_str()).rev();
-    words.find_map(|word| word.trim_start_matches("-C").strip_prefix(prefix))
+/// rustc reads `-Ctarget_cpu` as `-Ctarget-cpu`.
+fn with_dashes_in_name(argument: String) -> String {
+    if !argument.starts_with("-C") && !argument.starts_with("-Z") {
+        return argument;
+    }
+    let (name, value) = argument.split_at(argument.find('=').unwrap_or(argument.len()));
+    name.replace('_', "-") + value
 }
 
-fn depfile(command: &ToolCommand) -> Option<PathBuf> {
-    let folder = Path::new(command.value_of("--out-dir")?);
-    let name = command.value_of("--crate-name")?.display();
-    let suffix = codegen_option(command, "extra-filename=").unwrap_or_default();
-    Some(folder.join(format!("{name}{suffix}.d")))
+/// The job that `arguments` spell, for tests.
+#[cfg(test)]
+pub(crate) fn job(arguments: &str) -> CrateJob {
+    CrateJob::parse(&crate::command::command(&format!("rustc {arguments}"))).unwrap()
 }
 
 #[cfg(test)]
 mod tests {
     use std::path::Path;
 
-    use super::CrateJob;
+    use super::{ModuleForm, job};
     use crate::command::command;
 
-    fn job(arguments: &str) -> CrateJob {
-        CrateJob::parse(command(&format!("rustc {arguments}")))
+    #[test]
+    fn what_is_shipped_has_lto_or_is_a_library_for_other_languages() {
+        let is_shipped = |arguments| job(&format!("--emit=dep-info,link {arguments}")).is_shipped();
+        assert!(is_shipped("--crate-type bin -C lto=fat"));
+        assert!(is_shipped("--test -C lto=fat"));
+        assert!(is_shipped("--crate-type cdylib --crate-type rlib"));
+        assert!(!is_shipped("--crate-type cdylib --crate-type rlib -C embed-bitcode=no"));
+        assert!(!is_shipped("--crate-type lib -C linker-plugin-lto"));
+        assert!(!is_shipped("--crate-type bin"));
     }
 
     #[test]
-    fn a_whole_program_is_linked_with_fat_lto() {
-        assert!(job("--crate-type bin -C lto=fat").is_whole_program);
-        assert!(job("--crate-type cdylib -C lto=fat").is_whole_program);
-        assert!(!job("--crate-type staticlib -C lto=fat").is_whole_program);
-        assert!(!job("--crate-type bin").is_whole_program);
+    fn the_last_value_counts_in_any_spelling() {
+        for arguments in ["-Ctarget-cpu=b", "-C target_cpu=b", "--codegen target-cpu=b"] {
+            let job = job(&format!("-C target-cpu=a {arguments}"));
+            assert_eq!(job.codegen("target-cpu"), Some("b"));
+        }
+        assert_eq!(job("-Clinker-plugin-lto").codegen("linker"), None);
     }
 
     #[test]
-    fn the_last_linker_counts_in_either_spelling() {
-        assert_eq!(job("-C linker=a -Clinker=b").linker.as_deref(), Some("b"));
-        assert_eq!(job("-Clinker=b -C linker=a").linker.as_deref(), Some("a"));
-        assert_eq!(job("-Clinker-plugin-lto").linker, None);
+    fn a_file_stands_for_its_lines() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("arguments");
+        std::fs::write(&file, "--crate-name\r\napp\r\n-C\r\nextra-filename=-1 f\r\n").unwrap();
+        let depfile = job(&format!("@{} --out-dir deps", file.display())).depfile();
+        assert_eq!(depfile, Path::new("deps/app-1 f.d"));
     }
 
     #[test]
-    fn the_depfile_is_named_like_the_output() {
-        let named = job("--crate-name app -C extra-filename=-1f --out-dir deps");
-        assert_eq!(named.depfile.unwrap(), Path::new("deps/app-1f.d"));
-        assert_eq!(job("--crate-name app").depfile, None);
-    }
-
-    #[test]
-    fn the_bitcode_linker_overrides_cargos() {
-        let wrapped = job("-Clinker=cc").with_bitcode_linker(Path::new("ours"));
-        let expected = command("rustc -Clinker=cc -Clinker-plugin-lto -Clinker=ours");
-        assert_eq!(wrapped.command(), &expected);
+    fn our_linker_and_bitcode_take_the_place_of_lto() {
+        let job = job("--out-dir out/deps -C lto=fat -Clinker=cc");
+        let job = job.handing_over(ModuleForm::Bitcode, Path::new("ours"));
+        let expected = "rustc --out-dir=out/deps -Clinker=cc -Clinker=ours -Ccodegen-units=256 \
+                        -Cincremental=out/incremental -Clinker-plugin-lto";
+        assert_eq!(job.command(Path::new("unused")).unwrap(), command(expected));
     }
 }

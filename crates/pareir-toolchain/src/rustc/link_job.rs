@@ -1,94 +1,144 @@
-//! The command that rustc gives its linker under `-Clinker-plugin-lto` and fat LTO.
+//! The command that rustc gives its linker, of any flavour that takes GNU's spellings.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::command::ToolCommand;
+use anyhow::Result;
 
-const POSITION_INDEPENDENT_FLAGS: [&str; 4] = ["-pie", "-static-pie", "-shared", "-dynamiclib"];
+use super::{RustInputs, write_archive};
+use crate::command::{self, ToolCommand};
+use crate::lld::expand_response_files;
 
 #[derive(Debug)]
 pub(crate) struct RustLinkJob {
-    command: ToolCommand,
-    pub(crate) output: PathBuf,
-    /// The whole program, as bitcode.
-    pub(crate) module: PathBuf,
+    program: OsString,
+    words: Vec<String>,
+    /// Where the objects go among the words: at the place of the first module.
+    objects_position: Option<usize>,
 }
 
 impl RustLinkJob {
-    /// `None` unless `arguments` have an output and exactly one bitcode input. With no `linker`,
-    /// the job runs the one that rustc would have chosen.
-    pub(crate) fn parse(
-        linker: Option<&OsStr>,
-        arguments: &[OsString],
-        is_bitcode: impl Fn(&Path) -> bool,
-    ) -> Option<Self> {
-        let default = if arguments.first()? == "-flavor" { "rust-lld" } else { "cc" };
-        let program = linker.unwrap_or(default.as_ref()).to_owned();
-        let command = ToolCommand { program, arguments: arguments.to_vec() };
-        let output = command.value_of("-o")?.into();
-        let mut modules = arguments.iter().map(Path::new).filter(|path| is_bitcode(path));
-        let module = modules.next()?.to_owned();
-        modules.next().is_none().then_some(Self { command, output, module })
+    pub(crate) fn parse(linker: &str, arguments: &[OsString]) -> Self {
+        let words = arguments.iter().map(|word| word.to_string_lossy().into_owned());
+        Self { program: linker.into(), words: expand_response_files(words), objects_position: None }
     }
 
-    pub(crate) fn is_position_independent(&self) -> bool {
-        POSITION_INDEPENDENT_FLAGS.iter().any(|flag| self.command.has(flag))
+    pub(crate) fn output(&self) -> Option<&Path> {
+        let option = self.words.iter().rposition(|word| word == "-o")?;
+        self.words.get(option + 1).map(Path::new)
     }
 
-    /// Links `object` in place of the module, so the linker needs no LTO plugin.
-    pub(crate) fn command_with_object(self, object: &Path) -> ToolCommand {
-        let mut command = self.command;
-        command.arguments.retain(|word| !is_plugin_option(word));
-        for word in &mut command.arguments {
-            if word == self.module.as_os_str() {
-                *word = object.into();
+    /// The arguments as the linker itself gets them, if a C compiler stands before it.
+    pub(crate) fn linker_words(&self) -> impl Iterator<Item = &str> {
+        let words = self.words.iter().filter(|&word| word != "-Xlinker");
+        words.flat_map(|word| match word.strip_prefix("-Wl,") {
+            Some(list) => list.split(',').collect(),
+            None => vec![word.as_str()],
+        })
+    }
+
+    /// Drops what `-C linker-plugin-lto` added, since the linker will get no bitcode.
+    pub(crate) fn drop_plugin_options(&mut self) {
+        self.words.retain(|word| {
+            let option = word.trim_start_matches("-Wl,");
+            !option.starts_with("-plugin-opt") && !option.starts_with("--lto-O")
+        });
+    }
+
+    /// Moves each module to `inputs`. An `rlib` that has other objects too is replaced by a copy in
+    /// `scratch` with only those.
+    pub(crate) fn take_modules(&mut self, inputs: &mut RustInputs, scratch: &Path) -> Result<()> {
+        for word in std::mem::take(&mut self.words) {
+            let path = Path::new(&word);
+            let module_count = inputs.modules.len();
+            if word.starts_with('-') {
+                self.words.push(word);
+            } else if word.ends_with(".rlib") {
+                let others = inputs.take_from_archive(path)?;
+                if inputs.modules.len() == module_count {
+                    self.words.push(word);
+                } else if !others.is_empty() {
+                    let copy = scratch.join(path.file_name().unwrap_or_default());
+                    write_archive(&copy, &others)?;
+                    self.words.push(copy.display().to_string());
+                }
+            } else if inputs.take_from_object(path)? {
+                self.objects_position.get_or_insert(self.words.len());
+            } else {
+                self.words.push(word);
             }
         }
-        command
+        Ok(())
     }
-}
 
-fn is_plugin_option(word: &OsStr) -> bool {
-    word.to_string_lossy().trim_start_matches("-Wl,").starts_with("-plugin-opt")
+    /// Links `objects` in place of the modules.
+    pub(crate) fn run(&self, objects: &[PathBuf], scratch: &Path) -> Result<()> {
+        let command = self.command(objects);
+        // lld looks for its flavour before it reads a response file.
+        if self.words.first().is_some_and(|first| first == "-flavor") {
+            return command.run();
+        }
+        command::run(&mut command.process_within_limits(&scratch.join("linker-arguments"))?)
+    }
+
+    fn command(&self, objects: &[PathBuf]) -> ToolCommand {
+        let mut arguments = Vec::from_iter(self.words.iter().map(OsString::from));
+        let position = self.objects_position.unwrap_or(arguments.len());
+        arguments.splice(position..position, objects.iter().map(OsString::from));
+        ToolCommand { program: self.program.clone(), arguments }
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::ffi::{OsStr, OsString};
-    use std::path::Path;
+    use std::ffi::OsString;
+    use std::fs;
 
     use super::RustLinkJob;
     use crate::command::command;
+    use crate::rustc::{Member, RustInputs, write_archive};
 
-    fn job(linker: Option<&str>, arguments: &str) -> Option<RustLinkJob> {
-        let arguments = Vec::from_iter(arguments.split_whitespace().map(OsString::from));
-        let is_bitcode = |path: &Path| path.extension().is_some_and(|extension| extension == "bc");
-        RustLinkJob::parse(linker.map(OsStr::new), &arguments, is_bitcode)
+    fn job(arguments: &str) -> RustLinkJob {
+        RustLinkJob::parse("cc", &Vec::from_iter(arguments.split_whitespace().map(OsString::from)))
     }
 
     #[test]
-    fn a_job_has_one_module_and_an_output() {
-        for arguments in ["", "a.bc", "a.o -o x", "a.bc b.bc -o x"] {
-            assert!(job(None, arguments).is_none(), "{arguments}");
-        }
+    fn a_compilers_options_for_the_linker_are_unwrapped() {
+        let job = job("-Wl,-T,link.x -Xlinker --export-all -L dir");
+        assert_eq!(
+            Vec::from_iter(job.linker_words()),
+            ["-T", "link.x", "--export-all", "-L", "dir"]
+        );
     }
 
     #[test]
-    fn the_object_replaces_the_module_and_the_plugin() {
-        for (linker, arguments, expected) in [
-            (None, "a.bc -Wl,-plugin-opt=O2 -o x", "cc a.o -o x"),
-            (None, "-flavor gnu -plugin-opt=O2 a.bc -o x", "rust-lld -flavor gnu a.o -o x"),
-            (Some("gcc"), "a.bc -o x", "gcc a.o -o x"),
-        ] {
-            let link = job(linker, arguments).unwrap();
-            assert_eq!(link.command_with_object(Path::new("a.o")), command(expected));
-        }
-    }
+    fn objects_replace_the_modules_and_other_members_stay() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().display();
+        let bitcode = b"BC\xC0\xDE";
+        let archive = |name: &str, members: &[(&str, &[u8])]| {
+            let member =
+                |&(name, bytes): &(&str, &[u8])| Member { name: name.into(), bytes: bytes.into() };
+            let members = Vec::from_iter(members.iter().map(member));
+            write_archive(&folder.path().join(name), &members).unwrap();
+        };
+        archive("rust.rlib", &[("lib.rmeta", b"meta"), ("rust.rcgu.o", bitcode)]);
+        archive("sys.rlib", &[("sys.rcgu.o", bitcode), ("c.o", b"code")]);
+        archive("builtins.rlib", &[("compiler_builtins-1.rcgu.o", bitcode)]);
+        fs::write(folder.path().join("app.rcgu.o"), bitcode).unwrap();
+        fs::create_dir(folder.path().join("copies")).unwrap();
 
-    #[test]
-    fn the_kind_of_output_decides_on_position_independence() {
-        assert!(job(None, "a.bc -o x -pie").unwrap().is_position_independent());
-        assert!(!job(None, "a.bc -o x -no-pie").unwrap().is_position_independent());
+        let mut job = job(&format!(
+            "crt.o {root}/app.rcgu.o {root}/rust.rlib {root}/sys.rlib {root}/builtins.rlib \
+             -Wl,-plugin-opt=O2 -o app"
+        ));
+        let mut inputs = RustInputs::default();
+        job.drop_plugin_options();
+        job.take_modules(&mut inputs, &folder.path().join("copies")).unwrap();
+
+        let names = Vec::from_iter(inputs.modules.iter().map(|module| &module.name));
+        assert_eq!(names, ["app.rcgu.o", "rust.rcgu.o", "sys.rcgu.o"]);
+        let expected = format!("cc crt.o 0.o {root}/copies/sys.rlib {root}/builtins.rlib -o app");
+        assert_eq!(job.command(&["0.o".into()]), command(&expected));
     }
 }

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::thread;
 
 use anyhow::Result;
 use pareir_cache::Folder;
@@ -10,7 +11,9 @@ use pareir_ir::{Context, Module};
 use pareir_link::Partitions;
 use pareir_toolchain::JobSlots;
 use pareir_toolchain::lld::{BackEnd, JobOutput, Task};
-use rayon::prelude::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
+use rayon::prelude::{
+    IndexedParallelIterator, IntoParallelIterator, IntoParallelRefIterator, ParallelIterator,
+};
 use tracing::info_span;
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -56,12 +59,31 @@ impl<'a> Jobs<'a> {
         task: Task,
         partitions: &Partitions<'_>,
     ) -> Result<Vec<FinishedJob>> {
-        let indices =
-            Vec::from_iter((0..partitions.count()).filter(|&index| !partitions.is_empty(index)));
-        let prepare =
-            |index| self.prepare(cx, task, partitions.identity(index), &partitions.module(index));
-        let jobs: Vec<Result<Job>> = indices.into_par_iter().with_max_len(1).map(prepare).collect();
-        self.finish(task, jobs.into_iter().collect::<Result<_>>()?)
+        let jobs = self.prepare_all(cx, task, partitions)?;
+        self.run_missing(task, &jobs);
+        finished(jobs)
+    }
+
+    /// Like [`Self::run`] for [`Task::Optimize`], with what `read` makes of each product.
+    pub(super) fn optimize<Read: Send>(
+        &self,
+        cx: &Context,
+        partitions: &Partitions<'_>,
+        read: impl Fn(&[u8]) -> Read + Sync,
+    ) -> Result<(Vec<FinishedJob>, Vec<Read>)> {
+        let jobs = self.prepare_all(cx, Task::Optimize, partitions)?;
+        // After an edit one job runs, which leaves the other cores for what the cache had.
+        let read_if_ready = |job: &Job| Some(read(&job.output.get()?.as_ref().ok()?.product));
+        let early: Vec<Option<Read>> = thread::scope(|scope| {
+            scope.spawn(|| self.run_missing(Task::Optimize, &jobs));
+            jobs.par_iter().with_max_len(1).map(read_if_ready).collect()
+        });
+
+        let jobs = finished(jobs)?;
+        let pairs = early.into_par_iter().zip(&jobs).with_max_len(1);
+        let all = pairs.map(|(early, job)| early.unwrap_or_else(|| read(&job.output.product)));
+        let all = all.collect();
+        Ok((jobs, all))
     }
 
     /// Generates code for each of `variants` of the whole program. Returns the smallest, and of
@@ -69,27 +91,28 @@ impl<'a> Jobs<'a> {
     pub(super) fn smallest(&self, cx: &Context, variants: &[Module]) -> Result<FinishedJob> {
         let task = Task::GenerateCode;
         let prepare = |(number, variant)| self.prepare(cx, task, number, variant);
-        let jobs = (0..).zip(variants).map(prepare).collect::<Result<_>>()?;
+        let jobs = (0..).zip(variants).map(prepare).collect::<Result<Vec<Job>>>()?;
+        self.run_missing(task, &jobs);
         let mut measured = Vec::new();
-        for job in self.finish(task, jobs)? {
+        for job in finished(jobs)? {
             measured.push((job.output.loaded_bytes()?, job));
         }
         let smallest = measured.into_iter().min_by_key(|&(bytes, _)| bytes);
         Ok(smallest.expect("there is a variant").1)
     }
 
-    fn finish(&self, task: Task, jobs: Vec<Job>) -> Result<Vec<FinishedJob>> {
-        let mut missing = Vec::from_iter(jobs.iter().filter(|job| job.output.get().is_none()));
-        // A long job that started last would leave the other cores idle.
-        missing.sort_by_key(|job| Reverse(job.bitcode.len()));
-        self.timeline.count_jobs(task, JobCounts { total: jobs.len(), run: missing.len() });
-        self.run_missing(task, &missing);
-
-        // A job is without an output only if another one failed.
-        let finish = |Job { partition, key, output, .. }| {
-            Some(output.into_inner()?.map(|output| FinishedJob { partition, key, output }))
-        };
-        jobs.into_iter().filter_map(finish).collect()
+    fn prepare_all(
+        &self,
+        cx: &Context,
+        task: Task,
+        partitions: &Partitions<'_>,
+    ) -> Result<Vec<Job>> {
+        let indices =
+            Vec::from_iter((0..partitions.count()).filter(|&index| !partitions.is_empty(index)));
+        let prepare =
+            |index| self.prepare(cx, task, partitions.identity(index), &partitions.module(index));
+        let jobs: Vec<Result<Job>> = indices.into_par_iter().with_max_len(1).map(prepare).collect();
+        jobs.into_iter().collect()
     }
 
     fn prepare(&self, cx: &Context, task: Task, partition: u64, module: &Module) -> Result<Job> {
@@ -113,7 +136,12 @@ impl<'a> Jobs<'a> {
         hasher.digest128()
     }
 
-    fn run_missing(&self, task: Task, jobs: &[&Job]) {
+    fn run_missing(&self, task: Task, all_jobs: &[Job]) {
+        let mut jobs = Vec::from_iter(all_jobs.iter().filter(|job| job.output.get().is_none()));
+        // A long job that started last would leave the other cores idle.
+        jobs.sort_by_key(|job| Reverse(job.bitcode.len()));
+        self.timeline.count_jobs(task, JobCounts { total: all_jobs.len(), run: jobs.len() });
+
         let total: u64 = jobs.iter().map(|job| job.bitcode.len() as u64).sum();
         let done = AtomicU64::new(0);
         let has_failed = AtomicBool::new(false);
@@ -134,6 +162,14 @@ impl<'a> Jobs<'a> {
             self.timeline.advance(done.fetch_add(size, Ordering::Relaxed) + size, total);
         });
     }
+}
+
+fn finished(jobs: Vec<Job>) -> Result<Vec<FinishedJob>> {
+    // A job is without an output only if another one failed.
+    let finish = |Job { partition, key, output, .. }| {
+        Some(output.into_inner()?.map(|output| FinishedJob { partition, key, output }))
+    };
+    jobs.into_iter().filter_map(finish).collect()
 }
 
 pub(super) fn find_output(cache: &Folder, key: u128) -> Option<JobOutput> {

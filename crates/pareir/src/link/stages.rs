@@ -3,18 +3,17 @@
 use std::mem::ManuallyDrop;
 use std::num::NonZeroUsize;
 
-use anyhow::{Context as _, Result, anyhow};
+use anyhow::{Context as _, Result};
 use pareir_ir::{Context, Module};
-use pareir_link::{ALIAS_SUFFIX, MergeError, PartitionCount, Partitions, Purpose};
+use pareir_link::{ALIAS_SUFFIX, Merged, PartitionCount, Partitions, Purpose};
 use pareir_toolchain::lld::{BackEnd, Link, Object, Products, Task};
-use rayon::prelude::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 use rustc_hash::FxHashSet;
 
 use super::jobs::{FinishedJob, Jobs, encode};
 use super::passes::Passes;
 use super::stats::Timeline;
-use super::stubs::Stubs;
-use super::{LinkOptions, LinkReport, Moment, Stage, inputs, program};
+use super::stubs::{Interface, Stubs};
+use super::{LinkOptions, LinkReport, Moment, Stage, inputs, program, rust};
 use crate::Session;
 
 /// Does for the whole program what LLVM cannot do for a symbol that two partitions use.
@@ -26,6 +25,7 @@ const AFTER_OPTIMIZING: &str = "global-dce";
 
 const WHOLE: PartitionCount = PartitionCount::Exactly(NonZeroUsize::MIN);
 
+#[derive(Default)]
 pub(super) struct Compiled {
     pub(super) optimized: Vec<FinishedJob>,
     pub(super) generated: Vec<FinishedJob>,
@@ -73,21 +73,14 @@ struct Stages<'a> {
 
 impl Stages<'_> {
     fn run(&self, timeline: &Timeline<'_>, report: &mut LinkReport) -> Result<Compiled> {
-        let cx = self.cx;
         let mut passes = Passes::new(self.session, self.link, self.options);
         timeline.begin(Stage::Merge);
-        let inputs = inputs::read(cx, self.link)?;
-        let merged = pareir_link::merge_resolved(cx, inputs.modules).map_err(cannot_merge)?;
-        let mut program = merged.module;
-        if let Some(is_independent) = self.link.is_position_independent()
-            && self.link.is_wasm()
-        {
-            program::set_pic_level(cx, &mut program, is_independent);
-        }
+        let (Merged { module: program, warnings }, interfaces) = self.merge()?;
         let count = self.count_for_optimizing(&program);
-        if count != WHOLE {
-            program = passes.run_fixed(program, BEFORE_OPTIMIZING)?;
-        }
+        let program = match count {
+            WHOLE => program,
+            _ => passes.run_fixed(program, BEFORE_OPTIMIZING)?,
+        };
 
         timeline.begin(Stage::Optimize);
         let (mut program, optimized) = self.optimize(program, count)?;
@@ -117,18 +110,50 @@ impl Stages<'_> {
         report.remarks = passes.remarks;
         report.stats.passes = Some(self.session.take_stats());
 
-        let mut defined = FxHashSet::default();
-        for job in &generated {
-            defined.extend(job.output.definitions()?.iter().map(|name| cx.name(name)));
+        let mut compiled = Compiled { optimized, generated, warnings, ..Compiled::default() };
+        if let Some(interfaces) = interfaces {
+            self.add_stubs(&mut compiled, &program, &interfaces)?;
         }
-        let stubs = Stubs::new(cx, self.link.inputs(), &inputs.interfaces, &defined);
-        Ok(Compiled {
-            optimized,
-            generated,
-            stubs: stubs.for_inputs()?,
-            last_stub: stubs.last(&program)?,
-            warnings: merged.warnings,
-        })
+        Ok(compiled)
+    }
+
+    /// Also gives the interface of each input, if the last link needs stubs.
+    fn merge(&self) -> Result<(Merged, Option<Vec<Interface>>)> {
+        let cx = self.cx;
+        let (mut merged, interfaces) = match self.link.rust_modules() {
+            Some(modules) => (rust::merge(cx, self.link, modules)?, None),
+            None => {
+                let inputs = inputs::read(cx, self.link)?;
+                (pareir_link::merge_resolved(cx, inputs.modules)?, Some(inputs.interfaces))
+            }
+        };
+        if let Some(is_independent) = self.link.is_position_independent()
+            && self.link.is_wasm()
+        {
+            program::set_pic_level(cx, &mut merged.module, is_independent);
+        }
+        Ok((merged, interfaces))
+    }
+
+    fn add_stubs(
+        &self,
+        compiled: &mut Compiled,
+        program: &Module,
+        interfaces: &[Interface],
+    ) -> Result<()> {
+        let mut defined = FxHashSet::default();
+        for job in &compiled.generated {
+            defined.extend(job.output.definitions()?.iter().map(|name| self.cx.name(name)));
+        }
+        let stubs = Stubs::new(self.cx, self.link.inputs(), interfaces, &defined);
+        compiled.stubs = stubs.for_inputs()?;
+        compiled.last_stub = stubs.last(program)?;
+        Ok(())
+    }
+
+    /// Whether rustc has done the LTO itself, for a target that lld cannot be the back end of.
+    fn is_merged_by_rustc(&self) -> bool {
+        self.link.rust_modules().is_some_and(|modules| modules.is_merged)
     }
 
     fn keep_module(&self, moment: Moment, program: &Module) -> Result<()> {
@@ -149,6 +174,7 @@ impl Stages<'_> {
         self.options.pipeline.is_smallest()
             && self.options.bisect_limit.is_none()
             && !self.link.is_wasm()
+            && !self.is_merged_by_rustc()
             && self.is_left_to_machine_outliner(program)
     }
 
@@ -161,6 +187,7 @@ impl Stages<'_> {
 
     fn count_by_options(&self, program: &Module) -> PartitionCount {
         match self.options.partitions {
+            _ if self.is_merged_by_rustc() => WHOLE,
             Some(count) => PartitionCount::Exactly(count),
             None if self.is_left_to_machine_outliner(program) => WHOLE,
             None => PartitionCount::Automatic,
@@ -172,16 +199,17 @@ impl Stages<'_> {
         program: Module,
         count: PartitionCount,
     ) -> Result<(Module, Vec<FinishedJob>)> {
+        if self.is_merged_by_rustc() {
+            return Ok((program, Vec::new()));
+        }
         let partitions = Partitions::new(self.cx, program, Purpose::Optimize, count);
-        let jobs = self.jobs.run(self.cx, Task::Optimize, &partitions)?;
-        let read = |job: &FinishedJob| {
-            tracing::info_span!("read")
-                .in_scope(|| pareir_bitcode::read(self.cx, &job.output.product))
+        let read = |bitcode: &[u8]| {
+            tracing::info_span!("read").in_scope(|| pareir_bitcode::read(self.cx, bitcode))
         };
-        let modules: Vec<_> = jobs.par_iter().with_max_len(1).map(read).collect();
+        let (jobs, modules) = self.jobs.optimize(self.cx, &partitions, read)?;
         let modules = modules.into_iter().collect::<Result<Vec<Module>, _>>();
         let modules = modules.with_context(|| format!("what LLVM made of {}", self.link.name()))?;
-        Ok((partitions.rejoin(modules).map_err(cannot_merge)?, jobs))
+        Ok((partitions.rejoin(modules)?, jobs))
     }
 
     fn generate(&self, mut program: Module) -> Result<(Module, Vec<FinishedJob>)> {
@@ -200,8 +228,4 @@ impl Stages<'_> {
         let job = self.jobs.smallest(self.cx, &variants)?;
         Ok((variants[job.partition as usize].clone(), job))
     }
-}
-
-fn cannot_merge(MergeError(cause): MergeError) -> anyhow::Error {
-    anyhow!(cause)
 }

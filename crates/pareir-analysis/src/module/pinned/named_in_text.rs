@@ -30,9 +30,14 @@ pub(super) fn symbols_named_in_text(
     }
 
     let words: FxHashSet<&[u8]> = texts.iter().flat_map(|text| text.split(ends_word)).collect();
+    let longest_word = words.iter().map(|word| word.len()).max().unwrap_or(0);
     let is_named = |global: &Global| {
         let Some(name) = global.label.name().map(|name| &cx[name]) else { return false };
-        (global.linkage.is_local() && is_runtime_routine(name)) || may_be_named(name, &words)
+        // This spares most of Rust's long names six lookups.
+        let starts_too_long =
+            name.get(..=longest_word).is_some_and(|start| !start.iter().any(ends_word));
+        (global.linkage.is_local() && is_runtime_routine(name))
+            || (!starts_too_long && may_be_named(name, &words))
     };
     module.symbols().filter(|(_, global)| is_named(global)).map(|(id, _)| id).collect()
 }
