@@ -71,6 +71,8 @@ const CHECKS: &[Check] = &[
     Check { name: "link-workloads", jobs: link_workloads::jobs },
     Check { name: "relink", jobs: relink::jobs },
     Check { name: "build-tools", jobs: build_tools::jobs },
+    Check { name: "cargo", jobs: |_| scripts::jobs("cargo") },
+    Check { name: "options", jobs: |_| scripts::jobs("options") },
     Check { name: "measure", jobs: measure::jobs },
     Check { name: "object-growth", jobs: object_growth::jobs },
     Check { name: "page", jobs: page::jobs },

@@ -30,9 +30,14 @@ const LLVM_TOOLS: &[&str] = &[
     "llvm-objcopy",
     "llvm-objdump",
     "llvm-profdata",
+    "llvm-readelf",
     "llvm-size",
     "wasm-ld",
 ];
+
+/// What Cargo and rustup need to find their files and a registry.
+const INHERITED_VARIABLES: &[&str] =
+    &["CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "SSL_CERT_DIR", "SSL_CERT_FILE"];
 
 const TIME_LIMIT_SECONDS: u32 = 300;
 
@@ -110,6 +115,8 @@ fn run(pareir: &Pareir, case: &Path, settings: &[Setting], scratch: &Path) -> Re
         .arg(scripts_dir().join("prelude.sh"))
         .env_clear()
         .env("PATH", path)
+        .envs(INHERITED_VARIABLES.iter().filter_map(|name| Some((name, env::var_os(name)?))))
+        .env("PROJECT", project::root())
         .env("TMPDIR", scratch)
         .env("PAREIR_CACHE", scratch.join("cache"))
         .envs(settings.iter().map(|setting| (&setting.variable, &setting.value)));
@@ -124,6 +131,7 @@ fn run(pareir: &Pareir, case: &Path, settings: &[Setting], scratch: &Path) -> Re
 fn link_tools(pareir: &Pareir, dir: &Path) -> Result<()> {
     fs::create_dir(dir)?;
     symlink(&pareir.binary, dir.join("pareir"))?;
+    symlink(pareir.binary.with_file_name("cargo-pareir"), dir.join("cargo-pareir"))?;
     for name in LLVM_TOOLS {
         symlink(Llvm::CURRENT.tool(name)?, dir.join(name))?;
     }
