@@ -22,3 +22,4 @@ pub use self::job_slots::JobSlots;
 pub use self::llc::{Llc, LlcFailed};
 pub use self::object_sizes::ObjectSizes;
 pub use self::optimizer::Optimizer;
+pub use self::rustc::SizeLevel;

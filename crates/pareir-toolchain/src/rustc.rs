@@ -10,6 +10,7 @@ mod target_spec;
 
 pub(crate) use self::archive::write_archive;
 pub(crate) use self::code_generation::CodeGeneration;
+pub use self::code_generation::SizeLevel;
 pub(crate) use self::crate_job::{CrateJob, ModuleForm};
 pub(crate) use self::inputs::{Member, RustInputs, TextModules};
 pub(crate) use self::link_job::RustLinkJob;

@@ -33,16 +33,23 @@ use crate::{Driver, ModulePass, ModuleReport, OptionInfo, PassInfo};
 
 struct MergeFunctions {
     weighs_cost: bool,
+    merges_similar: bool,
 }
 
 const COST: OptionInfo = OptionInfo::on("cost", "Merge only where that saves bytes");
+const SIMILAR: OptionInfo = OptionInfo::on("similar", "Also merge functions that are not equal");
 
 pub(crate) const INFO: PassInfo = PassInfo {
     name: "merge-functions",
     aliases: &["mergefunc"],
     description: "Keep one body for functions that differ at most in constants and callees",
-    options: &[COST],
-    build: Build::Module(|options| Box::new(MergeFunctions { weighs_cost: options.is_on(&COST) })),
+    options: &[COST, SIMILAR],
+    build: Build::Module(|options| {
+        Box::new(MergeFunctions {
+            weighs_cost: options.is_on(&COST),
+            merges_similar: options.is_on(&SIMILAR),
+        })
+    }),
 };
 
 /// Merging makes other functions alike in turn. Each round takes time in proportion to the
@@ -93,9 +100,11 @@ impl ModulePass for MergeFunctions {
         let mut policy = Policy::new(cx, module, driver, &overviews, self.weighs_cost);
         let mut census = Census::take(cx, module, driver, &overviews, &policy);
         let mut hosts = Vec::new();
+        let finders = [equal::find, similar::find];
+        let finders = if self.merges_similar { &finders[..] } else { &finders[..1] };
         for _ in 0..MAX_ROUNDS {
             let mut has_changed = false;
-            for find in [equal::find, similar::find] {
+            for find in finders {
                 let mut merges = find(cx, driver, &census, &policy);
                 merges.retain(|merge| {
                     driver.allows(module, &mut merge.members.iter().map(|member| member.id))

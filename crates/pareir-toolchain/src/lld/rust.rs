@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use super::scratch::Scratch;
 use super::{BitcodeInput, Link, LinkJob, Lld, Placement};
 use crate::llc::Llc;
-use crate::rustc::Member;
+use crate::rustc::{Member, SizeLevel};
 
 /// What a link has to know about modules that come from rustc.
 #[derive(Debug, Hash)]
@@ -19,8 +19,10 @@ pub struct RustModules {
     pub(crate) native_references: BTreeSet<Vec<u8>>,
     /// rustc has merged, internalized and optimized them already.
     pub is_merged: bool,
-    /// The profile's `opt-level` is `s` or `z`.
-    pub is_for_size: bool,
+    /// What the profile asks of the crate that is linked.
+    pub size_level: Option<SizeLevel>,
+    /// Each crate that came compiled with the toolchain, with its hash.
+    pub(crate) standard_crates: BTreeSet<String>,
     /// The linker would throw it away.
     pub drops_debug_information: bool,
     /// Directives that turn on the processor's extensions. They go before any module assembly.
@@ -28,6 +30,11 @@ pub struct RustModules {
 }
 
 impl RustModules {
+    /// Whether the module was compiled for speed, whatever the profile says.
+    pub fn is_standard_library(&self, input: &BitcodeInput) -> bool {
+        input.name.split('.').next().is_some_and(|stem| self.standard_crates.contains(stem))
+    }
+
     /// Whether anything but the modules may need the symbol `name`.
     pub fn exports(&self, name: &[u8]) -> bool {
         self.is_merged || !is_rust_only(name) || self.native_references.contains(name)

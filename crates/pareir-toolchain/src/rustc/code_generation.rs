@@ -34,7 +34,7 @@ pub(crate) struct CodeGeneration {
     /// From 0 to 3.
     pub(crate) optimizer_level: u32,
     pub(crate) code_generator_level: u32,
-    pub(crate) is_for_size: bool,
+    pub(crate) size_level: Option<SizeLevel>,
     pub(crate) is_position_independent: bool,
     pub(crate) has_function_sections: bool,
     /// Whether debug information goes to `.dwo` files.
@@ -43,6 +43,15 @@ pub(crate) struct CodeGeneration {
     pub(crate) strips_debug_information: bool,
     /// See [`CrateJob::ask_extension_directives`].
     pub(crate) assembly_prologue: Vec<String>,
+}
+
+/// How much a build asks for size.
+#[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize)]
+pub enum SizeLevel {
+    /// `opt-level = "s"`
+    Small,
+    /// `opt-level = "z"`
+    Smallest,
 }
 
 impl CodeGeneration {
@@ -67,7 +76,11 @@ impl CodeGeneration {
             flags,
             optimizer_level: if runs_passes { code_generator_level } else { 0 },
             code_generator_level,
-            is_for_size: matches!(level, "s" | "z"),
+            size_level: match level {
+                "s" => Some(SizeLevel::Small),
+                "z" => Some(SizeLevel::Smallest),
+                _ => None,
+            },
             is_position_independent: relocation_model == "pic",
             has_function_sections: settings
                 .unstable_switch("function-sections")

@@ -63,10 +63,11 @@ impl CrateJob {
     /// Cargo asks for LTO of what it ships, unless that is an `rlib` too. What it builds only for
     /// build scripts and procedural macros has no bitcode.
     pub(crate) fn is_shipped(&self) -> bool {
-        let is_library = ["cdylib", "staticlib", "dylib"].iter().any(|kind| self.makes(kind));
+        let is_library = self.makes("cdylib") || self.makes("staticlib");
         let is_for_host = self.codegen("embed-bitcode") == Some("no");
         let is_linked = self.values("--emit=").any(|kinds| kinds.contains("link"));
-        is_linked && (self.codegen("lto").is_some() || (is_library && !is_for_host))
+        let has_lto = self.codegen("lto").is_some();
+        is_linked && (has_lto || (is_library && !is_for_host) || self.makes("dylib"))
     }
 
     pub(crate) fn makes(&self, crate_type: &str) -> bool {
@@ -125,14 +126,17 @@ impl CrateJob {
             ModuleForm::Text => &["-Clto=off", "--emit=llvm-ir"],
         };
         if form != ModuleForm::Merged {
-            self = self.incremental_without_lto();
+            self.arguments.retain(|word| word != "-Clto" && !word.starts_with("-Clto="));
+        }
+        // Text is for firmware, which compiles quickly and would grow in many units.
+        if matches!(form, ModuleForm::Bitcode | ModuleForm::Embedded) {
+            self = self.incremental();
         }
         self.arguments.extend(flags.iter().map(|&flag| flag.to_owned()));
         self
     }
 
-    fn incremental_without_lto(mut self) -> Self {
-        self.arguments.retain(|argument| argument != "-Clto" && !argument.starts_with("-Clto="));
+    fn incremental(mut self) -> Self {
         self.arguments.push(format!("-Ccodegen-units={CODEGEN_UNITS}"));
         if self.codegen("incremental").is_none() {
             let folder = self.out_dir().with_file_name("incremental");

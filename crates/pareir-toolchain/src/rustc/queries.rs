@@ -14,6 +14,8 @@ use super::{CrateJob, TargetSpec};
 use crate::command::ToolCommand;
 use crate::version::version_after;
 
+const SYSROOT_OPTIONS: &[&str] = &["--target=", "--sysroot="];
+
 /// The arguments that say what to compile for.
 const TARGET_OPTIONS: &[&str] =
     &["--target=", "--sysroot=", "-Ctarget-", "-Cpanic=", "-Cunsafe-allow-abi-mismatch=", "-Z"];
@@ -25,6 +27,8 @@ const EXTENSION_DIRECTIVES: [&str; 3] = [".fpu\t", ".arch_extension\t", ".attrib
 pub(crate) struct Toolchain {
     pub(crate) llvm_version: u32,
     pub(crate) target: TargetSpec,
+    /// Holds the standard library for the target.
+    pub(crate) library_folder: PathBuf,
     /// Where rustup puts `rust-lld`, and `llc` with the component `llvm-tools`.
     tools_folder: PathBuf,
 }
@@ -32,19 +36,21 @@ pub(crate) struct Toolchain {
 impl Toolchain {
     pub(crate) fn of(job: &CrateJob) -> Result<Self> {
         // Each start of rustc is a hundredth of a rebuild, so these overlap.
-        let (banner, sysroot, target) = thread::scope(|scope| {
+        let (banner, sysroot, libraries, target) = thread::scope(|scope| {
             let banner = scope.spawn(|| ask(job.query(&[]), &["-vV"], ""));
             let sysroot = scope.spawn(|| ask(job.query(&[]), &["--print=sysroot"], ""));
+            let libraries =
+                scope.spawn(|| ask(job.query(SYSROOT_OPTIONS), &["--print=target-libdir"], ""));
             let target = job.ask_target_spec();
-            let [banner, sysroot] =
-                [banner, sysroot].map(|query| query.join().expect("a query does not panic"));
-            anyhow::Ok((banner?, sysroot?, target?))
+            let [banner, sysroot, libraries] = [banner, sysroot, libraries]
+                .map(|query| query.join().expect("a query does not panic"));
+            anyhow::Ok((banner?, sysroot?, libraries?, target?))
         })?;
         let llvm_version = version_after("LLVM version:", banner.as_bytes());
         let host = banner.lines().find_map(|line| line.strip_prefix("host: "));
         let (llvm_version, host) = llvm_version.zip(host).context("rustc does not use LLVM")?;
         let tools_folder = Path::new(sysroot.trim()).join("lib/rustlib").join(host).join("bin");
-        Ok(Self { llvm_version, target, tools_folder })
+        Ok(Self { llvm_version, target, library_folder: libraries.trim().into(), tools_folder })
     }
 
     /// The toolchain's own `name`, and then the names that a tool of the system may have.
@@ -59,7 +65,7 @@ impl Toolchain {
 
 impl CrateJob {
     pub(super) fn ask_target_spec(&self) -> Result<TargetSpec> {
-        let rustc = self.query(&["--target=", "--sysroot="]);
+        let rustc = self.query(SYSROOT_OPTIONS);
         let json = ask(rustc, &["-Zunstable-options", "--print=target-spec-json"], "")?;
         serde_json::from_str(&json).context("cannot read rustc's description of the target")
     }

@@ -1,8 +1,9 @@
 //! Makes one program of rustc's modules, as its fat LTO would.
 
 use anyhow::{Context as _, Result};
-use pareir_ir::{Assembly, Context, Global, Module};
+use pareir_ir::{Assembly, AttrKind, AttrSet, Context, Definition, Global, GlobalId, Module};
 use pareir_link::{Input, Merged, TypeNames, internalize, linker_name};
+use pareir_toolchain::SizeLevel;
 use pareir_toolchain::lld::{BitcodeInput, Link, RustModules};
 use rayon::prelude::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
@@ -11,7 +12,11 @@ use crate::session::read_module;
 pub(super) fn merge(cx: &Context, link: &Link, rust: &RustModules) -> Result<Merged> {
     let read_one = |input: &BitcodeInput| {
         let _span = tracing::info_span!("read").entered();
-        Ok(Input { name: input.name.clone(), module: read(cx, input, rust)? })
+        let mut module = read(cx, input, rust)?;
+        if let Some(level) = rust.size_level.filter(|_| rust.is_standard_library(input)) {
+            mark_for_size(cx, &mut module, level);
+        }
+        Ok(Input { name: input.name.clone(), module })
     };
     // Collecting first makes the error that of the first bad module, on any number of threads.
     let inputs: Vec<Result<Input>> =
@@ -33,6 +38,19 @@ fn read(cx: &Context, input: &BitcodeInput, rust: &RustModules) -> Result<Module
         return module.with_context(|| input.name.clone());
     }
     Ok(read_module(cx, &input.name, &input.bitcode)?)
+}
+
+/// Gives each function the attributes that it would have if it were compiled at `level`.
+fn mark_for_size(cx: &Context, module: &mut Module, level: SizeLevel) {
+    let is_free = |&(_, definition): &(GlobalId, &Definition)| {
+        !definition.body.signature(cx).function.has_any(cx, &[AttrKind::OptNone, AttrKind::Hot])
+    };
+    let functions = Vec::from_iter(module.definitions().filter(is_free).map(|(id, _)| id));
+    let mark = |attributes: AttrSet| {
+        let small = attributes.with_flag(cx, AttrKind::OptSize);
+        if level == SizeLevel::Smallest { small.with_flag(cx, AttrKind::MinSize) } else { small }
+    };
+    module.edit(cx, |editor| editor.set_attributes(&functions, mark));
 }
 
 fn prepend_to_assembly(cx: &Context, program: &mut Module, lines: &[String]) {

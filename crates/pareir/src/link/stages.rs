@@ -1,6 +1,6 @@
 //! The four stages between lld's two runs, which turn the bitcode into objects.
 
-use std::mem::ManuallyDrop;
+use std::mem::{self, ManuallyDrop};
 use std::num::NonZeroUsize;
 
 use anyhow::{Context as _, Result};
@@ -22,6 +22,9 @@ const BEFORE_OPTIMIZING: &str =
 
 /// Erases what every other partition has inlined.
 const AFTER_OPTIMIZING: &str = "global-dce";
+
+/// The part of `-Oz` that takes nothing from the machine outliner.
+const HARMLESS: &str = "merge-constants,merge-functions<no-similar>,global-dce";
 
 const WHOLE: PartitionCount = PartitionCount::Exactly(NonZeroUsize::MIN);
 
@@ -86,28 +89,30 @@ impl Stages<'_> {
         let (mut program, optimized) = self.optimize(program, count)?;
 
         timeline.begin(Stage::Shrink);
-        let unshrunk = self.may_grow(&program).then(|| program.clone());
+        let earlier_remarks = mem::take(&mut passes.remarks);
+        let cautious = self.may_grow(&program).then(|| passes.run_fixed(program.clone(), HARMLESS));
+        let cautious = cautious.transpose()?;
+        let cautious_remarks = mem::take(&mut passes.remarks);
         if !self.options.pipeline.is_smallest() {
             program = passes.run_fixed(program, AFTER_OPTIMIZING)?;
         }
         self.keep_module(Moment::BeforePasses, &program)?;
-        let earlier_remark_count = passes.remarks.len();
         let program = passes.run_chosen(program)?;
 
         timeline.begin(Stage::Generate);
-        let (program, generated) = match unshrunk {
-            Some(unshrunk) => {
-                let (program, job) = self.generate_smaller([program, unshrunk])?;
-                let is_unshrunk = job.partition == 1;
-                if is_unshrunk {
-                    passes.remarks.truncate(earlier_remark_count);
+        let (program, generated) = match cautious {
+            Some(cautious) => {
+                let (program, job) = self.generate_smaller([program, cautious])?;
+                let is_cautious = job.partition == 1;
+                if is_cautious {
+                    passes.remarks = cautious_remarks;
                 }
                 (program, vec![job])
             }
             None => self.generate(program)?,
         };
         self.keep_module(Moment::AfterPasses, &program)?;
-        report.remarks = passes.remarks;
+        report.remarks = [earlier_remarks, passes.remarks].concat();
         report.stats.passes = Some(self.session.take_stats());
 
         let mut compiled = Compiled { optimized, generated, warnings, ..Compiled::default() };

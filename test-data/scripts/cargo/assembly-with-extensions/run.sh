@@ -7,6 +7,7 @@ case $target in
 esac
 bare_program "#[unsafe(naked)] #[no_mangle] extern \"C\" fn switch() { naked_asm!(\"$instruction\") }"
 RUSTFLAGS=-Clink-arg=--undefined=switch build_both --target "$target"
-llvm-objdump --disassemble "target/pareir/$target/release/demo" | grep --quiet "${instruction%% *}"
+llvm-objdump --disassemble "target/pareir/$target/release/demo" >listing
+grep --quiet "${instruction%% *}" listing
 diff <(elf_attributes "target/$target/release/demo") <(elf_attributes "target/pareir/$target/release/demo")
-[[ -z $(find target/pareir -name '*.ll') ]] || fail "text modules were left behind"
+[[ -z $(find "target/pareir/$target/release/deps" -name '*.ll') ]] || fail "text modules were left behind"

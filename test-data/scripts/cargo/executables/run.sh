@@ -34,7 +34,7 @@ test_program() { sed -n 's/.*unittests src.lib.rs (\(.*\))/\1/p' "$1"; }
 smaller text_and_data "$(test_program plain-log)" "$(test_program log)"
 
 same benchmark '24 ["--bench"]' "$(cargo pareir bench --bench timing 2>log)"
-was_optimized 'timing-[0-9a-f]{16}'
+was_optimized timing
 
 cargo pareir install --path . --root installed 2>log
 cmp installed/bin/demo target/pareir/release/demo

@@ -2,7 +2,8 @@
 source "$PROJECT/test-data/scripts/rust.sh"
 bare_program
 target=aarch64-apple-darwin
-export RUSTFLAGS='-Clinker=ld64.lld -Clink-args=-e -Clink-args=__start'
+export RUSTFLAGS='-Clinker=rust-lld -Clink-args=-e -Clink-args=__start'
 pareir_build --target $target
 was_optimized demo
-llvm-objdump --disassemble target/pareir/$target/release/demo | grep --quiet 'str.*w0'
+llvm-objdump --disassemble target/pareir/$target/release/demo >listing
+grep --quiet 'str.*w0' listing

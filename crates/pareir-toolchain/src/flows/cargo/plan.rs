@@ -28,8 +28,10 @@ pub(super) struct Plan {
     pub(super) keeps_plugin_options: bool,
     pub(super) out_dir: PathBuf,
     pub(super) file_stem: String,
-    /// What the user calls the executable. Its file has a hash in its name until Cargo copies it.
-    pub(super) executable_name: Option<String>,
+    /// What the user calls the artifact. Its file has a hash in its name until Cargo copies it.
+    pub(super) public_stem: String,
+    /// Holds the standard library, as it came with the toolchain.
+    pub(super) library_folder: PathBuf,
     /// A folder that lasts until rustc has ended.
     pub(super) scratch: PathBuf,
 }
@@ -83,7 +85,12 @@ impl Plan {
             keeps_plugin_options: job.codegen("linker-plugin-lto").is_some(),
             out_dir: job.out_dir().to_owned(),
             file_stem: job.file_stem(),
-            executable_name: env::var("CARGO_BIN_NAME").ok().filter(|_| !job.is_test()),
+            public_stem: match env::var("CARGO_BIN_NAME") {
+                _ if job.is_test() => job.file_stem(),
+                Ok(name) => name,
+                Err(_) => job.crate_name().to_owned(),
+            },
+            library_folder: toolchain.library_folder.clone(),
             scratch: scratch.to_owned(),
         })))
     }
@@ -112,8 +119,6 @@ fn obstacle(job: &CrateJob, target: &TargetSpec) -> Option<&'static str> {
     let prefers_dynamic = job.codegen("prefer-dynamic").is_some_and(|value| value != "no");
     if job.makes("dylib") || prefers_dynamic {
         Some("Rust code that is linked dynamically is not a whole program")
-    } else if job.makes("proc-macro") {
-        Some("a procedural macro is not shipped")
     } else if target.is_like_msvc {
         Some("pareir cannot drive Microsoft's linker")
     } else if target.obj_is_bitcode {

@@ -1,5 +1,6 @@
 //! The third role: takes the modules out of a link or a static library, and puts objects in.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -119,8 +120,8 @@ impl RustProgram {
 impl Plan {
     /// What messages and reports call the artifact.
     pub(super) fn name_of(&self, artifact: &Path) -> String {
-        let file_name = || artifact.file_name().unwrap_or_default().display().to_string();
-        self.executable_name.clone().unwrap_or_else(file_name)
+        let file_name = artifact.file_name().unwrap_or_default().to_string_lossy();
+        file_name.replacen(&self.file_stem, &self.public_stem, 1)
     }
 
     fn inputs(&self) -> Result<RustInputs> {
@@ -136,7 +137,8 @@ impl Plan {
         let modules = RustModules {
             native_references: inputs.native_references,
             is_merged: self.form == ModuleForm::Merged,
-            is_for_size: settings.is_for_size,
+            size_level: settings.size_level,
+            standard_crates: standard_crates(&self.library_folder),
             drops_debug_information: settings.strips_debug_information && linker.is_some(),
             assembly_prologue: settings.assembly_prologue.clone(),
         };
@@ -164,4 +166,13 @@ impl Plan {
         }
         words
     }
+}
+
+/// What the names of the members of each `rlib` in `folder` start with.
+fn standard_crates(folder: &Path) -> BTreeSet<String> {
+    let files = fs::read_dir(folder).into_iter().flatten().flatten();
+    let names = files.filter_map(|file| file.file_name().into_string().ok());
+    names
+        .filter_map(|name| Some(name.strip_prefix("lib")?.strip_suffix(".rlib")?.to_owned()))
+        .collect()
 }
