@@ -27,6 +27,7 @@ pub use function::region::{
 };
 pub use function::region_candidates::{
     Candidate, Extent, RegionCandidates, Role, Token, TokenizedInst, block_tokens,
+    forbids_outlining,
 };
 pub use function::scalar_evolution::{
     Algebra, Expr, ExprData, ExprKind, Extreme, Induction, LoopEvolution, LoopExit, Recurrence,

@@ -69,6 +69,9 @@ pub(crate) enum Command {
 pub(crate) struct Cc {
     #[command(flatten)]
     pub(crate) options: Options,
+    /// Compile nothing, and print what a cache in front of pareir has to hash
+    #[arg(long)]
+    pub(crate) identity: bool,
     #[command(flatten)]
     pub(crate) tool: Tool,
 }

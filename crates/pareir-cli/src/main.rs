@@ -10,14 +10,25 @@ mod ui;
 
 use std::process::ExitCode;
 
+use anyhow::{Context, Result};
+use pareir_toolchain::interruption;
+
 use crate::ui::{diagnostic, panics};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    match panics::contain(|| commands::run(arguments::parse()?)) {
+    let outcome = panics::contain(run);
+    interruption::halt_if_interrupted();
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => diagnostic::report(&error),
     }
+}
+
+fn run() -> Result<()> {
+    let command = arguments::parse()?;
+    interruption::clean_up_on_signals().context("cannot listen for signals")?;
+    commands::run(command)
 }

@@ -1,11 +1,14 @@
 //! A command line of any tool, and how to run it.
 
 use std::ffi::{OsStr, OsString};
-use std::fmt;
 use std::path::Path;
 use std::process::{Command, ExitStatus, Output, Stdio};
+use std::{fmt, fs, iter};
 
 use anyhow::{Context, Result, bail};
+use bstr::ByteSlice;
+
+use crate::interruption;
 
 /// Windows allows 32,767 characters in a command line, which is the least of any system.
 const MOST_BYTES: usize = 30_000;
@@ -30,6 +33,11 @@ impl ToolCommand {
         let mut words = words.into_iter().map(Into::into);
         let program = words.next()?;
         Some(Self { program, arguments: words.collect() })
+    }
+
+    /// The program, and then the arguments.
+    pub(crate) fn words(&self) -> impl Iterator<Item = &OsStr> {
+        iter::once(&self.program).chain(&self.arguments).map(OsString::as_os_str)
     }
 
     pub(crate) fn has(&self, word: impl AsRef<OsStr>) -> bool {
@@ -59,22 +67,22 @@ impl ToolCommand {
         if self.program.len() + 1 + argument_bytes < MOST_BYTES {
             return Ok(self.process());
         }
-        let lines: String = self.arguments.iter().map(|word| response_line(word)).collect();
-        std::fs::write(response_file, lines)?;
+        let lines = Vec::from_iter(self.arguments.iter().flat_map(|word| response_line(word)));
+        fs::write(response_file, lines)?;
         let mut process = Command::new(&self.program);
-        process.arg(format!("@{}", response_file.display()));
+        process.arg(OsString::from_iter([OsStr::new("@"), response_file.as_os_str()]));
         Ok(process)
     }
 
-    pub(crate) fn run(&self) -> Result<()> {
+    /// Runs the command on our own standard streams. A status other than zero is a [`ToolFailed`].
+    pub fn run(&self) -> Result<()> {
         run(&mut self.process())
     }
 
     /// Runs the command and keeps what it prints. A long one needs a file in `scratch`.
     pub(crate) fn capture(&self, scratch: &Path) -> Result<Output> {
         let mut process = self.process_within_limits(&scratch.join("arguments"))?;
-        let output = process.stdin(Stdio::null()).output();
-        output.with_context(|| format!("cannot run {}", self.name()))
+        capture(process.stdin(Stdio::null()))
     }
 
     pub(crate) fn name(&self) -> String {
@@ -82,16 +90,32 @@ impl ToolCommand {
     }
 }
 
-fn response_line(word: &OsStr) -> String {
-    let escaped = word.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\"");
-    format!("\"{escaped}\"\n")
+fn response_line(word: &OsStr) -> Vec<u8> {
+    let escaped = word.as_encoded_bytes().replace("\\", "\\\\").replace("\"", "\\\"");
+    [b"\"", escaped.as_slice(), b"\"\n"].concat()
 }
 
 /// Runs `process` on our own standard streams. A status other than zero is a [`ToolFailed`].
 pub(crate) fn run(process: &mut Command) -> Result<()> {
     let name = process.get_program().display().to_string();
-    let status = process.status().with_context(|| format!("cannot run {name}"))?;
-    check_status(&name, status)
+    let status = interruption::spawn(process).and_then(|mut child| child.wait());
+    interruption::halt_if_interrupted();
+    check_status(&name, status.with_context(|| format!("cannot run {name}"))?)
+}
+
+/// Runs `process` and keeps what it prints. Its standard input is ours, unless it has been set.
+pub(crate) fn capture(process: &mut Command) -> Result<Output> {
+    let child = interruption::spawn(process.stdout(Stdio::piped()).stderr(Stdio::piped()));
+    let output = child.and_then(|child| child.wait_with_output());
+    interruption::halt_if_interrupted();
+    output.with_context(|| format!("cannot run {}", process.get_program().display()))
+}
+
+/// Removes what a tool wrote to `path`, unless that is a link or a device such as `/dev/null`.
+pub(crate) fn remove_output(path: &Path) {
+    if fs::symlink_metadata(path).is_ok_and(|metadata| metadata.is_file()) {
+        _ = fs::remove_file(path);
+    }
 }
 
 /// A status other than zero is a [`ToolFailed`]. `name` is the tool's.

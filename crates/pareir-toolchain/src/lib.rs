@@ -9,6 +9,7 @@ mod cargo;
 mod clang;
 mod command;
 pub mod flows;
+pub mod interruption;
 mod job_slots;
 mod llc;
 pub mod lld;
@@ -17,8 +18,9 @@ mod optimizer;
 mod rustc;
 mod version;
 
+pub use self::clang::OwnCommand;
 pub use self::command::{ToolCommand, ToolFailed};
 pub use self::job_slots::JobSlots;
 pub use self::llc::{Llc, LlcFailed};
 pub use self::object_sizes::ObjectSizes;
-pub use self::optimizer::Optimizer;
+pub use self::optimizer::{CodeRules, Optimizer};

@@ -7,6 +7,7 @@ use std::{fmt, fs};
 use anyhow::{Context, Result, bail};
 
 use crate::command::ToolCommand;
+use crate::interruption::ScratchFolder;
 use crate::object_sizes::ObjectSizes;
 use crate::version::ask_version;
 
@@ -42,7 +43,7 @@ impl Llc {
 
     /// Compiles the module `text`, and reads the sizes from the object.
     pub fn measure(&self, text: &[u8]) -> Result<ObjectSizes> {
-        let scratch = tempfile::tempdir()?;
+        let scratch = ScratchFolder::new()?;
         let module = scratch.path().join("module.ll");
         let object = scratch.path().join("module.o");
         fs::write(&module, text)?;

@@ -47,6 +47,7 @@
 #![warn(missing_docs, missing_debug_implementations)]
 
 mod cache;
+mod demangle;
 mod edit;
 mod engine;
 mod error;

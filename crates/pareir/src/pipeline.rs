@@ -1,5 +1,6 @@
 //! Which passes to run, and on which functions.
 
+mod annotations;
 mod segments;
 mod syntax;
 
@@ -12,8 +13,10 @@ use globset::{Glob, GlobSet};
 use pareir_ir::{Context, Global};
 use pareir_passes::PASSES;
 
+pub(crate) use self::annotations::skipped_by_annotation;
 use self::segments::Step;
 pub(crate) use self::segments::{FunctionStep, OwnPass, Segment};
+use crate::demangle::source_names;
 use crate::{Error, ErrorKind, Pass};
 
 /// A list of passes, with options for running it. The default runs nothing.
@@ -41,6 +44,7 @@ pub struct Pipeline {
     /// Exact names, of which a linker script can give thousands.
     skipped_symbols: BTreeSet<String>,
     skipped_sections: Vec<String>,
+    pub(crate) ignores_annotations: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -67,6 +71,8 @@ pub struct PassInfo {
 
 const SMALLEST: &str =
     "merge-constants,global-dce,tidy,merge-functions,outline<localize>,global-dce,frame-pointers";
+
+const SHARING_PASSES: [&str; 2] = ["merge-functions", "outline"];
 
 const VERIFY: PassInfo =
     PassInfo { name: "verify", description: "Check what the passes before it made", options: &[] };
@@ -114,7 +120,10 @@ impl Pipeline {
     }
 
     /// Also leaves the functions whose whole name matches `pattern` as they are. Names have no
-    /// `@`; patterns can use `*`, `?`, `[a-z]` and `{this,that}`.
+    /// `@`; patterns can use `*`, `?`, `[a-z]` and `{this,that}`. A C++ or Rust function also
+    /// goes by its demangled name, with or without its parameters, as in `ns::Flash::*`.
+    ///
+    /// A function with `__attribute__((annotate("pareir:skip")))` is skipped with no pattern.
     pub fn skip(mut self, pattern: &str) -> Result<Self, Error> {
         let invalid = |cause: globset::Error| Error::new(ErrorKind::Pipeline, cause.to_string());
         let glob = Glob::new(pattern).map_err(invalid)?;
@@ -134,6 +143,27 @@ impl Pipeline {
     pub fn skip_outlining(mut self, name: &str) -> Self {
         self.spared.insert(name.to_owned());
         self
+    }
+
+    /// Drops the passes after which a function may call code that it used to hold, as
+    /// `-mno-outline` asks.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn without_shared_code(&self) -> Self {
+        let mut pipeline = self.without_passes();
+        for (step, spelling) in self.steps.iter().zip(self.text.split(',')) {
+            if !matches!(step, Step::Module(pass) if SHARING_PASSES.contains(&pass.name())) {
+                pipeline.push(step.clone(), spelling);
+            }
+        }
+        pipeline
+    }
+
+    /// Does to every function what `-mthread-model single` has a back end do.
+    #[doc(hidden)]
+    pub fn for_single_thread() -> Self {
+        let pipeline = "lower-atomics".parse().expect("it names a known pass");
+        Self { ignores_annotations: true, ..pipeline }
     }
 
     /// Keeps what to skip and whether to verify.
@@ -172,8 +202,14 @@ impl Pipeline {
             |name: &String| function.section.is_some_and(|section| &cx[section] == name.as_bytes());
         let name = || function.label.text(cx);
         self.skipped_sections.iter().any(is_its_section)
-            || self.skipped_names.iter().any(|pattern| pattern.matcher.is_match(&*name()))
+            || (!self.skipped_names.is_empty() && self.has_pattern_for(&name()))
             || (!self.skipped_symbols.is_empty() && self.skipped_symbols.contains(&*name()))
+    }
+
+    fn has_pattern_for(&self, symbol: &str) -> bool {
+        let matches =
+            |name: &str| self.skipped_names.iter().any(|pattern| pattern.matcher.is_match(name));
+        matches(symbol) || source_names(symbol).iter().any(|name| matches(name))
     }
 }
 

@@ -4,23 +4,32 @@ use std::sync::OnceLock;
 
 use pareir_ir::{Context, Definition, GlobalId, Label, Module};
 use pareir_text::Scope;
+use rustc_hash::FxHashSet;
 
+use crate::pipeline::skipped_by_annotation;
 use crate::{Error, ErrorKind};
 
 /// What views borrow: a module, and the table of its names.
 pub(crate) struct Snapshot {
     pub(crate) module: Module,
     scope: OnceLock<Scope>,
+    skipped_by_annotation: OnceLock<FxHashSet<Label>>,
 }
 
 impl Snapshot {
     pub(crate) fn new(module: Module) -> Self {
-        Self { module, scope: OnceLock::new() }
+        Self { module, scope: OnceLock::new(), skipped_by_annotation: OnceLock::new() }
     }
 
     /// Made when first asked for. After that the module must keep its symbols and their names.
     pub(crate) fn scope(&self, cx: &Context) -> &Scope {
         self.scope.get_or_init(|| Scope::new(cx, &self.module))
+    }
+
+    /// Whether the source marks the symbol with `pareir:skip`.
+    pub(crate) fn is_skipped_by_annotation(&self, cx: &Context, symbol: Label) -> bool {
+        let find = || skipped_by_annotation(cx, &self.module);
+        self.skipped_by_annotation.get_or_init(find).contains(&symbol)
     }
 
     pub(crate) fn label(&self, id: GlobalId) -> Label {

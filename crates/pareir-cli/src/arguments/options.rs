@@ -156,6 +156,16 @@ impl Options {
         Ok(pipeline)
     }
 
+    /// The options that decide a module's code, as text. `None` if any asks about the passes, which
+    /// then have to run.
+    pub(crate) fn code_choices(&self) -> Option<String> {
+        let reports = [&self.remarks, &self.stats, &self.keep_modules];
+        let needs_passes = self.bisect_limit.is_some() || reports.iter().any(|path| path.is_some());
+        let passes = self.passes.as_ref().map(Pipeline::to_string);
+        let choices = (passes, &self.skip, &self.skip_section, self.verify_each);
+        (!needs_passes).then(|| format!("{choices:?}"))
+    }
+
     /// Zero stands for one thread for each core.
     pub(crate) fn thread_count(&self) -> usize {
         self.threads.map_or(0, usize::from)

@@ -19,5 +19,16 @@ fn run_pareir() -> io::Result<ExitStatus> {
     let name = format!("pareir{}", env::consts::EXE_SUFFIX);
     let mut pareir = Command::new(env::current_exe()?.with_file_name(name));
     pareir.args(["cargo", "--"]).args(env::args_os().skip(1));
+    hand_over(&mut pareir)
+}
+
+/// pareir takes this process's place, so that a signal reaches it.
+#[cfg(unix)]
+fn hand_over(pareir: &mut Command) -> io::Result<ExitStatus> {
+    Err(std::os::unix::process::CommandExt::exec(pareir))
+}
+
+#[cfg(not(unix))]
+fn hand_over(pareir: &mut Command) -> io::Result<ExitStatus> {
     pareir.status()
 }

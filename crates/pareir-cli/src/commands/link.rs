@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use pareir::Pipeline;
 use pareir::unstable::{LinkOptions, LinkProgress, LinkReport, Moment, link};
-use pareir_toolchain::JobSlots;
+use pareir_toolchain::{JobSlots, OwnCommand};
 
 use super::trace::Trace;
 use crate::arguments::{Link, Options};
@@ -22,8 +22,12 @@ pub(super) struct Listener<'a> {
 }
 
 pub(super) fn run(arguments: &Link) -> Result<()> {
+    let call = arguments.tool.command();
+    if let Some(runner) = OwnCommand::before(&call)?.behind_runner(&call) {
+        return runner.run();
+    }
     let options = &arguments.options;
-    // SAFETY: the process has only parsed its arguments so far, and holds no file open.
+    // SAFETY: so far the process holds only the sockets for signals, which pass for no jobserver.
     let slots = unsafe { JobSlots::from_environment(options.thread_count()) };
     let trace = arguments.trace.as_deref().map(Trace::start).transpose()?;
     let progress = LinkProgressLine::new();
@@ -31,7 +35,7 @@ pub(super) fn run(arguments: &Link) -> Result<()> {
         on_progress: &|state| progress.draw(state),
         on_message: &|message| progress.print(message),
     };
-    run_with(options, slots, &listener, |options| link(&arguments.tool.command(), options))?;
+    run_with(options, slots, &listener, |options| link(&call, options))?;
     trace.map_or(Ok(()), Trace::save)
 }
 

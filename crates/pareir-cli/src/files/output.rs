@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use pareir::Session;
+use pareir_toolchain::interruption::RemovedOnSignal;
 use tempfile::TempPath;
 
 use crate::arguments::Destination;
@@ -23,6 +24,7 @@ pub(crate) struct Outputs {
 struct StagedFile {
     temporary: TempPath,
     destination: PathBuf,
+    on_signal: RemovedOnSignal,
 }
 
 impl Outputs {
@@ -52,8 +54,9 @@ impl Outputs {
 
     /// Moves every file to its destination.
     pub(crate) fn publish(self) -> Result<()> {
-        for StagedFile { temporary, destination } in self.staged {
+        for StagedFile { temporary, destination, on_signal } in self.staged {
             let renamed = temporary.persist(&destination).map_err(|failure| failure.error);
+            drop(on_signal);
             renamed.with_context(|| cannot_write(&destination))?;
         }
         Ok(())
@@ -81,14 +84,16 @@ impl Outputs {
         let destination = follow_links(path);
         let folder = destination.parent().unwrap_or(Path::new("."));
         // The temporary is made like any new file, so that the umask decides its permissions.
-        let temporary = tempfile::Builder::new()
-            .prefix(".pareir-")
-            .make_in(folder, |name| File::create_new(name));
-        let (file, temporary) = temporary?.into_parts();
+        let (temporary, on_signal) = RemovedOnSignal::new_file(|| {
+            tempfile::Builder::new()
+                .prefix(".pareir-")
+                .make_in(folder, |name| File::create_new(name))
+        })?;
+        let (file, temporary) = temporary.into_parts();
         if let Some(existing) = existing {
             file.set_permissions(existing.permissions())?;
         }
-        self.staged.push(StagedFile { temporary, destination });
+        self.staged.push(StagedFile { temporary, destination, on_signal });
         Ok(Box::new(file))
     }
 }

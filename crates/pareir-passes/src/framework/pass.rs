@@ -15,7 +15,7 @@ pub trait FunctionPass {
     /// `analyses` are those of `body`.
     fn run(&self, cx: &Context, body: &Body, analyses: &dyn Analyses) -> Outcome;
 
-    /// Whether LLVM could not read a function without this pass. It then runs even on `optnone`
+    /// Whether LLVM could not build a function without this pass. It then runs even on `optnone`
     /// and `naked` functions.
     fn is_required(&self) -> bool {
         false

@@ -11,6 +11,7 @@ pub const PASSES: &[&PassInfo] = &[
     &function::localize::INFO,
     &function::logical_sroa::INFO,
     &function::loop_idiom::INFO,
+    &function::lower_atomics::INFO,
     &function::lower_structured::INFO,
     &function::mem2reg::INFO,
     &function::sroa::INFO,

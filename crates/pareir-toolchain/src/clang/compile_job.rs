@@ -1,27 +1,49 @@
-//! A `clang -cc1` job that makes machine code from source or IR.
+//! A `clang -cc1` job that makes machine code from source or IR, and its two halves.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
+use bstr::ByteSlice;
+
+use self::Spelling::{Flag, Joined, Separate};
 use crate::command::ToolCommand;
+use crate::optimizer::CodeRules;
 
-/// Options with a value that make the front end write something beside its output.
-const REPORT_OPTIONS: [&str; 3] = ["-dependency-file", "-MT", "-serialize-diagnostic-file"];
+const EMIT_BITCODE: &str = "-emit-llvm-bc";
+const CODE_ACTIONS: [&str; 2] = ["-emit-obj", "-S"];
 
-/// What a job writes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Action {
-    Object,
-    Assembly,
-    Bitcode,
-}
+const SERIALIZED_DIAGNOSTICS: Spelling = Separate("-serialize-diagnostic-file");
+const DIAGNOSTIC_LOG: Spelling = Separate("-diagnostic-log-file");
+const STATISTICS: Spelling = Joined("-stats-file=");
+const EMBED_BITCODE: Spelling = Joined("-fembed-bitcode=");
+
+/// Reports that a second run would overwrite or repeat.
+const REPORTS: [Spelling; 3] = [SERIALIZED_DIAGNOSTICS, DIAGNOSTIC_LOG, STATISTICS];
+
+/// What the front end has done, and the back end must not do again.
+const FRONT_END_ONLY: [Spelling; 8] = [
+    Separate("-dependency-file"),
+    Separate("-MT"),
+    Separate("-mlink-bitcode-file"),
+    Separate("-mlink-builtin-bitcode"),
+    Joined("-fembed-offload-object="),
+    Joined("-fmodule-output="),
+    Joined("-fthinlto-index="),
+    Flag("-ffat-lto-objects"),
+];
+
+/// clang 16 added `-gno-codeview-command-line`.
+const FIRST_WITH_OPTIONAL_CODEVIEW_COMMAND: u32 = 16;
+
+/// Before clang 21, a job that reads IR ignores `-exception-model`.
+const FIRST_WITH_EXCEPTION_MODEL_FOR_IR: u32 = 21;
 
 #[derive(Clone, Debug)]
 pub(crate) struct CompileJob {
     program: OsString,
     /// In their first order, which the job keeps through every operation.
     arguments: Vec<Argument>,
-    action: Action,
+    action: OsString,
     output: PathBuf,
     language: OsString,
     input: PathBuf,
@@ -34,19 +56,17 @@ enum Argument {
     Output,
     Language,
     Input,
-    /// `-v`, or one of [`REPORT_OPTIONS`], or its value.
-    Report(OsString),
     Other(OsString),
 }
 
-impl Action {
-    fn flag(self) -> &'static str {
-        match self {
-            Self::Object => "-emit-obj",
-            Self::Assembly => "-S",
-            Self::Bitcode => "-emit-llvm-bc",
-        }
-    }
+/// An option, and how it takes its value.
+#[derive(Clone, Copy)]
+enum Spelling {
+    Flag(&'static str),
+    /// The value is the rest of the word.
+    Joined(&'static str),
+    /// The value is the next word.
+    Separate(&'static str),
 }
 
 impl CompileJob {
@@ -57,23 +77,13 @@ impl CompileJob {
     /// `None` unless `command` makes machine code, and has `-o OUTPUT` and `-x LANGUAGE INPUT`.
     pub(crate) fn parse(command: &ToolCommand) -> Option<Self> {
         let words = &command.arguments;
-        let (action_position, action) = find_code_action(command)?;
+        let action_position = find_code_action(command)?;
         let output_position = command.value_position("-o")?;
         let language_position = command.value_position("-x")?;
         let input_position = language_position + 1;
         let input = words.get(input_position)?.into();
 
-        let mut arguments = Vec::new();
-        let mut follows_report_option = false;
-        for word in words {
-            let is_report_option = REPORT_OPTIONS.iter().any(|option| word == option);
-            if is_report_option || follows_report_option || word == "-v" {
-                arguments.push(Argument::Report(word.clone()));
-            } else {
-                arguments.push(Argument::Other(word.clone()));
-            }
-            follows_report_option = is_report_option;
-        }
+        let mut arguments = Vec::from_iter(words.iter().cloned().map(Argument::Other));
         arguments[action_position] = Argument::Action;
         arguments[output_position] = Argument::Output;
         arguments[language_position] = Argument::Language;
@@ -81,7 +91,7 @@ impl CompileJob {
         Some(Self {
             program: command.program.clone(),
             arguments,
-            action,
+            action: words[action_position].clone(),
             output: words[output_position].clone().into(),
             language: words[language_position].clone(),
             input,
@@ -96,83 +106,180 @@ impl CompileJob {
         &self.output
     }
 
-    pub(crate) fn with_action(self, action: Action) -> Self {
-        Self { action, ..self }
+    /// The half that runs LLVM's optimizer, and writes bitcode to `module`.
+    pub(crate) fn front_end(&self, module: &Path) -> Self {
+        Self { action: EMIT_BITCODE.into(), output: module.to_owned(), ..self.clone() }
+            .without(&[EMBED_BITCODE])
+            // Code generation depends on the order of each value's uses.
+            .with_flag("-emit-llvm-uselists")
     }
 
-    pub(crate) fn with_output(self, output: &Path) -> Self {
-        Self { output: output.to_owned(), ..self }
+    /// The half that generates code from `module` as it is.
+    pub(crate) fn back_end(&self, module: &Path, clang_version: u32) -> Self {
+        let mut back_end = Self { language: "ir".into(), input: module.to_owned(), ..self.clone() }
+            .without(&FRONT_END_ONLY)
+            .without_reports()
+            .with_flag("-disable-llvm-passes")
+            // The job's `-W` options may mean nothing for IR, which must not be a warning.
+            .with_flag("-Wno-unknown-warning-option");
+        if self.has(Flag("-gcodeview")) && clang_version >= FIRST_WITH_OPTIONAL_CODEVIEW_COMMAND {
+            // The back end's own command names a temporary file, so no two objects would be alike.
+            back_end = back_end.with_flag("-gno-codeview-command-line");
+        }
+        back_end
     }
 
-    /// Reads IR in place of the source. The job's `-W` options may mean nothing for IR, which must
-    /// not be a warning of its own.
-    pub(crate) fn with_ir_input(self, input: &Path) -> Self {
-        Self { language: "ir".into(), input: input.to_owned(), ..self }
-            .with_flag("-Wno-unknown-warning-option")
+    pub(crate) fn without_reports(self) -> Self {
+        self.without(&REPORTS)
     }
 
-    /// Saves the order of each value's uses in the bitcode. Code generation depends on that order.
-    pub(crate) fn with_use_lists(self) -> Self {
-        self.with_flag("-emit-llvm-uselists")
+    pub(crate) fn without_warnings(self) -> Self {
+        self.with_flag("-w")
     }
 
-    /// Generates code from the IR as it is.
-    pub(crate) fn without_llvm_passes(self) -> Self {
-        self.with_flag("-disable-llvm-passes")
+    /// What the job's options demand of the module, since the back end cannot see to it.
+    pub(crate) fn rules(&self) -> CodeRules {
+        let outliner = self.value(Joined("-enable-machine-outliner="));
+        CodeRules {
+            forbids_outlining: outliner.is_some_and(|choice| choice == "never"),
+            // The back end for wasm goes by the `atomics` feature.
+            is_single_threaded: self
+                .value(Separate("-mthread-model"))
+                .is_some_and(|model| model == "single")
+                && !self.triple().starts_with(b"wasm"),
+        }
     }
 
-    /// Writes no depfile and no file of diagnostics, and prints no banner.
-    pub(crate) fn without_reports(mut self) -> Self {
-        self.arguments.retain(|argument| !matches!(argument, Argument::Report(_)));
-        self
+    /// Why the two halves would not make the code that the whole job makes.
+    pub(crate) fn obstacle(&self, clang_version: u32) -> Option<&'static str> {
+        let model = self.value(Joined("-exception-model="))?;
+        let triple = self.triple();
+        let is_the_targets_own = match model.to_str()? {
+            "dwarf" => triple.starts_with(b"i686") || triple.starts_with(b"i386"),
+            "sjlj" => triple.starts_with(b"thumb") && triple.contains_str("-apple-ios"),
+            _ => true,
+        };
+        let is_lost = clang_version < FIRST_WITH_EXCEPTION_MODEL_FOR_IR && !is_the_targets_own;
+        is_lost.then_some("this exception model needs clang 21 or later")
+    }
+
+    /// Whether the object holds the job's input, byte for byte.
+    pub(crate) fn embeds_input(&self) -> bool {
+        self.language == "ir" && self.has(EMBED_BITCODE)
+    }
+
+    /// Whether it writes a report on both halves that cannot be joined from two.
+    pub(crate) fn has_indivisible_report(&self) -> bool {
+        self.has(STATISTICS) || self.binary_optimization_record().is_some()
+    }
+
+    pub(crate) fn binary_optimization_record(&self) -> Option<&Path> {
+        self.optimization_record().filter(|_| !self.records_optimizations_as_yaml())
+    }
+
+    pub(super) fn optimization_record(&self) -> Option<&Path> {
+        self.value(Separate("-opt-record-file")).map(Path::new)
+    }
+
+    pub(super) fn records_optimizations_as_yaml(&self) -> bool {
+        self.value(Separate("-opt-record-format")).is_none_or(|format| format == "yaml")
+    }
+
+    pub(super) fn stack_usage(&self) -> Option<&Path> {
+        self.value(Separate("-stack-usage-file")).map(Path::new)
+    }
+
+    pub(super) fn time_trace(&self) -> Option<PathBuf> {
+        // Older versions leave it to the job to name the file.
+        let beside_output =
+            || self.has(Flag("-ftime-trace")).then(|| self.output.with_extension("json"));
+        self.value(Joined("-ftime-trace=")).map(PathBuf::from).or_else(beside_output)
     }
 
     pub(crate) fn command(&self) -> ToolCommand {
         let words = self.arguments.iter().map(|argument| match argument {
-            Argument::Action => self.action.flag().into(),
+            Argument::Action => self.action.clone(),
             Argument::Output => self.output.clone().into(),
             Argument::Language => self.language.clone(),
             Argument::Input => self.input.clone().into(),
-            Argument::Report(word) | Argument::Other(word) => word.clone(),
+            Argument::Other(word) => word.clone(),
         });
         ToolCommand { program: self.program.clone(), arguments: words.collect() }
     }
 
-    fn with_flag(mut self, flag: &str) -> Self {
-        self.arguments.push(Argument::Other(flag.into()));
+    fn triple(&self) -> &[u8] {
+        self.value(Separate("-triple")).unwrap_or_default().as_encoded_bytes()
+    }
+
+    fn has(&self, option: Spelling) -> bool {
+        self.value(option).is_some()
+    }
+
+    /// The last value of `option`. That of a flag is empty.
+    fn value(&self, option: Spelling) -> Option<&OsStr> {
+        (0..self.arguments.len()).rev().find_map(|position| self.value_at(position, option))
+    }
+
+    fn value_at(&self, position: usize, option: Spelling) -> Option<&OsStr> {
+        let word = self.word(position)?;
+        match option {
+            Flag(name) => (word == name).then(Default::default),
+            Joined(start) => {
+                word.as_encoded_bytes().strip_prefix(start.as_bytes())?.to_os_str().ok()
+            }
+            Separate(name) => self.word(position + 1).filter(|_| word == name),
+        }
+    }
+
+    fn word(&self, position: usize) -> Option<&OsStr> {
+        match self.arguments.get(position)? {
+            Argument::Other(word) => Some(word),
+            _ => None,
+        }
+    }
+
+    fn with_flag(mut self, flag: &'static str) -> Self {
+        if !self.has(Flag(flag)) {
+            self.arguments.push(Argument::Other(flag.into()));
+        }
+        self
+    }
+
+    fn without(mut self, options: &[Spelling]) -> Self {
+        let mut position = 0;
+        while position < self.arguments.len() {
+            match options.iter().find(|&&option| self.value_at(position, option).is_some()) {
+                Some(Separate(_)) => drop(self.arguments.drain(position..=position + 1)),
+                Some(Flag(_) | Joined(_)) => drop(self.arguments.remove(position)),
+                None => position += 1,
+            }
+        }
         self
     }
 }
 
-/// The action that makes machine code, and its position among the arguments.
-fn find_code_action(command: &ToolCommand) -> Option<(usize, Action)> {
+/// The position among the arguments of the action that makes machine code.
+fn find_code_action(command: &ToolCommand) -> Option<usize> {
     if command.arguments.first()? != "-cc1" {
         return None;
     }
-    command.arguments.iter().enumerate().find_map(|(position, word)| {
-        let mut actions = [Action::Object, Action::Assembly].into_iter();
-        Some((position, actions.find(|action| word == action.flag())?))
-    })
+    command.arguments.iter().position(|word| CODE_ACTIONS.iter().any(|action| word == action))
 }
 
 #[cfg(test)]
 mod tests {
     use std::path::Path;
 
-    use super::{Action, CompileJob};
+    use super::CompileJob;
     use crate::command::command;
 
-    const JOB: &str = "clang -cc1 -emit-obj -v -dependency-file a.d -MT a.o -Oz -o a.o -x c a.c";
+    const OPTIONS: &str = "-target-feature -v -dependency-file a.d -MT a.o -stats-file=a.stats";
 
-    fn job() -> CompileJob {
-        CompileJob::parse(&command(JOB)).unwrap()
-    }
-
-    #[test]
-    fn parsing_loses_nothing() {
-        assert_eq!(job().command(), command(JOB));
-        assert_eq!(job().input(), "a.c");
-        assert_eq!(job().output(), "a.o");
+    fn job(options: &str) -> CompileJob {
+        let line = format!("clang -cc1 -emit-obj {options} -o a.o -x c a.c");
+        let job = CompileJob::parse(&command(&line)).unwrap();
+        assert_eq!(job.command(), command(&line));
+        job
     }
 
     #[test]
@@ -192,17 +299,23 @@ mod tests {
 
     #[test]
     fn a_front_end_keeps_the_target_of_its_depfile() {
-        let front_end = job().with_action(Action::Bitcode).with_output(Path::new("a.bc"));
-        let expected = "clang -cc1 -emit-llvm-bc -v -dependency-file a.d -MT a.o -Oz \
-                        -o a.bc -x c a.c -emit-llvm-uselists";
-        assert_eq!(front_end.with_use_lists().command(), command(expected));
+        let expected =
+            format!("clang -cc1 -emit-llvm-bc {OPTIONS} -o a.bc -x c a.c -emit-llvm-uselists");
+        assert_eq!(job(OPTIONS).front_end(Path::new("a.bc")).command(), command(&expected));
     }
 
     #[test]
     fn a_back_end_reads_ir_and_reports_nothing() {
-        let back_end = job().without_reports().without_llvm_passes();
-        let expected = "clang -cc1 -emit-obj -Oz -o a.o -x ir a.bc \
+        let expected = "clang -cc1 -emit-obj -target-feature -v -o a.o -x ir a.bc \
                         -disable-llvm-passes -Wno-unknown-warning-option";
-        assert_eq!(back_end.with_ir_input(Path::new("a.bc")).command(), command(expected));
+        assert_eq!(job(OPTIONS).back_end(Path::new("a.bc"), 22).command(), command(expected));
+    }
+
+    #[test]
+    fn an_old_clang_keeps_only_the_exception_model_of_the_target() {
+        let chosen = job("-triple x86_64-pc-linux-gnu -exception-model=sjlj");
+        assert!(chosen.obstacle(20).is_some());
+        assert_eq!(chosen.obstacle(21), None);
+        assert_eq!(job("-triple i686-w64-windows-gnu -exception-model=dwarf").obstacle(20), None);
     }
 }

@@ -1,62 +1,114 @@
 //! Asks clang's driver what it would run. Its answer has every response file, default and depfile
 //! name worked out, so pareir needs no list of clang's options.
 
+use std::ffi::OsString;
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use tempfile::TempDir;
+use bstr::{ByteSlice, ByteVec};
 
+use super::answer::Answer;
+use super::{ccache, driver_reports, launcher};
 use crate::command::{self, ToolCommand};
-use crate::version::version_after;
+use crate::interruption::ScratchFolder;
+use crate::version::{ask_version, version_after};
 
-const DIAGNOSTIC_MARKS: [&str; 3] = ["warning: ", "error: ", "note: "];
+const VERSION_MARKER: &str = "clang version ";
+
+/// Options of a job whose value is the driver's command line, for the object to record.
+const RECORDING_OPTIONS: [&str; 2] = ["-record-command-line", "-dwarf-debug-flags"];
 
 /// What `clang -###` answers, and a place to carry it out.
 pub(crate) struct DriverJobs {
-    /// Zero for a tool that is no compiler.
+    /// Zero for a tool that is not clang.
     pub(crate) clang_version: u32,
     /// Empty if the call is best left to clang, as when it is in error.
     pub(crate) jobs: Vec<ToolCommand>,
     /// What the driver itself would have printed.
     pub(crate) diagnostics: String,
+    /// The driver found an error in the call.
+    pub(crate) has_refused: bool,
+    has_other_text: bool,
+    /// The call, without the launchers that would cache it or send it away.
+    call: ToolCommand,
     /// Holds the files that pass from one job to the next.
-    scratch: TempDir,
+    scratch: ScratchFolder,
 }
 
 impl DriverJobs {
-    /// `defaults` go before the arguments of `call`, which can thus override them.
+    /// `defaults` go before the arguments of `call`, which can thus override them. Warns if the
+    /// program is not clang, since nothing will then be optimized.
     pub(crate) fn ask(call: &ToolCommand, defaults: &[&str]) -> Result<Self> {
-        let scratch = TempDir::with_prefix("pareir-")?;
-        let name = call.program.display().to_string();
-        let mut clang = Command::new(&call.program);
-        clang.arg("-###");
+        let call = launcher::strip_caches(call);
+        let name = call.name();
+        let scratch = ScratchFolder::new()?;
+
+        let mut question = vec!["-###"];
         // The driver cannot see the terminal, since its standard error is our pipe.
         if io::stderr().is_terminal() {
-            clang.arg("-fcolor-diagnostics");
+            question.push("-fcolor-diagnostics");
         }
-        clang.args(defaults).args(&call.arguments);
+        let mut clang = Command::new(&call.program);
+        clang.args(&question).args(defaults).args(&call.arguments);
         clang.env("TMPDIR", scratch.path()).stdin(Stdio::null());
-        let answer = clang.output().with_context(|| format!("cannot run {name}"))?;
+        let printed = command::capture(ccache::bypass(&mut clang))?;
+        let answer = Answer::parse(&printed.stderr);
+        let mut answer = answer.with_context(|| format!("cannot read the commands of {name}"))?;
 
-        let (mut jobs, diagnostics) = parse_answer(&name, &answer.stderr)?;
-        let clang_version = version_after("clang version ", &answer.stderr);
-        // GCC knows `-###` too, and would build everything unoptimized without a word.
-        let is_gcc = version_after("gcc version ", &answer.stderr).is_some();
-        let is_compiler = is_gcc || !jobs.is_empty();
-        ensure!(clang_version.is_some() || !is_compiler, "{name} is not clang");
-
-        let has_failed = !answer.status.success() || diagnostics.contains("error: ");
-        if has_failed || call.has("-###") {
-            jobs.clear();
+        // Questions such as `-dumpversion` are answered before the banner is printed.
+        let clang_version = version_after(VERSION_MARKER, &printed.stderr)
+            .or_else(|| ask_version(&call.program, "--version", VERSION_MARKER));
+        if clang_version.is_none() {
+            // GCC knows `-###` too. A build that uses it would get nothing but warnings.
+            let is_gcc = version_after("gcc version ", &printed.stderr).is_some();
+            ensure!(!is_gcc && answer.jobs.is_empty(), "{name} is not clang");
+            eprintln!(
+                "warning: {name} is neither clang nor a launcher that pareir knows, so pareir optimizes nothing"
+            );
         }
-        Ok(Self { clang_version: clang_version.unwrap_or(0), jobs, diagnostics, scratch })
+
+        let has_refused = !printed.status.success() || answer.has_error;
+        if has_refused || call.has("-###") {
+            answer.jobs.clear();
+        }
+        for job in &mut answer.jobs {
+            unrecord(job, &question);
+        }
+        Ok(Self {
+            clang_version: clang_version.unwrap_or(0),
+            jobs: answer.jobs,
+            diagnostics: answer.diagnostics,
+            has_refused: has_refused && clang_version.is_some(),
+            has_other_text: answer.has_other_text || !printed.stdout.is_empty(),
+            call,
+            scratch,
+        })
+    }
+
+    /// Whether the driver would print or write more than [`Self::diagnostics`] and the jobs do.
+    pub(crate) fn has_own_reports(&self) -> bool {
+        let serializes = |job: &ToolCommand| job.has("-serialize-diagnostic-file");
+        self.has_other_text
+            || driver_reports::are_asked_for(&self.call)
+            || (!self.diagnostics.is_empty() && self.jobs.iter().any(serializes))
+    }
+
+    /// The whole call, for clang to carry out by itself.
+    pub(crate) fn plain_process(&self) -> Command {
+        let mut process = self.call.process();
+        ccache::bypass(&mut process);
+        process
     }
 
     /// A path in a folder that is removed with `self`.
     pub(crate) fn scratch_file(&self, name: &str) -> PathBuf {
         self.scratch.path().join(name)
+    }
+
+    pub(crate) fn is_scratch_file(&self, path: &Path) -> bool {
+        path.starts_with(self.scratch.path())
     }
 
     pub(crate) fn process(&self, job: &ToolCommand) -> Result<Command> {
@@ -68,49 +120,29 @@ impl DriverJobs {
     }
 }
 
-/// The jobs and the diagnostics in the `answer` of the driver called `name`.
-fn parse_answer(name: &str, answer: &[u8]) -> Result<(Vec<ToolCommand>, String)> {
-    let mut jobs = Vec::new();
-    let mut diagnostics = String::new();
-    for line in answer.split(|&byte| byte == b'\n') {
-        let text = String::from_utf8_lossy(line);
-        if line.starts_with(b" \"") {
-            let job = parse_job(line);
-            jobs.push(job.with_context(|| format!("cannot read this command of {name}:{text}"))?);
-        } else if DIAGNOSTIC_MARKS.iter().any(|mark| text.contains(mark)) {
-            diagnostics.push_str(&text);
-            diagnostics.push('\n');
+/// Takes the words of our `question` out of the command lines that `job` would record.
+fn unrecord(job: &mut ToolCommand, question: &[&str]) {
+    let added = format!(" {}", question.join(" "));
+    for option in RECORDING_OPTIONS {
+        let Some(position) = job.value_position(option) else { continue };
+        let recorded: &mut OsString = &mut job.arguments[position];
+        let without = recorded.as_encoded_bytes().replacen(&added, "", 1);
+        if let Ok(without) = without.into_os_string() {
+            *recorded = without;
         }
     }
-    Ok((jobs, diagnostics))
-}
-
-fn parse_job(line: &[u8]) -> Option<ToolCommand> {
-    ToolCommand::from_words(shlex::split(str::from_utf8(line).ok()?)?)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::parse_answer;
-    use crate::command::{ToolCommand, command};
+    use super::unrecord;
+    use crate::command::ToolCommand;
 
     #[test]
-    fn jobs_and_diagnostics_are_told_from_the_banner() {
-        let answer = br#"clang version 22.1.8
-clang: warning: argument unused during compilation: '-s'
- (in-process)
- "clang" "-cc1" "-D" "A=\"b c\""
- "ld" "a.o"
-"#;
-        let (jobs, diagnostics) = parse_answer("clang", answer).unwrap();
-        let compile = ToolCommand::from_words(["clang", "-cc1", "-D", "A=\"b c\""]).unwrap();
-        assert_eq!(jobs, [compile, command("ld a.o")]);
-        assert_eq!(diagnostics, "clang: warning: argument unused during compilation: '-s'\n");
-    }
-
-    #[test]
-    fn a_job_that_is_cut_off_is_an_error() {
-        let error = parse_answer("cc", b" \"cc\" \"-c").unwrap_err();
-        assert_eq!(error.to_string(), "cannot read this command of cc: \"cc\" \"-c");
+    fn the_question_is_not_recorded() {
+        let job = |line| ToolCommand::from_words(["clang", "-dwarf-debug-flags", line]).unwrap();
+        let mut asked = job("clang --driver-mode=g++ -### -fcolor-diagnostics -c a.c");
+        unrecord(&mut asked, &["-###", "-fcolor-diagnostics"]);
+        assert_eq!(asked, job("clang --driver-mode=g++ -c a.c"));
     }
 }

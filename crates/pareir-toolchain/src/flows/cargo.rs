@@ -17,6 +17,7 @@ use anyhow::{Context, Result};
 use crate::bitcode::is_bitcode_file;
 use crate::cargo::CargoBuild;
 use crate::command::{self, ToolCommand};
+use crate::interruption::ScratchFolder;
 use crate::llc::Llc;
 use crate::optimizer::Optimizer;
 use crate::rustc::{self, CrateJob, RustLinkJob};
@@ -120,13 +121,18 @@ fn add_dependencies(depfile: &Path, variables: &[&str]) -> Result<()> {
 }
 
 fn link(linker: Option<&OsStr>, arguments: &[OsString], optimizer: &impl Optimizer) -> Result<()> {
-    let scratch = tempfile::tempdir()?;
+    let scratch = ScratchFolder::new()?;
     let llc = env::var_os(LLC_VARIABLE).context("run this as `cargo pareir build`")?;
     let job = RustLinkJob::parse(linker, arguments, is_bitcode_file);
     let job = job.context("rustc did not hand over the program as one module")?;
 
     let optimized = scratch.path().join("program.bc");
-    optimizer.optimize(&job.output.to_string_lossy(), &job.module, &optimized)?;
+    optimizer.optimize(
+        &job.output.to_string_lossy(),
+        &job.module,
+        &optimized,
+        Default::default(),
+    )?;
 
     let object = scratch.path().join("program.o");
     let mut llc = Llc::new(llc).with_rustc_flags();

@@ -1,65 +1,79 @@
 //! Splits each of clang's compilations in two, and optimizes in between.
+//!
+//! The jobs run with their messages held back. Usually these are what clang would have said, and
+//! are then printed. Some things only an undivided clang gets right, such as the source line of a
+//! warning from the back end, or `-MJ`. Then clang carries out the whole call first, and the jobs
+//! run silently after it to replace its code.
 
-use std::path::Path;
-use std::{fs, io};
+mod jobs;
+mod split;
+mod transcript;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, anyhow};
 
-use crate::clang::{Action, CompileJob, DriverJobs};
-use crate::command::ToolCommand;
+use self::jobs::{Jobs, Round};
+use crate::clang::{Ccache, CompileJob, DriverJobs, OwnCommand};
+use crate::command::{ToolCommand, remove_output};
+use crate::interruption::RemovedOnSignal;
 use crate::optimizer::Optimizer;
 
 /// Carries out `call`, a command of clang, and optimizes each module that becomes machine code.
-pub fn compile(call: &ToolCommand, optimizer: &impl Optimizer) -> Result<()> {
+///
+/// `identity` is all that decides what `optimizer` makes of a module, for ccache to hash. It is
+/// `None` if the optimizer has to run even when the object is known.
+pub fn compile(
+    call: &ToolCommand,
+    optimizer: &impl Optimizer,
+    identity: Option<&str>,
+) -> Result<()> {
+    let own = OwnCommand::before(call)?;
+    if let Some(runner) = own.behind_runner(call) {
+        return runner.run();
+    }
+    if let Some(identity) = identity
+        && let Some(ccache) = Ccache::in_front_of(call, &own, identity)?
+    {
+        return ccache.run();
+    }
+
     let driver = DriverJobs::ask(call, &[])?;
     if !driver.jobs.iter().any(CompileJob::makes_machine_code) {
-        return call.run();
+        call.run()?;
+        if driver.has_refused {
+            eprintln!(
+                "warning: clang does not list the jobs of this call, so pareir optimizes nothing"
+            );
+        }
+        return Ok(());
     }
-    eprint!("{}", driver.diagnostics);
 
-    // As with clang, a failure stops only the jobs that need its output.
-    let mut first_error = None;
-    let mut missing_files = Vec::new();
-    for job in &driver.jobs {
-        if missing_files.iter().any(|file| job.has(file)) {
-            missing_files.extend(job.value_of("-o"));
-        } else if let Err(error) = run_job(&driver, job, optimizer) {
-            missing_files.extend(job.value_of("-o"));
-            first_error.get_or_insert(error);
+    let jobs = Jobs::new(&driver, optimizer)?;
+    if !jobs.need_plain_run() {
+        let transcript = jobs.run(Round::First)?;
+        if transcript.reads_as_clangs || !jobs.can_run_again() {
+            eprint!("{}", driver.diagnostics);
+            return transcript.replay();
         }
     }
-    first_error.map_or(Ok(()), Err)
+    run_after_plain_clang(&jobs)
 }
 
-fn run_job(driver: &DriverJobs, command: &ToolCommand, optimizer: &impl Optimizer) -> Result<()> {
-    if !CompileJob::makes_machine_code(command) {
-        return driver.run(command);
-    }
-    let job = CompileJob::parse(command).context("clang's command has no output or no input")?;
-    let unoptimized = driver.scratch_file("before.bc");
-    let optimized = driver.scratch_file("after.bc");
-    // As with clang, a failure leaves no old object behind.
-    if fs::symlink_metadata(job.output()).is_ok_and(|metadata| metadata.is_file()) {
-        _ = fs::remove_file(job.output());
-    }
+fn run_after_plain_clang(jobs: &Jobs<'_, impl Optimizer>) -> Result<()> {
+    // An unoptimized output must not pass for the result of a call that was cut short.
+    let _on_signal = Vec::from_iter(jobs.outputs().map(RemovedOnSignal::file));
 
-    let front_end = job.clone().with_action(Action::Bitcode).with_output(&unoptimized);
-    driver.run(&front_end.with_use_lists().command())?;
-    optimizer.optimize(&job.input().to_string_lossy(), &unoptimized, &optimized)?;
-    generate_code(driver, &job, &optimized)
-}
+    let plain_result = jobs.run_plain_clang();
+    let withheld = Vec::from_iter(jobs.outputs().filter(|output| !output.exists()));
+    let transcript = jobs.run(Round::AfterPlainClang);
+    let transcript = transcript.inspect_err(|_| jobs.outputs().for_each(remove_output))?;
 
-/// Makes the output of `job` from `module` in place of its source.
-fn generate_code(driver: &DriverJobs, job: &CompileJob, module: &Path) -> Result<()> {
-    let back_end = job.clone().without_reports().without_llvm_passes().with_ir_input(module);
-    let result = driver.process(&back_end.command())?.stdout(io::stdout()).output()?;
-    if !result.status.success() {
-        // Only a direct compilation knows the source lines of the back end's errors.
-        driver.run(&job.command())?;
-        _ = fs::remove_file(job.output());
+    if plain_result.is_err() {
+        withheld.into_iter().for_each(remove_output);
+        return plain_result;
     }
-    eprint!("{}", String::from_utf8_lossy(&result.stderr));
-    let source = job.input().display();
-    ensure!(result.status.success(), "clang cannot compile what pareir made of {source}");
-    Ok(())
+    if jobs.write_to_standard_output() {
+        transcript.replay_standard_output()?;
+    }
+    transcript.replay_news()?;
+    transcript.result().map_err(|_| anyhow!("clang cannot build what pareir made of the source"))
 }

@@ -5,18 +5,18 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result};
-use tempfile::TempDir;
+
+use crate::interruption::ScratchFolder;
 
 /// A temporary folder of numbered folders, so that each file in it can have any name.
 pub(super) struct Scratch {
-    root: TempDir,
+    root: ScratchFolder,
     folder_count: AtomicUsize,
 }
 
 impl Scratch {
     pub(super) fn new() -> Result<Self> {
-        let root = TempDir::with_prefix("pareir-").context("cannot make a temporary folder")?;
-        Ok(Self { root, folder_count: AtomicUsize::new(0) })
+        Ok(Self { root: ScratchFolder::new()?, folder_count: AtomicUsize::new(0) })
     }
 
     pub(super) fn root(&self) -> &Path {

@@ -97,7 +97,7 @@ impl Run<'_> {
         let run_one = |db: &Database, position: usize| {
             self.engine.check_cancelled()?;
             let subject = Subject { db, snapshot, id: functions[position] };
-            if self.pipeline.skips(&self.engine.cx, &snapshot.module.globals[subject.id]) {
+            if self.skips(&snapshot.module.globals[subject.id]) {
                 return Ok(FunctionResult::default());
             }
             self.through_cache(&subject, steps, cache_key.as_deref()).map(FunctionResult)

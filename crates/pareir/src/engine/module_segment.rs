@@ -81,7 +81,7 @@ impl Driver for PassDriver<'_> {
     }
 
     fn is_skipped(&self, symbol: &Global) -> bool {
-        self.run.pipeline.skips(self.context(), symbol)
+        self.run.skips(symbol)
     }
 
     fn is_spared(&self, function: &Global) -> bool {

@@ -3,12 +3,13 @@
 use std::sync::{Mutex, PoisonError};
 
 use pareir_cache::Pack;
-use pareir_ir::{Label, Module};
+use pareir_ir::{Global, Label, Module};
 use pareir_passes::ModuleRemark;
 
 use super::faults::damage_if_planted;
 use super::{Bisection, Engine};
 use crate::pipeline::Segment;
+use crate::snapshot::Snapshot;
 use crate::{Error, Pipeline};
 
 /// A remark, with the name of the pass that made it.
@@ -16,6 +17,7 @@ pub(crate) type PassRemark = (&'static str, ModuleRemark);
 
 pub(crate) struct Run<'a> {
     pub(super) engine: &'a Engine,
+    input: &'a Snapshot,
     pub(super) pipeline: &'a Pipeline,
     pub(super) bisection: Option<&'a Bisection>,
     /// The module's part of the disk cache.
@@ -26,15 +28,15 @@ pub(crate) struct Run<'a> {
 impl<'a> Run<'a> {
     pub(crate) fn new(
         engine: &'a Engine,
-        input: &Module,
+        input: &'a Snapshot,
         pipeline: &'a Pipeline,
         bisection: Option<&'a Bisection>,
     ) -> Self {
         let uses_cache = pipeline.has_function_passes() && bisection.is_none();
         let cache = engine.cache.as_ref().filter(|_| uses_cache);
-        let pack =
-            cache.map(|cache| Pack::open(&cache.0, &engine.cx, input, &pipeline.to_string()));
-        Self { engine, pipeline, bisection, pack, remarks: Mutex::default() }
+        let pack = cache
+            .map(|cache| Pack::open(&cache.0, &engine.cx, &input.module, &pipeline.to_string()));
+        Self { engine, input, pipeline, bisection, pack, remarks: Mutex::default() }
     }
 
     /// Takes `module`, which was made from `input`, through `segments`.
@@ -67,6 +69,13 @@ impl<'a> Run<'a> {
 
     pub(super) fn add_remarks(&self, remarks: impl IntoIterator<Item = PassRemark>) {
         self.remarks.lock().unwrap_or_else(PoisonError::into_inner).extend(remarks);
+    }
+
+    /// Whether the user excluded `symbol`, by an option or in its source.
+    pub(super) fn skips(&self, symbol: &Global) -> bool {
+        let cx = &self.engine.cx;
+        let is_annotated = self.input.is_skipped_by_annotation(cx, symbol.label);
+        (is_annotated && !self.pipeline.ignores_annotations) || self.pipeline.skips(cx, symbol)
     }
 
     /// Whether `pass` may do its next rewrite, which is of `symbols`.

@@ -2,7 +2,7 @@
 
 use anyhow::{Context as _, Result};
 use pareir_ir::Module;
-use pareir_toolchain::lld::Link;
+use pareir_toolchain::lld::{BackEnd, Link};
 
 use super::LinkOptions;
 use crate::engine::Bisection;
@@ -23,9 +23,13 @@ impl<'a> Passes<'a> {
         Self { session, link, options, bisection, remarks: Vec::new() }
     }
 
-    /// Runs the passes that the user chose.
+    /// Runs the passes that the user chose, as far as `-mno-outline` allows.
     pub(super) fn run_chosen(&mut self, program: Module) -> Result<Module> {
-        self.transform(program, self.options.pipeline.clone())
+        let pipeline = &self.options.pipeline;
+        if BackEnd::new(self.link).machine_outliner() == Some(false) {
+            return self.transform(program, pipeline.without_shared_code());
+        }
+        self.transform(program, pipeline.clone())
     }
 
     /// Runs passes that every link needs. They too skip what the user asked to.

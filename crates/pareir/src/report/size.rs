@@ -1,6 +1,5 @@
 //! Compares a module with what `-Oz` makes of it.
 
-mod demangle;
 mod depth;
 
 use std::cmp::Reverse;
@@ -8,8 +7,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use self::demangle::demangle;
 use self::depth::DirectCalls;
+use crate::demangle::demangle;
 use crate::{Error, Pipeline, Remark, Session};
 
 /// What `-Oz` saves, and where. Sizes are estimates, names are demangled, and each list starts

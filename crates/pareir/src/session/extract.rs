@@ -79,7 +79,7 @@ impl Session {
         }
         let plan = |calls| Arc::new(ReplaceRegions::new(calls)) as Arc<dyn Plan>;
         let plans = calls.into_iter().map(|(function, calls)| (function, plan(calls)));
-        Run::new(&self.engine, &input.module, &Pipeline::default(), None)
+        Run::new(&self.engine, input, &Pipeline::default(), None)
             .with_driver("extract", |driver| {
                 module.edit(cx, |editor| driver.rewrite(editor, plans.collect()))
             })?;

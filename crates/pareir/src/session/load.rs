@@ -6,6 +6,7 @@ use pareir_ir::{Body, Context, Facts, Global, GlobalId, Id, Module};
 use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 
 use super::Session;
+use crate::pipeline::skipped_by_annotation;
 use crate::snapshot::Snapshot;
 use crate::{Error, ErrorKind, Phase};
 
@@ -85,9 +86,15 @@ impl Session {
     /// Makes `module` the input.
     pub(crate) fn adopt(&mut self, mut module: Module) {
         let cx = &self.engine.cx;
+        let annotated = skipped_by_annotation(cx, &module);
         let globals: Vec<&mut Global> = module.globals.values_mut().collect();
+        let find_unchanged = |global: &mut Global| {
+            let was_annotated = self.input.snapshot.is_skipped_by_annotation(cx, global.label);
+            let has_same_annotation = annotated.contains(&global.label) == was_annotated;
+            self.input.find_unchanged(cx, global).filter(|_| has_same_annotation)
+        };
         let unchanged: Vec<Option<GlobalId>> =
-            globals.into_par_iter().map(|global| self.input.find_unchanged(cx, global)).collect();
+            globals.into_par_iter().map(find_unchanged).collect();
 
         for (id, definition) in module.definitions() {
             if unchanged[id.index()].is_none() {

@@ -108,7 +108,7 @@ fn update(
     output.is_current = false;
     output.later_result = None;
     let pipeline = output.pipeline.clone();
-    let run = Run::new(engine, &input.module, &pipeline, bisection);
+    let run = Run::new(engine, input, &pipeline, bisection);
 
     let later_module = run_leading_steps(&run, input, output).and_then(|()| {
         if output.later_segments.is_empty() {

@@ -20,7 +20,8 @@ pub fn block_tokens(cx: &Context, content: &BlockContent) -> Vec<Option<Token>> 
     content.insts.iter().map(|inst| token(cx, content, inst)).collect()
 }
 
-pub(super) fn forbids_outlining(cx: &Context, attributes: AttrSet) -> bool {
+/// Whether a function or a call is `nooutline`.
+pub fn forbids_outlining(cx: &Context, attributes: AttrSet) -> bool {
     // `nooutline` was a string attribute until LLVM 23 made it a keyword.
     attributes.has(cx, AttrKind::NoOutline) || attributes.string(cx, "nooutline").is_some()
 }

@@ -13,6 +13,7 @@ pub(super) enum Obstacle {
     Excluded,
     Hot,
     NoMerge,
+    NoOutline,
     Pinned,
     Marked,
     LocalInComdat,
@@ -26,6 +27,7 @@ impl Obstacle {
             Self::Excluded => "it is skipped, optnone or naked",
             Self::Hot => HOT,
             Self::NoMerge => "it is noipa, or it or one of its calls is nomerge",
+            Self::NoOutline => "it is nooutline",
             Self::Pinned => "llvm.used, metadata, a string or the key of a constructor names it",
             Self::Marked => "it has metadata, a prefix, a prologue or a collector of its own",
             Self::LocalInComdat => {

@@ -128,6 +128,9 @@ fn function_obstacle(cx: &Context, body: &Body) -> Option<Obstacle> {
     let attributes = body.signature(cx).function;
     if attributes.has_any(cx, &[AttrKind::NoMerge, AttrKind::NoIpa]) {
         Some(Obstacle::NoMerge)
+    } else if analysis::forbids_outlining(cx, attributes) {
+        // A stub is a call of code that was taken out of the function.
+        Some(Obstacle::NoOutline)
     } else if attributes.has_any(cx, &[AttrKind::ReturnsTwice, AttrKind::JumpTable])
         || attributes.string_roles(cx).has(StringRole::SpecialEntry)
         || body.signature(cx).convention.keyword().is_some_and(is_entry_convention)
