@@ -7,6 +7,7 @@ mod bitcode;
 mod build_tools;
 mod cache_faults;
 mod cases;
+mod cc_options;
 mod cross_link;
 mod debug_neutral;
 mod debugger;
@@ -66,6 +67,8 @@ const CHECKS: &[Check] = &[
     Check { name: "cache-faults", jobs: cache_faults::jobs },
     Check { name: "limits", jobs: limits::jobs },
     Check { name: "launcher", jobs: launcher::jobs },
+    Check { name: "cc", jobs: |_| scripts::jobs("cc") },
+    Check { name: "cc-options", jobs: cc_options::jobs },
     Check { name: "cross-link", jobs: cross_link::jobs },
     Check { name: "link", jobs: |_| scripts::jobs("link") },
     Check { name: "link-workloads", jobs: link_workloads::jobs },
@@ -93,6 +96,9 @@ pub(crate) struct Options {
     /// How many edits each job of `relink` makes [default: 50, or 2 with --quick]
     #[arg(long, value_name = "COUNT")]
     edits: Option<usize>,
+    /// How many sets of options `cc-options` draws [default: 500, or 20 with --quick]
+    #[arg(long, value_name = "COUNT")]
+    draws: Option<u64>,
     /// Also round-trip and optimize every .ll file under this directory
     #[arg(long, value_name = "DIR", required_if_eq_any([("only", "external"), ("only", "stays-valid")]))]
     external: Option<PathBuf>,

@@ -3,6 +3,7 @@
 
 mod answer;
 mod ccache;
+mod codeview;
 mod compile_job;
 mod driver;
 mod driver_reports;

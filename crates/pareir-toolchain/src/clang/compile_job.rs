@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 
 use self::Spelling::{Flag, Joined, Separate};
+use super::codeview::{OBJECT_NAME_OPTION, unrecorded};
 use crate::command::ToolCommand;
 use crate::optimizer::CodeRules;
 
@@ -21,9 +22,7 @@ const EMBED_BITCODE: Spelling = Joined("-fembed-bitcode=");
 const REPORTS: [Spelling; 3] = [SERIALIZED_DIAGNOSTICS, DIAGNOSTIC_LOG, STATISTICS];
 
 /// What the front end has done, and the back end must not do again.
-const FRONT_END_ONLY: [Spelling; 8] = [
-    Separate("-dependency-file"),
-    Separate("-MT"),
+const FRONT_END_ONLY: [Spelling; 6] = [
     Separate("-mlink-bitcode-file"),
     Separate("-mlink-builtin-bitcode"),
     Joined("-fembed-offload-object="),
@@ -31,9 +30,6 @@ const FRONT_END_ONLY: [Spelling; 8] = [
     Joined("-fthinlto-index="),
     Flag("-ffat-lto-objects"),
 ];
-
-/// clang 16 added `-gno-codeview-command-line`.
-const FIRST_WITH_OPTIONAL_CODEVIEW_COMMAND: u32 = 16;
 
 /// Before clang 21, a job that reads IR ignores `-exception-model`.
 const FIRST_WITH_EXCEPTION_MODEL_FOR_IR: u32 = 21;
@@ -47,6 +43,14 @@ pub(crate) struct CompileJob {
     output: PathBuf,
     language: OsString,
     input: PathBuf,
+    /// What the object is to name as the input, if it records its command.
+    recorded_source: Option<Source>,
+}
+
+#[derive(Clone, Debug)]
+struct Source {
+    language: OsString,
+    path: PathBuf,
 }
 
 /// A word of the command. A variant with no content stands for the job's field of that name.
@@ -56,6 +60,8 @@ enum Argument {
     Output,
     Language,
     Input,
+    /// A flag that the driver did not pass.
+    Added(OsString),
     Other(OsString),
 }
 
@@ -95,6 +101,7 @@ impl CompileJob {
             output: words[output_position].clone().into(),
             language: words[language_position].clone(),
             input,
+            recorded_source: None,
         })
     }
 
@@ -115,18 +122,21 @@ impl CompileJob {
     }
 
     /// The half that generates code from `module` as it is.
-    pub(crate) fn back_end(&self, module: &Path, clang_version: u32) -> Self {
-        let mut back_end = Self { language: "ir".into(), input: module.to_owned(), ..self.clone() }
-            .without(&FRONT_END_ONLY)
-            .without_reports()
-            .with_flag("-disable-llvm-passes")
-            // The job's `-W` options may mean nothing for IR, which must not be a warning.
-            .with_flag("-Wno-unknown-warning-option");
-        if self.has(Flag("-gcodeview")) && clang_version >= FIRST_WITH_OPTIONAL_CODEVIEW_COMMAND {
-            // The back end's own command names a temporary file, so no two objects would be alike.
-            back_end = back_end.with_flag("-gno-codeview-command-line");
+    pub(crate) fn back_end(&self, module: &Path) -> Self {
+        let source = self
+            .has(Flag("-gcodeview"))
+            .then(|| Source { language: self.language.clone(), path: self.input.clone() });
+        Self {
+            language: "ir".into(),
+            input: module.to_owned(),
+            recorded_source: source,
+            ..self.clone()
         }
-        back_end
+        .without(&FRONT_END_ONLY)
+        .without_reports()
+        .with_flag("-disable-llvm-passes")
+        // The job's `-W` options may mean nothing for IR, which must not be a warning.
+        .with_flag("-Wno-unknown-warning-option")
     }
 
     pub(crate) fn without_reports(self) -> Self {
@@ -189,7 +199,7 @@ impl CompileJob {
         self.value(Separate("-stack-usage-file")).map(Path::new)
     }
 
-    pub(super) fn time_trace(&self) -> Option<PathBuf> {
+    pub(crate) fn time_trace(&self) -> Option<PathBuf> {
         // Older versions leave it to the job to name the file.
         let beside_output =
             || self.has(Flag("-ftime-trace")).then(|| self.output.with_extension("json"));
@@ -197,14 +207,30 @@ impl CompileJob {
     }
 
     pub(crate) fn command(&self) -> ToolCommand {
-        let words = self.arguments.iter().map(|argument| match argument {
-            Argument::Action => self.action.clone(),
-            Argument::Output => self.output.clone().into(),
-            Argument::Language => self.language.clone(),
-            Argument::Input => self.input.clone().into(),
-            Argument::Other(word) => word.clone(),
-        });
-        ToolCommand { program: self.program.clone(), arguments: words.collect() }
+        let mut words = Vec::new();
+        for argument in &self.arguments {
+            match (argument, &self.recorded_source) {
+                (Argument::Action, _) => words.push(self.action.clone()),
+                (Argument::Output, _) => words.push(self.output.clone().into()),
+                (Argument::Language, None) => words.push(self.language.clone()),
+                (Argument::Language, Some(source)) => words.push(source.language.clone()),
+                (Argument::Input, None) => words.push(self.input.clone().into()),
+                (Argument::Input, Some(source)) => {
+                    // As a folder of headers, the source is recorded but means nothing to IR.
+                    words.extend(unrecorded("-I"));
+                    words.push(source.path.clone().into());
+                    words.extend(unrecorded(OsString::from_iter(["-x".as_ref(), &*self.language])));
+                    words.extend(unrecorded(&self.input));
+                }
+                (Argument::Added(flag), Some(_)) => words.extend(unrecorded(flag)),
+                (Argument::Added(word) | Argument::Other(word), _) => words.push(word.clone()),
+            }
+        }
+        if self.recorded_source.is_some() {
+            let name = self.value(Joined(OBJECT_NAME_OPTION)).unwrap_or_default();
+            words.push(OsString::from_iter([OBJECT_NAME_OPTION.as_ref(), name]));
+        }
+        ToolCommand { program: self.program.clone(), arguments: words }
     }
 
     fn triple(&self) -> &[u8] {
@@ -233,14 +259,14 @@ impl CompileJob {
 
     fn word(&self, position: usize) -> Option<&OsStr> {
         match self.arguments.get(position)? {
-            Argument::Other(word) => Some(word),
+            Argument::Added(word) | Argument::Other(word) => Some(word),
             _ => None,
         }
     }
 
     fn with_flag(mut self, flag: &'static str) -> Self {
         if !self.has(Flag(flag)) {
-            self.arguments.push(Argument::Other(flag.into()));
+            self.arguments.push(Argument::Added(flag.into()));
         }
         self
     }
@@ -306,9 +332,9 @@ mod tests {
 
     #[test]
     fn a_back_end_reads_ir_and_reports_nothing() {
-        let expected = "clang -cc1 -emit-obj -target-feature -v -o a.o -x ir a.bc \
-                        -disable-llvm-passes -Wno-unknown-warning-option";
-        assert_eq!(job(OPTIONS).back_end(Path::new("a.bc"), 22).command(), command(expected));
+        let expected = "clang -cc1 -emit-obj -target-feature -v -dependency-file a.d -MT a.o \
+                        -o a.o -x ir a.bc -disable-llvm-passes -Wno-unknown-warning-option";
+        assert_eq!(job(OPTIONS).back_end(Path::new("a.bc")).command(), command(expected));
     }
 
     #[test]

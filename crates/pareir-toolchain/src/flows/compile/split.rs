@@ -1,7 +1,7 @@
 //! Runs one compilation as a front end, the optimizer and a back end.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Output;
 
 use anyhow::{Result, ensure};
@@ -49,6 +49,10 @@ impl<'a, O: Optimizer> Split<'a, O> {
         if let (Some(path), Some(content)) = (record, plain_record) {
             fs::write(path, content)?;
         }
+        // clang's driver counts the trace among the outputs.
+        if let Some(trace) = self.job.time_trace().filter(|_| !has_succeeded) {
+            remove_output(&trace);
+        }
         Ok(has_succeeded)
     }
 
@@ -70,7 +74,7 @@ impl<'a, O: Optimizer> Split<'a, O> {
             self.optimize().inspect_err(|_| remove_output(self.job.output()))?;
         }
 
-        let back_end = self.back_end(&self.optimized);
+        let back_end = self.job.back_end(&self.optimized);
         let mut printed = self.jobs.capture(&back_end.command())?;
         // A back end knows no source lines, and no `#pragma` that turns a warning off.
         if !printed.status.success() || !printed.stderr.is_empty() {
@@ -94,10 +98,26 @@ impl<'a, O: Optimizer> Split<'a, O> {
         let optimizer = self.jobs.optimizer;
         optimizer.optimize(&name, &self.unoptimized, &self.optimized, self.job.rules())?;
         if self.job.embeds_input() {
-            // What an object embeds is bitcode as this clang writes it, with its symbol table.
-            let encoder = self.back_end(&self.optimized).front_end(&self.optimized);
+            self.prepare_for_embedding()?;
+        }
+        Ok(())
+    }
+
+    /// An object must embed bitcode as its clang writes it, with a symbol table.
+    fn prepare_for_embedding(&self) -> Result<()> {
+        for module in [&self.unoptimized, &self.optimized] {
+            let encoder = self.job.back_end(module).front_end(module);
             let has_encoded = self.jobs.capture(&encoder.command())?.status.success();
-            ensure!(has_encoded, "clang cannot read what pareir made of {name}");
+            ensure!(
+                has_encoded,
+                "clang cannot read a module made of {}",
+                self.job.input().display()
+            );
+        }
+        // Merely reading a module changes its bytes, so one that no pass changed keeps its own.
+        let is_unchanged = fs::read(&self.unoptimized)? == fs::read(&self.optimized)?;
+        if is_unchanged && is_bitcode_file(self.job.input()) {
+            fs::copy(self.job.input(), &self.optimized)?;
         }
         Ok(())
     }
@@ -108,7 +128,7 @@ impl<'a, O: Optimizer> Split<'a, O> {
         if complaints.status.success() && warnings_and_errors(&complaints).next().is_none() {
             return Ok(complaints);
         }
-        let baseline = self.jobs.capture(&self.back_end(&self.unoptimized).command())?;
+        let baseline = self.jobs.capture(&self.job.back_end(&self.unoptimized).command())?;
         if baseline.status.success() && !complaints.status.success() {
             transcript.add_news(&complaints.stderr);
             return Ok(complaints);
@@ -120,15 +140,11 @@ impl<'a, O: Optimizer> Split<'a, O> {
                 .for_each(|line| transcript.add_news(line));
         }
         let silent =
-            self.jobs.capture(&self.back_end(&self.optimized).without_warnings().command())?;
+            self.jobs.capture(&self.job.back_end(&self.optimized).without_warnings().command())?;
         if !silent.status.success() {
             transcript.add_news(&silent.stderr);
         }
         Ok(silent)
-    }
-
-    fn back_end(&self, module: &Path) -> CompileJob {
-        self.job.back_end(module, self.jobs.driver.clang_version)
     }
 }
 
