@@ -144,3 +144,55 @@ exports() {
 section_of() {
   llvm-nm --format=sysv "$2" | tr -d ' ' | awk -F'|' -v name="$1" '$1 == name { print $7 }'
 }
+
+# write_flash_driver makes flash.c, whose three functions repeat a sequence that is worth sharing.
+# Its argument, if any, goes before each function.
+write_flash_driver() {
+  cat >flash.c <<END
+typedef struct { volatile unsigned key, control, address, status, data; } registers;
+#define START \\
+  r->key = 0x45670123; r->key = 0xCDEF89AB; r->control |= 2; r->address = a; r->control |= 0x40; \\
+  while (r->status & 1) {} \\
+  r->status = 0x34; r->control &= ~2u; r->control |= 0x80; r->data = r->status ^ a; r->address = 0;
+${1:-} unsigned flash_erase(registers *r, unsigned a) { r->data = 1; START return r->status; }
+${1:-} unsigned flash_write(registers *r, unsigned a, unsigned v) { r->data = v; r->status = v; START return r->data + 1; }
+${1:-} unsigned flash_lock(registers *r, unsigned a) { r->control = 5; START return r->control * 3; }
+END
+}
+
+# shares_code FILE and shares_no_code FILE look for a function that pareir outlined.
+shares_code() {
+  llvm-nm "$1" >symbols
+  grep --quiet ' outlined[.]' symbols || fail "$1 has no outlined function"
+}
+
+shares_no_code() {
+  llvm-nm "$1" >symbols
+  forbid ' outlined[.]' symbols "$1 has an outlined function"
+}
+
+# as_clang COMMAND... runs the command in two copies of the folder: as it is, and through
+# `pareir cc` with no passes. Both must print, return and leave the same. The copies stay as
+# ../plain and ../ours, and the command's standard input is the file `stdin`, if there is one.
+as_clang() {
+  run_in_copy plain "$@"
+  run_in_copy ours pareir cc --passes= "$@"
+  diff --recursive ../plain ../ours >&2 || fail "pareir cc differs from: $*"
+}
+
+# Both copies run under one name, since debug information and other files record it.
+run_in_copy() {
+  local name=$1 status=0
+  shift
+  rm -rf "../$name"
+  cp --recursive . ../running
+  (cd ../running && touch stdin && "$@" <stdin >stdout 2>stderr) || status=$?
+  echo "$status" >../running/status
+  mv ../running "../$name"
+}
+
+# compiles_as_clang COMMAND... is `as_clang` for a command that must succeed.
+compiles_as_clang() {
+  as_clang "$@"
+  same "status of $*" 0 "$(<../plain/status)"
+}

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use self::draw::{Call, Catalog};
-use self::outcome::Outcome;
+use self::outcome::{Difference, Outcome};
 use super::{Job, Options, with_evidence};
 use crate::llvm::Llvm;
 use crate::pareir::Pareir;
@@ -18,6 +18,18 @@ use crate::project;
 
 const DRAWS: u64 = 500;
 const QUICK_DRAWS: u64 = 20;
+
+/// A part of the object that may differ, as docs/cc.md lists. The code must still be the same.
+struct Exception {
+    part: &'static str,
+    /// It applies if clang's jobs contain all of these.
+    marks: &'static [&'static str],
+}
+
+const EXCEPTIONS: &[Exception] = &[
+    Exception { part: "what it embeds", marks: &["-fembed-bitcode"] },
+    Exception { part: "Arm's number model", marks: &[r#""-triple" "thumb"#, "-menable-no-nans"] },
+];
 
 pub(super) fn jobs(options: &Options) -> Result<Vec<Job>> {
     let catalog = Arc::new(Catalog::ask(&Llvm::CURRENT.tool("clang")?)?);
@@ -28,7 +40,7 @@ pub(super) fn jobs(options: &Options) -> Result<Vec<Job>> {
         let selection = format!("--only cc-options --draws {count} --filter '{name}'");
         Job::new(name, move |pareir| {
             let scratch = project::scratch_dir()?;
-            let call = catalog.draw(seed, &scratch.path().join("draw"))?;
+            let call = catalog.call(seed)?;
             let verdict = check(pareir, &call, scratch.path());
             let verdict = verdict.map_err(|error| {
                 with_evidence(&error.context(call.to_string()), scratch, pareir, &selection)
@@ -60,12 +72,23 @@ fn check(pareir: &Pareir, call: &Call, scratch: &Path) -> Result<String> {
         let unsteady = plain.differences(&Outcome::of(&call.words(), scratch, "again")?);
         differences
             .retain(|difference| !(difference.is_in_content() && unsteady.contains(difference)));
-        verdict += ", apart from what varies";
+        if !unsteady.is_empty() {
+            verdict += ", apart from what varies";
+        }
     }
-    if call.embeds_command() && plain.has_same_code(&ours)? {
+    if differences.iter().any(Difference::is_in_object)
+        && let Some(exception) = exception_for(call, scratch)?
+        && plain.has_same_code(&ours)?
+    {
         differences.retain(|difference| !difference.is_in_object());
-        verdict += ", apart from the embedded command";
+        verdict += &format!(", apart from {exception}");
     }
     ensure!(differences.is_empty(), "pareir cc differs in {differences:?}");
     Ok(verdict)
+}
+
+fn exception_for(call: &Call, scratch: &Path) -> Result<Option<&'static str>> {
+    let jobs = call.compiling_jobs(&scratch.join("jobs"))?.unwrap_or_default();
+    let applies = |exception: &&Exception| exception.marks.iter().all(|mark| jobs.contains(mark));
+    Ok(EXCEPTIONS.iter().find(applies).map(|exception| exception.part))
 }

@@ -31,6 +31,9 @@ const FRONT_END_ONLY: [Spelling; 6] = [
     Flag("-ffat-lto-objects"),
 ];
 
+/// From clang 22 on, the command that CodeView records lacks the input, whatever its name.
+const FIRST_TO_RECORD_NO_INPUT: u32 = 22;
+
 /// Before clang 21, a job that reads IR ignores `-exception-model`.
 const FIRST_WITH_EXCEPTION_MODEL_FOR_IR: u32 = 21;
 
@@ -50,7 +53,7 @@ pub(crate) struct CompileJob {
 #[derive(Clone, Debug)]
 struct Source {
     language: OsString,
-    path: PathBuf,
+    path: Option<PathBuf>,
 }
 
 /// A word of the command. A variant with no content stands for the job's field of that name.
@@ -122,10 +125,11 @@ impl CompileJob {
     }
 
     /// The half that generates code from `module` as it is.
-    pub(crate) fn back_end(&self, module: &Path) -> Self {
-        let source = self
-            .has(Flag("-gcodeview"))
-            .then(|| Source { language: self.language.clone(), path: self.input.clone() });
+    pub(crate) fn back_end(&self, module: &Path, clang_version: u32) -> Self {
+        let source = self.has(Flag("-gcodeview")).then(|| Source {
+            language: self.language.clone(),
+            path: (clang_version < FIRST_TO_RECORD_NO_INPUT).then(|| self.input.clone()),
+        });
         Self {
             language: "ir".into(),
             input: module.to_owned(),
@@ -216,9 +220,11 @@ impl CompileJob {
                 (Argument::Language, Some(source)) => words.push(source.language.clone()),
                 (Argument::Input, None) => words.push(self.input.clone().into()),
                 (Argument::Input, Some(source)) => {
-                    // As a folder of headers, the source is recorded but means nothing to IR.
-                    words.extend(unrecorded("-I"));
-                    words.push(source.path.clone().into());
+                    if let Some(path) = &source.path {
+                        // As a folder of headers, the source is recorded but means nothing to IR.
+                        words.extend(unrecorded("-I"));
+                        words.push(path.into());
+                    }
                     words.extend(unrecorded(OsString::from_iter(["-x".as_ref(), &*self.language])));
                     words.extend(unrecorded(&self.input));
                 }
@@ -334,7 +340,7 @@ mod tests {
     fn a_back_end_reads_ir_and_reports_nothing() {
         let expected = "clang -cc1 -emit-obj -target-feature -v -dependency-file a.d -MT a.o \
                         -o a.o -x ir a.bc -disable-llvm-passes -Wno-unknown-warning-option";
-        assert_eq!(job(OPTIONS).back_end(Path::new("a.bc")).command(), command(expected));
+        assert_eq!(job(OPTIONS).back_end(Path::new("a.bc"), 22).command(), command(expected));
     }
 
     #[test]

@@ -89,6 +89,48 @@ fn skipped_functions_stay_as_they_are() {
 }
 
 #[test]
+fn patterns_match_demangled_names() {
+    let cpp = ["_ZN2ns5Flash5eraseEi", "_ZN2ns5Flash5writeIiEEvT_", "_ZN2ns5Timer4tickEv"];
+    let rust = [
+        "_ZN8my_crate5flash5erase17h0123456789abcdefE",
+        "_RNvMNtCs1234_8my_crate5flashNtB2_5Flash5write",
+        "_RNvNtCs1234_8my_crate5timer4tick",
+    ];
+    let module = String::from_iter(cpp.iter().chain(&rust).map(|name| redundant(name, "")));
+    let skipping = |pattern| optimized(&module, &pipeline("common-gep").skip(pattern).unwrap());
+
+    for (pattern, names, expected) in [
+        ("ns::Flash::*", cpp, [2, 2, 1]),
+        ("ns::Flash::erase", cpp, [2, 1, 1]),
+        ("ns::Timer::tick()", cpp, [1, 1, 2]),
+        ("_ZN2ns5Timer*", cpp, [1, 1, 2]),
+        ("my_crate::flash::*", rust, [2, 2, 1]),
+    ] {
+        let session = skipping(pattern);
+        assert_eq!(names.map(|name| geps(&session, name)), expected, "{pattern}");
+    }
+}
+
+#[test]
+fn an_annotation_skips_a_function_for_as_long_as_it_is_there() {
+    let annotated = |name: &str| {
+        let table = format!(
+            r#"@text = private constant [12 x i8] c"pareir:skip\00", section "llvm.metadata"
+               @llvm.global.annotations = appending global [1 x {{ ptr, ptr }}]
+                 [{{ ptr, ptr }} {{ ptr @{name}, ptr @text }}], section "llvm.metadata"
+            "#
+        );
+        table + &redundant("f", "") + &redundant("g", "")
+    };
+    let mut session = optimized(&annotated("f"), &pipeline("common-gep"));
+    assert_eq!(["f", "g"].map(|name| geps(&session, name)), [2, 1]);
+
+    session.load("test.ll", annotated("g").as_bytes()).unwrap();
+    session.optimize(&pipeline("common-gep")).unwrap();
+    assert_eq!(["f", "g"].map(|name| geps(&session, name)), [1, 2]);
+}
+
+#[test]
 fn an_edit_shows_the_input_until_the_next_optimize() {
     let module = redundant("f", "") + &redundant("g", "");
     let mut session = optimized(&module, &pipeline("common-gep"));

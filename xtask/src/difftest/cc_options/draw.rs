@@ -4,15 +4,15 @@
 //! clang. As a rule it stays only if it changes the jobs, and if these still make machine code.
 
 use std::ffi::OsString;
-use std::fmt;
 use std::path::{Path, PathBuf};
+use std::{fmt, fs};
 
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 use xshell::{Shell, cmd};
 
 use super::outcome::run_among_samples;
-use crate::process;
+use crate::{cache, process, project};
 
 const TARGETS: &[&str] = &[
     "--target=x86_64-linux-gnu",
@@ -47,6 +47,8 @@ pub(super) struct Catalog {
     clang: PathBuf,
     options: Vec<Listed>,
     warnings: Vec<String>,
+    /// All that a draw depends on, besides its seed.
+    recipe: String,
 }
 
 struct Listed {
@@ -72,11 +74,24 @@ impl Catalog {
         let help = process::run(cmd!(sh, "{clang} --help-hidden"))?;
         let options = Vec::from_iter(help.lines().filter_map(Listed::parse));
         ensure!(options.len() > 1000, "clang's help lists only {} options", options.len());
-        Ok(Self { clang: clang.to_owned(), options, warnings: completions(clang, "-W")? })
+        let inputs = ["test-data/cc-options", file!()];
+        let recipe = cache::version_of(clang)? + &cache::hash_files(&project::root(), &inputs)?;
+        Ok(Self { clang: clang.to_owned(), options, warnings: completions(clang, "-W")?, recipe })
     }
 
-    /// `place` is a folder for whatever the driver writes meanwhile.
-    pub(super) fn draw(&self, seed: u64, place: &Path) -> Result<Call> {
+    /// Drawing runs clang dozens of times, so the call is kept for later runs.
+    pub(super) fn call(&self, seed: u64) -> Result<Call> {
+        let kept = project::target_dir().join(format!("reference/cc-options/{seed}"));
+        cache::ensure(&kept, &self.recipe, |draft| {
+            let call = self.draw(seed, &draft.with_file_name("place"))?;
+            Ok(fs::write(draft, call.arguments.join("\n"))?)
+        })?;
+        let arguments = fs::read_to_string(kept)?.lines().map(String::from).collect();
+        Ok(Call { clang: self.clang.clone(), arguments })
+    }
+
+    /// `place` is a folder for whatever clang writes meanwhile.
+    fn draw(&self, seed: u64, place: &Path) -> Result<Call> {
         let mut rng = Rng::with_seed(seed);
         let basis = [TARGETS, LEVELS, &["-c"], SOURCES].map(|choices| *pick(&mut rng, choices));
         let arguments = basis.join(" ").split(' ').map(String::from).collect();
@@ -140,20 +155,13 @@ impl Listed {
 }
 
 impl Call {
-    /// Whether the object holds the arguments of the job that generated its code, in `.llvmcmd`.
-    pub(super) fn embeds_command(&self) -> bool {
-        self.arguments.iter().any(|argument| {
-            ["-fembed-bitcode-marker", "-fembed-bitcode=marker"].contains(&argument.as_str())
-        })
-    }
-
     pub(super) fn words(&self) -> Vec<OsString> {
         let arguments = self.arguments.iter().map(OsString::from);
         [self.clang.clone().into()].into_iter().chain(arguments).collect()
     }
 
     /// `None` if the driver refuses the call, or if no job makes machine code.
-    fn compiling_jobs(&self, place: &Path) -> Result<Option<String>> {
+    pub(super) fn compiling_jobs(&self, place: &Path) -> Result<Option<String>> {
         let question = [self.words(), vec!["-###".into()]].concat();
         let answer = run_among_samples(&question, place)?;
         let text = String::from_utf8_lossy(&answer.stderr);

@@ -1,7 +1,7 @@
 //! Runs one compilation as a front end, the optimizer and a back end.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Output;
 
 use anyhow::{Result, ensure};
@@ -74,7 +74,7 @@ impl<'a, O: Optimizer> Split<'a, O> {
             self.optimize().inspect_err(|_| remove_output(self.job.output()))?;
         }
 
-        let back_end = self.job.back_end(&self.optimized);
+        let back_end = self.back_end(&self.optimized);
         let mut printed = self.jobs.capture(&back_end.command())?;
         // A back end knows no source lines, and no `#pragma` that turns a warning off.
         if !printed.status.success() || !printed.stderr.is_empty() {
@@ -106,7 +106,7 @@ impl<'a, O: Optimizer> Split<'a, O> {
     /// An object must embed bitcode as its clang writes it, with a symbol table.
     fn prepare_for_embedding(&self) -> Result<()> {
         for module in [&self.unoptimized, &self.optimized] {
-            let encoder = self.job.back_end(module).front_end(module);
+            let encoder = self.back_end(module).front_end(module);
             let has_encoded = self.jobs.capture(&encoder.command())?.status.success();
             ensure!(
                 has_encoded,
@@ -128,27 +128,35 @@ impl<'a, O: Optimizer> Split<'a, O> {
         if complaints.status.success() && warnings_and_errors(&complaints).next().is_none() {
             return Ok(complaints);
         }
-        let baseline = self.jobs.capture(&self.job.back_end(&self.unoptimized).command())?;
+        let baseline = self.jobs.capture(&self.back_end(&self.unoptimized).command())?;
         if baseline.status.success() && !complaints.status.success() {
             transcript.add_news(&complaints.stderr);
             return Ok(complaints);
         }
         if complaints.status.success() {
-            let is_new = |line: &&[u8]| !baseline.stderr.contains_str(line);
-            warnings_and_errors(&complaints)
-                .filter(is_new)
-                .for_each(|line| transcript.add_news(line));
+            let is_new = |line: &&[u8]| !baseline.stderr.contains_str(without_place(line));
+            let news = warnings_and_errors(&complaints).filter(is_new);
+            news.for_each(|line| transcript.add_news(line));
         }
         let silent =
-            self.jobs.capture(&self.job.back_end(&self.optimized).without_warnings().command())?;
+            self.jobs.capture(&self.back_end(&self.optimized).without_warnings().command())?;
         if !silent.status.success() {
             transcript.add_news(&silent.stderr);
         }
         Ok(silent)
+    }
+
+    fn back_end(&self, module: &Path) -> CompileJob {
+        self.job.back_end(module, self.jobs.driver.clang_version)
     }
 }
 
 fn warnings_and_errors(output: &Output) -> impl Iterator<Item = &[u8]> {
     let lines = output.stderr.lines_with_terminator();
     lines.filter(|line| line.contains_str("warning: ") || line.contains_str("error: "))
+}
+
+/// A back end takes a place in the source for one in its own input, which differs between modules.
+fn without_place(warning: &[u8]) -> &[u8] {
+    &warning[warning.find("warning: ").unwrap_or(0)..]
 }

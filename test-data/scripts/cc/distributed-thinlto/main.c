@@ -1,0 +1,3 @@
+int part(int);
+
+int main(int count, char **arguments) { return part(count) != 8; }
