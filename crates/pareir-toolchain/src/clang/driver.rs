@@ -17,6 +17,9 @@ use crate::version::{ask_version, version_after};
 
 const VERSION_MARKER: &str = "clang version ";
 
+/// With these, the driver lists jobs but would run none.
+const DRY_RUN_OPTIONS: [&str; 2] = ["-###", "-fdriver-only"];
+
 /// Options of a job whose value is the driver's command line, for the object to record.
 const RECORDING_OPTIONS: [&str; 2] = ["-record-command-line", "-dwarf-debug-flags"];
 
@@ -70,7 +73,7 @@ impl DriverJobs {
         }
 
         let has_refused = !printed.status.success() || answer.has_error;
-        if has_refused || call.has("-###") {
+        if has_refused || DRY_RUN_OPTIONS.iter().any(|option| call.has(option)) {
             answer.jobs.clear();
         }
         for job in &mut answer.jobs {

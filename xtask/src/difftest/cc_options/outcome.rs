@@ -52,7 +52,8 @@ impl Outcome {
         }
         let mut files = BTreeMap::new();
         for path in project::files_under(&place)? {
-            files.insert(path.strip_prefix(&place)?.to_owned(), fs::read(&path)?);
+            let name = without_random_part(path.strip_prefix(&place)?);
+            files.insert(name, without_block_names(fs::read(&path)?));
         }
         let folder = scratch.join(name);
         fs::rename(place, &folder)?;
@@ -93,6 +94,23 @@ impl Outcome {
         }
         differences
     }
+}
+
+/// `-gen-cdb-fragment-path` calls its file `SOURCE.XXXX.json`.
+fn without_random_part(name: &Path) -> PathBuf {
+    let stem = Path::new(name.file_stem().unwrap_or_default());
+    let is_fragment = name.extension().is_some_and(|extension| extension == "json")
+        && stem.extension().is_some_and(|random| random.len() == 4);
+    if is_fragment { name.with_file_name(stem.with_extension("json")) } else { name.to_owned() }
+}
+
+/// In an optimization record, a back end that reads IR names the blocks that it has added.
+fn without_block_names(content: Vec<u8>) -> Vec<u8> {
+    if !content.starts_with(b"--- !") {
+        return content;
+    }
+    let lines = content.split_inclusive(|&byte| byte == b'\n');
+    lines.filter(|line| !line.starts_with(b"  - BasicBlock:")).flatten().copied().collect()
 }
 
 /// Runs a command in `place`, which gets a copy of the sample sources.
