@@ -13,6 +13,9 @@ use crate::interruption;
 /// Windows allows 32,767 characters in a command line, which is the least of any system.
 const MOST_BYTES: usize = 30_000;
 
+/// The status that a shell reports after Ctrl-C.
+const INTERRUPTED: u8 = 130;
+
 /// A program and its arguments.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ToolCommand {
@@ -123,8 +126,19 @@ pub(crate) fn check_status(name: &str, status: ExitStatus) -> Result<()> {
     match status.code() {
         Some(0) => Ok(()),
         Some(code) => bail!(ToolFailed { status: code as u8 }),
+        None if was_interrupted(status) => bail!(ToolFailed { status: INTERRUPTED }),
         None => bail!("{name} ended with {status}"),
     }
+}
+
+#[cfg(unix)]
+fn was_interrupted(status: ExitStatus) -> bool {
+    std::os::unix::process::ExitStatusExt::signal(&status) == Some(libc::SIGINT)
+}
+
+#[cfg(not(unix))]
+fn was_interrupted(_: ExitStatus) -> bool {
+    false
 }
 
 impl fmt::Display for ToolFailed {

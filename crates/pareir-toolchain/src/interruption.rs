@@ -7,16 +7,19 @@
 #[cfg(unix)]
 mod unix;
 
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::{env, io};
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 /// What a signal would leave behind.
 static LEFTOVERS: Mutex<Vec<Leftover>> = Mutex::new(Vec::new());
+
+static IGNORES_KEYBOARD: AtomicBool = AtomicBool::new(false);
 
 #[derive(Clone, Debug, PartialEq)]
 enum Leftover {
@@ -42,6 +45,12 @@ pub fn clean_up_on_signals() -> io::Result<()> {
     #[cfg(unix)]
     unix::listen()?;
     Ok(())
+}
+
+/// From now on, Ctrl-C ends this process only by ending its tool. The terminal signals each process
+/// itself, and a user's program under `cargo run` may well want to go on.
+pub(crate) fn leave_keyboard_to_tools() {
+    IGNORES_KEYBOARD.store(true, Ordering::Relaxed);
 }
 
 /// Never returns if a signal is ending the process. A tool that it stopped is no error to report.
@@ -92,8 +101,13 @@ impl Drop for RemovedOnSignal {
 
 impl ScratchFolder {
     pub fn new() -> Result<Self> {
+        Self::new_in(&env::temp_dir())
+    }
+
+    pub fn new_in(parent: &Path) -> Result<Self> {
         let mut leftovers = leftovers();
-        let folder = TempDir::with_prefix("pareir-").context("cannot make a temporary folder")?;
+        let folder = TempDir::with_prefix_in("pareir-", parent);
+        let folder = folder.context("cannot make a temporary folder")?;
         let leftover = Leftover::Folder(folder.path().to_owned());
         Ok(Self { folder, _on_signal: RemovedOnSignal::add(&mut leftovers, leftover) })
     }

@@ -5,6 +5,7 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::hash::Hash;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -156,14 +157,17 @@ impl Options {
         Ok(pipeline)
     }
 
-    /// The options that decide a module's code, as text. `None` if any asks about the passes, which
-    /// then have to run.
-    pub(crate) fn code_choices(&self) -> Option<String> {
+    /// All that can change a result or a report. Threads and the cache cannot.
+    pub(crate) fn identity(&self) -> impl Hash {
+        let passes = (self.passes.as_ref().map(Pipeline::to_string), self.verify_each);
+        let reports = (&self.remarks, &self.stats, &self.keep_modules);
+        (passes, &self.skip, &self.skip_section, self.bisect_limit, self.partitions, reports)
+    }
+
+    /// Whether an option asks about the passes, which then have to run.
+    pub(crate) fn wants_reports(&self) -> bool {
         let reports = [&self.remarks, &self.stats, &self.keep_modules];
-        let needs_passes = self.bisect_limit.is_some() || reports.iter().any(|path| path.is_some());
-        let passes = self.passes.as_ref().map(Pipeline::to_string);
-        let choices = (passes, &self.skip, &self.skip_section, self.verify_each);
-        (!needs_passes).then(|| format!("{choices:?}"))
+        self.bisect_limit.is_some() || reports.iter().any(|path| path.is_some())
     }
 
     /// Zero stands for one thread for each core.

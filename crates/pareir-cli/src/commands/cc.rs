@@ -1,11 +1,13 @@
 //! `pareir cc`: compiles with clang, and optimizes each module on its way to an object.
 
 use std::env;
+use std::hash::Hash;
 use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use pareir_toolchain::flows;
+use xxhash_rust::xxh3::Xxh3Default;
 
 use super::build_optimizer::BuildOptimizer;
 use crate::arguments::{Cc, Options};
@@ -26,8 +28,13 @@ pub(super) fn run(arguments: &Cc) -> Result<()> {
 
 /// Changes whenever pareir could make other code of a module. `None` if it has to run anyway.
 fn identity(options: &Options) -> Result<Option<String>> {
-    let Some(choices) = options.code_choices() else { return Ok(None) };
-    Ok(Some(format!("pareir: {}\noptions: {choices}", stamp(&env::current_exe()?)?)))
+    if options.wants_reports() {
+        return Ok(None);
+    }
+    let mut hasher = Xxh3Default::new();
+    options.identity().hash(&mut hasher);
+    let program = stamp(&env::current_exe()?)?;
+    Ok(Some(format!("pareir: {program}\noptions: {:032x}", hasher.digest128())))
 }
 
 /// The size and time of `program`, which is how ccache tells one compiler from another.

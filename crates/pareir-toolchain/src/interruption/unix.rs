@@ -1,16 +1,18 @@
 //! Waits for a signal, stops the tools and removes the leftovers.
 
 use std::ffi::c_int;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 use std::{fs, io, mem, process, ptr, thread};
 
 use rustc_hash::FxHashSet;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-use signal_hook::iterator::Signals;
+use signal_hook::iterator::SignalsInfo;
+use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 use signal_hook::low_level::emulate_default_handler;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal, System};
 
-use super::{Leftover, leftovers};
+use super::{IGNORES_KEYBOARD, Leftover, leftovers};
 
 /// How long tools get to remove their own temporary files, before they are killed.
 const GRACE: Duration = Duration::from_secs(5);
@@ -21,16 +23,22 @@ const REMOVAL_ATTEMPTS: usize = 10;
 
 pub(super) fn listen() -> io::Result<()> {
     let wanted = [SIGHUP, SIGINT, SIGTERM].into_iter().filter(|&signal| !is_ignored(signal));
-    let mut signals = Signals::new(wanted)?;
+    let mut signals = SignalsInfo::<WithRawSiginfo>::new(wanted)?;
     thread::Builder::new().name("signals".into()).spawn(move || {
-        let Some(signal) = signals.forever().next() else { return };
+        let Some(signal) = signals.forever().find(ends_process) else { return };
         let leftovers = leftovers();
         stop_descendants();
         leftovers.iter().for_each(remove);
         // A shell or `make` stops only if its child was ended by the signal itself.
-        _ = emulate_default_handler(signal);
+        _ = emulate_default_handler(signal.si_signo);
     })?;
     Ok(())
+}
+
+fn ends_process(signal: &libc::siginfo_t) -> bool {
+    // SAFETY: these signals carry their sender, which is zero for the terminal.
+    let is_from_keyboard = signal.si_signo == SIGINT && unsafe { signal.si_pid() } == 0;
+    !(is_from_keyboard && IGNORES_KEYBOARD.load(Ordering::Relaxed))
 }
 
 /// A signal that `nohup` or a shell has us ignore must stay ignored.

@@ -13,6 +13,7 @@ use crate::llvm::Llvm;
 use crate::{process, project};
 
 const OBJECT: &str = "sample.o";
+const ASSEMBLY: &str = "sample.s";
 const TIME_LIMIT_SECONDS: u32 = 120;
 
 pub(super) struct Outcome {
@@ -53,7 +54,8 @@ impl Outcome {
         let mut files = BTreeMap::new();
         for path in project::files_under(&place)? {
             let name = without_random_part(path.strip_prefix(&place)?);
-            files.insert(name, without_block_names(fs::read(&path)?));
+            let content = without_block_names(&name, fs::read(&path)?);
+            files.insert(name, content);
         }
         let folder = scratch.join(name);
         fs::rename(place, &folder)?;
@@ -104,13 +106,22 @@ fn without_random_part(name: &Path) -> PathBuf {
     if is_fragment { name.with_file_name(stem.with_extension("json")) } else { name.to_owned() }
 }
 
-/// In an optimization record, a back end that reads IR names the blocks that it has added.
-fn without_block_names(content: Vec<u8>) -> Vec<u8> {
-    if !content.starts_with(b"--- !") {
+/// A back end that reads IR names the blocks that it adds, in its records and in comments.
+fn without_block_names(name: &Path, content: Vec<u8>) -> Vec<u8> {
+    let text = String::from_utf8_lossy(&content);
+    let lines = if text.starts_with("--- !") {
+        Vec::from_iter(text.lines().filter(|line| !line.starts_with("  - BasicBlock:")))
+    } else if name == ASSEMBLY {
+        Vec::from_iter(text.lines().map(without_comment).filter(|line| !line.is_empty()))
+    } else {
         return content;
-    }
-    let lines = content.split_inclusive(|&byte| byte == b'\n');
-    lines.filter(|line| !line.starts_with(b"  - BasicBlock:")).flatten().copied().collect()
+    };
+    lines.join("\n").into_bytes()
+}
+
+fn without_comment(line: &str) -> &str {
+    let start = [" # ", " @ ", " ; ", " // "].iter().filter_map(|mark| line.find(mark)).min();
+    line[..start.unwrap_or(line.len())].trim_end()
 }
 
 /// Runs a command in `place`, which gets a copy of the sample sources.

@@ -1,6 +1,7 @@
 //! Runs one compilation as a front end, the optimizer and a back end.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Output;
 
@@ -9,7 +10,6 @@ use bstr::ByteSlice;
 
 use super::jobs::{Jobs, Round};
 use super::transcript::Transcript;
-use crate::bitcode::is_bitcode_file;
 use crate::clang::{CompileJob, SideFiles};
 use crate::command::remove_output;
 use crate::optimizer::Optimizer;
@@ -159,4 +159,12 @@ fn warnings_and_errors(output: &Output) -> impl Iterator<Item = &[u8]> {
 /// A back end takes a place in the source for one in its own input, which differs between modules.
 fn without_place(warning: &[u8]) -> &[u8] {
     &warning[warning.find("warning: ").unwrap_or(0)..]
+}
+
+fn is_bitcode_file(path: &Path) -> bool {
+    let mut magic = [0; 4];
+    // Opening a named pipe would block.
+    let is_read =
+        path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok();
+    is_read && pareir_bitcode::is_bitcode(&magic)
 }
