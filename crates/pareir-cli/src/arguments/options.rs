@@ -164,6 +164,12 @@ impl Options {
         (passes, &self.skip, &self.skip_section, self.bisect_limit, self.partitions, reports)
     }
 
+    /// Whether an option asks about the passes, which then have to run.
+    pub(crate) fn wants_reports(&self) -> bool {
+        let reports = [&self.remarks, &self.stats, &self.keep_modules];
+        self.bisect_limit.is_some() || reports.iter().any(|path| path.is_some())
+    }
+
     /// Zero stands for one thread for each core.
     pub(crate) fn thread_count(&self) -> usize {
         self.threads.map_or(0, usize::from)

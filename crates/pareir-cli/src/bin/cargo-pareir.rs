@@ -25,5 +25,16 @@ fn run_pareir() -> io::Result<ExitStatus> {
     };
     let mut pareir = Command::new(folder.join(name));
     pareir.args(["cargo", "--"]).args(env::args_os().skip(1));
+    hand_over(&mut pareir)
+}
+
+/// pareir takes this process's place, so that a signal reaches it.
+#[cfg(unix)]
+fn hand_over(pareir: &mut Command) -> io::Result<ExitStatus> {
+    Err(std::os::unix::process::CommandExt::exec(pareir))
+}
+
+#[cfg(not(unix))]
+fn hand_over(pareir: &mut Command) -> io::Result<ExitStatus> {
     pareir.status()
 }

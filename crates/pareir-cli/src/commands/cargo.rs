@@ -21,7 +21,7 @@ pub(super) fn run(words: &[OsString]) -> Result<()> {
     let Some(build) = Build::from_environment().filter(|_| !is_subcommand) else {
         return start_build(if is_subcommand { &words[1..] } else { words });
     };
-    // SAFETY: the process has only parsed its arguments so far, and holds no file open.
+    // SAFETY: so far the process holds only the sockets for signals, which pass for no jobserver.
     let slots = unsafe { JobSlots::from_environment(0) };
     let optimize = |program: &RustProgram| optimize(&build, slots, program);
     if cargo::is_linker() {

@@ -12,6 +12,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{CrateJob, TargetSpec};
 use crate::command::ToolCommand;
+use crate::interruption::{self, ScratchFolder};
 use crate::version::version_after;
 
 const SYSROOT_OPTIONS: &[&str] = &["--target=", "--sysroot="];
@@ -92,7 +93,7 @@ impl CrateJob {
 
 fn compile(rustc: ToolCommand, output_kind: &str, source: &str) -> Result<String> {
     // rustc puts its temporary files beside its output.
-    let folder = tempfile::tempdir()?;
+    let folder = ScratchFolder::new()?;
     let out_dir = format!("--out-dir={}", folder.path().display());
     ask(rustc, &["-", "--crate-type=lib", &out_dir, &format!("--emit={output_kind}=-")], source)
 }
@@ -101,7 +102,8 @@ fn ask(rustc: ToolCommand, arguments: &[&str], input: &str) -> Result<String> {
     let mut process = rustc.process();
     process.args(arguments).env("RUSTC_BOOTSTRAP", "1");
     process.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = process.spawn().with_context(|| format!("cannot run {}", rustc.name()))?;
+    let mut child = interruption::spawn(&mut process)
+        .with_context(|| format!("cannot run {}", rustc.name()))?;
     // A rustc that stops reading has failed, which its status tells better.
     _ = child.stdin.take().expect("it is piped").write_all(input.as_bytes());
     let answer = child.wait_with_output()?;

@@ -9,11 +9,11 @@ use anstyle::AnsiColor;
 use anyhow::{Context, Result, ensure};
 use cargo_config2::Config;
 use serde::{Deserialize, Serialize};
-use tempfile::TempDir;
 
 use super::status;
 use crate::cargo::{CargoBuild, Workspace};
 use crate::command;
+use crate::interruption::{self, ScratchFolder};
 
 /// Holds the [`Build`], as JSON.
 const BUILD_VARIABLE: &str = "PAREIR_CARGO_BUILD";
@@ -60,7 +60,7 @@ pub fn run(
         "pareir would override `--config {WRAPPER_KEY}`; use RUSTC_WRAPPER"
     );
     let config = Config::load().context("cannot read Cargo's configuration")?;
-    let scratch = TempDir::with_prefix("pareir-").context("cannot make a temporary folder")?;
+    let scratch = ScratchFolder::new()?;
     let build = Build {
         options,
         folder: env::current_dir()?,
@@ -91,6 +91,7 @@ pub fn run(
             lines.lines().for_each(|line| print_status(line, color));
         }
     };
+    interruption::leave_keyboard_to_tools();
     status::relay(scratch.path(), show, || command::run(&mut process))
 }
 

@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use indicatif::HumanBytes;
-use tempfile::TempDir;
 
 use super::plan::{Decision, Plan};
 use super::program::{PLAN_VARIABLE, RustProgram};
 use super::subcommand::SETTINGS_VARIABLE;
 use super::{Build, status};
 use crate::command::{self, ToolCommand};
+use crate::interruption::ScratchFolder;
 use crate::rustc::{CrateJob, ModuleForm};
 
 /// Tells a copy of `cargo-pareir` where `pareir` is.
@@ -35,7 +35,7 @@ pub fn compile(
     };
 
     // Programs cannot be run from the system's temporary folder everywhere.
-    let scratch = TempDir::with_prefix_in("pareir-", job.out_dir())?;
+    let scratch = ScratchFolder::new_in(job.out_dir())?;
     match Plan::decide(&job, scratch.path())? {
         Decision::Optimize(plan) => compile_by_plan(build, &job, &plan, optimize)?,
         Decision::LeaveAlone(reason) => {
