@@ -6,6 +6,7 @@ mod bench_size;
 mod cache;
 mod calibrate;
 mod compare;
+mod compiled_files;
 mod corpus;
 mod difftest;
 mod fuzz;
@@ -16,6 +17,9 @@ mod lto;
 mod pareir;
 mod process;
 mod project;
+mod projects;
+mod table;
+mod toolbox;
 mod worker;
 mod workload;
 
@@ -46,6 +50,8 @@ enum Command {
     BenchSize(bench_size::Options),
     /// Measure `pareir link`, cold and after edits, beside full LTO and ThinLTO
     BenchRelink(bench_relink::Options),
+    /// Build and test real projects by their own build systems, with and without pareir
+    Projects(projects::Options),
 }
 
 fn main() -> ExitCode {
@@ -63,6 +69,7 @@ fn main() -> ExitCode {
         Command::BenchLargeModule(options) => bench::run(&options).map(|()| ExitCode::SUCCESS),
         Command::BenchSize(options) => bench_size::run(&options).map(|()| ExitCode::SUCCESS),
         Command::BenchRelink(options) => bench_relink::run(&options).map(|()| ExitCode::SUCCESS),
+        Command::Projects(options) => projects::run(&options),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

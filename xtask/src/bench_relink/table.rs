@@ -1,17 +1,8 @@
-//! Tables in Markdown, so that they can go into the docs as they are.
+//! What the tables of this benchmark share.
 
 use crate::bench::report::time;
 use crate::lto::Stats;
-
-pub(super) fn heading(title: &str, columns: &[&str]) {
-    println!("\n{title}\n");
-    println!("| {} |", columns.join(" | "));
-    println!("|{}", "---|".repeat(columns.len()));
-}
-
-pub(super) fn row(cells: &[String]) {
-    println!("| {} |", cells.join(" | "));
-}
+pub(super) use crate::table::{heading, row};
 
 /// Reports one link through pareir as soon as it is done, on standard error.
 pub(super) fn progress(what: &str, stats: &Stats) {

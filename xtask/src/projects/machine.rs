@@ -1,0 +1,92 @@
+//! What a project's programs run on.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+use crate::corpus::Target;
+use crate::llvm::Llvm;
+use crate::toolbox::{self, Tool};
+use crate::{process, project};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Machine {
+    Host,
+    Wasi,
+    CortexM0,
+    CortexM3,
+}
+
+impl Machine {
+    pub(super) fn tools(self) -> &'static [Tool] {
+        match self {
+            Machine::Host => &[],
+            Machine::Wasi => &[toolbox::NODE],
+            Machine::CortexM0 | Machine::CortexM3 => &[toolbox::QEMU_SYSTEM_ARM, toolbox::ARM_GCC],
+        }
+    }
+
+    /// For compiling and linking. Fails unless the machine's C library is installed.
+    pub(super) fn clang_flags(self) -> Result<String> {
+        let Some(cpu) = self.arm_cpu() else {
+            let target = if self == Machine::Wasi { Target::Wasm32 } else { Target::X86_64 };
+            return Ok(target.clang_flags()?.join(" "));
+        };
+        let headers = Target::CortexM.clang_flags()?.iter().filter(|flag| flag.starts_with("-i"));
+        let headers = headers.copied().collect::<Vec<_>>().join(" ");
+        Ok(format!("--target=arm-none-eabi -mcpu={cpu} {headers}"))
+    }
+
+    pub(super) fn linker_flags(self) -> Result<String> {
+        if self == Machine::Wasi {
+            // A wasm file is measured whole, so it must not hold names. clang would run `wasm-opt`
+            // only on machines that happen to have it.
+            return Ok("-Wl,--strip-all --no-wasm-opt".to_owned());
+        }
+        let mut flags = "-fuse-ld=lld".to_owned();
+        if let Some(cpu) = self.arm_cpu() {
+            let sh = Shell::new()?;
+            for library in ["libc_nano.a", "libgcc.a"] {
+                let ask = cmd!(sh, "arm-none-eabi-gcc -mcpu={cpu} -print-file-name={library}");
+                let folder = process::run(ask)?.trim().replace(library, "");
+                flags += &format!(" -L{folder}");
+            }
+        }
+        Ok(flags)
+    }
+
+    /// What comes before a program's path, in a shell command that runs it.
+    pub(super) fn runner(self) -> String {
+        let qemu = "qemu-system-arm -display none -semihosting";
+        match self {
+            Machine::Host => String::new(),
+            Machine::Wasi => {
+                let script = project::workloads_dir().join("targets/wasi.mjs");
+                format!("node --experimental-wasi-unstable-preview1 {}", script.display())
+            }
+            // The board's own 16 KiB of memory are too few.
+            Machine::CortexM0 => {
+                format!("{qemu} -machine microbit -global nrf51-soc.sram-size=65536 -kernel")
+            }
+            Machine::CortexM3 => format!("{qemu} -machine mps2-an385 -kernel"),
+        }
+    }
+
+    /// `text` + `data`, or the whole file for wasm.
+    pub(super) fn size_of(self, artifact: &Path) -> Result<u64> {
+        match self {
+            Machine::Wasi => Ok(fs::metadata(artifact)?.len()),
+            _ => Llvm::CURRENT.text_and_data(artifact),
+        }
+    }
+
+    fn arm_cpu(self) -> Option<&'static str> {
+        match self {
+            Machine::Host | Machine::Wasi => None,
+            Machine::CortexM0 => Some("cortex-m0"),
+            Machine::CortexM3 => Some("cortex-m3"),
+        }
+    }
+}
