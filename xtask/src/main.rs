@@ -14,6 +14,7 @@ mod fuzz_readers;
 mod ir_text;
 mod llvm;
 mod lto;
+mod machine;
 mod pareir;
 mod process;
 mod project;

@@ -7,7 +7,6 @@ pub(crate) mod build;
 mod build_system;
 pub(crate) mod catalog;
 mod exports;
-mod machine;
 mod report;
 mod source;
 mod test_suite;
@@ -127,7 +126,11 @@ fn compare(plain: &Outcome, ours: &Outcome) -> Result<()> {
     if let (Some(plain_tests), Some(our_tests)) = (&plain.passed_tests, &ours.passed_tests) {
         let broken: Vec<_> = plain_tests.difference(our_tests).collect();
         let first_few = &broken[..broken.len().min(10)];
-        ensure!(broken.is_empty(), "{} tests pass only without pareir: {first_few:#?}", broken.len());
+        ensure!(
+            broken.is_empty(),
+            "{} tests pass only without pareir: {first_few:#?}",
+            broken.len()
+        );
     }
     Ok(())
 }

@@ -11,12 +11,13 @@ use crate::llvm::Llvm;
 use crate::pareir::Pareir;
 use crate::{cache, process, project};
 
-const LLVM_TOOLS: [&str; 9] = [
+const LLVM_TOOLS: [&str; 10] = [
     "clang",
     "clang++",
     "ld.lld",
     "wasm-ld",
     "llvm-ar",
+    "llvm-dwarfdump",
     "llvm-link",
     "llvm-nm",
     "llvm-ranlib",
@@ -38,10 +39,6 @@ pub(crate) enum Tool {
 
 pub(crate) const MAKE: Tool = Tool::Debian("make", "make");
 pub(crate) const NINJA: Tool = Tool::Debian("ninja", "ninja-build");
-pub(crate) const NODE: Tool = Tool::Debian("node", "nodejs");
-pub(crate) const QEMU_SYSTEM_ARM: Tool = Tool::Debian("qemu-system-arm", "qemu-system-arm");
-/// Firmware is linked with this compiler's libgcc.
-pub(crate) const ARM_GCC: Tool = Tool::Debian("arm-none-eabi-gcc", "gcc-arm-none-eabi");
 
 impl Tool {
     /// Fails with the install command unless `sh` can find the tool from now on.
@@ -76,8 +73,9 @@ fn provide_pinned_build_systems(sh: &Shell) -> Result<()> {
     let recipe = format!("{PINNED_BUILD_SYSTEMS:?}\n{}\n", python.display());
     cache::ensure(&prefix, &recipe, |draft| {
         let packages = PINNED_BUILD_SYSTEMS;
-        process::run(cmd!(sh, "{python} -m pip install --target {draft} {packages...}"))
-            .context("cannot install CMake and Meson; pip comes by `apt-get install python3-pip`")?;
+        process::run(cmd!(sh, "{python} -m pip install --target {draft} {packages...}")).context(
+            "cannot install CMake and Meson; pip comes by `apt-get install python3-pip`",
+        )?;
         Ok(())
     })?;
     sh.set_var("PYTHONPATH", &prefix);

@@ -1,130 +1,48 @@
-//! Each recipe of the manual, as it stands there, builds a real project, and builds it
-//! again after an edit. The program works both times, and a whole one is smaller for it.
+//! Each recipe of the manual, as it stands there, builds a program that works. A second build does
+//! nothing, and one after an edit has the edit.
 
-use std::fs;
-use std::os::unix::fs::symlink;
+mod recipes;
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
+use self::recipes::{EDITED, Plain, RECIPES, Recipe, Size, ZLIB};
 use super::{Job, Options};
 use crate::corpus::{self, Source};
-use crate::llvm::Llvm;
-use crate::pareir::Pareir;
-use crate::{compare, process, project};
-
-struct Project {
-    dir: &'static str,
-    /// A file, a text in it, and its replacement, which makes the program print [`EDITED`].
-    edit: [&'static str; 3],
-}
-
-const EDITED: &str = "edited";
-
-const ZLIB: Project = Project {
-    dir: "c",
-    edit: ["zlib/zutil.c", "return ZLIB_VERSION;", r#"return ZLIB_VERSION "edited";"#],
-};
-const JSON: Project = Project { dir: "rust", edit: ["src/main.rs", "first", "firstedited"] };
-
-struct Recipe {
-    /// The page of the manual, in `docs`.
-    page: &'static str,
-    /// The heading of the manual's section that has the commands.
-    heading: &'static str,
-    /// Which of its `sh` blocks they are.
-    block: usize,
-    project: Project,
-    /// Leaves the same build without pareir in `plain`.
-    plain: &'static str,
-    program: &'static str,
-    /// What the second build must print.
-    evidence: &'static str,
-    is_whole_program: bool,
-    /// What a build prints for each partition that it compiles, if it makes any.
-    partition_message: Option<&'static str>,
-}
+use crate::toolbox::{self, Tool};
+use crate::{compare, compiled_files, process, project};
 
 /// The fewest partitions that the first build may compile, and the most that the second may.
 const MIN_PARTITIONS: usize = 32;
 const MAX_PARTITIONS_REDONE: usize = 3;
 
-const CMAKE: Recipe = Recipe {
-    page: "build-tools.md",
-    heading: "CMake",
-    block: 0,
-    project: ZLIB,
-    plain: "cmake -B b -G Ninja -DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS=-Oz && ninja -C b && cp b/program plain",
-    program: "build/program",
-    evidence: "zutil.c",
-    is_whole_program: false,
-    partition_message: None,
-};
-const MAKE: Recipe = Recipe {
-    heading: "Make",
-    plain: "make CC=clang && mv program plain && rm *.o zlib/*.o",
-    program: "program",
-    ..CMAKE
-};
-const BAZEL: Recipe = Recipe {
-    heading: "Bazel",
-    plain: "bazel build //:plain && cp bazel-bin/plain plain",
-    program: "bazel-bin/program",
-    evidence: "1 worker",
-    is_whole_program: true,
-    ..CMAKE
-};
+/// Takes the place of `pareir` in a plain build. It drops pareir's own arguments, and links with
+/// lld wherever `pareir link` would.
+const STAND_IN: &str = r#"#!/bin/bash
+[[ $1 == link ]] && linker=(-fuse-ld=lld -Wno-unused-command-line-argument)
+shift
+while [[ $1 == --* ]]; do shift; done
+exec "$@" "${linker[@]}"
+"#;
 
-const RECIPES: &[Recipe] = &[
-    BAZEL,
-    Recipe { block: 1, evidence: "1 local", ..BAZEL },
-    Recipe {
-        page: "partitions.md",
-        program: "bazel-bin/split_program",
-        evidence: "Splitting //:objects",
-        partition_message: Some("[action 'Compiling partition"),
-        ..BAZEL
-    },
-    CMAKE,
-    Recipe {
-        block: 1,
-        plain: "cmake -B b -G Ninja -DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS='-Oz -flto' \
-                -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld && ninja -C b && cp b/program plain",
-        is_whole_program: true,
-        ..CMAKE
-    },
-    MAKE,
-    Recipe {
-        block: 1,
-        plain: "make CC=clang CFLAGS='-Oz -flto' LDFLAGS=-fuse-ld=lld && mv program plain && rm *.o zlib/*.o",
-        is_whole_program: true,
-        ..MAKE
-    },
-    Recipe {
-        heading: "Cargo",
-        block: 0,
-        project: JSON,
-        plain: "CARGO_PROFILE_RELEASE_LTO=fat cargo build --release && cp target/release/program plain",
-        program: "target/pareir/release/program",
-        evidence: "Compiling program",
-        is_whole_program: true,
-        ..CMAKE
-    },
-];
+/// What a program printed, and its size.
+struct Observation {
+    printed: String,
+    size: u64,
+}
 
 pub(super) fn jobs(_: &Options) -> Result<Vec<Job>> {
     let job = |recipe: &'static Recipe| {
-        let name = match recipe.partition_message {
-            Some(_) => format!("{} partitions", recipe.heading),
-            None => format!("{} {}", recipe.heading, recipe.block + 1),
-        };
-        Job::new(name, move |pareir| {
-            let sh = Shell::new()?;
+        Job::new(recipe.name.to_owned(), move |pareir| {
             let scratch = project::scratch_dir()?;
-            prepare(&sh, pareir, recipe, scratch.path())?;
+            let sh = prepare(recipe, scratch.path())?;
+            toolbox::install_pareir(&sh, pareir, Path::new("tools"))?;
             let outcome = check(&sh, recipe);
-            if recipe.heading == BAZEL.heading {
+            if recipe.tools.contains(&Tool::Bazel) {
                 // This also ends its server and its workers.
                 run_script(&sh, "bazel clean --expunge")?;
             }
@@ -145,57 +63,53 @@ pub(super) fn copy_zlib(dir: &Path) -> Result<()> {
     project::copy_files(&zlib.fetch()?, &dir.join("zlib"))
 }
 
-/// Leaves `sh` in a copy of the project, with each tool under its plain name.
-fn prepare(sh: &Shell, pareir: &Pareir, recipe: &Recipe, scratch: &Path) -> Result<()> {
+/// A shell in a copy of the project. The copy's folder `tools` is first on its `PATH`.
+fn prepare(recipe: &Recipe, scratch: &Path) -> Result<Shell> {
+    let sh = Shell::new()?;
     let dir = scratch.join("project");
-    let tools = scratch.join("project/tools");
     project::copy_files(&project::build_tools_dir().join(recipe.project.dir), &dir)?;
-    if recipe.project.dir == ZLIB.dir {
+    if recipe.project == ZLIB {
         copy_zlib(&dir)?;
         sh.copy_file(project::root().join("bazel/pareir.bzl"), &dir)?;
     }
-    sh.create_dir(&tools)?;
-    sh.copy_file(&pareir.binary, tools.join("pareir"))?;
-    sh.copy_file(pareir.binary.with_file_name("cargo-pareir"), &tools)?;
-    for name in ["clang", "llvm-link", "llvm-ar", "llvm-ranlib", "ld.lld"] {
-        symlink(Llvm::CURRENT.tool(name)?, tools.join(name))?;
+    toolbox::provide_llvm(&sh, &dir.join("tools"))?;
+    for tool in recipe.tools {
+        tool.provide(&sh)?;
     }
-    for (name, package) in [("cmake", "cmake"), ("ninja", "ninja-build"), ("make", "make")] {
-        process::tool(name, package)?;
-    }
-    let bazel = project::target_dir().join("bazel/bin");
-    ensure!(
-        recipe.heading != BAZEL.heading || bazel.join("bazel").exists(),
-        "bazel is missing; install it with `micromamba create -p target/bazel -c conda-forge bazel=7.7.1`"
-    );
-    sh.set_var("PATH", format!("{}:{}:{}", tools.display(), sh.var("PATH")?, bazel.display()));
-    sh.set_var("JAVA_HOME", bazel.with_file_name("lib/jvm"));
+    recipe.machine.check_installed()?;
     sh.set_var("PAREIR_CACHE", scratch.join("cache"));
+    sh.set_var("CCACHE_DIR", scratch.join("ccache"));
     sh.change_dir(dir);
-    Ok(())
+    Ok(sh)
 }
 
 fn check(sh: &Shell, recipe: &Recipe) -> Result<String> {
     let commands = documented_commands(recipe)?;
-    let run = |program: &str| process::run(sh.cmd(sh.current_dir().join(program)).arg("sample.gz"));
-    run_script(sh, recipe.plain)?;
-    let expected = run("plain")?;
+    let plain = build_plain(sh, recipe, &commands).context("even without pareir")?;
 
     let first_log = run_script(sh, &commands)?;
-    compare::same_lines(expected.lines(), run(recipe.program)?.lines())?;
-    let size = |program| Llvm::CURRENT.text_and_data(&sh.current_dir().join(program));
-    let before = size("plain")?;
-    let after = size(recipe.program)?;
-    let note = format!("{after} bytes, and {before} without pareir");
-    ensure!(if recipe.is_whole_program { after < before } else { after != before }, note);
+    let ours = observe(sh, recipe, recipe.program)?;
+    compare::same_lines(plain.printed.lines(), ours.printed.lines())?;
+    let note = format!("{} bytes, and {} without pareir", ours.size, plain.size);
+    match recipe.size {
+        Size::Smaller => ensure!(ours.size < plain.size, note),
+        Size::Different => ensure!(ours.size != plain.size, note),
+        Size::Any => {}
+    }
+
+    let build_command = commands.lines().last().context("the recipe is empty")?;
+    let program = sh.current_dir().join(recipe.program).canonicalize()?;
+    let output_dir = program.parent().context("the program is in no folder")?;
+    compiled_files::stay_untouched(output_dir, || run_script(sh, build_command).map(drop))?;
 
     let [file, old, new] = recipe.project.edit;
     project::replace_once(&sh.current_dir().join(file), old, new)?;
-    let log = run_script(sh, &commands)?;
+    let log = run_script(sh, build_command)?;
     ensure!(log.contains(recipe.evidence), "the rebuild shows no `{}`:\n{log}", recipe.evidence);
-    let printed = run(recipe.program)?;
+    let printed = observe(sh, recipe, recipe.program)?.printed;
     ensure!(printed.contains(EDITED), "the program lacks the edit");
-    compare::same_lines(expected.lines(), printed.replacen(EDITED, "", 1).lines())?;
+    compare::same_lines(plain.printed.lines(), printed.replacen(EDITED, "", 1).lines())?;
+    run_script(sh, recipe.last_check)?;
 
     let Some(message) = recipe.partition_message else { return Ok(note) };
     let compiled = first_log.matches(message).count();
@@ -205,12 +119,37 @@ fn check(sh: &Shell, recipe: &Recipe) -> Result<String> {
     Ok(note)
 }
 
+fn build_plain(sh: &Shell, recipe: &Recipe, documented_commands: &str) -> Result<Observation> {
+    if let Plain::Commands(commands) = recipe.plain {
+        run_script(sh, commands)?;
+        return observe(sh, recipe, "plain");
+    }
+    let scratch = project::scratch_dir()?;
+    let sh = prepare(recipe, scratch.path())?;
+    let stand_in = sh.current_dir().join("tools/pareir");
+    fs::write(&stand_in, STAND_IN)?;
+    fs::set_permissions(stand_in, Permissions::from_mode(0o755))?;
+    run_script(&sh, documented_commands)?;
+    observe(&sh, recipe, recipe.program)
+}
+
+fn observe(sh: &Shell, recipe: &Recipe, program: &str) -> Result<Observation> {
+    let runner = recipe.machine.runner();
+    let arguments = recipe.project.arguments;
+    let script = format!("SCRATCH=$PWD timeout 60 {runner} ./{program} {arguments}");
+    let printed = run_script(sh, &script)?;
+    let size = recipe.machine.size_of(&sh.current_dir().join(program))?;
+    Ok(Observation { printed, size })
+}
+
+/// One command to a line.
 fn documented_commands(recipe: &Recipe) -> Result<String> {
     let manual = fs::read_to_string(project::root().join("docs").join(recipe.page))?;
-    let section = manual.split("\n## ").find_map(|section| section.strip_prefix(recipe.heading));
+    let heading = format!("{}\n", recipe.heading);
+    let section = manual.split("\n## ").find_map(|section| section.strip_prefix(&heading));
     let block = section
         .and_then(|section| section.split("```sh\n").nth(recipe.block + 1)?.split("```").next());
-    block.map(str::to_owned).context("the manual lacks this recipe")
+    Ok(block.context("the manual lacks this recipe")?.replace("\\\n", ""))
 }
 
 /// Returns all that it printed.

@@ -167,11 +167,10 @@ impl<'a> Build<'a> {
         if let Some(pareir) = self.settings.pareir {
             toolbox::install_pareir(&self.sh, pareir, &tools_dir)?;
         }
-        let Project { build_system, machine, .. } = self.project;
-        for tool in [build_system.tools(), machine.tools()].concat() {
+        for tool in self.project.build_system.tools() {
             tool.provide(&self.sh)?;
         }
-        Ok(())
+        self.project.machine.check_installed()
     }
 
     fn set_variables(&self) -> Result<()> {

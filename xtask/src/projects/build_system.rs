@@ -59,7 +59,9 @@ impl BuildSystem {
                 output_dir: "build",
             },
             BuildSystem::Configure => Commands {
-                configure: format!("{compilers} AR=llvm-ar NM=llvm-nm RANLIB=llvm-ranlib ./configure"),
+                configure: format!(
+                    "{compilers} AR=llvm-ar NM=llvm-nm RANLIB=llvm-ranlib ./configure"
+                ),
                 build: format!("make -j {cores}"),
                 output_dir: ".",
             },

@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use super::build_system::BuildSystem;
-use super::machine::Machine;
 use super::source::{self, Source};
 use super::test_suite::TestSuite;
 use crate::cache;
+use crate::machine::Machine;
 
 #[derive(Debug)]
 pub(crate) struct Project {
@@ -74,7 +74,8 @@ const ZLIB: Project = Project {
     build_system: BuildSystem::Configure,
     machine: Machine::Host,
     options: "",
-    targets: "shared",
+    // The script names a function that zlib defines only for old compilers. lld would refuse that.
+    targets: r#"shared LDFLAGS="$LDFLAGS -Wl,--undefined-version""#,
     artifacts: &["libz.so"],
     edit: Edit { file: "deflate.c", after: "    status = strm->state->status;" },
     tests: TestSuite::Commands(&["$BUILD testshared", "$BUILD teststatic"]),
@@ -180,7 +181,10 @@ const LIBPNG: Project = Project {
     options: "-DPNG_STATIC=OFF",
     targets: "png",
     artifacts: &["libpng16.so"],
-    edit: Edit { file: "pngread.c", after: "png_read_info(png_structrp png_ptr, png_inforp info_ptr)\n{" },
+    edit: Edit {
+        file: "pngread.c",
+        after: "png_read_info(png_structrp png_ptr, png_inforp info_ptr)\n{",
+    },
     // The tests that are left out take minutes.
     tests: TestSuite::Commands(&[
         "$BUILD; ctest --test-dir build --exclude-regex 'pngstest-.*-alpha|gamma-.*(alpha|background)|full'",

@@ -14,8 +14,15 @@ const DEBIAN_RELEASE: &str = "bookworm";
 #[derive(Debug)]
 pub(crate) enum Source {
     /// The upstream archive of a Debian source package, without Debian's patches.
-    Debian { archive: &'static str, sha256: &'static str },
-    Crate { name: &'static str, version: &'static str, sha256: &'static str },
+    Debian {
+        archive: &'static str,
+        sha256: &'static str,
+    },
+    Crate {
+        name: &'static str,
+        version: &'static str,
+        sha256: &'static str,
+    },
     /// A folder of test-data.
     Own(&'static str),
 }
@@ -69,8 +76,10 @@ fn fetch_from_debian(archive: &str, scratch: &Path) -> Result<PathBuf> {
     let sh = Shell::new()?;
     sh.change_dir(scratch);
     let apt = process::tool("apt-get", "apt")?;
-    let mirrors = process::run(cmd!(sh, "{apt} indextargets --format $(REPO_URI) 'Label: Debian'"))?;
-    let mirror = mirrors.lines().next().context("apt knows no Debian mirror; run `apt-get update`")?;
+    let mirrors =
+        process::run(cmd!(sh, "{apt} indextargets --format $(REPO_URI) 'Label: Debian'"))?;
+    let mirror =
+        mirrors.lines().next().context("apt knows no Debian mirror; run `apt-get update`")?;
     sh.write_file("sources.list", format!("deb-src {mirror} {DEBIAN_RELEASE} main\n"))?;
     sh.create_dir("lists/partial")?;
     let own_state = &[
