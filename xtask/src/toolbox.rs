@@ -27,11 +27,13 @@ const LLVM_TOOLS: [&str; 10] = [
 /// From PyPI. Debian's CMake is older than 3.27, the first to ask the linker for a depfile.
 const PINNED_BUILD_SYSTEMS: [&str; 2] = ["cmake==4.5.2", "meson==1.13.1"];
 
-/// A program that only some builds need.
+/// A program or a library that only some builds need.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Tool {
     /// A program, and the Debian package that has it.
     Debian(&'static str, &'static str),
+    /// A library's header, and the Debian package that has it.
+    Header(&'static str, &'static str),
     /// CMake 4 and Meson, which are installed in target/build-systems on first use.
     PinnedBuildSystems,
     Bazel,
@@ -45,6 +47,11 @@ impl Tool {
     pub(crate) fn provide(self, sh: &Shell) -> Result<()> {
         match self {
             Tool::Debian(name, package) => process::tool(name, package).map(drop),
+            Tool::Header(path, package) => {
+                let remedy = format!("install it with `apt-get install {package}`");
+                ensure!(Path::new(path).exists(), "{path} is missing; {remedy}");
+                Ok(())
+            }
             Tool::PinnedBuildSystems => provide_pinned_build_systems(sh),
             Tool::Bazel => provide_bazel(sh),
         }

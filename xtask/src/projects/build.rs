@@ -167,7 +167,7 @@ impl<'a> Build<'a> {
         if let Some(pareir) = self.settings.pareir {
             toolbox::install_pareir(&self.sh, pareir, &tools_dir)?;
         }
-        for tool in self.project.build_system.tools() {
+        for tool in [self.project.build_system.tools(), self.project.tools].concat() {
             tool.provide(&self.sh)?;
         }
         self.project.machine.check_installed()
@@ -179,7 +179,9 @@ impl<'a> Build<'a> {
         if self.project.build_system == BuildSystem::Cargo {
             sh.set_var("CARGO_TARGET_DIR", self.source_dir().join("target"));
         } else {
-            let flags = format!("{} {}", machine.clang_flags()?, self.settings.clang_flags);
+            let machine_flags = machine.clang_flags()?;
+            let flags =
+                [&machine_flags, self.project.clang_flags, self.settings.clang_flags].join(" ");
             sh.set_var("CFLAGS", flags.trim());
             sh.set_var("CXXFLAGS", flags.trim());
             sh.set_var("LDFLAGS", machine.linker_flags()?);

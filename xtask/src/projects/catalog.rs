@@ -7,6 +7,7 @@ use super::source::{self, Source};
 use super::test_suite::TestSuite;
 use crate::cache;
 use crate::machine::Machine;
+use crate::toolbox::Tool;
 
 #[derive(Debug)]
 pub(crate) struct Project {
@@ -14,7 +15,11 @@ pub(crate) struct Project {
     /// Each is unpacked into a folder of the project.
     pub(super) sources: &'static [(&'static str, Source)],
     pub(crate) build_system: BuildSystem,
+    /// What it needs besides its build system's tools.
+    pub(super) tools: &'static [Tool],
     pub(crate) machine: Machine,
+    /// What it needs for compiling and linking, whatever the other flags are.
+    pub(super) clang_flags: &'static str,
     /// Shell words for the command that configures.
     pub(super) options: &'static str,
     /// Shell words for the command that builds.
@@ -72,10 +77,12 @@ const ZLIB: Project = Project {
         },
     )],
     build_system: BuildSystem::Configure,
+    tools: &[],
     machine: Machine::Host,
+    // `configure` tries the script on a library without its symbols, which lld would refuse.
+    clang_flags: "-Wl,--undefined-version -Wno-unused-command-line-argument",
     options: "",
-    // The script names a function that zlib defines only for old compilers. lld would refuse that.
-    targets: r#"shared LDFLAGS="$LDFLAGS -Wl,--undefined-version""#,
+    targets: "shared",
     artifacts: &["libz.so"],
     edit: Edit { file: "deflate.c", after: "    status = strm->state->status;" },
     tests: TestSuite::Commands(&["$BUILD testshared", "$BUILD teststatic"]),
@@ -91,7 +98,9 @@ const TINYXML2: Project = Project {
         },
     )],
     build_system: BuildSystem::Meson,
+    tools: &[],
     machine: Machine::Host,
+    clang_flags: "",
     options: "-Dtests=true",
     targets: "",
     artifacts: &["libtinyxml2.so"],
@@ -122,7 +131,9 @@ const FIRMWARE: Project = Project {
         ),
     ],
     build_system: BuildSystem::Make,
+    tools: &[],
     machine: Machine::CortexM0,
+    clang_flags: "",
     options: "",
     targets: "",
     artifacts: &["firmware.elf"],
@@ -146,7 +157,9 @@ const EXPAT: Project = Project {
         ("wasi", Source::Own("projects/wasi")),
     ],
     build_system: BuildSystem::CMake,
+    tools: &[],
     machine: Machine::Wasi,
+    clang_flags: "",
     // WASI's C library comes without C++, and without `mmap`.
     options: "-S expat -DCMAKE_SYSTEM_NAME=WASI -DCMAKE_CXX_COMPILER_WORKS=ON -DHAVE_MMAP=OFF \
               -DCMAKE_C_STANDARD_INCLUDE_DIRECTORIES=$PWD/wasi -DEXPAT_SHARED_LIBS=OFF \
@@ -177,7 +190,9 @@ const LIBPNG: Project = Project {
         },
     )],
     build_system: BuildSystem::CMake,
+    tools: &[Tool::Header("/usr/include/zlib.h", "zlib1g-dev")],
     machine: Machine::Host,
+    clang_flags: "",
     options: "-DPNG_STATIC=OFF",
     targets: "png",
     artifacts: &["libpng16.so"],
@@ -185,10 +200,7 @@ const LIBPNG: Project = Project {
         file: "pngread.c",
         after: "png_read_info(png_structrp png_ptr, png_inforp info_ptr)\n{",
     },
-    // The tests that are left out take minutes.
-    tests: TestSuite::Commands(&[
-        "$BUILD; ctest --test-dir build --exclude-regex 'pngstest-.*-alpha|gamma-.*(alpha|background)|full'",
-    ]),
+    tests: TestSuite::Commands(&["$BUILD; ctest --test-dir build --parallel $(nproc)"]),
 };
 
 /// Autoconf, Automake and libtool.
@@ -202,7 +214,9 @@ const PCRE2: Project = Project {
         },
     )],
     build_system: BuildSystem::Configure,
+    tools: &[],
     machine: Machine::Host,
+    clang_flags: "",
     options: "--disable-static --enable-jit",
     targets: "",
     artifacts: &[
@@ -227,7 +241,9 @@ const GOOGLETEST: Project = Project {
     name: "googletest",
     sources: &[(".", GOOGLETEST_SOURCE)],
     build_system: BuildSystem::CMake,
+    tools: &[],
     machine: Machine::Host,
+    clang_flags: "",
     options: "-DBUILD_SHARED_LIBS=ON -Dgtest_build_tests=ON",
     targets: "gtest gmock",
     artifacts: &["lib/libgtest.so", "lib/libgmock.so"],
@@ -257,7 +273,9 @@ const GLSLANG: Project = Project {
         ("External/googletest", GOOGLETEST_SOURCE),
     ],
     build_system: BuildSystem::CMake,
+    tools: &[],
     machine: Machine::Host,
+    clang_flags: "",
     options: "-DENABLE_OPT=OFF",
     targets: "glslangValidator",
     artifacts: &["StandAlone/glslangValidator"],
@@ -282,7 +300,9 @@ const HEXYL: Project = Project {
         },
     )],
     build_system: BuildSystem::Cargo,
+    tools: &[],
     machine: Machine::Host,
+    clang_flags: "",
     options: "",
     targets: "",
     artifacts: &["hexyl"],
