@@ -244,18 +244,14 @@ const GOOGLETEST: Project = Project {
     tools: &[],
     machine: Machine::Host,
     clang_flags: "",
-    options: "-DBUILD_SHARED_LIBS=ON -Dgtest_build_tests=ON",
+    options: "-DBUILD_SHARED_LIBS=ON -Dgtest_build_tests=ON -Dgmock_build_tests=ON",
     targets: "gtest gmock",
     artifacts: &["lib/libgtest.so", "lib/libgmock.so"],
     edit: Edit { file: "googletest/src/gtest.cc", after: "\nint UnitTest::Run() {" },
-    // Building all of its sixty test programs takes too long. These have the most tests, and those
-    // that throw, fork and start threads.
     tests: TestSuite::Commands(&[
-        "$BUILD gtest_unittest; build/googletest/gtest_unittest",
-        "$BUILD googletest-printers-test; build/googletest/googletest-printers-test",
-        "$BUILD googletest-port-test; build/googletest/googletest-port-test",
-        "$BUILD googletest-death-test-test; build/googletest/googletest-death-test-test",
-        "$BUILD gtest-death-test_ex_catch_test; build/googletest/gtest-death-test_ex_catch_test",
+        "$BUILD googletest/all; ctest --test-dir build/googletest --parallel $(nproc)",
+        // The other test programs of GoogleMock are mostly templates, and slow to compile.
+        "$BUILD gmock-spec-builders_test; build/googlemock/gmock-spec-builders_test",
     ]),
 };
 
@@ -284,6 +280,7 @@ const GLSLANG: Project = Project {
         after: "bool TProgram::link(EShMessages messages)\n{",
     },
     tests: TestSuite::Commands(&[
+        // About 5% of these expect the messages of SPIRV-Tools, and fail without pareir too.
         "$BUILD glslangtests; build/gtests/glslangtests",
         "$BUILD spirv-remap; ctest --test-dir build --tests-regex testsuite --output-on-failure",
     ]),

@@ -40,7 +40,11 @@ pub(super) fn passed_tests(build: &Build<'_>) -> Result<BTreeSet<String>> {
             _ => format!("all of {step_name}.log"),
         });
     }
-    ensure!(!passed.is_empty(), "no test passes");
+    ensure!(
+        !passed.is_empty(),
+        "no test passes; the logs are beside {}",
+        build.source_dir().display()
+    );
     Ok(passed)
 }
 

@@ -40,6 +40,7 @@ pub(super) fn run(build: &Build<'_>, steps: Steps) -> Result<Outcome> {
     let cold = build.cold()?;
     compiled_files::stay_untouched(&build.source_dir(), || build.update("no-edit").map(drop))?;
     let size = build.size()?;
+    eprintln!("{} {}: {size} bytes", build.project.name, build.settings.name);
     let exports = exports_of_libraries(build)?;
 
     let rebuild = steps.rebuild.then(|| rebuild_after_edit(build)).transpose()?;
