@@ -1,6 +1,7 @@
 //! Passes over a whole module. Each works in three steps: a summary of every function, one
 //! decision, and a rewrite of the functions that the decision names.
 
+pub(crate) mod conventions;
 pub(crate) mod drop_unwind_tables;
 pub(crate) mod frame_pointers;
 pub(crate) mod global_dce;

@@ -139,11 +139,44 @@ impl Target {
 
     /// Whether a function with these `attributes` can have the convention `preserve_most`.
     pub fn supports_preserve_most(self, cx: &Context, attributes: AttrSet) -> bool {
+        self.has_preserve_most(cx)
+            && self.has_sound_preserve_most(cx)
+            && !self.is_instrumented(cx, attributes)
+    }
+
+    /// Whether the back end adds code of its own to the prologue, the epilogue or the calls.
+    fn is_instrumented(self, cx: &Context, attributes: AttrSet) -> bool {
         use AttrKind::{SafeStack, ShadowCallStack, SpeculativeLoadHardening};
-        let is_instrumented = !attributes.string_roles(cx).are_ordinary()
+        !attributes.string_roles(cx).are_ordinary()
             || attributes.has_any(cx, &[SafeStack, ShadowCallStack, SpeculativeLoadHardening])
-            || self.subtarget(cx, attributes).hardens_speculation;
-        self.has_preserve_most(cx) && self.has_sound_preserve_most(cx) && !is_instrumented
+            || self.subtarget(cx, attributes).hardens_speculation
+    }
+
+    /// Whether `swiftself` puts a pointer in a register that calls keep, and that is known to pay.
+    pub fn has_kept_pointer(self, cx: &Context) -> bool {
+        let triple = cx[self].triple;
+        matches!(triple.architecture, Architecture::X86_64 | Architecture::AArch64)
+            && triple.object_format == ObjectFormat::Elf
+            && !triple.has_narrow_pointers
+    }
+
+    /// Whether such a function has every register at its disposal, and keeps those that C's do.
+    pub fn has_plain_registers(
+        self,
+        cx: &Context,
+        convention: CallingConvention,
+        attributes: AttrSet,
+    ) -> bool {
+        use CallingConvention as Convention;
+        let features = attributes.string(cx, "target-features").unwrap_or_default();
+        let reassigns = |feature: &[u8]| {
+            let is_platform_register = feature == b"+reserve-x18";
+            let changes_role = feature.starts_with(b"+reserve-") || feature.starts_with(b"+call-saved-");
+            changes_role && !is_platform_register
+        };
+        [Convention::C, Convention::FAST, Convention::PRESERVE_MOST].contains(&convention)
+            && !self.is_instrumented(cx, attributes)
+            && !features.split(|&byte| byte == b',').any(reassigns)
     }
 
     /// Whether some version of the back end has a `preserve_most` that is known to work.

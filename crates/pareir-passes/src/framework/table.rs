@@ -16,6 +16,7 @@ pub const PASSES: &[&PassInfo] = &[
     &function::mem2reg::INFO,
     &function::sroa::INFO,
     &function::tidy::INFO,
+    &module::conventions::INFO,
     &module::drop_unwind_tables::INFO,
     &module::frame_pointers::INFO,
     &module::global_dce::INFO,

@@ -3,7 +3,7 @@
 
 use pareir_analysis::{Analyses, Usage, code, direct_callee};
 use pareir_ir::{
-    AttrKind, AttrSet, Body, Context, Global, GlobalId, GlobalSlot, Module, SignatureData, Table,
+    AttrKind, AttrSet, Body, Context, FieldKey, Global, GlobalId, GlobalSlot, Metadata, Module, ModuleEditor, SignatureData, Table,
     TailKind,
 };
 use rustc_hash::FxHashSet;
@@ -98,6 +98,24 @@ pub(crate) fn is_transparent(cx: &Context, attributes: AttrSet) -> bool {
     !attributes.has_any(cx, &[NoIpa, PresplitCoroutine, ReturnsTwice])
         && !attributes.has_unknown(cx)
         && attributes.string_roles(cx).are_ordinary()
+}
+
+/// A debugger would pass the arguments as the source has them.
+pub(crate) fn forbid_debugger_calls(cx: &Context, module: &mut ModuleEditor, function: GlobalId) {
+    if let Some(attached @ Metadata::Node(id)) = subprogram(cx, &module.globals[function])
+        && let Some(old) = module.nodes.get(cx, attached)
+        && let Some(ty) = old.get(FieldKey::Type).and_then(|ty| module.nodes.get(cx, ty))
+    {
+        let mut ty = ty.with_field(FieldKey::Cc, Metadata::Word(cx.name("DW_CC_nocall")));
+        ty.distinct = false;
+        let new = old.with_field(FieldKey::Type, Metadata::Inline(cx.intern(&ty)));
+        module.replace_node(id, new);
+    }
+}
+
+pub(crate) fn subprogram(cx: &Context, function: &Global) -> Option<Metadata> {
+    let &(_, node) = function.attachments.iter().find(|&&(kind, _)| &cx[kind] == b"dbg")?;
+    Some(node)
 }
 
 /// A linker script can lead to a function through its section.

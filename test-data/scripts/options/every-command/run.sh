@@ -29,7 +29,8 @@ shares_no_code result
 
 build --bisect-limit 0 --cache folder 2>rewrites
 shares_no_code result
-last=$(grep --max-count=1 'skipped: outline' rewrites | cut -d' ' -f2)
+build --bisect-limit 1000 2>rewrites
+last=$(grep --max-count=1 'done: outline' rewrites | cut -d' ' -f2)
 build --bisect-limit $((last - 1)) 2>rewrites
 shares_no_code result
 build --bisect-limit "$last" 2>rewrites

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use pareir_ir::{
-    AttrKind, Body, CallData, Const, ConstKind, Context, Editor, Facts, FieldKey, Flags, Global,
+    AttrKind, Body, CallData, Const, ConstKind, Context, Editor, Facts, Flags,
     GlobalId, GlobalSlot, Id, Inst, Location, MdSlotData, Metadata, ModuleEditor, Op, Type, Value,
 };
 use rustc_hash::FxHashMap;
@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::Fate;
 use super::flows::{Ports, Program};
 use super::trim::Trim;
+use crate::utils::closed_functions::{forbid_debugger_calls, subprogram};
 use crate::utils::dead_code::erase_unused;
 use crate::{Driver, Plan};
 
@@ -72,24 +73,6 @@ impl Edits {
             forbid_debugger_calls(cx, module, id);
         }
     }
-}
-
-/// A debugger would pass the arguments that the source has.
-fn forbid_debugger_calls(cx: &Context, module: &mut ModuleEditor, function: GlobalId) {
-    if let Some(attached @ Metadata::Node(id)) = subprogram(cx, &module.globals[function])
-        && let Some(old) = module.nodes.get(cx, attached)
-        && let Some(ty) = old.get(FieldKey::Type).and_then(|ty| module.nodes.get(cx, ty))
-    {
-        let mut ty = ty.with_field(FieldKey::Cc, Metadata::Word(cx.name("DW_CC_nocall")));
-        ty.distinct = false;
-        let new = old.with_field(FieldKey::Type, Metadata::Inline(cx.intern(&ty)));
-        module.replace_node(id, new);
-    }
-}
-
-fn subprogram(cx: &Context, function: &Global) -> Option<Metadata> {
-    let &(_, node) = function.attachments.iter().find(|&&(kind, _)| &cx[kind] == b"dbg")?;
-    Some(node)
 }
 
 /// A plan in the making, with the symbols that its new slots stand for.
