@@ -8,6 +8,7 @@ mod compile_job;
 mod driver;
 mod driver_reports;
 mod launcher;
+mod plain_reports;
 mod side_files;
 mod time_trace;
 
@@ -15,4 +16,5 @@ pub(crate) use self::ccache::Ccache;
 pub(crate) use self::compile_job::CompileJob;
 pub(crate) use self::driver::DriverJobs;
 pub use self::launcher::OwnCommand;
+pub(crate) use self::plain_reports::PlainReports;
 pub(crate) use self::side_files::SideFiles;

@@ -29,6 +29,10 @@ struct Exception {
 const EXCEPTIONS: &[Exception] = &[
     Exception { part: "what it embeds", marks: &["-fembed-bitcode"] },
     Exception { part: "Arm's number model", marks: &[r#""-triple" "thumb"#, "-menable-no-nans"] },
+    Exception {
+        part: "Arm's number model",
+        marks: &[r#""-triple" "thumb"#, "-cl-fast-relaxed-math"],
+    },
 ];
 
 pub(super) fn jobs(options: &Options) -> Result<Vec<Job>> {

@@ -18,7 +18,7 @@ const DIAGNOSTIC_LOG: Spelling = Separate("-diagnostic-log-file");
 const STATISTICS: Spelling = Joined("-stats-file=");
 const EMBED_BITCODE: Spelling = Joined("-fembed-bitcode=");
 
-/// Reports that a second run would overwrite or repeat.
+/// Reports of the front end, which the back end would overwrite or repeat.
 const REPORTS: [Spelling; 3] = [SERIALIZED_DIAGNOSTICS, DIAGNOSTIC_LOG, STATISTICS];
 
 /// What the front end has done, and the back end must not do again.
@@ -137,14 +137,10 @@ impl CompileJob {
             ..self.clone()
         }
         .without(&FRONT_END_ONLY)
-        .without_reports()
+        .without(&REPORTS)
         .with_flag("-disable-llvm-passes")
         // The job's `-W` options may mean nothing for IR, which must not be a warning.
         .with_flag("-Wno-unknown-warning-option")
-    }
-
-    pub(crate) fn without_reports(self) -> Self {
-        self.without(&REPORTS)
     }
 
     pub(crate) fn without_warnings(self) -> Self {
@@ -187,7 +183,7 @@ impl CompileJob {
         self.has(STATISTICS) || self.binary_optimization_record().is_some()
     }
 
-    pub(crate) fn binary_optimization_record(&self) -> Option<&Path> {
+    pub(super) fn binary_optimization_record(&self) -> Option<&Path> {
         self.optimization_record().filter(|_| !self.records_optimizations_as_yaml())
     }
 

@@ -12,7 +12,7 @@ mod transcript;
 use anyhow::{Result, anyhow};
 
 use self::jobs::{Jobs, Round};
-use crate::clang::{Ccache, CompileJob, DriverJobs, OwnCommand};
+use crate::clang::{Ccache, CompileJob, DriverJobs, OwnCommand, PlainReports};
 use crate::command::{ToolCommand, remove_output};
 use crate::interruption::RemovedOnSignal;
 use crate::optimizer::Optimizer;
@@ -64,8 +64,10 @@ fn run_after_plain_clang(jobs: &Jobs<'_, impl Optimizer>) -> Result<()> {
 
     let plain_result = jobs.run_plain_clang();
     let withheld = Vec::from_iter(jobs.outputs().filter(|output| !output.exists()));
+    let reports = PlainReports::save(&jobs.driver.jobs);
     let transcript = jobs.run(Round::AfterPlainClang);
     let transcript = transcript.inspect_err(|_| jobs.outputs().for_each(remove_output))?;
+    reports.restore()?;
 
     if plain_result.is_err() {
         withheld.into_iter().for_each(remove_output);

@@ -5,6 +5,7 @@ compiles_as_clang clang "${flags[@]}" frame.c --serialize-diagnostics frame.dia 
 for warning in 'unused variable' 'stack frame size' 'this is slow' 'input unused'; do
   grep --text --quiet "$warning" ../ours/frame.dia
 done
+compiles_as_clang clang "${flags[@]}" allowed.c --serialize-diagnostics allowed.dia -lunused -save-temps
 compiles_as_clang clang "${flags[@]}" allowed.c -Werror
 compiles_as_clang clang "${flags[@]}" frame.c -Rpass-analysis=prologepilog
 compiles_as_clang clang "${flags[@]}" frame.c -S -o -

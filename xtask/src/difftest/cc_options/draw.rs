@@ -75,13 +75,13 @@ impl Catalog {
         let options = Vec::from_iter(help.lines().filter_map(Listed::parse));
         ensure!(options.len() > 1000, "clang's help lists only {} options", options.len());
         let inputs = ["test-data/cc-options", file!()];
-        let recipe = cache::version_of(clang)? + &cache::hash_files(&project::root(), &inputs)?;
+        let recipe = cache::version_of(clang)? + &cache::hash_files(project::root(), &inputs)?;
         Ok(Self { clang: clang.to_owned(), options, warnings: completions(clang, "-W")?, recipe })
     }
 
     /// Drawing runs clang dozens of times, so the call is kept for later runs.
     pub(super) fn call(&self, seed: u64) -> Result<Call> {
-        let kept = project::target_dir().join(format!("reference/cc-options/{seed}"));
+        let kept = project::reference_dir().join(format!("cc-options/{seed}"));
         cache::ensure(&kept, &self.recipe, |draft| {
             let call = self.draw(seed, &draft.with_file_name("place"))?;
             Ok(fs::write(draft, call.arguments.join("\n"))?)

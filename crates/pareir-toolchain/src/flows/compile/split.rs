@@ -29,7 +29,6 @@ pub(super) struct Split<'a, O> {
 impl<'a, O: Optimizer> Split<'a, O> {
     /// `number` tells the job from the others of its call.
     pub(super) fn new(jobs: &'a Jobs<'a, O>, number: usize, job: CompileJob, round: Round) -> Self {
-        let job = if round == Round::AfterPlainClang { job.without_reports() } else { job };
         let unoptimized = jobs.driver.scratch_file(&format!("before-{number}.bc"));
         let optimized = jobs.driver.scratch_file(&format!("after-{number}.bc"));
         Self { jobs, job, round, unoptimized, optimized }
@@ -40,15 +39,7 @@ impl<'a, O: Optimizer> Split<'a, O> {
         if let Some(obstacle) = self.job.obstacle(self.jobs.driver.clang_version) {
             return self.run_unsplit(obstacle, transcript);
         }
-        // The back end must be told of this file, since a Mach-O object names it.
-        let record = self.job.binary_optimization_record().filter(|path| path.is_file());
-        let record = record.filter(|_| self.round == Round::AfterPlainClang);
-        let plain_record = record.map(fs::read).transpose()?;
-
         let has_succeeded = self.run_halves(transcript)?;
-        if let (Some(path), Some(content)) = (record, plain_record) {
-            fs::write(path, content)?;
-        }
         // clang's driver counts the trace among the outputs.
         if let Some(trace) = self.job.time_trace().filter(|_| !has_succeeded) {
             remove_output(&trace);
