@@ -6,6 +6,7 @@ mod bench_size;
 mod cache;
 mod calibrate;
 mod compare;
+mod compiled_files;
 mod corpus;
 mod difftest;
 mod fuzz;
@@ -13,9 +14,13 @@ mod fuzz_readers;
 mod ir_text;
 mod llvm;
 mod lto;
+mod machine;
 mod pareir;
 mod process;
 mod project;
+mod projects;
+mod table;
+mod toolbox;
 mod worker;
 mod workload;
 
@@ -46,6 +51,8 @@ enum Command {
     BenchSize(bench_size::Options),
     /// Measure `pareir link`, cold and after edits, beside full LTO and ThinLTO
     BenchRelink(bench_relink::Options),
+    /// Build and test real projects by their own build systems, with and without pareir
+    Projects(projects::Options),
 }
 
 fn main() -> ExitCode {
@@ -63,6 +70,7 @@ fn main() -> ExitCode {
         Command::BenchLargeModule(options) => bench::run(&options).map(|()| ExitCode::SUCCESS),
         Command::BenchSize(options) => bench_size::run(&options).map(|()| ExitCode::SUCCESS),
         Command::BenchRelink(options) => bench_relink::run(&options).map(|()| ExitCode::SUCCESS),
+        Command::Projects(options) => projects::run(&options),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

@@ -24,3 +24,4 @@ pub use self::job_slots::JobSlots;
 pub use self::llc::{Llc, LlcFailed};
 pub use self::object_sizes::ObjectSizes;
 pub use self::optimizer::{CodeRules, Optimizer};
+pub use self::rustc::SizeLevel;
