@@ -6,6 +6,7 @@
 //! | [`ties`] | Which symbols an object file cannot part: the *clusters* |
 //! | [`names`] | A name without a counter for each private constant |
 //! | [`groups`] | Which clusters stay with their dominator: the *groups* |
+//! | [`classes`] | Which clusters leave their group, to be compiled with other options |
 //! | [`cuts`] | The partition of each group |
 //! | [`copies`] | Which definitions a partition gets a copy of |
 //! | [`units`], [`records`] | Where the metadata goes that belongs to no symbol |
@@ -13,6 +14,7 @@
 //! [`extract`] then builds any one partition from these decisions.
 
 mod assembly;
+mod classes;
 mod copies;
 mod cuts;
 mod extract;
@@ -86,6 +88,7 @@ struct Layout {
 #[derive(Default)]
 struct Partition {
     identity: u64,
+    class: u8,
     /// In the program's order.
     definitions: Vec<GlobalId>,
     /// Definitions that are at home elsewhere or nowhere, in order of first use.
@@ -101,8 +104,22 @@ impl<'cx> Partitions<'cx> {
     ) -> Self {
         let _span = info_span!("partition").entered();
         let stays_whole = count == PartitionCount::Exactly(NonZeroUsize::MIN);
-        let layout = (!stays_whole).then(|| Layout::new(cx, &mut program, purpose, count));
+        let layout = (!stays_whole).then(|| Layout::new(cx, &mut program, purpose, count, None));
         Self { cx, program, layout }
+    }
+
+    /// Like [`Self::new`], but no partition mixes `classes`, so `count` is that of each class.
+    /// Symbols that cannot part have class 0 unless they agree.
+    pub fn by_class(
+        cx: &'cx Context,
+        mut program: Module,
+        purpose: Purpose,
+        count: PartitionCount,
+        classes: &Table<GlobalId, u8>,
+    ) -> Self {
+        let _span = info_span!("partition").entered();
+        let layout = Layout::new(cx, &mut program, purpose, count, Some(classes));
+        Self { cx, program, layout: Some(layout) }
     }
 
     /// Gives the aliases names that those of no other module have, so that the partitions of
@@ -128,6 +145,11 @@ impl<'cx> Partitions<'cx> {
     /// Tells the partition from the others, and stays the same while its first symbol does.
     pub fn identity(&self, index: usize) -> u64 {
         self.layout.as_ref().map_or(0, |layout| layout.partitions[index].identity)
+    }
+
+    /// See [`Self::by_class`].
+    pub fn class(&self, index: usize) -> u8 {
+        self.layout.as_ref().map_or(0, |layout| layout.partitions[index].class)
     }
 
     /// The partition, to be encoded as bitcode. It shares its bodies with the program, whose facts
@@ -159,7 +181,13 @@ impl<'cx> Partitions<'cx> {
 }
 
 impl Layout {
-    fn new(cx: &Context, program: &mut Module, purpose: Purpose, count: PartitionCount) -> Self {
+    fn new(
+        cx: &Context,
+        program: &mut Module,
+        purpose: Purpose,
+        count: PartitionCount,
+        classes: Option<&Table<GlobalId, u8>>,
+    ) -> Self {
         let functions = Vec::from_iter(program.definitions().map(|(id, _)| id));
         program.bind_new_slots(cx, &functions);
 
@@ -172,7 +200,10 @@ impl Layout {
         names::rename(cx, program, &uses, &ties, &locations, &has_home);
 
         let program = &*program;
-        let groups = groups::find(cx, program, purpose, &uses, &ties, &locations, &has_home);
+        let mut groups = groups::find(cx, program, purpose, &uses, &ties, &locations, &has_home);
+        if let Some(classes) = classes {
+            groups = classes::separate(groups, classes, &uses, &ties);
+        }
         let (homes, mut partitions) = cuts::assign(program, groups, count);
         copies::choose(cx, program, purpose, &uses, &ties, &homes, &mut partitions);
         records.distribute(&homes, partitions.len());

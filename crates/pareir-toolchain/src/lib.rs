@@ -22,6 +22,6 @@ pub use self::clang::OwnCommand;
 pub use self::command::{ToolCommand, ToolFailed};
 pub use self::job_slots::JobSlots;
 pub use self::llc::{Llc, LlcFailed};
-pub use self::object_sizes::ObjectSizes;
+pub use self::object_sizes::{ObjectSizes, loaded_content};
 pub use self::optimizer::{CodeRules, Optimizer};
 pub use self::rustc::SizeLevel;

@@ -19,6 +19,7 @@ mod rust;
 mod scratch;
 mod script;
 mod side_files;
+mod stock;
 mod tool;
 
 use anyhow::Result;
@@ -35,10 +36,15 @@ pub use self::rust::RustModules;
 use self::scratch::Scratch;
 pub use self::script::Placement;
 pub(crate) use self::tool::{Lld, OLDEST_VERSION};
+use crate::command::ToolCommand;
 use crate::llc::Llc;
 
 /// Ends the name of a symbol that only stubs mention. See [`Products::stubs`].
 pub const STUB_SUFFIX: &str = ".pareir-stub";
+
+/// Options under which a link exports more than the symbols that it names.
+const EXPORTING: &[&str] =
+    &["shared", "Bshareable", "E", "export-dynamic", "export-dynamic-symbol", "dynamic-list"];
 
 /// A link with bitcode in it, ready for the stages between the first and the last.
 pub struct Link {
@@ -51,6 +57,8 @@ pub struct Link {
     inputs: Vec<BitcodeInput>,
     placement: Placement,
     rust: Option<RustModules>,
+    /// What the compiler runs on the linked program, such as `wasm-opt`.
+    later_jobs: Vec<ToolCommand>,
 }
 
 impl Link {
@@ -67,7 +75,12 @@ impl Link {
             inputs,
             placement,
             rust: None,
+            later_jobs: Vec::new(),
         }))
+    }
+
+    pub(crate) fn followed_by(self, later_jobs: &[ToolCommand]) -> Self {
+        Self { later_jobs: later_jobs.to_vec(), ..self }
     }
 
     /// What messages call the program.
@@ -95,6 +108,12 @@ impl Link {
     /// Whether hidden symbols reach the output, so that none may be added to tie partitions.
     pub fn shows_hidden_symbols(&self) -> bool {
         self.job.is_relocatable() || self.job.has("export-all")
+    }
+
+    /// Whether a symbol that the code generator makes up could be seen outside the program.
+    pub fn exports_new_symbols(&self) -> bool {
+        self.shows_hidden_symbols()
+            || self.job.arguments.iter().any(|option| option.is_option(EXPORTING))
     }
 
     /// Whether lld would merge even the modules that are made for ThinLTO.

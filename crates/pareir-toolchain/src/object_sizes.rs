@@ -9,12 +9,12 @@ use rustc_hash::FxHashMap;
 pub struct ObjectSizes {
     /// Code, data and unwind tables together.
     pub bytes: u64,
-    /// The bytes of each function, where the object's format records them.
+    /// The bytes of each function and its jump tables, where the object's format records them.
     pub functions: FxHashMap<String, u64>,
 }
 
 impl ObjectSizes {
-    pub(crate) fn read(object: &[u8]) -> Result<Self> {
+    pub fn read(object: &[u8]) -> Result<Self> {
         let file = object::File::parse(object)?;
         let sections = file.sections().filter(is_in_the_program);
         let bytes = sections.map(|section| section.size()).sum();
@@ -27,8 +27,24 @@ impl ObjectSizes {
                 functions.insert(name.to_owned(), symbol.size());
             }
         }
+        for section in file.sections() {
+            let owner = section.name().ok().and_then(|name| name.strip_prefix(".rodata."));
+            if let Some(bytes) = owner.and_then(|name| functions.get_mut(name)) {
+                *bytes += section.size();
+            }
+        }
         Ok(Self { bytes, functions })
     }
+}
+
+/// The code, data and unwind tables that `object` adds to a program, one after the other.
+pub fn loaded_content(object: &[u8]) -> Result<Vec<u8>> {
+    let file = object::File::parse(object)?;
+    let mut content = Vec::new();
+    for section in file.sections().filter(is_in_the_program) {
+        content.extend_from_slice(section.data()?);
+    }
+    Ok(content)
 }
 
 fn is_in_the_program(section: &Section<'_, '_>) -> bool {

@@ -74,7 +74,8 @@ pub mod unstable {
     pub use crate::link::merge::load_merged;
     pub use crate::link::split::split;
     pub use crate::link::{
-        LinkOptions, LinkProgress, LinkReport, LinkStats, Moment, Stage, link, link_rust,
+        Effort, LinkOptions, LinkProgress, LinkReport, LinkStats, Moment, Objective, SearchStep,
+        Stage, link, link_rust,
     };
     pub use crate::report::measure::{Measurement, Smallest, find_smallest};
     pub use crate::report::size::{

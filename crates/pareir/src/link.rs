@@ -3,36 +3,44 @@
 //! A link has six [stages](Stage). lld does the first and the last, and the jobs of two others.
 //! Each job is cached by its input, so after an edit only those run whose partition changed.
 
+mod compiler;
 mod inputs;
 mod jobs;
+mod levers;
 pub(crate) mod merge;
+mod objective;
 mod passes;
 mod program;
 mod record;
 mod rust;
+mod search;
 pub(crate) mod split;
 mod stages;
 mod stats;
 mod stubs;
 
 use std::num::NonZeroUsize;
-use std::thread;
+use std::{fs, thread};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use pareir_toolchain::flows::cargo::RustProgram;
 use pareir_toolchain::lld::{BackEnd, Link, Products};
 use pareir_toolchain::{JobSlots, ToolCommand, flows};
 
-use self::jobs::Jobs;
+pub use self::objective::Objective;
 use self::record::Record;
 use self::stats::Timeline;
-pub use self::stats::{LinkProgress, LinkStats, Stage};
+pub use self::stats::{LinkProgress, LinkStats, SearchStep, Stage};
 use crate::{Cache, Pipeline, Remark};
 
 /// How to link.
 pub struct LinkOptions<'a> {
     /// What runs on the whole program, between LLVM's optimizer and its code generator.
     pub pipeline: Pipeline,
+    /// What is done beyond the pipeline, if that is `-Oz`.
+    pub effort: Effort,
+    /// Which size is made small, if the pipeline is `-Oz`.
+    pub objective: Objective,
     /// Only this many of pareir's rewrites are done, and each gets a message.
     pub bisect_limit: Option<usize>,
     /// Whether to fill [`LinkReport::remarks`].
@@ -49,6 +57,18 @@ pub struct LinkOptions<'a> {
     pub on_message: &'a (dyn Fn(&str) + Sync),
     /// Gets the whole program at each [`Moment`].
     pub on_module: Option<&'a ModuleCallback<'a>>,
+}
+
+/// How much time a link spends on size.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Effort {
+    /// The pipeline alone.
+    Low,
+    /// Also new calling conventions and options for LLVM, by fixed rules.
+    #[default]
+    Default,
+    /// Also compiles the program in many ways, and keeps the smallest of each part.
+    Max,
 }
 
 /// Takes the name of a program, a moment, and the program as bitcode.
@@ -74,6 +94,13 @@ pub struct LinkReport {
     pub remarks: Vec<Remark>,
 }
 
+impl LinkOptions<'_> {
+    /// Whether the link compiles the program in several ways.
+    fn searches(&self) -> bool {
+        self.effort == Effort::Max || self.objective == Objective::Compressed
+    }
+}
+
 impl std::fmt::Debug for LinkOptions<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("LinkOptions").field("pipeline", &self.pipeline).finish_non_exhaustive()
@@ -85,11 +112,28 @@ pub fn link(call: &ToolCommand, options: &LinkOptions<'_>) -> Result<LinkReport>
     let timeline = Timeline::start(options.on_progress);
     let mut report = LinkReport::default();
     flows::link(call, |link| {
-        let products = compile(link, options, &timeline, &mut report)?;
-        while_trimming(options, || link.finish(products))
+        let (products, stock) = thread::scope(|scope| {
+            let stock = options.searches().then(|| scope.spawn(|| link.stock_program()));
+            let products = compile(link, options, &timeline, &mut report);
+            (products, stock.map(|thread| thread.join().expect("a link does not panic")))
+        });
+        let products = products?;
+        while_trimming(options, || link.finish(products))?;
+        stock.transpose()?.map_or(Ok(()), |stock| keep_the_smaller(link, &stock, options))
     })?;
     timeline.finish(&mut report.stats);
     Ok(report)
+}
+
+/// Has lld link without pareir after all, if that gives the smaller program, as `stock` is.
+fn keep_the_smaller(link: &Link, stock: &[u8], options: &LinkOptions<'_>) -> Result<()> {
+    let name = link.name();
+    let ours = fs::read(name).with_context(|| format!("cannot read {name}"))?;
+    if options.objective.is_larger(&ours, stock)? {
+        (options.on_message)(&format!("note: {name} is smallest without pareir, so lld links it"));
+        link.link_stock_program()?;
+    }
+    Ok(())
 }
 
 /// Optimizes `program`, and finishes it.
@@ -111,14 +155,13 @@ fn compile(
 ) -> Result<Products> {
     report.program = Some(link.name().to_owned());
     let back_end = BackEnd::new(link);
-    let jobs = Jobs::new(&back_end, options, timeline);
     let record = Record::of(link, &back_end, options);
     if let Some(products) = record.find(timeline) {
         timeline.begin(Stage::Link);
         return Ok(products);
     }
 
-    let compiled = stages::compile(link, &back_end, &jobs, options, timeline, report)?;
+    let compiled = stages::compile(link, &back_end, options, timeline, report)?;
     timeline.begin(Stage::Link);
     record.keep(&compiled);
     for warning in &compiled.warnings {

@@ -10,4 +10,4 @@ pub(crate) use self::progress::ProgressCallback;
 pub use self::progress::{Phase, Progress};
 pub use self::remarks::{Remark, SourceLocation};
 pub use self::stats::Stats;
-pub(crate) use self::stats::Work;
+pub(crate) use self::stats::{Work, counters_to_json};

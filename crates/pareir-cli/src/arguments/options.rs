@@ -9,11 +9,11 @@ use std::hash::Hash;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use clap::{Args, Parser};
-use pareir::{Cache, Pipeline};
+use anyhow::{Context, Result, ensure};
+use clap::{Args, Parser, ValueEnum};
+use pareir::{Cache, Pipeline, unstable};
 
-use crate::ui::diagnostic::BadOptions;
+use crate::ui::diagnostic::{BadOptions, BadUsage};
 
 const OPTIONS_VARIABLE: &str = "PAREIR_OPTIONS";
 const PASSES_VARIABLE: &str = "PAREIR_PASSES";
@@ -28,6 +28,12 @@ pub(crate) struct Options {
     /// The passes to run, such as `common-gep<no-hoist>,verify`; empty for none
     #[arg(short, long, value_name = "PIPELINE")]
     pub(crate) passes: Option<Pipeline>,
+    /// How much time a link spends on size [default: default]
+    #[arg(long)]
+    effort: Option<Effort>,
+    /// Which size a link makes small [default: size]
+    #[arg(long)]
+    objective: Option<Objective>,
     /// Leave functions whose names match this pattern as they are (repeatable)
     #[arg(long, value_name = "GLOB")]
     skip: Vec<String>,
@@ -60,6 +66,24 @@ pub(crate) struct Options {
     no_cache: bool,
     #[command(flatten)]
     cache: CacheOptions,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Effort {
+    /// The passes alone
+    Low,
+    /// Also calling conventions and options for LLVM, by fixed rules
+    Default,
+    /// Also compile in many ways and keep the smallest; about ten times as slow
+    Max,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Objective {
+    /// Code and data
+    Size,
+    /// The file after gzip or brotli
+    Compressed,
 }
 
 #[derive(Args, Clone, Debug, Default)]
@@ -116,6 +140,8 @@ impl Options {
     pub(crate) fn over(self, weaker: Self) -> Self {
         Self {
             passes: self.passes.or(weaker.passes),
+            effort: self.effort.or(weaker.effort),
+            objective: self.objective.or(weaker.objective),
             skip: [weaker.skip, self.skip].concat(),
             skip_section: [weaker.skip_section, self.skip_section].concat(),
             verify_each: self.verify_each || weaker.verify_each,
@@ -159,7 +185,12 @@ impl Options {
 
     /// All that can change a result or a report. Threads and the cache cannot.
     pub(crate) fn identity(&self) -> impl Hash {
-        let passes = (self.passes.as_ref().map(Pipeline::to_string), self.verify_each);
+        let passes = (
+            self.passes.as_ref().map(Pipeline::to_string),
+            self.verify_each,
+            self.effort(),
+            self.objective(),
+        );
         let reports = (&self.remarks, &self.stats, &self.keep_modules);
         (passes, &self.skip, &self.skip_section, self.bisect_limit, self.partitions, reports)
     }
@@ -168,6 +199,34 @@ impl Options {
     pub(crate) fn wants_reports(&self) -> bool {
         let reports = [&self.remarks, &self.stats, &self.keep_modules];
         self.bisect_limit.is_some() || reports.iter().any(|path| path.is_some())
+    }
+
+    pub(crate) fn effort(&self) -> unstable::Effort {
+        match self.effort {
+            Some(Effort::Low) => unstable::Effort::Low,
+            Some(Effort::Default) | None => unstable::Effort::Default,
+            Some(Effort::Max) => unstable::Effort::Max,
+        }
+    }
+
+    pub(crate) fn objective(&self) -> unstable::Objective {
+        match self.objective {
+            Some(Objective::Size) | None => unstable::Objective::Size,
+            Some(Objective::Compressed) => unstable::Objective::Compressed,
+        }
+    }
+
+    /// A search tries its own pipelines, and has no one sequence of rewrites.
+    pub(crate) fn check_search(&self) -> Result<()> {
+        let searches = matches!(self.effort, Some(Effort::Max))
+            || matches!(self.objective, Some(Objective::Compressed));
+        let has_own_passes =
+            self.passes.as_ref().is_some_and(|passes| *passes != Pipeline::smallest());
+        let conflict = BadUsage(
+            "--effort=max and --objective=compressed cannot be used with --passes or --bisect-limit",
+        );
+        ensure!(!searches || (!has_own_passes && self.bisect_limit.is_none()), conflict);
+        Ok(())
     }
 
     /// Zero stands for one thread for each core.

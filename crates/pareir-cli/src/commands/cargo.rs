@@ -1,13 +1,14 @@
 //! `pareir cargo`: what `cargo-pareir` runs, as Cargo's subcommand, rustc's wrapper or the linker.
 
-use std::env;
 use std::ffi::OsString;
 use std::hash::Hash;
 use std::path::Path;
+use std::sync::Mutex;
+use std::{env, mem};
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use pareir::unstable::link_rust;
+use pareir::unstable::{LinkProgress, link_rust};
 use pareir_toolchain::flows::cargo::{self, Build, RustProgram};
 use pareir_toolchain::{CargoBuild, JobSlots, Workspace};
 use xxhash_rust::xxh3::Xxh3Default;
@@ -15,6 +16,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::link::{self, Listener};
 use crate::arguments::{CargoPareir, Options};
 use crate::ui::diagnostic::BadUsage;
+use crate::ui::link_progress::describe_step;
 
 pub(super) fn run(words: &[OsString]) -> Result<()> {
     let is_subcommand = words.first().is_some_and(|first| first == "pareir");
@@ -54,8 +56,11 @@ fn digest_of_settings(options: &Options, workspace: Option<&Workspace>) -> Resul
     let executable = env::current_exe()?.metadata()?;
     (executable.len(), executable.modified()?, env::var_os("PAREIR_LLC")).hash(&mut hasher);
     options.identity().hash(&mut hasher);
+    options.check_search()?;
     for manifest in workspace.iter().flat_map(|workspace| workspace.manifests()) {
-        Options::from_manifest(manifest)?.identity().hash(&mut hasher);
+        let options = options.clone().over(Options::from_manifest(manifest)?);
+        options.check_search()?;
+        options.identity().hash(&mut hasher);
     }
     Ok(hasher.digest128())
 }
@@ -67,7 +72,16 @@ fn optimize(build: &Build, slots: JobSlots, program: &RustProgram) -> Result<()>
         .relative_to(&build.folder)
         .over(Options::from_manifest(&Path::new(&package).join("Cargo.toml"))?);
     let slots = slots.with_limit(options.thread_count());
-    // Cargo has a progress bar of its own.
-    let listener = Listener { on_progress: &|_| (), on_message: &|line| program.say(line) };
+    // Cargo has a progress bar of its own, so only a search gets lines of ours.
+    let last_step = Mutex::new(None);
+    let on_progress = |LinkProgress { search_step, .. }| {
+        let is_new = last_step
+            .lock()
+            .is_ok_and(|mut last| mem::replace(&mut *last, search_step) != search_step);
+        if let Some(step) = search_step.filter(|_| is_new) {
+            build.show("Searching", &format!("{}: {}", program.link().name(), describe_step(step)));
+        }
+    };
+    let listener = Listener { on_progress: &on_progress, on_message: &|line| program.say(line) };
     link::run_with(&options, slots, &listener, |options| link_rust(program, options))
 }

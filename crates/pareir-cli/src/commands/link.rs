@@ -46,11 +46,14 @@ pub(super) fn run_with(
     listener: &Listener<'_>,
     link: impl FnOnce(&LinkOptions<'_>) -> Result<LinkReport>,
 ) -> Result<()> {
+    options.check_search()?;
     let on_module = |program: &str, moment: Moment, bitcode: &[u8]| {
         keep_module(options, Path::new(program), moment, |out| out.write_all(bitcode))
     };
     let report = link(&LinkOptions {
         pipeline: options.pipeline(Pipeline::smallest())?,
+        effort: options.effort(),
+        objective: options.objective(),
         bisect_limit: options.bisect_limit,
         wants_remarks: options.remarks.is_some(),
         partitions: options.partitions,

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget};
-use pareir::unstable::{LinkProgress, Stage};
+use pareir::unstable::{LinkProgress, SearchStep, Stage};
 
 use super::progress::{BAR, SPINNER, style};
 
@@ -27,7 +27,7 @@ impl LinkProgressLine {
         self.bar.suspend(|| eprintln!("{line}"));
     }
 
-    pub(crate) fn draw(&self, LinkProgress { stage, done, total }: LinkProgress) {
+    pub(crate) fn draw(&self, LinkProgress { stage, search_step, done, total }: LinkProgress) {
         let message = match stage {
             Stage::Resolve => "Resolving",
             Stage::Merge => "Merging",
@@ -41,10 +41,22 @@ impl LinkProgressLine {
             return;
         }
         self.bar.set_style(style(if total == 0 { SPINNER } else { BAR }));
-        self.bar.set_message(message);
+        self.bar.set_message(match search_step {
+            Some(step) => format!("Searching: {}", describe_step(step)),
+            None => message.to_owned(),
+        });
         self.bar.set_length(total);
         self.bar.set_position(done);
         self.bar.enable_steady_tick(Duration::from_millis(100));
+    }
+}
+
+pub(crate) fn describe_step(step: SearchStep) -> &'static str {
+    match step {
+        SearchStep::Inlining => "inlining (1 of 4)",
+        SearchStep::Sharing => "shared code (2 of 4)",
+        SearchStep::Conventions => "conventions (3 of 4)",
+        SearchStep::CodeGeneration => "code generation (4 of 4)",
     }
 }
 

@@ -1,4 +1,4 @@
-//! What `pareir cc`, `pareir link` and `cargo pareir` say when a tool is missing or too old.
+//! What `pareir cc` and `pareir link` say when a tool is missing or too old.
 #![cfg(unix)]
 
 use std::process::Command;
@@ -52,19 +52,4 @@ fn a_linker_older_than_the_compiler() {
         error: pareir link needs lld 21 or later; on Debian, install lld-21
     "#]],
     );
-}
-
-#[test]
-fn an_llc_older_than_rustc() {
-    let sandbox = Sandbox::new("");
-    install(&sandbox, "rustc", "echo LLVM version: 22.1.2");
-    install(&sandbox, "llc", "echo LLVM version 19.1.7");
-    let mut cargo = Command::new(env!("CARGO_BIN_EXE_cargo-pareir"));
-    cargo.args(["pareir", "build"]).env("RUSTC", sandbox.path("rustc"));
-    let output = cargo.env("PAREIR_LLC", sandbox.path("llc")).output().unwrap();
-    expect![[r#"
-        error: this rustc needs the llc of LLVM 22 or later; on Debian, install llvm-22
-    "#]]
-    .assert_eq(&String::from_utf8(output.stderr).unwrap());
-    assert_eq!(output.status.code(), Some(1));
 }

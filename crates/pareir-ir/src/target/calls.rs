@@ -3,7 +3,7 @@
 
 use crate::{
     Architecture, AttrKind, AttrSet, CallingConvention, Context, FactsData, FloatKind, Linkage,
-    ObjectFormat, StringRole, Subtarget, System, Target, Type, TypeData, Visibility,
+    ObjectFormat, SignatureData, StringRole, Subtarget, System, Target, Type, TypeData, Visibility,
 };
 
 /// Until this release, the epilogue of a `preserve_most` function on x86-64 could pop its padding
@@ -171,12 +171,21 @@ impl Target {
         let features = attributes.string(cx, "target-features").unwrap_or_default();
         let reassigns = |feature: &[u8]| {
             let is_platform_register = feature == b"+reserve-x18";
-            let changes_role = feature.starts_with(b"+reserve-") || feature.starts_with(b"+call-saved-");
+            let changes_role =
+                feature.starts_with(b"+reserve-") || feature.starts_with(b"+call-saved-");
             changes_role && !is_platform_register
         };
         [Convention::C, Convention::FAST, Convention::PRESERVE_MOST].contains(&convention)
             && !self.is_instrumented(cx, attributes)
             && !features.split(|&byte| byte == b',').any(reassigns)
+    }
+
+    /// Whether a function's prologue and epilogue may be calls of helpers that all functions share.
+    pub fn can_share_prologue(self, cx: &Context, signature: &SignatureData) -> bool {
+        let guards_returns = ["sign-return-address", "ptrauth-returns", "guarded-control-stack"]
+            .iter()
+            .any(|key| signature.function.string(cx, key).is_some());
+        !guards_returns && self.has_plain_registers(cx, signature.convention, signature.function)
     }
 
     /// Whether some version of the back end has a `preserve_most` that is known to work.

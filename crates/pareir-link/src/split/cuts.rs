@@ -27,7 +27,7 @@ pub(super) fn assign(
     groups: Vec<Group>,
     count: PartitionCount,
 ) -> (Table<GlobalId, Option<usize>>, Vec<Partition>) {
-    let new_partition = |identity| Partition { identity, ..Partition::default() };
+    let new_partition = |identity, class| Partition { identity, class, ..Partition::default() };
     let mut partitions = Vec::new();
     let mut homes = Table::filled(module.globals.len(), None);
     let mut settle = |group: &Group, index| {
@@ -36,15 +36,20 @@ pub(super) fn assign(
     match count {
         PartitionCount::Exactly(count) => {
             let count = count.get() as u64;
-            partitions.extend((0..count).map(new_partition));
-            groups.iter().for_each(|group| settle(group, (group.hash % count) as usize));
+            for run in groups.chunk_by(|left, right| left.class == right.class) {
+                let first = partitions.len();
+                let class = run[0].class;
+                let identity = |number| number + (u64::from(class) << 32);
+                partitions.extend((0..count).map(|number| new_partition(identity(number), class)));
+                run.iter().for_each(|group| settle(group, first + (group.hash % count) as usize));
+            }
         }
         PartitionCount::Automatic => {
-            for run in groups.chunk_by(|left, right| left.holds_locations == right.holds_locations)
-            {
+            let kind = |group: &Group| (group.class, group.holds_locations);
+            for run in groups.chunk_by(|left, right| kind(left) == kind(right)) {
                 for (group, is_first) in run.iter().zip(cuts(run)) {
                     if is_first {
-                        partitions.push(new_partition(group.hash));
+                        partitions.push(new_partition(group.hash, group.class));
                     }
                     settle(group, partitions.len() - 1);
                 }
@@ -109,6 +114,7 @@ mod tests {
                 hash: random.u64(..),
                 size: random.usize(..9000) >> random.u32(..10),
                 holds_locations: false,
+                class: 0,
                 members: Vec::new(),
             };
             let groups = Vec::from_iter((0..count).map(group));

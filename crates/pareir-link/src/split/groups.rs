@@ -28,6 +28,8 @@ pub(super) struct Group {
     pub(super) size: usize,
     /// Whether it is made of panic locations.
     pub(super) holds_locations: bool,
+    /// See [`Partitions::by_class`](super::Partitions::by_class).
+    pub(super) class: u8,
     pub(super) members: Vec<GlobalId>,
 }
 
@@ -104,7 +106,13 @@ pub(super) fn find(
         let Cluster { head, size, holds_locations, .. } = clusters[leader];
         let head = head.filter(|_| leader != anchor);
         let hash = head.map_or(0, |head| xxh3_64(name_of(cx, &module.globals[head])));
-        Group { hash, size, holds_locations, members: std::mem::take(&mut members[leader]) }
+        Group {
+            hash,
+            size,
+            holds_locations,
+            class: 0,
+            members: std::mem::take(&mut members[leader]),
+        }
     };
     order.into_iter().map(group).collect()
 }

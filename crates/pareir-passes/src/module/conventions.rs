@@ -14,7 +14,9 @@ mod gains;
 mod rewrite;
 
 use pareir_analysis::HOT;
-use pareir_ir::{AttrKind, AttrSet, CallingConvention, Context, GlobalId, Module, ModuleEditor, Table};
+use pareir_ir::{
+    AttrKind, AttrSet, CallingConvention, Context, GlobalId, Module, ModuleEditor, Table,
+};
 
 use self::calls::Calls;
 use self::gains::Gains;
@@ -26,10 +28,8 @@ const PRESERVE: OptionInfo =
     OptionInfo::on("preserve", "Have functions with many callers save the registers");
 const POINTER: OptionInfo =
     OptionInfo::on("pointer", "Pass the first pointer in a register that calls keep");
-const EAGER: OptionInfo = OptionInfo::off(
-    "eager",
-    "Take smaller gains too, at the cost of speed (off by default)",
-);
+const EAGER: OptionInfo =
+    OptionInfo::off("eager", "Take smaller gains too, at the cost of speed (off by default)");
 
 pub(crate) const INFO: PassInfo = PassInfo {
     name: "conventions",
@@ -131,7 +131,8 @@ fn find_candidates(
     for (id, closure) in closed_functions(cx, module, driver, &usage, &pinned) {
         let own = attributes(cx, module, id);
         let callers = || calls.sites_of(id).iter().map(|site| site.caller);
-        let agrees = |caller| module.target.agree_on_fastcc(cx, attributes(cx, module, caller), own);
+        let agrees =
+            |caller| module.target.agree_on_fastcc(cx, attributes(cx, module, caller), own);
         let reason = match closure {
             _ if !own.has(cx, AttrKind::MinSize) => continue,
             Err(obstacle) => obstacle.reason(),

@@ -3,8 +3,8 @@
 
 use pareir_analysis::{Analyses, Usage, code, direct_callee};
 use pareir_ir::{
-    AttrKind, AttrSet, Body, Context, FieldKey, Global, GlobalId, GlobalSlot, Metadata, Module, ModuleEditor, SignatureData, Table,
-    TailKind,
+    AttrKind, AttrSet, Body, Context, FieldKey, Global, GlobalId, GlobalSlot, Metadata, Module,
+    ModuleEditor, SignatureData, Table, TailKind,
 };
 use rustc_hash::FxHashSet;
 

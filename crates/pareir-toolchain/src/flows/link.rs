@@ -21,10 +21,10 @@ pub fn link(call: &ToolCommand, mut link_bitcode: impl FnMut(&Link) -> Result<()
     eprint!("{}", driver.diagnostics);
 
     // Compilers may come before the linker, and `wasm-opt` after it.
-    for job in &driver.jobs {
+    for (position, job) in driver.jobs.iter().enumerate() {
         let resolved = if job == link { resolve(&driver, &LinkJob::parse(job))? } else { None };
         match resolved {
-            Some(link) => link_bitcode(&link)?,
+            Some(link) => return link_bitcode(&link.followed_by(&driver.jobs[position + 1..])),
             None => driver.run(job)?,
         }
     }

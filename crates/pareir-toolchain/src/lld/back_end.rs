@@ -7,10 +7,9 @@ use std::ffi::OsString;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
 
 use anyhow::Result;
-use object::elf::SHF_ALLOC;
-use object::{Object, ObjectSection, Section, SectionFlags};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::argument::{Argument, Kind};
@@ -63,14 +62,6 @@ impl JobOutput {
     pub fn definitions(&self) -> Result<Vec<Vec<u8>>> {
         let definitions = bindings::definitions(&self.product)?;
         Ok(definitions.into_iter().map(|definition| definition.name).collect())
-    }
-
-    /// The bytes of code and data that the product, an ELF object, adds to a program.
-    pub fn loaded_bytes(&self) -> Result<u64> {
-        let is_loaded = |section: &Section<'_, '_>| matches!(section.flags(), SectionFlags::Elf { sh_flags, .. } if sh_flags.contains(SHF_ALLOC));
-        let object = object::File::parse(self.product.as_slice())?;
-        let ranges = object.sections().filter(is_loaded).filter_map(|section| section.file_range());
-        Ok(ranges.map(|(_, size)| size).sum())
     }
 }
 
@@ -141,18 +132,61 @@ impl<'a> BackEnd<'a> {
         Some(!choice.ends_with("=never"))
     }
 
-    /// If the job fails, its messages are printed.
-    pub fn run(&self, task: Task, partition: u64, bitcode: &[u8]) -> Result<JobOutput> {
+    /// The version of LLVM, or 0 if it is not lld's.
+    pub fn version(&self) -> u32 {
+        self.link.lld.version
+    }
+
+    /// Whether the link itself gives LLVM the option `flag`, with any value.
+    pub fn has_llvm_option(&self, flag: &str) -> bool {
+        let name = |flag: &str| flag.trim_start_matches('-').split('=').next().map(String::from);
+        self.link.job.values(&["mllvm"]).any(|given| name(given) == name(flag))
+    }
+
+    /// `flags` are further options for LLVM. If the job fails, its messages are printed.
+    pub fn run(
+        &self,
+        task: Task,
+        partition: u64,
+        bitcode: &[u8],
+        flags: &[&str],
+    ) -> Result<JobOutput> {
+        let cause = match self.attempt(task, partition, bitcode, flags)? {
+            Ok(output) => return Ok(output),
+            Err(failure) if flags.is_empty() => return Err(failure.report()),
+            Err(failure) => failure.first_line(),
+        };
+        // A newer LLVM may have dropped an option, and a simpler allocator can run out of registers.
+        let mut output = self.run(task, partition, bitcode, &[])?;
+        let flags = flags.join(" ");
+        writeln!(
+            output.messages,
+            "warning: pareir does without `{flags}`, since LLVM says: {cause}"
+        )?;
+        Ok(output)
+    }
+
+    fn attempt(
+        &self,
+        task: Task,
+        partition: u64,
+        bitcode: &[u8],
+        flags: &[&str],
+    ) -> Result<Result<JobOutput, Failure>> {
         let folder = self.link.scratch.new_folder()?;
         scratch::write(folder.join(INPUT_FILE), bitcode)?;
 
         let dwarf_folder = self.link.split_dwarf_folder(partition);
         let dwarf_folder = dwarf_folder.filter(|_| task == Task::GenerateCode);
-        let Recipe { command, product, stop } = match (task, &self.link.llc) {
+        let Recipe { mut command, product, stop } = match (task, &self.link.llc) {
             (Task::GenerateCode, Some(llc)) => using_llc(llc, &folder, dwarf_folder.as_deref())?,
             (Task::GenerateCode, None) => self.generating_code(&folder, dwarf_folder.as_deref()),
             (Task::Optimize, _) => self.optimizing(&folder)?,
         };
+
+        let is_llc = task == Task::GenerateCode && self.link.llc.is_some();
+        let prefix = if is_llc { "" } else { "--mllvm=" };
+        command.arguments.extend(flags.iter().map(|flag| format!("{prefix}{flag}").into()));
 
         let result = command.capture(&folder)?;
         let mut messages = [result.stdout, result.stderr].concat();
@@ -164,8 +198,7 @@ impl<'a> BackEnd<'a> {
         let has_stopped_as_planned =
             stop.is_some() && memchr::memmem::find(&messages, b"error: ").is_none();
         if !result.status.success() && !has_stopped_as_planned {
-            _ = io::stderr().write_all(&messages);
-            check_status(&command.name(), result.status)?;
+            return Ok(Err(Failure { tool: command.name(), status: result.status, messages }));
         }
 
         let split_dwarf = dwarf_folder.as_ref().map(|folder| scratch::read(folder.join("0.dwo")));
@@ -180,7 +213,7 @@ impl<'a> BackEnd<'a> {
             split_dwarf: split_dwarf.transpose()?.unwrap_or_default(),
         };
         _ = fs::remove_dir_all(folder);
-        Ok(output)
+        Ok(Ok(output))
     }
 
     /// lld, told to link the input in `folder` with these further `options`.
@@ -256,6 +289,24 @@ fn using_llc(llc: &Llc, folder: &Path, dwarf_folder: Option<&Path>) -> Result<Re
         command.arguments.extend(options.map(|option| joined(option, &dwarf_folder.join("0.dwo"))));
     }
     Ok(Recipe { command, product, stop: None })
+}
+
+/// A job whose tool ended in an error.
+struct Failure {
+    tool: String,
+    status: ExitStatus,
+    messages: Vec<u8>,
+}
+
+impl Failure {
+    fn first_line(&self) -> String {
+        String::from_utf8_lossy(&self.messages).lines().next().unwrap_or_default().to_owned()
+    }
+
+    fn report(self) -> anyhow::Error {
+        _ = io::stderr().write_all(&self.messages);
+        check_status(&self.tool, self.status).expect_err("the tool has failed")
+    }
 }
 
 /// How to have a tool do one task.

@@ -74,7 +74,8 @@ impl Link {
         if mended.is_err() {
             _ = fs::remove_file(self.name());
         }
-        mended.with_context(|| format!("cannot finish {}", self.name()))
+        mended.with_context(|| format!("cannot finish {}", self.name()))?;
+        self.later_jobs.iter().try_for_each(ToolCommand::run)
     }
 
     /// Writes the jobs' side files and returns their messages, whether they ran or were cached.

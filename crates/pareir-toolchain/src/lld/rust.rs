@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result};
 
 use super::scratch::Scratch;
-use super::{BitcodeInput, Link, LinkJob, Lld, Placement};
+use super::{BitcodeInput, EXPORTING, Link, LinkJob, Lld, Placement};
 use crate::llc::Llc;
 use crate::rustc::{Member, SizeLevel};
 
@@ -68,7 +68,7 @@ impl Link {
         if let Some(linker) = linker {
             placement = Placement::read(&job, &linker.scripts())?;
             modules.native_references.extend(linker.mentioned_names().map(Vec::from));
-            let shows_symbols = ["r", "relocatable", "export-all"];
+            let shows_symbols = [&["r", "relocatable", "export-all"], EXPORTING].concat();
             let showing = linker.arguments.iter().filter(|option| option.is_option(&shows_symbols));
             job.arguments.extend(showing.cloned());
         }
@@ -85,6 +85,7 @@ impl Link {
             inputs: members.into_iter().map(BitcodeInput::from).collect(),
             placement,
             rust: Some(modules),
+            later_jobs: Vec::new(),
         })
     }
 

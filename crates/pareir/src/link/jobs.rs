@@ -1,4 +1,4 @@
-//! Has the back end do one task for each partition, unless the cache has the result.
+//! Has the back end do a task for each partition, unless the cache has the result.
 
 use std::cmp::Reverse;
 use std::sync::OnceLock;
@@ -15,8 +15,9 @@ use rayon::prelude::{
     IndexedParallelIterator, IntoParallelIterator, IntoParallelRefIterator, ParallelIterator,
 };
 use tracing::info_span;
-use xxhash_rust::xxh3::Xxh3Default;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
+use super::levers::{Flags, asks_for_size};
 use super::stats::{JobCounts, Timeline};
 use super::{LinkOptions, program};
 
@@ -27,19 +28,72 @@ pub(super) struct Jobs<'a> {
     timeline: &'a Timeline<'a>,
 }
 
+/// A partition as the back end reads it.
+#[derive(Clone)]
+pub(super) struct JobInput {
+    pub(super) partition: u64,
+    pub(super) class: u8,
+    pub(super) asks_for_size: bool,
+    bitcode: Vec<u8>,
+    /// `None` if the output depends on more than a key can hold, and so is not cached.
+    digest: Option<u128>,
+}
+
+pub(super) struct Request<'a> {
+    input: &'a JobInput,
+    flags: Flags,
+    /// Tells the job from the others that run at the same time, and names its side files.
+    identity: u64,
+}
+
+#[derive(Clone)]
 pub(super) struct FinishedJob {
     pub(super) partition: u64,
-    /// `None` if the output is not cached, since it depends on more than a key can hold.
+    /// `None` if the output is not cached.
     pub(super) key: Option<u128>,
     pub(super) output: JobOutput,
 }
 
-struct Job {
-    partition: u64,
+struct Job<'a> {
+    request: &'a Request<'a>,
     key: Option<u128>,
-    /// Empty if the output was found in the cache.
-    bitcode: Vec<u8>,
     output: OnceLock<Result<JobOutput>>,
+}
+
+impl JobInput {
+    /// One for each partition that is not empty, in order.
+    pub(super) fn of_all(cx: &Context, partitions: &Partitions<'_>) -> Result<Vec<Self>> {
+        let indices =
+            Vec::from_iter((0..partitions.count()).filter(|&index| !partitions.is_empty(index)));
+        let encode_one = |index| {
+            let _span = info_span!("encode").entered();
+            let module = partitions.module(index);
+            let bitcode = encode(cx, &module)?;
+            Ok(Self {
+                partition: partitions.identity(index),
+                class: partitions.class(index),
+                asks_for_size: asks_for_size(cx, &module),
+                digest: (!program::includes_files(cx, &module)).then(|| xxh3_128(&bitcode)),
+                bitcode,
+            })
+        };
+        let inputs: Vec<Result<Self>> =
+            indices.into_par_iter().with_max_len(1).map(encode_one).collect();
+        inputs.into_iter().collect()
+    }
+
+    /// The same partition, as a job has optimized it.
+    pub(super) fn after(&self, job: &FinishedJob) -> Self {
+        let bitcode = job.output.product.clone();
+        Self { digest: self.digest.map(|_| xxh3_128(&bitcode)), bitcode, ..*self }
+    }
+
+    /// `flags` apply only if the partition asks for size. Jobs for one partition that run at the
+    /// same time need different numbers as their `trial`.
+    pub(super) fn request(&self, flags: &[&'static str], trial: usize) -> Request<'_> {
+        let flags = if self.asks_for_size { flags.to_vec() } else { Flags::new() };
+        Request { input: self, flags, identity: self.partition.wrapping_add(trial as u64) }
+    }
 }
 
 impl<'a> Jobs<'a> {
@@ -52,28 +106,33 @@ impl<'a> Jobs<'a> {
         Self { back_end, cache, slots: &options.slots, timeline }
     }
 
-    /// One result for each partition that is not empty, in order.
-    pub(super) fn run(
-        &self,
-        cx: &Context,
-        task: Task,
-        partitions: &Partitions<'_>,
-    ) -> Result<Vec<FinishedJob>> {
-        let jobs = self.prepare_all(cx, task, partitions)?;
+    /// One result for each of `requests`.
+    pub(super) fn run(&self, task: Task, requests: &[Request<'_>]) -> Result<Vec<FinishedJob>> {
+        let jobs = self.look_up(task, requests);
         self.run_missing(task, &jobs);
         finished(jobs)
+    }
+
+    /// Like [`Self::run`] for several lists at once, so that a short one leaves no core idle.
+    pub(super) fn run_lists(
+        &self,
+        task: Task,
+        lists: Vec<Vec<Request<'_>>>,
+    ) -> Result<Vec<Vec<FinishedJob>>> {
+        let lengths = Vec::from_iter(lists.iter().map(Vec::len));
+        let mut jobs = self.run(task, &Vec::from_iter(lists.into_iter().flatten()))?.into_iter();
+        Ok(lengths.into_iter().map(|length| jobs.by_ref().take(length).collect()).collect())
     }
 
     /// Like [`Self::run`] for [`Task::Optimize`], with what `read` makes of each product.
     pub(super) fn optimize<Read: Send>(
         &self,
-        cx: &Context,
-        partitions: &Partitions<'_>,
+        requests: &[Request<'_>],
         read: impl Fn(&[u8]) -> Read + Sync,
     ) -> Result<(Vec<FinishedJob>, Vec<Read>)> {
-        let jobs = self.prepare_all(cx, Task::Optimize, partitions)?;
+        let jobs = self.look_up(Task::Optimize, requests);
         // After an edit one job runs, which leaves the other cores for what the cache had.
-        let read_if_ready = |job: &Job| Some(read(&job.output.get()?.as_ref().ok()?.product));
+        let read_if_ready = |job: &Job<'_>| Some(read(&job.output.get()?.as_ref().ok()?.product));
         let early: Vec<Option<Read>> = thread::scope(|scope| {
             scope.spawn(|| self.run_missing(Task::Optimize, &jobs));
             jobs.par_iter().with_max_len(1).map(read_if_ready).collect()
@@ -86,63 +145,39 @@ impl<'a> Jobs<'a> {
         Ok((jobs, all))
     }
 
-    /// Generates code for each of `variants` of the whole program. Returns the smallest, and of
-    /// equal ones the first. Its `partition` is its index.
-    pub(super) fn smallest(&self, cx: &Context, variants: &[Module]) -> Result<FinishedJob> {
-        let task = Task::GenerateCode;
-        let prepare = |(number, variant)| self.prepare(cx, task, number, variant);
-        let jobs = (0..).zip(variants).map(prepare).collect::<Result<Vec<Job>>>()?;
-        self.run_missing(task, &jobs);
-        let mut measured = Vec::new();
-        for job in finished(jobs)? {
-            measured.push((job.output.loaded_bytes()?, job));
-        }
-        let smallest = measured.into_iter().min_by_key(|&(bytes, _)| bytes);
-        Ok(smallest.expect("there is a variant").1)
+    fn look_up<'r>(&self, task: Task, requests: &'r [Request<'r>]) -> Vec<Job<'r>> {
+        let look_up_one = |request| {
+            let key = self.key(task, request);
+            let found = self.cache.zip(key).and_then(|(cache, key)| find_output(cache, key));
+            Job {
+                request,
+                key,
+                output: found.map_or_else(OnceLock::new, |output| Ok(output).into()),
+            }
+        };
+        requests.par_iter().map(look_up_one).collect()
     }
 
-    fn prepare_all(
-        &self,
-        cx: &Context,
-        task: Task,
-        partitions: &Partitions<'_>,
-    ) -> Result<Vec<Job>> {
-        let indices =
-            Vec::from_iter((0..partitions.count()).filter(|&index| !partitions.is_empty(index)));
-        let prepare =
-            |index| self.prepare(cx, task, partitions.identity(index), &partitions.module(index));
-        let jobs: Vec<Result<Job>> = indices.into_par_iter().with_max_len(1).map(prepare).collect();
-        jobs.into_iter().collect()
-    }
-
-    fn prepare(&self, cx: &Context, task: Task, partition: u64, module: &Module) -> Result<Job> {
-        let _span = info_span!("encode").entered();
-        let bitcode = encode(cx, module)?;
-        let is_cacheable = self.cache.is_some() && !program::includes_files(cx, module);
-        let key = is_cacheable.then(|| self.key(task, partition, &bitcode));
-        Ok(match self.cache.zip(key).and_then(|(cache, key)| find_output(cache, key)) {
-            Some(output) => Job { partition, key, bitcode: Vec::new(), output: Ok(output).into() },
-            None => Job { partition, key, bitcode, output: OnceLock::new() },
-        })
-    }
-
-    fn key(&self, task: Task, partition: u64, bitcode: &[u8]) -> u128 {
+    fn key(&self, task: Task, request: &Request<'_>) -> Option<u128> {
+        let digest = self.cache.and(request.input.digest)?;
         let names_files = task == Task::GenerateCode && self.back_end.names_files_by_partition();
         let mut hasher = Xxh3Default::new();
         hasher.update(&self.back_end.identity().to_le_bytes());
         hasher.update(&[task as u8]);
-        hasher.update(&if names_files { partition } else { 0 }.to_le_bytes());
-        hasher.update(bitcode);
-        hasher.digest128()
+        hasher.update(&if names_files { request.identity } else { 0 }.to_le_bytes());
+        hasher.update(&digest.to_le_bytes());
+        hasher.update(request.flags.join(" ").as_bytes());
+        Some(hasher.digest128())
     }
 
-    fn run_missing(&self, task: Task, all_jobs: &[Job]) {
+    fn run_missing(&self, task: Task, all_jobs: &[Job<'_>]) {
+        let size = |job: &Job<'_>| job.request.input.bitcode.len() as u64;
         let mut jobs = Vec::from_iter(all_jobs.iter().filter(|job| job.output.get().is_none()));
         // A long job that started last would leave the other cores idle.
-        jobs.sort_by_key(|job| Reverse(job.bitcode.len()));
+        jobs.sort_by_key(|job| Reverse(size(job)));
         self.timeline.count_jobs(task, JobCounts { total: all_jobs.len(), run: jobs.len() });
 
-        let total: u64 = jobs.iter().map(|job| job.bitcode.len() as u64).sum();
+        let total: u64 = jobs.iter().map(|job| size(job)).sum();
         let done = AtomicU64::new(0);
         let has_failed = AtomicBool::new(false);
         self.slots.run(jobs.len(), |index| {
@@ -151,22 +186,23 @@ impl<'a> Jobs<'a> {
             }
             let _span = info_span!("lld").entered();
             let job = jobs[index];
-            let output = self.back_end.run(task, job.partition, &job.bitcode);
+            let Request { input, flags, identity } = job.request;
+            let output = self.back_end.run(task, *identity, &input.bitcode, flags);
             match (&output, self.cache.zip(job.key)) {
                 (Ok(output), Some((cache, key))) => keep_output(cache, key, output),
                 (Ok(_), None) => {}
                 (Err(_), _) => has_failed.store(true, Ordering::Relaxed),
             }
             _ = job.output.set(output);
-            let size = job.bitcode.len() as u64;
-            self.timeline.advance(done.fetch_add(size, Ordering::Relaxed) + size, total);
+            self.timeline.advance(done.fetch_add(size(job), Ordering::Relaxed) + size(job), total);
         });
     }
 }
 
-fn finished(jobs: Vec<Job>) -> Result<Vec<FinishedJob>> {
+fn finished(jobs: Vec<Job<'_>>) -> Result<Vec<FinishedJob>> {
     // A job is without an output only if another one failed.
-    let finish = |Job { partition, key, output, .. }| {
+    let finish = |Job { request, key, output }| {
+        let partition = request.identity;
         Some(output.into_inner()?.map(|output| FinishedJob { partition, key, output }))
     };
     jobs.into_iter().filter_map(finish).collect()

@@ -1,6 +1,7 @@
 //! Runs pareir's own passes in a link, and collects what the options ask to know about them.
 
 use anyhow::{Context as _, Result};
+use pareir_db::Counters;
 use pareir_ir::Module;
 use pareir_toolchain::lld::{BackEnd, Link};
 
@@ -8,48 +9,69 @@ use super::LinkOptions;
 use crate::engine::Bisection;
 use crate::{Pipeline, Remark, Session};
 
+/// The whole program, with the record of the passes that made it so.
+#[derive(Clone)]
+pub(super) struct Version {
+    pub(super) program: Module,
+    pub(super) remarks: Vec<Remark>,
+    pub(super) counters: Counters,
+}
+
 pub(super) struct Passes<'a> {
     session: &'a Session,
     link: &'a Link,
     options: &'a LinkOptions<'a>,
+    /// `-mno-outline`
+    forbids_outlining: bool,
     /// Numbers the rewrites of all stages in one sequence.
     bisection: Option<Bisection>,
-    pub(super) remarks: Vec<Remark>,
+}
+
+impl Version {
+    pub(super) fn of(program: Module) -> Self {
+        Self { program, remarks: Vec::new(), counters: Counters::default() }
+    }
 }
 
 impl<'a> Passes<'a> {
-    pub(super) fn new(session: &'a Session, link: &'a Link, options: &'a LinkOptions<'a>) -> Self {
+    pub(super) fn new(
+        session: &'a Session,
+        link: &'a Link,
+        back_end: &BackEnd<'_>,
+        options: &'a LinkOptions<'a>,
+    ) -> Self {
+        let forbids_outlining = back_end.machine_outliner() == Some(false);
         let bisection = options.bisect_limit.map(Bisection::new);
-        Self { session, link, options, bisection, remarks: Vec::new() }
+        Self { session, link, options, forbids_outlining, bisection }
     }
 
-    /// Runs the passes that the user chose, as far as `-mno-outline` allows.
-    pub(super) fn run_chosen(&mut self, program: Module) -> Result<Module> {
-        let pipeline = &self.options.pipeline;
-        if BackEnd::new(self.link).machine_outliner() == Some(false) {
-            return self.transform(program, pipeline.without_shared_code());
-        }
-        self.transform(program, pipeline.clone())
-    }
-
-    /// Runs passes that every link needs. They too skip what the user asked to.
-    pub(super) fn run_fixed(&mut self, program: Module, passes: &str) -> Result<Module> {
-        self.transform(program, self.options.pipeline.without_passes().then(passes)?)
+    /// Runs `passes`, which skip what the user asked to.
+    pub(super) fn run_named(&self, version: Version, passes: &str) -> Result<Version> {
+        self.run(version, &self.options.pipeline.without_passes().then(passes)?)
     }
 
     /// Leaves alone each symbol that a linker script places by its name.
-    fn transform(&mut self, program: Module, pipeline: Pipeline) -> Result<Module> {
+    pub(super) fn run(&self, mut version: Version, pipeline: &Pipeline) -> Result<Version> {
         let cx = &self.session.engine.cx;
-        let names = program.symbols().map(|(_, global)| global.label.text(cx));
+        let pipeline =
+            if self.forbids_outlining { pipeline.without_shared_code() } else { pipeline.clone() };
+        let names = version.program.symbols().map(|(_, global)| global.label.text(cx));
         let placed = names.filter(|name| self.link.placement().is_placed_by_name(name));
         let pipeline = pipeline.skip_symbols(placed.map(String::from));
 
-        let remarks = self.options.wants_remarks.then_some(&mut self.remarks);
-        let result = self.session.transform(program, &pipeline, self.bisection.as_ref(), remarks);
+        // A search learns from remarks who calls what was outlined.
+        let wants_remarks = self.options.wants_remarks || self.options.searches();
+        let remarks = wants_remarks.then_some(&mut version.remarks);
+        let result =
+            self.session.transform(version.program, &pipeline, self.bisection.as_ref(), remarks);
         // The list matters most when a pass has failed.
         for line in self.bisection.iter().flat_map(Bisection::take_lines) {
             (self.options.on_message)(&line);
         }
-        result.with_context(|| self.link.name().to_owned())
+        version.program = result.with_context(|| self.link.name().to_owned())?;
+        for (counter, count) in self.session.engine.work().take_counters() {
+            *version.counters.entry(counter).or_default() += count;
+        }
+        Ok(version)
     }
 }

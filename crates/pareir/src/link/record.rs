@@ -65,6 +65,7 @@ fn key(link: &Link, back_end: &BackEnd<'_>, options: &LinkOptions<'_>) -> Option
     let mut hasher = Xxh3Default::new();
     (executable.len(), executable.modified().ok()?).hash(&mut hasher);
     (options.pipeline.identity(), options.partitions, back_end.identity()).hash(&mut hasher);
+    (options.effort, options.objective, link.exports_new_symbols()).hash(&mut hasher);
     (link.is_position_independent(), link.shows_hidden_symbols()).hash(&mut hasher);
     (link.placement(), link.merges_all_modules(), link.rust_modules()).hash(&mut hasher);
     for input in link.inputs() {

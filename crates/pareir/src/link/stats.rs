@@ -1,12 +1,14 @@
 //! How far a link has come, and where its time went.
 
+use std::mem;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use pareir_db::Counters;
 use pareir_toolchain::lld::Task;
 use serde_json::{Value, json};
 
-use crate::Stats;
+use crate::report::counters_to_json;
 
 /// The steps of a link, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,11 +29,26 @@ pub enum Stage {
 
 const STAGE_NAMES: [&str; 6] = ["resolve", "merge", "optimize", "shrink", "generate", "link"];
 
+/// What a search decides, in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SearchStep {
+    /// What LLVM inlines.
+    Inlining,
+    /// What is outlined and merged.
+    Sharing,
+    /// How local functions are called.
+    Conventions,
+    /// The code generator's options for each function.
+    CodeGeneration,
+}
+
 /// What [`LinkOptions::on_progress`](super::LinkOptions::on_progress) reports.
 #[derive(Clone, Copy, Debug)]
 pub struct LinkProgress {
     /// What the link is doing.
     pub stage: Stage,
+    /// `None` unless it is searching.
+    pub search_step: Option<SearchStep>,
     /// How much of `total` is done.
     pub done: u64,
     /// The size of the stage's jobs in no fixed unit, or 0 while none run.
@@ -44,8 +61,8 @@ pub struct LinkStats {
     times: [Duration; STAGE_NAMES.len()],
     optimize: JobCounts,
     generate: JobCounts,
-    /// `None` if no pass ran, since the whole link was cached.
-    pub(super) passes: Option<Stats>,
+    /// Empty if no pass ran, since the whole link was cached.
+    pub(super) counters: Counters,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -62,7 +79,7 @@ impl LinkStats {
         let stages: Vec<Value> = STAGE_NAMES.iter().zip(&self.times).map(stage).collect();
         let counts = |JobCounts { total, run }| json!({ "total": total, "run": run });
         let jobs = json!({ "optimize": counts(self.optimize), "generate": counts(self.generate) });
-        let passes = self.passes.as_ref().map_or(json!({}), Stats::counters);
+        let passes = counters_to_json(&self.counters);
         format!("{:#}\n", json!({ "stages": stages, "jobs": jobs, "passes": passes }))
     }
 }
@@ -75,6 +92,7 @@ pub(super) struct Timeline<'a> {
 
 struct State {
     stage: Stage,
+    search_step: Option<SearchStep>,
     stage_start: Instant,
     stats: LinkStats,
 }
@@ -83,6 +101,7 @@ impl<'a> Timeline<'a> {
     pub(super) fn start(on_progress: &'a (dyn Fn(LinkProgress) + Sync)) -> Self {
         let state = State {
             stage: Stage::Resolve,
+            search_step: None,
             stage_start: Instant::now(),
             stats: LinkStats::default(),
         };
@@ -95,21 +114,26 @@ impl<'a> Timeline<'a> {
     }
 
     pub(super) fn advance(&self, done: u64, total: u64) {
-        let stage = self.state().stage;
-        (self.on_progress)(LinkProgress { stage, done, total });
+        let State { stage, search_step, .. } = *self.state();
+        (self.on_progress)(LinkProgress { stage, search_step, done, total });
+    }
+
+    pub(super) fn search(&self, step: SearchStep) {
+        self.state().search_step = Some(step);
+        self.advance(0, 0);
     }
 
     pub(super) fn count_jobs(&self, task: Task, counts: JobCounts) {
-        match task {
-            Task::Optimize => self.state().stats.optimize = counts,
-            Task::GenerateCode => self.state().stats.generate = counts,
-        }
+        let stats = &mut self.state().stats;
+        let sum = if task == Task::Optimize { &mut stats.optimize } else { &mut stats.generate };
+        sum.total += counts.total;
+        sum.run += counts.run;
     }
 
     pub(super) fn finish(self, stats: &mut LinkStats) {
         let mut state = self.state();
         state.change_stage(Stage::Link);
-        *stats = LinkStats { passes: stats.passes.take(), ..state.stats.clone() };
+        *stats = LinkStats { counters: mem::take(&mut stats.counters), ..state.stats.clone() };
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

@@ -50,21 +50,10 @@ pub fn find_smallest<E: From<Error>>(
     let input = attempt(session, Pipeline::default())?;
     let outlined = attempt(session, pipeline.clone())?;
     let remarks = session.remarks();
-    let calls = Vec::from_iter(remarks.iter().filter_map(OutlinedCall::of));
-    if !calls.is_empty() {
+    if remarks.iter().any(|remark| OutlinedCall::of(remark).is_some()) {
         let no_outlining = sparing(pipeline, session.functions().map(|function| function.name()));
         let unoutlined = attempt(session, no_outlining)?;
-
-        // Sparing a function saves its share of the new functions only if the other callers give
-        // up too. So the losers are tried both ways: with their shares left out, and counted.
-        let shares = shares_of_new_functions(&calls, &unoutlined, &outlined);
-        let no_shares = shares.keys().map(|&caller| (caller, 0)).collect();
-        let mut loser_sets = vec![
-            losers(&no_shares, &unoutlined, &outlined),
-            losers(&shares, &unoutlined, &outlined),
-        ];
-        loser_sets.dedup();
-        for names in loser_sets.into_iter().filter(|names| !names.is_empty()) {
+        for names in functions_to_spare(&remarks, &unoutlined, &outlined) {
             attempt(session, sparing(pipeline, names))?;
         }
     }
@@ -73,8 +62,29 @@ pub fn find_smallest<E: From<Error>>(
     Ok(Smallest { pipeline, bytes, input_bytes: input.bytes, plain_bytes: outlined.bytes })
 }
 
+/// Up to two sets of functions from which outlining did not pay. `remarks` are those of `outlined`.
+pub(crate) fn functions_to_spare<'a>(
+    remarks: &'a [Remark],
+    unoutlined: &Measurement,
+    outlined: &Measurement,
+) -> Vec<Vec<&'a str>> {
+    let calls = Vec::from_iter(remarks.iter().filter_map(OutlinedCall::of));
+    if calls.is_empty() {
+        return Vec::new();
+    }
+    // Sparing a function saves its share of the new functions only if the other callers give up
+    // too. So the losers are tried both ways: with their shares left out, and counted.
+    let shares = shares_of_new_functions(&calls, unoutlined, outlined);
+    let no_shares = shares.keys().map(|&caller| (caller, 0)).collect();
+    let mut sets =
+        Vec::from([&no_shares, &shares].map(|shares| losers(shares, unoutlined, outlined)));
+    sets.dedup();
+    sets.retain(|names| !names.is_empty());
+    sets
+}
+
 /// `pipeline`, but outlining nothing from the functions called `names`.
-fn sparing(pipeline: &Pipeline, names: impl IntoIterator<Item: AsRef<str>>) -> Pipeline {
+pub(crate) fn sparing(pipeline: &Pipeline, names: impl IntoIterator<Item: AsRef<str>>) -> Pipeline {
     let mut pipeline = pipeline.clone();
     for name in names {
         pipeline = pipeline.skip_outlining(name.as_ref());

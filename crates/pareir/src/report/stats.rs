@@ -43,6 +43,10 @@ impl Work {
         self.executions.keys().copied()
     }
 
+    pub(crate) fn take_counters(&mut self) -> Counters {
+        std::mem::take(&mut self.counters)
+    }
+
     pub(crate) fn count(&mut self, counters: Counters) {
         for (key, count) in counters {
             *self.counters.entry(key).or_default() += count;
@@ -118,20 +122,20 @@ impl Stats {
             },
             "cache": { "hits": self.cache_hits(), "misses": self.cache_misses() },
             "queries": self.queries(),
-            "passes": self.counters(),
+            "passes": counters_to_json(&self.work.counters),
             "seconds": Value::from_iter(seconds),
         });
         format!("{stats:#}\n")
     }
+}
 
-    /// What each pass counted.
-    pub(crate) fn counters(&self) -> Value {
-        let mut passes = json!({});
-        for (&(pass, counter), &count) in &self.work.counters {
-            passes[pass][counter] = count.into();
-        }
-        passes
+/// What each pass counted.
+pub(crate) fn counters_to_json(counters: &Counters) -> Value {
+    let mut passes = json!({});
+    for (&(pass, counter), &count) in counters {
+        passes[pass][counter] = count.into();
     }
+    passes
 }
 
 impl fmt::Debug for Stats {

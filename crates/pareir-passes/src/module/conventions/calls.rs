@@ -172,7 +172,8 @@ fn may_become_jump(cx: &Context, body: &Body, inst: Inst) -> bool {
     // The bound ends the walk in a loop of empty blocks.
     for _ in 0..MOST_EMPTY_BLOCKS {
         let terminator = body.terminator(block);
-        let mut between = body.insts(block).filter(|&other| Some(other) > after && other < terminator);
+        let mut between =
+            body.insts(block).filter(|&other| Some(other) > after && other < terminator);
         if between.any(|other| stands_in_the_way(cx, body, other)) {
             return false;
         }

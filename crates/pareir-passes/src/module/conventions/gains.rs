@@ -30,7 +30,7 @@ impl Gains<'_> {
         for _ in 0..ROUNDS {
             let is_chosen = self.set_of(chosen.iter().map(|&(id, _)| id));
             chosen = all.clone();
-            chosen.retain(|&(id, _)| self.pointer_gain(id, &is_chosen) > x("PM", 0));
+            chosen.retain(|&(id, _)| self.pointer_gain(id, &is_chosen) > x("PM", 2));
         }
         chosen
     }
@@ -43,7 +43,7 @@ impl Gains<'_> {
                 _ if site.call.is_tail => -x("PT", 4),
                 Some(Pointer::PassedOn) if makes_other_calls => x("PB", 2),
                 Some(Pointer::Favourite(2..)) => x("PC", 2),
-                _ => -x("PD", 2),
+                _ => -x("PD", 4),
             }
         };
         let made = self.calls.made_by(function);
@@ -54,7 +54,7 @@ impl Gains<'_> {
         let inside = match made {
             [] => -x("PL", 2),
             _ if displaced > handed_on => x("PE", 0),
-            _ => x("PF", 4),
+            _ => x("PF", 2),
         };
         self.calls.sites_of(function).iter().map(at_site).sum::<i32>() + inside
     }
@@ -76,6 +76,7 @@ impl Gains<'_> {
         }
         let at_site = |site: &Site| match site.call {
             call if call.is_tail || call.is_last => 0,
+            _ if self.is_eager => x("RE", 7),
             _ => x("RS", 4),
         };
         let overwrites_all = |site: &Site| {

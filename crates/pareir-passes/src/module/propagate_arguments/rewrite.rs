@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use pareir_ir::{
-    AttrKind, Body, CallData, Const, ConstKind, Context, Editor, Facts, Flags,
-    GlobalId, GlobalSlot, Id, Inst, Location, MdSlotData, Metadata, ModuleEditor, Op, Type, Value,
+    AttrKind, Body, CallData, Const, ConstKind, Context, Editor, Facts, Flags, GlobalId,
+    GlobalSlot, Id, Inst, Location, MdSlotData, Metadata, ModuleEditor, Op, Type, Value,
 };
 use rustc_hash::FxHashMap;
 

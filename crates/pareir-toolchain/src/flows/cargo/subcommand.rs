@@ -42,6 +42,12 @@ impl Build {
     pub fn from_environment() -> Option<Self> {
         serde_json::from_str(&env::var(BUILD_VARIABLE).ok()?).ok()
     }
+
+    /// Prints a line in Cargo's style, unless the build is quiet.
+    pub fn show(&self, verb: &str, subject: &str) {
+        // A line that cannot be shown is no reason to fail a build.
+        _ = status::post(&self.status_folder, &format!("{verb} {subject}"));
+    }
 }
 
 /// Cargo links a program again when `settings` change. `options` go to the other roles.
@@ -86,9 +92,9 @@ pub fn run(
     process.env_remove("RUSTC_WRAPPER");
     process.env(BUILD_VARIABLE, serde_json::to_string(&build)?);
     process.env(SETTINGS_VARIABLE, format!("{settings:032x}"));
-    let show = |lines: &str| {
+    let show = |line: &str| {
         if !is_quiet {
-            lines.lines().for_each(|line| print_status(line, color));
+            print_status(line, color);
         }
     };
     interruption::leave_keyboard_to_tools();
@@ -100,6 +106,7 @@ fn print_status(line: &str, color: ColorChoice) {
     let erase_line = if io::stderr().is_terminal() { "\r\x1b[K" } else { "" };
     _ = write!(io::stderr(), "{erase_line}");
     let style = AnsiColor::BrightGreen.on_default().bold();
-    let text = format!("{style}{:>12}{style:#} {line}\n", "Optimized");
+    let (verb, subject) = line.split_once(' ').unwrap_or_default();
+    let text = format!("{style}{verb:>12}{style:#} {subject}\n");
     _ = AutoStream::new(io::stderr(), color).write_all(text.as_bytes());
 }

@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use indicatif::HumanBytes;
 
+use super::Build;
 use super::plan::{Decision, Plan};
 use super::program::{PLAN_VARIABLE, RustProgram};
 use super::subcommand::SETTINGS_VARIABLE;
-use super::{Build, status};
 use crate::command::{self, ToolCommand};
 use crate::interruption::ScratchFolder;
 use crate::rustc::{CrateJob, ModuleForm};
@@ -77,10 +77,9 @@ fn compile_by_plan(
         // rustc has put these files into its `.dwp`.
         _ = fs::remove_dir_all(plan.split_dwarf_folder());
     }
-    let lines: Vec<String> =
-        artifacts.iter().map(|path| describe(plan, path)).collect::<Result<_>>()?;
-    // A line that cannot be shown is no reason to fail a build.
-    _ = status::post(&build.status_folder, &lines.join("\n"));
+    for artifact in artifacts {
+        build.show("Optimized", &describe(plan, &artifact)?);
+    }
     Ok(())
 }
 

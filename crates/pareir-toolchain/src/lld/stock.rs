@@ -1,0 +1,52 @@
+//! The link as lld would do it alone, to compare with.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::{Link, scratch};
+use crate::command::{ToolCommand, check_status};
+
+/// Options whose files the jobs of our own link write at the same time.
+const SIDE_FILES: &[&str] = &["dwo_dir", "opt-remarks-filename"];
+
+impl Link {
+    /// Links into a temporary folder, and returns the program.
+    pub fn stock_program(&self) -> Result<Vec<u8>> {
+        let folder = self.scratch.new_folder()?;
+        // A program can record its own name.
+        let output = folder.join(Path::new(self.name()).file_name().unwrap_or_default());
+        let mut link = self.job.command_with(|argument| !argument.is_option(SIDE_FILES));
+        link.arguments.extend(["-o".into(), output.clone().into()]);
+        let redirect = |job: &ToolCommand| {
+            let word = |word: &OsString| {
+                if word == self.name() { output.clone().into() } else { word.clone() }
+            };
+            ToolCommand {
+                program: job.program.clone(),
+                arguments: job.arguments.iter().map(word).collect(),
+            }
+        };
+        self.run_quietly([link].into_iter().chain(self.later_jobs.iter().map(redirect)))?;
+        scratch::read(output)
+    }
+
+    /// Replaces the program and its side files with lld's own.
+    pub fn link_stock_program(&self) -> Result<()> {
+        self.run_quietly([&self.job.command].into_iter().chain(&self.later_jobs).cloned())
+    }
+
+    /// Our own link prints the warnings.
+    fn run_quietly(&self, jobs: impl Iterator<Item = ToolCommand>) -> Result<()> {
+        for job in jobs {
+            let result = job.capture(&self.scratch.new_folder()?)?;
+            if !result.status.success() {
+                _ = io::stderr().write_all(&result.stderr);
+            }
+            check_status(&job.name(), result.status)?;
+        }
+        Ok(())
+    }
+}
