@@ -17,6 +17,9 @@ use crate::{Driver, Summary};
 const FIXED_PASSING: &[AttrKind] =
     &[AttrKind::ByVal, AttrKind::ByRef, AttrKind::SRet, AttrKind::InReg, AttrKind::Returned];
 
+/// How far from a call a `ret` is looked for.
+const MOST_EMPTY_BLOCKS: usize = 8;
+
 pub(super) struct Calls {
     /// What each defined function calls.
     made: Table<GlobalId, Vec<Site>>,
@@ -48,8 +51,8 @@ pub(super) struct Call {
 pub(super) enum Pointer {
     /// The caller's own first pointer.
     PassedOn,
-    /// The first pointer of this many of the caller's calls, and of more than any other value.
-    Favourite(u32),
+    /// The first pointer of several of the caller's calls, and of more than any other value.
+    Favourite,
     Other,
 }
 
@@ -136,7 +139,7 @@ impl Summary for CallList {
         let favourite = most_frequent(calls.iter().filter_map(|&inst| argument(inst)));
         let classify = |value: Value| match favourite {
             _ if Some(value) == own => Pointer::PassedOn,
-            Some((favourite, count)) if favourite == value => Pointer::Favourite(count),
+            Some((favourite, 2..)) if favourite == value => Pointer::Favourite,
             _ => Pointer::Other,
         };
 
@@ -178,15 +181,13 @@ fn may_become_jump(cx: &Context, body: &Body, inst: Inst) -> bool {
             return false;
         }
         match (body.inst(terminator).op, body.operands(terminator)) {
-            (Op::Ret | Op::Unreachable, _) => return body.inst(terminator).op == Op::Ret,
+            (Op::Ret, _) => return true,
             (_, &[Value::Block(next)]) => (block, after) = (next, None),
             _ => return false,
         }
     }
     true
 }
-
-const MOST_EMPTY_BLOCKS: usize = 8;
 
 fn stands_in_the_way(cx: &Context, body: &Body, inst: Inst) -> bool {
     is_real_call(cx, body, inst) || matches!(body.inst(inst).op, Op::Store(..))

@@ -1,15 +1,31 @@
-//! Estimates, in bytes, where another convention pays.
+//! Estimates, in bytes, where another convention pays. The figures are fitted to zlib and Lua.
 
-use pareir_ir::{AttrKind, Context, GlobalId, Module, Table};
+use pareir_analysis::has_frame_pointer;
+use pareir_ir::{AttrKind, Body, Context, GlobalId, Module, Table};
 
 use super::calls::{Calls, Pointer, Site, first_pointer};
 
-fn x(name: &str, default: i32) -> i32 {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}
-
-/// A function gains from keeping its pointer only if its neighbours do, so the choice is repeated.
+/// A function gains from a convention more if its neighbours have it, so each choice is repeated.
 const ROUNDS: usize = 3;
+
+/// What a call gains if the pointer is in the kept register already.
+const POINTER_IN_PLACE: i32 = 3;
+/// What it gains if the caller has to keep the pointer somewhere anyway.
+const POINTER_KEPT_ANYWAY: i32 = 2;
+/// What it loses if the caller has to save the register for this call, or cannot jump.
+const POINTER_SAVED: i32 = -4;
+/// A callee that passes the pointer on need not move it. A leaf only has longer instructions.
+const POINTER_INSIDE: i32 = 2;
+const LEAST_POINTER_GAIN: i32 = 3;
+
+/// What a call gains if the callee keeps the registers.
+const PRESERVED_AT_CALL: i32 = 4;
+const PRESERVED_AT_CALL_IF_EAGER: i32 = 7;
+/// Pushing and popping every register that C's convention leaves to the caller.
+const SAVING_ALL: i32 = 24;
+/// A function that calls no other saves a register or two, and more the longer it is.
+const SAVING_FEW: i32 = 3;
+const INSTRUCTIONS_PER_SAVING_BYTE: i32 = 3;
 
 pub(super) struct Gains<'a> {
     pub(super) cx: &'a Context,
@@ -21,16 +37,14 @@ pub(super) struct Gains<'a> {
 impl Gains<'_> {
     /// The functions whose first pointer is best passed in a kept register, each with its index.
     pub(super) fn kept_pointers(&self, candidates: &[GlobalId]) -> Vec<(GlobalId, usize)> {
-        let pointer_of = |&id: &GlobalId| {
-            let signature = self.module.globals[id].function()?.signature;
-            Some((id, first_pointer(self.cx, &self.cx[signature])?))
-        };
-        let all = Vec::from_iter(candidates.iter().filter_map(pointer_of));
+        let with_pointer =
+            |&id: &GlobalId| Some((id, first_pointer(self.cx, self.body(id).signature(self.cx))?));
+        let all = Vec::from_iter(candidates.iter().filter_map(with_pointer));
         let mut chosen = all.clone();
         for _ in 0..ROUNDS {
             let is_chosen = self.set_of(chosen.iter().map(|&(id, _)| id));
             chosen = all.clone();
-            chosen.retain(|&(id, _)| self.pointer_gain(id, &is_chosen) > x("PM", 2));
+            chosen.retain(|&(id, _)| self.pointer_gain(id, &is_chosen) >= LEAST_POINTER_GAIN);
         }
         chosen
     }
@@ -39,55 +53,71 @@ impl Gains<'_> {
         let at_site = |site: &Site| {
             let makes_other_calls = self.calls.made_by(site.caller).len() > 1;
             match site.call.first_pointer {
-                Some(Pointer::PassedOn) if is_chosen[site.caller] => x("PA", 3),
-                _ if site.call.is_tail => -x("PT", 4),
-                Some(Pointer::PassedOn) if makes_other_calls => x("PB", 2),
-                Some(Pointer::Favourite(2..)) => x("PC", 2),
-                _ => -x("PD", 4),
+                Some(Pointer::PassedOn) if is_chosen[site.caller] => POINTER_IN_PLACE,
+                _ if site.call.is_tail => POINTER_SAVED,
+                Some(Pointer::PassedOn) if makes_other_calls => POINTER_KEPT_ANYWAY,
+                Some(Pointer::Favourite) => POINTER_KEPT_ANYWAY,
+                _ => POINTER_SAVED,
             }
         };
         let made = self.calls.made_by(function);
-        let passes_on = |site: &&Site| site.call.first_pointer == Some(Pointer::PassedOn);
-        let is_kept = |site: &&Site| site.callee.is_some_and(|callee| is_chosen[callee]);
-        let handed_on = made.iter().filter(passes_on).filter(is_kept).count();
-        let displaced = made.iter().filter(|site| !passes_on(site)).filter(is_kept).count();
+        let needs_register = |site: &&Site| site.callee.is_some_and(|callee| is_chosen[callee]);
+        let passes_own = |site: &&Site| site.call.first_pointer == Some(Pointer::PassedOn);
+        let (with_own, with_other): (Vec<&Site>, Vec<&Site>) =
+            made.iter().filter(needs_register).partition(passes_own);
         let inside = match made {
-            [] => -x("PL", 2),
-            _ if displaced > handed_on => x("PE", 0),
-            _ => x("PF", 2),
+            [] => -POINTER_INSIDE,
+            _ if with_other.len() > with_own.len() => 0,
+            _ => POINTER_INSIDE,
         };
         self.calls.sites_of(function).iter().map(at_site).sum::<i32>() + inside
     }
 
+    /// The functions that had best keep their callers' registers.
     pub(super) fn preserving_functions(&self, candidates: &[GlobalId]) -> Vec<GlobalId> {
         let mut chosen = Vec::new();
         for _ in 0..ROUNDS {
             let is_chosen = self.set_of(chosen.iter().copied());
             chosen = candidates.to_vec();
-            chosen.retain(|&id| self.preserving_gain(id, &is_chosen) > 0);
+            chosen.retain(|&id| self.preserving_gain(id) > self.preserving_cost(id, &is_chosen));
         }
         chosen
     }
 
-    fn preserving_gain(&self, function: GlobalId, is_chosen: &Table<GlobalId, bool>) -> i32 {
-        let definition = self.module.globals[function].definition().expect("it has a body");
-        if definition.body.signature(self.cx).function.has(self.cx, AttrKind::NoReturn) {
-            return 0;
-        }
-        let at_site = |site: &Site| match site.call {
-            call if call.is_tail || call.is_last => 0,
-            _ if self.is_eager => x("RE", 7),
-            _ => x("RS", 4),
-        };
+    fn preserving_gain(&self, function: GlobalId) -> i32 {
+        let sites = self.calls.sites_of(function).iter();
+        let sites_that_go_on =
+            sites.filter(|site| !site.call.is_tail && !site.call.is_last).count();
+        let each = if self.is_eager { PRESERVED_AT_CALL_IF_EAGER } else { PRESERVED_AT_CALL };
+        each * sites_that_go_on as i32
+    }
+
+    fn preserving_cost(&self, function: GlobalId, is_chosen: &Table<GlobalId, bool>) -> i32 {
+        let cx = self.cx;
+        let body = self.body(function);
         let overwrites_all = |site: &Site| {
             !site.call.is_last && !site.callee.is_some_and(|callee| is_chosen[callee])
         };
-        let own_cost = if self.calls.made_by(function).iter().any(overwrites_all) {
-            x("RN", 24)
+        let code_bytes = if self.calls.made_by(function).iter().any(overwrites_all) {
+            SAVING_ALL
         } else {
-            (x("RL", 3) + definition.body.inst_count() as i32 / x("RD", 3)).min(x("RN", 24))
+            let length = pareir_analysis::code(cx, body).count() as i32;
+            (SAVING_FEW + length / INSTRUCTIONS_PER_SAVING_BYTE).min(SAVING_ALL)
         };
-        self.calls.sites_of(function).iter().map(at_site).sum::<i32>() - own_cost
+
+        // An unwind entry lists each saved register, and without a frame pointer each push and pop.
+        let attributes = body.signature(cx).function;
+        let has_unwind_entry =
+            attributes.has(cx, AttrKind::UwTable) || !attributes.has(cx, AttrKind::NoUnwind);
+        match (has_unwind_entry, has_frame_pointer(cx, attributes)) {
+            (false, _) => code_bytes,
+            (true, true) => code_bytes * 5 / 3,
+            (true, false) => code_bytes * 7 / 2,
+        }
+    }
+
+    fn body(&self, function: GlobalId) -> &Body {
+        &self.module.globals[function].definition().expect("it has a body").body
     }
 
     fn set_of(&self, functions: impl Iterator<Item = GlobalId>) -> Table<GlobalId, bool> {
