@@ -1,15 +1,13 @@
 //! `cargo xtask bench-relink`: what `pareir link` costs and gives, beside LLVM's own LTO.
 
 mod generated;
-mod output;
+mod instructions;
 mod table;
 mod time;
 
-use std::path::PathBuf;
-
 use anyhow::{Result, ensure};
 
-use crate::corpus::{Target, Variant};
+use crate::corpus::Variant;
 use crate::lto::Lines;
 use crate::pareir::{self, Pareir};
 
@@ -35,12 +33,6 @@ pub(crate) struct Options {
     /// For time: leave out the two edits with -g
     #[arg(long)]
     no_debug_info: bool,
-    /// For size: only these targets
-    #[arg(long, value_delimiter = ',')]
-    target: Vec<Target>,
-    /// For size: also compare with the link of this pareir
-    #[arg(long, value_name = "OLD_PAREIR")]
-    baseline: Option<PathBuf>,
     /// Time generated programs with this many functions, in place of the corpus
     #[arg(long, value_name = "FUNCTIONS", value_delimiter = ',')]
     #[arg(conflicts_with_all = ["program", "measure"])]
@@ -56,8 +48,6 @@ pub(crate) struct Options {
 enum Measure {
     /// Of a cold link and of relinks, beside full LTO and ThinLTO
     Time,
-    /// Of the program at -Oz, beside full LTO
-    Size,
     /// That the workload executes at -O2 with `--passes=`, beside full LTO
     Instructions,
 }
@@ -78,7 +68,6 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     }
     match options.measure {
         Measure::Time => time::run(&bench),
-        Measure::Size => output::sizes(&bench),
-        Measure::Instructions => output::instructions(&bench),
+        Measure::Instructions => instructions::run(&bench),
     }
 }

@@ -1,17 +1,36 @@
-//! `cargo xtask bench-size`: how large each program is as it comes, after LLVM's size passes and
-//! after pareir's.
+//! `cargo xtask bench-size`: how large each linked program is, beside the best stock build.
 
+mod beside_opt;
+mod c_program;
+mod figures;
+mod program;
+mod real_projects;
 mod report;
-mod version;
+mod rust_program;
 
-use anyhow::{Context, Result, bail, ensure};
-use clap::ValueEnum;
-use rayon::prelude::*;
+use anyhow::{Context, Result, ensure};
+use clap::builder::PossibleValuesParser;
+use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 
-use self::version::Version;
 use crate::corpus::{self, Module, Target, Variant};
+use crate::llvm::Llvm;
 use crate::pareir::{self, Pareir};
-use crate::project;
+use crate::projects::catalog::PROJECTS;
+
+/// The programs that a target's geometric mean is taken over.
+const TYPICAL_PROGRAMS: [&str; 4] = ["zlib", "lua", "sqlite", "rust"];
+
+/// These repeat themselves so much that they would flatter a mean.
+const REPETITIVE_PROGRAMS: [&str; 2] = ["zstd", "luau"];
+
+/// What a user who cares about size tells lld.
+const SMALLEST_ELF: &str = "-Wl,-O2,--gc-sections,--icf=all";
+
+/// `wasm-ld` cannot fold identical code.
+const SMALLEST_WASM: &str = "-Wl,-O2,--gc-sections,--strip-all";
+
+/// For C only: C++ and Rust need their tables to unwind.
+const NO_UNWIND_TABLES: [&str; 2] = ["-fno-asynchronous-unwind-tables", "-fno-unwind-tables"];
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -20,132 +39,87 @@ pub(crate) struct Options {
     target: Vec<Target>,
     /// Only these programs
     #[arg(long, value_delimiter = ',')]
+    #[arg(value_parser = PossibleValuesParser::new(TYPICAL_PROGRAMS.iter().chain(&REPETITIVE_PROGRAMS)))]
     program: Vec<String>,
-    /// Only these figures
-    #[arg(long, value_delimiter = ',')]
-    measure: Vec<Measure>,
-    /// Run this pipeline instead of -Oz
-    #[arg(long, value_name = "PIPELINE")]
-    passes: Option<String>,
-    /// Leave out LLVM's pipeline
+    /// Measure these real projects, or all of them, in place of the corpus
+    #[arg(long, value_name = "PROJECT", value_delimiter = ',', num_args = 0..)]
+    #[arg(value_parser = PossibleValuesParser::new(PROJECTS.iter().map(|project| project.name)))]
+    #[arg(conflicts_with_all = ["target", "program", "keep_cache", "time"])]
+    projects: Option<Vec<String>>,
+    /// Pass this on to pareir as --effort
     #[arg(long)]
-    no_llvm: bool,
+    effort: Option<String>,
+    /// Pass this on to pareir as --objective
+    #[arg(long)]
+    objective: Option<String>,
+    /// Pass this on to `pareir link` and `cargo pareir`, as in --link-option=--partitions=32
+    #[arg(long, value_name = "OPTION")]
+    link_option: Vec<String>,
+    /// Do not count the instructions that the workloads execute
+    #[arg(long)]
+    no_instructions: bool,
+    /// Also time the links, one at a time
+    #[arg(long)]
+    time: bool,
+    /// Start from the jobs that pareir cached in the last run
+    #[arg(long)]
+    keep_cache: bool,
+    /// Link nothing: compare `pareir opt -Oz` with LLVM's outliner, by the size of one object
+    #[arg(long)]
+    #[arg(conflicts_with_all = ["projects", "effort", "objective", "link_option", "time", "keep_cache"])]
+    beside_opt: bool,
     #[command(flatten)]
     pareir: pareir::Options,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug, ValueEnum)]
-enum Measure {
-    /// Text and data of the object file
-    Object,
-    /// The same after linking, with unused sections dropped and identical ones folded
-    Linked,
-    /// On wasm32, the linked file after `wasm-opt -Oz`
-    WasmOpt,
-    /// On x86-64, the instructions that the workload executes
-    Instructions,
-}
-
-impl Measure {
-    fn applies_to(self, target: Target) -> bool {
-        match self {
-            Measure::Object | Measure::Linked => true,
-            Measure::WasmOpt => target == Target::Wasm32,
-            Measure::Instructions => target == Target::X86_64,
-        }
+impl Options {
+    fn link_options(&self) -> Vec<String> {
+        let effort = self.effort.iter().map(|effort| format!("--effort={effort}"));
+        let objective = self.objective.iter().map(|objective| format!("--objective={objective}"));
+        effort.chain(objective).chain(self.link_option.iter().cloned()).collect()
     }
 }
 
-/// One program's figures, each list in the order of the measures.
-struct Row {
-    program: &'static str,
-    input: Vec<u64>,
-    llvm: Peer,
-    ours: Vec<u64>,
-}
-
-enum Peer {
-    Measured(Vec<u64>),
-    WritesInvalidIr,
-    LeftOut,
+struct Bench<'a> {
+    options: &'a Options,
+    pareir: Pareir,
+    /// For `pareir link` and `cargo pareir`.
+    link_options: Vec<String>,
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let modules = selected_modules(options)?;
     let pareir = Pareir::build(&options.pareir)?;
-    for group in modules.chunk_by(|left, right| left.target == right.target) {
-        let target = group[0].target;
-        let measures = selected_measures(options, target);
-        let row = |module: &Module| {
-            measure_row(options, &pareir, module, &measures).with_context(|| module.name())
-        };
-        let rows: Vec<_> = group.par_iter().map(row).collect::<Result<_>>()?;
-        for (index, &measure) in measures.iter().enumerate() {
-            print!("{}", report::table(target, measure, index, &rows));
-        }
+    let bench = Bench { options, pareir, link_options: options.link_options() };
+    if let Some(names) = &options.projects {
+        return real_projects::run(&bench, names);
     }
+    let modules = selected_modules(options)?;
+    if options.beside_opt {
+        return beside_opt::run(&bench.pareir, &modules);
+    }
+
+    let measure = |module: &Module| program::measure(&bench, module).with_context(|| module.stem());
+    let rows: Vec<_> = if options.time {
+        modules.iter().map(measure).collect::<Result<_>>()?
+    } else {
+        modules.par_iter().map(measure).collect::<Result<_>>()?
+    };
+    report::print_corpus(&rows);
     Ok(())
 }
 
-/// The modules to measure. The modules of one target are next to each other.
+/// The modules of one target are next to each other.
 fn selected_modules(options: &Options) -> Result<Vec<Module>> {
     let mut modules = corpus::modules();
-    modules.retain(|module| module.variant == Variant::Oz && !module.program.is_edited());
-    // The measures need `opt` and `llc`.
-    modules.retain(|module| !module.llvm.is_clang_only());
-    for name in &options.program {
-        let is_known = modules.iter().any(|module| module.program.name == name);
-        ensure!(is_known, "the corpus has no program `{name}` built with -Oz");
-    }
-    modules.retain(|module| {
-        is_selected(&options.target, &module.target)
-            && is_selected(&options.program, &module.program.name.to_owned())
-            && !selected_measures(options, module.target).is_empty()
-    });
+    modules.retain(|module| module.variant == Variant::Oz && module.llvm == Llvm::CURRENT);
+    modules.retain(|module| !module.program.is_edited());
+    modules.retain(|module| is_selected(&options.target, &module.target));
+    modules.retain(|module| is_selected(&options.program, &module.program.name.to_owned()));
     ensure!(!modules.is_empty(), "these options select nothing to measure");
     modules.sort_by_key(|module| module.target as u8);
     Ok(modules)
 }
 
-fn selected_measures(options: &Options, target: Target) -> Vec<Measure> {
-    let all = Measure::value_variants().iter().copied();
-    all.filter(|measure| measure.applies_to(target) && is_selected(&options.measure, measure))
-        .collect()
-}
-
 fn is_selected<T: PartialEq>(only: &[T], item: &T) -> bool {
     only.is_empty() || only.contains(item)
-}
-
-fn measure_row(
-    options: &Options,
-    pareir: &Pareir,
-    module: &Module,
-    measures: &[Measure],
-) -> Result<Row> {
-    let input = Version::input(module)?;
-    let exports = input.exports()?;
-    let figures = |version: &Version<'_>| -> Result<Vec<u64>> {
-        measures.iter().map(|&measure| version.measure(measure, &exports)).collect()
-    };
-
-    let scratch = project::scratch_dir()?;
-    let arguments = match &options.passes {
-        Some(pipeline) => vec!["-p", pipeline],
-        None => vec!["-Oz"],
-    };
-    let ours = Version::after_pareir(module, pareir, &arguments, scratch.path())?;
-    if let Some(lost) = exports.difference(&ours.exports()?).next() {
-        bail!("pareir's output no longer exports `{lost}`");
-    }
-
-    let llvm = if options.no_llvm {
-        Peer::LeftOut
-    } else if let Some(version) = Version::after_llvm(module)? {
-        Peer::Measured(figures(&version).context("after LLVM's pipeline")?)
-    } else {
-        Peer::WritesInvalidIr
-    };
-    let ours = figures(&ours).context("after pareir")?;
-    Ok(Row { program: module.program.name, input: figures(&input)?, llvm, ours })
 }

@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::project;
@@ -37,6 +39,16 @@ pub(crate) fn ensure(
     }
     fs::rename(draft, path)?;
     Ok(fs::write(recorded, recipe)?)
+}
+
+/// Like [`ensure`], for a value that is kept in `path` as JSON.
+pub(crate) fn value<T: Serialize + DeserializeOwned>(
+    path: &Path,
+    recipe: &str,
+    compute: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    ensure(path, recipe, |draft| Ok(fs::write(draft, serde_json::to_string(&compute()?)?)?))?;
+    Ok(serde_json::from_str(&fs::read_to_string(path)?)?)
 }
 
 /// For a recipe: what changes when a large file is written again, without reading it.

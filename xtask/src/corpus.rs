@@ -12,7 +12,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
-pub(crate) use self::catalog::{Library, Module, Source, Variant, modules};
+pub(crate) use self::catalog::{Language, Library, Module, Source, Variant, modules};
 pub(crate) use self::target::Target;
 pub(crate) use self::units::TranslationUnit;
 use crate::{cache, project};

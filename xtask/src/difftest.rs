@@ -98,6 +98,9 @@ pub(crate) struct Options {
     /// How many edits each job of `relink` makes [default: 50, or 2 with --quick]
     #[arg(long, value_name = "COUNT")]
     edits: Option<usize>,
+    /// Pass this on to the links of `link-workloads`, as in --link-option=--partitions=32
+    #[arg(long, value_name = "OPTION")]
+    link_option: Vec<String>,
     /// How many sets of options `cc-options` draws [default: 500, or 20 with --quick]
     #[arg(long, value_name = "COUNT")]
     draws: Option<u64>,

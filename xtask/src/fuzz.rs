@@ -44,6 +44,13 @@ pub(crate) struct Options {
     #[arg(long, value_name = "VERSIONS", value_delimiter = ',')]
     #[arg(default_value = "14,15,16,17,18,19,20,21,22,23")]
     clang: Vec<u8>,
+    /// Compile those programs with -flto, mostly at -Oz, and link each through `pareir link`
+    #[arg(long)]
+    through_link: bool,
+    /// The share of those links that get --effort=max or --objective=compressed
+    #[arg(long, value_name = "PERCENT", default_value_t = 10, requires = "through_link")]
+    #[arg(value_parser = clap::value_parser!(u8).range(..=100))]
+    search_percent: u8,
     /// How many random link commands run, with and without pareir
     #[arg(long, value_name = "COUNT", default_value_t = 2_000)]
     links: u64,
@@ -88,7 +95,12 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
     }
     if options.builds > 0 {
         let seeds = options.seed..options.seed + options.builds;
-        has_passed &= builds::run(&pareir, &options.clang, seeds)?;
+        let route = if options.through_link {
+            builds::Route::Link { search_percent: options.search_percent }
+        } else {
+            builds::Route::Compile
+        };
+        has_passed &= builds::run(&pareir, route, &options.clang, seeds)?;
     }
     if options.links > 0 {
         has_passed &= links::run(&pareir, options.seed..options.seed + options.links)?;

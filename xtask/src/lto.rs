@@ -66,6 +66,14 @@ impl Build {
         Ok(build)
     }
 
+    /// The link with all that the program needs to start under [`workload::launcher`].
+    pub(crate) fn into_runnable_link(self) -> Result<Link> {
+        let mut link = self.link;
+        link.arguments.retain(|argument| argument != WITHOUT_RUNTIME);
+        link.arguments.extend(workload::lld_runtime_arguments(self.units[0].module.target)?);
+        Ok(link)
+    }
+
     /// Takes `sources` out of LTO and out of an editor's reach.
     pub(crate) fn use_machine_code_for(&mut self, sources: &[&str]) -> Result<()> {
         let is_named =
@@ -118,6 +126,9 @@ impl Build {
 
 const DRIVER: &str = "driver.o";
 
+/// Lets a program link with no start file and no C library, so that it can be measured but not run.
+const WITHOUT_RUNTIME: &str = "-Wl,--entry=main,--unresolved-symbols=ignore-all";
+
 fn library(module: &Module) -> Result<&'static Library> {
     match &module.program.source {
         Source::Clang(library) => Ok(library),
@@ -138,8 +149,7 @@ fn link_flags(target: Target) -> Result<Vec<String>> {
     let libraries: &[&str] = match target {
         Target::X86_64 | Target::Aarch64 | Target::Riscv64 => &["-lm"],
         Target::Wasm32 => &[],
-        // These programs are only measured, so they do without a C library.
-        Target::CortexM => &["-nostdlib", "-Wl,--entry=main,--unresolved-symbols=ignore-all"],
+        Target::CortexM => &["-nostdlib", WITHOUT_RUNTIME],
     };
     let always = &["-fuse-ld=lld", "-Wl,--gc-sections"];
     let flags = [target.clang_flags()?, always, libraries].concat();

@@ -91,7 +91,7 @@ impl Machine {
         }
     }
 
-    fn arm_cpu(self) -> Option<&'static str> {
+    pub(crate) fn arm_cpu(self) -> Option<&'static str> {
         match self {
             Machine::Host | Machine::Wasi => None,
             Machine::CortexM0 => Some("cortex-m0"),

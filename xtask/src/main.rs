@@ -47,7 +47,7 @@ enum Command {
     FuzzReaders(fuzz_readers::Options),
     /// Measure time and memory on large modules, beside LLVM
     BenchLargeModule(bench::Options),
-    /// Measure how small the programs get on each target, beside LLVM
+    /// Measure how small the linked programs get on each target, beside the best stock build
     BenchSize(bench_size::Options),
     /// Measure `pareir link`, cold and after edits, beside full LTO and ThinLTO
     BenchRelink(bench_relink::Options),

@@ -55,3 +55,9 @@ impl Pareir {
         Ok(())
     }
 }
+
+/// The value of `PAREIR_OPTIONS` that passes `options` on.
+pub(crate) fn options_variable(options: &[String]) -> String {
+    let words: Vec<_> = options.iter().map(|option| process::quote(option)).collect();
+    words.join(" ")
+}

@@ -44,3 +44,13 @@ pub(crate) const TIMED_OUT: i32 = 124;
 pub(crate) fn with_time_limit(sh: &Shell, seconds: u32, program: impl AsRef<OsStr>) -> Cmd<'_> {
     sh.cmd("timeout").arg(seconds.to_string()).arg(program)
 }
+
+/// Makes `word` one word for a shell.
+pub(crate) fn quote(word: &str) -> String {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_=+,./:".contains(letter);
+    if word.chars().all(is_plain) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}

@@ -48,6 +48,9 @@ pub(crate) struct Options {
     /// Take the results without pareir from the last run, if it had the same sources and steps
     #[arg(long)]
     reuse_plain: bool,
+    /// Pass this on to `pareir link` and `cargo pareir`, as in --link-option=--partitions=32
+    #[arg(long, value_name = "OPTION")]
+    link_option: Vec<String>,
     #[command(flatten)]
     pareir: pareir::Options,
 }
@@ -92,7 +95,10 @@ fn run_both_ways(
     let plain =
         run_plain(project, plain_steps, options.reuse_plain).context("even without pareir")?;
 
-    let build = Build::prepare(project, Settings::for_size(WITH_PAREIR, Some(pareir)))?;
+    let usual = Settings::for_size(WITH_PAREIR, Some(pareir));
+    let link_options = pareir::options_variable(&options.link_option);
+    let variables = &[usual.variables, &[("PAREIR_OPTIONS", &link_options)]].concat();
+    let build = Build::prepare(project, Settings { variables, ..usual })?;
     let ours = trial::run(&build, Steps { compare_clean: options.compare_clean, ..plain_steps })?;
     Ok(report::Row { name: project.name, plain, ours })
 }

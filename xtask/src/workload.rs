@@ -17,8 +17,8 @@ use xshell::Shell;
 
 pub(crate) use self::coverage::Coverage;
 pub(crate) use self::executable::Backend;
-pub(crate) use self::instructions::{executed_instructions, instructions_of_program};
-pub(crate) use self::platform::launcher;
+pub(crate) use self::instructions::instructions_of_program;
+pub(crate) use self::platform::{launcher, lld_runtime_arguments};
 use crate::corpus::Module;
 use crate::{cache, compare, ir_text, process, project};
 
@@ -41,7 +41,7 @@ pub(crate) fn behaves_as_before(
     let scratch = project::scratch_dir()?;
     let executed = scratch.path().join(COVERAGE_REPORT);
     let instrumented = coverage::instrument(&after, &functions);
-    let recorder = coverage::recorder_arguments(&functions, module.target, &executed);
+    let recorder = coverage::recorder_arguments(&functions);
     let program = executable::build(module, &instrumented, backend, &recorder, scratch.path())?;
     let actual = run(module, &program)?;
     compare::same_lines(expected.split('\n'), actual.split('\n'))

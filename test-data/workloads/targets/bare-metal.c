@@ -1,6 +1,14 @@
-// Semihosting passes no environment, so the one variable that coverage.c reads is compiled in.
+// Semihosting passes no environment, so the program reads that of the qemu-user that runs it.
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-__attribute__((constructor)) static void name_the_coverage_report(void) {
-  setenv("EXECUTED_FUNCTIONS", COVERAGE_REPORT, 1);
+__attribute__((constructor)) static void import_environment(void) {
+  static char variables[16384];
+  FILE *file = fopen("/proc/self/environ", "rb");
+  if (!file) abort();
+  size_t size = fread(variables, 1, sizeof variables - 1, file);
+  fclose(file);
+  for (char *variable = variables; variable < variables + size; variable += strlen(variable) + 1)
+    putenv(variable);
 }

@@ -2,7 +2,7 @@
 
 use crate::bench::report::time;
 use crate::lto::Stats;
-pub(super) use crate::table::{heading, row};
+pub(super) use crate::table::{geometric_mean, heading, row};
 
 /// Reports one link through pareir as soon as it is done, on standard error.
 pub(super) fn progress(what: &str, stats: &Stats) {
@@ -24,8 +24,4 @@ pub(super) fn jobs(stats: &Stats) -> String {
 pub(super) fn median<T>(mut items: Vec<T>, seconds: impl Fn(&T) -> f64) -> T {
     items.sort_by(|left, right| seconds(left).total_cmp(&seconds(right)));
     items.swap_remove(items.len() / 2)
-}
-
-pub(super) fn geometric_mean(ratios: &[f64]) -> f64 {
-    (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()
 }

@@ -7,6 +7,7 @@ mod configuration;
 mod flags;
 mod grammar;
 mod judge;
+mod link_judge;
 mod machine;
 mod program;
 mod tally;
@@ -16,7 +17,7 @@ use std::ops::Range;
 use std::slice;
 use std::sync::Mutex;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use fastrand::Rng;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
@@ -50,24 +51,64 @@ const PIPELINES: &[&str] = &[
     "default<Oz>,outline<no-cost>",
 ];
 
+/// Code is generated for each partition apart, and a caller must still agree with its callee.
+const PARTITIONS: &[Option<&str>] = &[None, None, Some("--partitions=2"), Some("--partitions=5")];
+
+/// The options that make a link compile several variants and keep one.
+const SEARCHES: &[&[&str]] = &[
+    &["--effort=max"],
+    &["--effort=max"],
+    &["--objective=compressed"],
+    &["--effort=max", "--objective=compressed"],
+];
+
+/// Where pareir stands in a build.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Route {
+    /// Between clang's optimizer and its code generator, as in `pareir cc`.
+    Compile,
+    /// In `pareir link`. `search_percent` of the draws get one of [`SEARCHES`].
+    Link { search_percent: u8 },
+}
+
 /// A program, and what pareir is to do to it.
 struct Draw {
     seed: u64,
     source: String,
-    pipeline: &'static str,
+    pareir_options: Vec<&'static str>,
 }
 
 impl Draw {
     fn new(seed: u64, configuration: &Configuration) -> Draw {
         let rng = &mut Rng::with_seed(seed);
-        let pipeline = code::pick(rng, PIPELINES);
-        Draw { seed, source: program::generate(configuration, seed % BATCH, rng), pipeline }
+        let pareir_options = match configuration.route {
+            Route::Compile => vec!["-p", code::pick(rng, PIPELINES)],
+            Route::Link { search_percent } => draw_link_options(search_percent, rng),
+        };
+        Draw { seed, source: program::generate(configuration, seed % BATCH, rng), pareir_options }
     }
 }
 
+/// Takes the same numbers whatever `search_percent` is, so that a seed keeps its program. It names
+/// no pipeline, because only the default one changes conventions and the back end's options.
+fn draw_link_options(search_percent: u8, rng: &mut Rng) -> Vec<&'static str> {
+    let mut options = Vec::from_iter(code::pick(rng, PARTITIONS));
+    let search = code::pick(rng, SEARCHES);
+    if rng.u8(..100) < search_percent {
+        options.extend(search);
+    }
+    options
+}
+
 /// Judges the draws of `seeds`, prints a table, and says whether all is well.
-pub(super) fn run(pareir: &Pareir, clangs: &[u8], seeds: Range<u64>) -> Result<bool> {
-    for version in clangs {
+pub(super) fn run(pareir: &Pareir, route: Route, clangs: &[u8], seeds: Range<u64>) -> Result<bool> {
+    let mut clangs = clangs.to_vec();
+    if route != Route::Compile {
+        // lld cannot read the bitcode of a later LLVM.
+        clangs.retain(|version| *version <= Llvm::CURRENT.0);
+        ensure!(!clangs.is_empty(), "--through-link needs clang {} or older", Llvm::CURRENT.0);
+    }
+    for version in &clangs {
         Llvm(*version).tool("clang")?;
     }
     let toolchain = Toolchain::default();
@@ -75,17 +116,18 @@ pub(super) fn run(pareir: &Pareir, clangs: &[u8], seeds: Range<u64>) -> Result<b
     let batches = seeds.start / BATCH..seeds.end.div_ceil(BATCH);
     batches.par_bridge().try_for_each(|number| -> Result<()> {
         // The complement keeps these random numbers apart from those of the programs.
-        let configuration = Configuration::draw(clangs, &mut Rng::with_seed(!number));
+        let configuration = Configuration::draw(route, &clangs, &mut Rng::with_seed(!number));
         let commands = toolchain.commands(&configuration)?;
         let members = (number * BATCH..(number + 1) * BATCH).filter(|seed| seeds.contains(seed));
         let draws: Vec<_> = members.map(|seed| Draw::new(seed, &configuration)).collect();
         let batch = Batch { pareir, configuration: &configuration, commands: &commands };
-        for verdict in batch.examine(&draws)? {
-            tally.lock().expect("no thread panics with the lock").count(&configuration, &verdict);
+        for (draw, verdict) in draws.iter().zip(batch.examine(&draws)?) {
+            let mut tally = tally.lock().expect("no thread panics with the lock");
+            tally.count(&configuration, draw, &verdict);
         }
         Ok(())
     })?;
-    Ok(tally.into_inner()?.report())
+    Ok(tally.into_inner()?.report(route))
 }
 
 struct Batch<'a> {
@@ -99,7 +141,11 @@ impl Batch<'_> {
     fn examine(&self, draws: &[Draw]) -> Result<Vec<Verdict>> {
         let Batch { pareir, configuration, commands } = *self;
         let mut trial = Trial { pareir, configuration, commands, draws, script: Script::new()? };
-        let problem = match trial.judge() {
+        let outcome = match configuration.route {
+            Route::Compile => trial.judge(),
+            Route::Link { .. } => link_judge::judge(&mut trial),
+        };
+        let problem = match outcome {
             Ok(fired) => return Ok(fired.into_iter().map(Verdict::Passed).collect()),
             Err(problem) => problem,
         };
@@ -125,8 +171,9 @@ impl Batch<'_> {
         };
         let first = trial.draws[0].seed;
         let kept = project::target_dir().join(format!("fuzz-failures/build-{first}"));
-        let pipelines: Vec<_> = trial.draws.iter().map(|draw| draw.pipeline).collect();
-        let title = format!("{}, then {}", self.configuration, pipelines.join(" and "));
+        let describe = |draw: &Draw| format!("pareir {}", draw.pareir_options.join(" "));
+        let commands: Vec<_> = trial.draws.iter().map(describe).collect();
+        let title = format!("{}, then {}", self.configuration, commands.join(" and "));
         trial.script.keep(&kept, &title)?;
         println!("{label} {}: {error:#}\n     {title}", kept.display());
         Ok(verdict)

@@ -94,11 +94,21 @@ pub(super) fn optimize(
 
 /// The passes that counted something in the file that `--stats` wrote.
 pub(super) fn fired_passes(stats: &Path) -> Result<Vec<&'static str>> {
-    let stats: serde_json::Value = serde_json::from_slice(&fs::read(stats)?)?;
-    let has_counted = |pass: &&str| {
-        stats["passes"][pass].as_object().is_some_and(|counters| !counters.is_empty())
-    };
+    let counted = passes_that_counted(stats)?;
+    let has_counted = |pass: &&str| counted.iter().any(|name| name == pass);
     Ok(PASSES.iter().map(|(pass, _)| *pass).filter(has_counted).collect())
+}
+
+/// Like [`fired_passes`], with those that no pipeline names, such as the steps of a link.
+pub(super) fn passes_that_counted(stats: &Path) -> Result<Vec<String>> {
+    let stats: serde_json::Value = serde_json::from_slice(&fs::read(stats)?)?;
+    let mut names = Vec::new();
+    for (name, counters) in stats["passes"].as_object().into_iter().flatten() {
+        if counters.as_object().is_some_and(|counters| !counters.is_empty()) {
+            names.push(name.clone());
+        }
+    }
+    Ok(names)
 }
 
 fn with_options(pass: &str, rng: &mut Rng) -> String {

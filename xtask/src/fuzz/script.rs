@@ -10,7 +10,7 @@ use xshell::Shell;
 
 use crate::{process, project};
 
-/// The time limit on a step. Each step takes well under a second.
+/// The usual time limit on a step. Each step takes well under a second.
 const TIME_LIMIT_SECONDS: u32 = 20;
 
 const ENVIRONMENT: [(&str, &str); 4] = [
@@ -27,12 +27,15 @@ const ENVIRONMENT: [(&str, &str); 4] = [
 pub(super) struct Script {
     directory: TempDir,
     lines: Vec<String>,
+    /// For each step from now on.
+    pub(super) time_limit_seconds: u32,
 }
 
 impl Script {
     pub(super) fn new() -> Result<Script> {
         let lines = ENVIRONMENT.map(|(name, value)| format!("export {name}={value}"));
-        Ok(Script { directory: project::scratch_dir()?, lines: lines.to_vec() })
+        let directory = project::scratch_dir()?;
+        Ok(Script { directory, lines: lines.to_vec(), time_limit_seconds: TIME_LIMIT_SECONDS })
     }
 
     pub(super) fn directory(&self) -> &Path {
@@ -43,12 +46,12 @@ impl Script {
     pub(super) fn run(&mut self, command: &[String], arguments: &[&str]) -> Result<String> {
         let words = command.iter().map(String::as_str).chain(arguments.iter().copied());
         let words: Vec<_> = words.collect();
-        let quoted: Vec<_> = words.iter().map(|word| quote(word)).collect();
-        self.lines.push(format!("timeout {TIME_LIMIT_SECONDS} {}", quoted.join(" ")));
+        let quoted: Vec<_> = words.iter().map(|word| process::quote(word)).collect();
+        self.lines.push(format!("timeout {} {}", self.time_limit_seconds, quoted.join(" ")));
 
         let sh = Shell::new()?;
         sh.change_dir(self.directory());
-        let command = process::with_time_limit(&sh, TIME_LIMIT_SECONDS, words[0]);
+        let command = process::with_time_limit(&sh, self.time_limit_seconds, words[0]);
         let output = process::capture(command.args(&words[1..]).envs(ENVIRONMENT))?;
         ensure!(output.status.success(), "{}", process::describe_failure(&output));
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
@@ -77,14 +80,5 @@ impl Script {
         let text = format!("#!/bin/bash\n# {title}\nset -e\ncd \"$(dirname \"$0\")\"\n{lines}\n");
         fs::write(&path, text)?;
         Ok(fs::set_permissions(path, fs::Permissions::from_mode(0o755))?)
-    }
-}
-
-fn quote(word: &str) -> String {
-    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_=+,./:".contains(letter);
-    if word.chars().all(is_plain) {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
     }
 }

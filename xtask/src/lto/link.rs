@@ -9,7 +9,7 @@ use xshell::Shell;
 
 use crate::bench::measure::{self, Cost};
 use crate::pareir::Pareir;
-use crate::process;
+use crate::{cache, process};
 
 /// A cold link of 100,000 functions on one core fits in this.
 const TIME_LIMIT_SECONDS: u32 = 3600;
@@ -45,6 +45,19 @@ impl Link {
     pub(crate) fn keep_output(&self, name: &str) -> Result<PathBuf> {
         fs::rename(self.output(), self.path(name))?;
         Ok(self.path(name))
+    }
+
+    /// The plain link, for a shell in its folder.
+    pub(crate) fn command_line(&self) -> String {
+        let words: Vec<_> = self.arguments.iter().map(|word| process::quote(word)).collect();
+        format!("{} {} -o {OUTPUT}", self.compiler.display(), words.join(" "))
+    }
+
+    /// For a recipe: the command and the content of its objects.
+    pub(crate) fn recipe(&self) -> Result<String> {
+        let words = self.arguments.iter().map(String::as_str);
+        let objects: Vec<_> = words.filter(|word| word.ends_with(".o")).collect();
+        Ok(format!("{}\n{}", self.command_line(), cache::hash_files(&self.dir, &objects)?))
     }
 
     pub(crate) fn plain(&self) -> Result<Cost> {

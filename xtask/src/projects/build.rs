@@ -33,6 +33,10 @@ pub(crate) struct Settings<'a> {
     pub(crate) pareir: Option<&'a Pareir>,
     /// For compiling and linking C and C++.
     pub(crate) clang_flags: &'a str,
+    /// For compiling C, but not C++.
+    pub(crate) c_flags: &'a str,
+    /// For linking C and C++.
+    pub(crate) linker_flags: &'a str,
     /// More variables for each command, such as those of Cargo's profile or of pareir.
     pub(crate) variables: &'a [(&'a str, &'a str)],
 }
@@ -42,7 +46,14 @@ impl<'a> Settings<'a> {
     pub(crate) fn for_size(name: &'a str, pareir: Option<&'a Pareir>) -> Settings<'a> {
         let variables =
             &[("CARGO_PROFILE_RELEASE_OPT_LEVEL", "z"), ("CARGO_PROFILE_RELEASE_LTO", "fat")];
-        Settings { name, pareir, clang_flags: "-Oz -flto", variables }
+        Settings {
+            name,
+            pareir,
+            clang_flags: "-Oz -flto",
+            c_flags: "",
+            linker_flags: "",
+            variables,
+        }
     }
 }
 
@@ -182,9 +193,10 @@ impl<'a> Build<'a> {
             let machine_flags = machine.clang_flags()?;
             let flags =
                 [&machine_flags, self.project.clang_flags, self.settings.clang_flags].join(" ");
-            sh.set_var("CFLAGS", flags.trim());
+            sh.set_var("CFLAGS", [&flags, self.settings.c_flags].join(" ").trim());
             sh.set_var("CXXFLAGS", flags.trim());
-            sh.set_var("LDFLAGS", machine.linker_flags()?);
+            let linker_flags = [&machine.linker_flags()?, self.settings.linker_flags].join(" ");
+            sh.set_var("LDFLAGS", linker_flags.trim());
         }
         sh.set_var("PAREIR_CACHE", self.cache_dir());
         sh.set_var("BUILD", &self.commands.build);

@@ -25,7 +25,7 @@ pub(crate) struct Project {
     /// Shell words for the command that builds.
     pub(super) targets: &'static str,
     /// The programs and libraries that are measured. The edit changes the first.
-    pub(super) artifacts: &'static [&'static str],
+    pub(crate) artifacts: &'static [&'static str],
     pub(super) edit: Edit,
     pub(super) tests: TestSuite,
 }
@@ -40,7 +40,7 @@ pub(super) struct Edit {
 
 impl Project {
     /// For a recipe: a hash of the sources that no version pins.
-    pub(super) fn version_of_own_files(&self) -> Result<String> {
+    pub(crate) fn version_of_own_files(&self) -> Result<String> {
         let own_folders = self.sources.iter().filter_map(|(_, source)| match source {
             Source::Own(folder) => Some(*folder),
             _ => None,

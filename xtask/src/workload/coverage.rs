@@ -11,7 +11,6 @@ use std::{fmt, fs};
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
-use crate::corpus::Target;
 use crate::ir_text::Function;
 use crate::llvm::Llvm;
 use crate::process;
@@ -35,20 +34,10 @@ pub(super) fn instrument(module: &str, functions: &[Function<'_>]) -> String {
 }
 
 /// What to link an instrumented module with.
-pub(super) fn recorder_arguments(
-    functions: &[Function<'_>],
-    target: Target,
-    report: &Path,
-) -> Vec<OsString> {
+pub(super) fn recorder_arguments(functions: &[Function<'_>]) -> Vec<OsString> {
     let count = format!("-DFUNCTION_COUNT={}", functions.len());
     let recorder = super::support_dir().join("coverage.c");
-    let mut arguments =
-        vec!["-Wl,--gc-sections".into(), count.into(), "-xc".into(), recorder.into()];
-    if target == Target::CortexM {
-        arguments.push(format!("-DCOVERAGE_REPORT={report:?}").into());
-        arguments.push(super::targets_dir().join("bare-metal.c").into());
-    }
-    arguments
+    vec!["-Wl,--gc-sections".into(), count.into(), "-xc".into(), recorder.into()]
 }
 
 /// The names of the symbols that `program` defines.

@@ -56,12 +56,7 @@ pub(super) fn build(
 }
 
 /// Links the `object` of a version of `module` with its driver into a file in `dir`.
-pub(super) fn link(
-    module: &Module,
-    object: &Path,
-    arguments: &[OsString],
-    dir: &Path,
-) -> Result<PathBuf> {
+fn link(module: &Module, object: &Path, arguments: &[OsString], dir: &Path) -> Result<PathBuf> {
     let sh = Shell::new()?;
     let program = dir.join("program");
     let driver = match &module.program.source {
@@ -70,7 +65,8 @@ pub(super) fn link(
     };
     let linker = platform::linker(&sh, module)?;
     // The module goes first, so that its copy of an inline function wins over the driver's.
-    process::run(linker.arg(object).args(driver).args(arguments).arg("-o").arg(&program))?;
+    let linker = linker.arg(object).args(driver).args(arguments).arg("-lm");
+    process::run(linker.arg("-o").arg(&program))?;
     Ok(program)
 }
 

@@ -6,20 +6,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::executable;
 use crate::corpus::Module;
 use crate::{compare, process, project};
 
 const TIME_LIMIT_SECONDS: u32 = 1800;
 
-/// Takes the `object` of a version of `module`, for the host. The driver and the C library count
-/// too. Fails unless the workload prints what it does with the untouched module.
-pub(crate) fn executed_instructions(module: &Module, object: &Path) -> Result<u64> {
-    let scratch = project::scratch_dir()?;
-    instructions_of_program(module, &executable::link(module, object, &[], scratch.path())?)
-}
-
-/// Like [`executed_instructions`], for a program that is already linked.
+/// Takes a `program` for the host, built from the sources of `module`. The driver and the C library
+/// count too. Fails unless the workload prints what it does with the untouched module.
 pub(crate) fn instructions_of_program(module: &Module, program: &Path) -> Result<u64> {
     let expected = super::baseline(module)?;
     let scratch = project::scratch_dir()?;

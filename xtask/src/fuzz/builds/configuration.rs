@@ -4,6 +4,7 @@ use std::fmt;
 
 use fastrand::Rng;
 
+use super::Route;
 use super::code::pick;
 use super::flags::{
     FLAGS, FREESTANDING, Flag, GENERAL_REGISTERS_ONLY, KCFI, NO_EXCEPTIONS, NO_SSE, SPLIT_STACK,
@@ -22,6 +23,10 @@ const MACHINES: &[Machine] = &[
 const LEVELS: &[&str] =
     &["-Oz", "-Oz", "-Oz", "-Oz", "-Oz", "-Os", "-Os", "-Os", "-O1", "-O2", "-O3"];
 
+/// A link does the most to functions that are `minsize`.
+const LINK_LEVELS: &[&str] =
+    &["-Oz", "-Oz", "-Oz", "-Oz", "-Oz", "-Oz", "-Oz", "-Oz", "-Os", "-O2"];
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Language {
     C,
@@ -30,6 +35,7 @@ enum Language {
 }
 
 pub(super) struct Configuration {
+    pub(super) route: Route,
     pub(super) machine: Machine,
     pub(super) clang: Llvm,
     pub(super) level: &'static str,
@@ -39,11 +45,11 @@ pub(super) struct Configuration {
 }
 
 impl Configuration {
-    pub(super) fn draw(clangs: &[u8], rng: &mut Rng) -> Configuration {
+    pub(super) fn draw(route: Route, clangs: &[u8], rng: &mut Rng) -> Configuration {
         let machine = pick(rng, MACHINES);
         // This takes one number whatever the list, so a list of only that clang repeats the draw.
         let clang = Llvm(clangs[usize::from(rng.u16(..)) % clangs.len()]);
-        let level = pick(rng, LEVELS);
+        let level = pick(rng, if route == Route::Compile { LEVELS } else { LINK_LEVELS });
         let language = match rng.u8(..10) {
             0..7 => Language::C,
             _ if machine.is_linux() => Language::Cxx,
@@ -59,7 +65,8 @@ impl Configuration {
                 flags.push(flag);
             }
         }
-        Configuration { machine, clang, level, flags, language, prefers_text: rng.u8(..5) == 0 }
+        let prefers_text = rng.u8(..5) == 0;
+        Configuration { route, machine, clang, level, flags, language, prefers_text }
     }
 
     pub(super) fn compile_options(&self) -> Vec<&'static str> {
@@ -111,6 +118,11 @@ impl Configuration {
             Need::Atomics => self.machine != CortexM0,
             Need::Cxx => self.language != Language::C,
             Need::Exceptions => self.language == Language::Cxx,
+            Need::LongJumps => {
+                self.language == Language::C && self.machine != Wasm32 && !self.splits_stacks()
+            }
+            Need::VariadicFunctions => !self.splits_stacks(),
+            Need::GuaranteedTailCalls => matches!(self.machine, X86_64 | Aarch64),
         }
     }
 

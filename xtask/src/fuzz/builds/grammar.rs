@@ -69,6 +69,11 @@ pub(super) enum Need {
     Atomics,
     Cxx,
     Exceptions,
+    /// `setjmp` and `longjmp`. WASI lacks them, and they skip destructors and stack segments.
+    LongJumps,
+    /// LLVM cannot give one a split stack.
+    VariadicFunctions,
+    GuaranteedTailCalls,
 }
 
 /// Statements of one kind. A program uses only a few kinds, so that a library call that one of them

@@ -59,7 +59,7 @@ pub(super) struct Trial<'a> {
 
 impl Trial<'_> {
     /// Returns, for each draw, the passes that fired.
-    pub(super) fn judge(&mut self) -> Result<Vec<Vec<&'static str>>, Problem> {
+    pub(super) fn judge(&mut self) -> Result<Vec<Vec<String>>, Problem> {
         self.emit_ir().map_err(Problem::Baseline)?;
         let fired = self.draws.iter().map(|draw| self.optimize(draw));
         let fired = fired.collect::<Result<_>>().map_err(Problem::Fault)?;
@@ -102,15 +102,15 @@ impl Trial<'_> {
         self.compile(&[action, "-x", language], &sources).context("the source does not compile")
     }
 
-    fn optimize(&mut self, draw: &Draw) -> Result<Vec<&'static str>> {
+    fn optimize(&mut self, draw: &Draw) -> Result<Vec<String>> {
         let input = Side::Plain.file(draw, self.ir_extension());
         let output = Side::Optimized.file(draw, self.ir_extension());
         let stats = Side::Optimized.file(draw, "json");
         let pareir = [self.pareir.binary.display().to_string()];
-        let arguments =
-            ["opt", &input, "-o", &output, "-p", draw.pipeline, "-j1", "--stats", &stats];
+        let mut arguments = vec!["opt", &input, "-o", &output, "-j1", "--stats", &stats];
+        arguments.extend(&draw.pareir_options);
         self.script.run(&pareir, &arguments).context("pareir fails")?;
-        pipelines::fired_passes(&self.script.directory().join(stats))
+        pipelines::passes_that_counted(&self.script.directory().join(stats))
     }
 
     fn generate_code(&mut self, sides: &[Side]) -> Result<()> {

@@ -65,3 +65,18 @@ static NOINLINE void raise@(word n) {
 #define CALL(call) sum = sum * 31 + call;
 #endif
 
+struct Record@ { word first, middle[5], last; };
+
+#if LONG_JUMPS
+#ifdef __linux__
+#define JUMP_NAME(name) __asm__("_" name)
+#else
+#define JUMP_NAME(name) __asm__(name)
+#endif
+// As large as the `jmp_buf` of any target.
+typedef u64 jump_buffer[64];
+int set_jump(u64 *) JUMP_NAME("setjmp") __attribute__((returns_twice));
+void long_jump(u64 *, int) JUMP_NAME("longjmp") __attribute__((noreturn));
+// The innermost `set_jump` that is still in force, if any.
+static u64 *volatile landing@;
+#endif

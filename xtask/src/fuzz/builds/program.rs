@@ -1,8 +1,11 @@
 //! A C or C++ program with repeated code. It includes no header, and its entry point returns a
 //! checksum of every result and all memory.
 
+mod call_graph;
+
 use fastrand::Rng;
 
+use super::Route;
 use super::code::{Code, Style, pick};
 use super::configuration::Configuration;
 use super::grammar::{
@@ -47,6 +50,9 @@ pub(super) fn generate(configuration: &Configuration, slot: u64, rng: &mut Rng) 
         1 => program.driver_routines(),
         _ => program.shared_regions(),
     }
+    if configuration.route != Route::Compile {
+        program.call_graph();
+    }
     program.entry_point();
     program.text.replace('@', &slot.to_string())
 }
@@ -80,6 +86,7 @@ impl Program<'_> {
         let has_threads = self.configuration.machine.is_linux();
         let storages: &[&str] = if has_threads { &["", "", "", "__thread"] } else { &[""] };
         let passes_floats = self.configuration.meets(Need::FloatingPointCalls);
+        let has_long_jumps = self.configuration.meets(Need::LongJumps);
         let macros = [
             ("WORD", pick(self.rng, &["u32", "unsigned long"])),
             ("CELL", pick(self.rng, &["word", "volatile word"])),
@@ -87,6 +94,7 @@ impl Program<'_> {
             ("LINKAGE", pick(self.rng, &["", "static"])),
             ("STORAGE", pick(self.rng, storages)),
             ("FLOATING_POINT_CALLS", if passes_floats { "1" } else { "0" }),
+            ("LONG_JUMPS", if has_long_jumps { "1" } else { "0" }),
         ];
         for (name, value) in macros {
             self.text += &format!("#define {name} {value}\n");
@@ -263,6 +271,12 @@ impl Program<'_> {
         for (index, local) in locals.iter().enumerate() {
             self.text += &format!("  word {local} = p[{index}];\n");
         }
+        self.declare_other_variables(body);
+        self.text += &format!("{body}  return {result};\n}}\n");
+    }
+
+    /// Declares the variables that `body` uses besides the words, which must be in scope.
+    fn declare_other_variables(&mut self, body: &str) {
         let declarations = [
             (["v", "w"], "  u64 v = (u64)a << 32 | b, w = (u64)c << 32 | a;\n"),
             (["x", "y"], "  real x = (int)(a & 15), y = 2;\n"),
@@ -274,7 +288,6 @@ impl Program<'_> {
                 self.text += declaration;
             }
         }
-        self.text += &format!("{body}  return {result};\n}}\n");
     }
 
     fn call(&mut self, callee: &str, signature: &Signature) {

@@ -1,12 +1,18 @@
 //! What was drawn, and how often the size passes fired. Draws that they leave alone show nothing.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::configuration::Configuration;
+use super::{Draw, Route};
+use crate::table;
 
-const PASSES: [&str; 2] = ["outline", "merge-functions"];
+/// The passes that the draws of [`Route::Compile`] are aimed at.
+const COMPILE_PASSES: &[&str] = &["outline", "merge-functions"];
 
-/// Each pass must fire in one of this many draws: of all, of each target and of each clang.
+/// The passes that the draws of [`Route::Link`] are aimed at. Its table shows the others too.
+const LINK_PASSES: &[&str] = &["outline"];
+
+/// Each of those passes must fire in one of this many draws: of all, of each target and of each clang.
 const RAREST_FIRING: u64 = 8;
 
 /// At most one of this many draws may fail without pareir.
@@ -24,11 +30,12 @@ enum Section {
     Language,
     Level,
     Flag,
+    LinkOption,
 }
 
 pub(super) enum Verdict {
     /// The draw passed, and these passes fired.
-    Passed(Vec<&'static str>),
+    Passed(Vec<String>),
     Failed,
     NoBaseline,
 }
@@ -36,7 +43,8 @@ pub(super) enum Verdict {
 #[derive(Default)]
 struct Row {
     draws: u64,
-    fired: [u64; PASSES.len()],
+    /// In how many draws each pass fired.
+    fired: BTreeMap<String, u64>,
     failed: u64,
     no_baseline: u64,
 }
@@ -47,7 +55,7 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    pub(super) fn count(&mut self, configuration: &Configuration, verdict: &Verdict) {
+    pub(super) fn count(&mut self, configuration: &Configuration, draw: &Draw, verdict: &Verdict) {
         let mut keys = vec![
             (Section::All, "All".to_owned()),
             (Section::Target, configuration.machine.name().to_owned()),
@@ -57,22 +65,37 @@ impl Tally {
         ];
         let flags = configuration.flags.iter();
         keys.extend(flags.map(|flag| (Section::Flag, format!("`{}`", flag.options))));
+        if configuration.route != Route::Compile {
+            let options = draw.pareir_options.iter();
+            keys.extend(options.map(|option| (Section::LinkOption, format!("`{option}`"))));
+        }
         for key in keys {
             self.rows.entry(key).or_default().count(verdict);
         }
     }
 
     /// Prints the table, and says whether the run passed.
-    pub(super) fn report(&self) -> bool {
-        println!("| Built with | Draws | `outline` | `merge-functions` | Failed | No baseline |");
-        println!("|---|---|---|---|---|---|");
+    pub(super) fn report(&self, route: Route) -> bool {
+        let aimed_at = if route == Route::Compile { COMPILE_PASSES } else { LINK_PASSES };
+        let mut passes: BTreeSet<&str> = aimed_at.iter().copied().collect();
+        if route != Route::Compile {
+            passes.extend(self.rows.values().flat_map(|row| row.fired.keys()).map(String::as_str));
+        }
+        let pass_headings: Vec<_> = passes.iter().map(|pass| format!("`{pass}`")).collect();
+        let mut headings = vec!["Built with", "Draws"];
+        headings.extend(pass_headings.iter().map(String::as_str));
+        headings.extend(["Failed", "No baseline"]);
+        table::heading("The draws, and in how many of them each pass fired.", &headings);
+
         let mut complaints = Vec::new();
         for ((section, name), row) in &self.rows {
-            let Row { draws, fired: [outlined, merged], failed, no_baseline } = row;
-            println!("| {name} | {draws} | {outlined} | {merged} | {failed} | {no_baseline} |");
+            let mut cells = vec![name.clone(), row.draws.to_string()];
+            cells.extend(passes.iter().map(|pass| row.firings(pass).to_string()));
+            cells.extend([row.failed.to_string(), row.no_baseline.to_string()]);
+            table::row(&cells);
             // Under some flags, leaving the code alone is the right answer.
             if *section <= Section::Clang {
-                complaints.extend(row.rare_passes().map(|pass| {
+                complaints.extend(row.rare_passes(aimed_at).map(|pass| {
                     format!("{name}: {pass} fired in fewer than one of {RAREST_FIRING} draws")
                 }));
             }
@@ -92,8 +115,8 @@ impl Row {
         self.draws += 1;
         match verdict {
             Verdict::Passed(fired) => {
-                for (count, pass) in self.fired.iter_mut().zip(PASSES) {
-                    *count += u64::from(fired.contains(&pass));
+                for pass in fired {
+                    *self.fired.entry(pass.clone()).or_default() += 1;
                 }
             }
             Verdict::Failed => self.failed += 1,
@@ -101,10 +124,13 @@ impl Row {
         }
     }
 
-    fn rare_passes(&self) -> impl Iterator<Item = &'static str> {
+    fn firings(&self, pass: &str) -> u64 {
+        self.fired.get(pass).copied().unwrap_or(0)
+    }
+
+    fn rare_passes(&self, passes: &[&'static str]) -> impl Iterator<Item = &'static str> {
         let least = if self.draws < SAMPLE { 0 } else { self.draws / RAREST_FIRING };
-        let counts = PASSES.into_iter().zip(self.fired);
-        counts.filter(move |(_, count)| *count < least).map(|(pass, _)| pass)
+        passes.iter().copied().filter(move |pass| self.firings(pass) < least)
     }
 
     fn complaints(&self) -> Vec<String> {

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use xshell::{Cmd, Shell, cmd};
 
 use super::configuration::Configuration;
-use super::machine::Machine;
+use super::machine::{Machine, words};
 use crate::llvm::Llvm;
 use crate::{cache, process, project};
 
@@ -21,6 +21,8 @@ pub(super) struct Commands {
     /// `clang -cc1`, without an action.
     pub(super) compile: Vec<String>,
     pub(super) link: Vec<String>,
+    /// clang's driver with `-flto`. `pareir link` has to see it, not the linker behind it.
+    pub(super) link_bitcode: Vec<String>,
     pub(super) launch: Vec<String>,
     pub(super) list_symbols: String,
 }
@@ -38,6 +40,7 @@ impl Toolchain {
         Ok(Commands {
             compile: compile_command(configuration)?,
             link: self.link_command((configuration.machine, configuration.link_options()))?,
+            link_bitcode: link_bitcode_command(configuration)?,
             launch: configuration.machine.launcher()?,
             list_symbols: Llvm::CURRENT.tool("llvm-nm")?.display().to_string(),
         })
@@ -87,6 +90,20 @@ fn link_command(machine: Machine, options: &[&str]) -> Result<Vec<String>> {
         let exists = Path::new(library).exists();
         ensure!(exists, "{library} is missing; install it with `apt-get install {package}`");
     }
+    Ok(command)
+}
+
+/// It repeats the options of the compiler, since the driver passes some on to the code generator.
+fn link_bitcode_command(configuration: &Configuration) -> Result<Vec<String>> {
+    let mut command = vec![Llvm::CURRENT.tool("clang")?.display().to_string()];
+    command.extend(words(&configuration.compile_options()));
+    command.extend(words(&["-w", "-flto", "-fuse-ld=lld", "-Wl,--threads=1"]));
+    if configuration.machine == Machine::Wasm32 {
+        // clang would run `wasm-opt` only on machines that happen to have it.
+        command.push("--no-wasm-opt".to_owned());
+    }
+    command.push(runtime_object(configuration.machine)?.display().to_string());
+    command.extend(configuration.machine.link_flags()?);
     Ok(command)
 }
 
