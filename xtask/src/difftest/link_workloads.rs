@@ -10,7 +10,7 @@ use crate::lto::{Build, Lto};
 use crate::pareir::Pareir;
 use crate::{process, project, workload};
 
-/// SQLite is missing on Cortex-M and wasm32, where its workload finds no file system.
+/// SQLite is missing on Cortex-M, where it is built without an operating system and opens no file.
 const MODULES: Modules = Modules {
     quick: &["zlib.Oz", "zlib-aarch64", "zlib-riscv64", "zlib-cortex-m", "zlib-wasm32"],
     full: &[
@@ -26,6 +26,7 @@ const MODULES: Modules = Modules {
         "sqlite",
         "sqlite-aarch64",
         "sqlite-riscv64",
+        "sqlite-wasm32",
         "zstd",
         "zstd-aarch64",
         "zstd-riscv64",
