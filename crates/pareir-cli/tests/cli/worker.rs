@@ -69,7 +69,7 @@ fn a_failed_request_gets_its_message_and_the_next_is_served() {
         1 1 "error: this function has no name"
         2 2 "error: a worker reads and writes only files, so it needs -o"
         3 2 "error: a worker carries out only `opt`"
-        4 2 "error: invalid value 'no' for '--passes <PIPELINE>': unknown pass `no`; the passes are common-gep, localize, logical-sroa, loop-idiom, lower-atomics, lower-structured, mem2reg, sroa, tidy, drop-unwind-tables, frame-pointers, global-dce, infer-attributes, merge-constants, merge-functions, outline, propagate-arguments, simplify-globals, verify"
+        4 2 "error: invalid value 'no' for '--passes <PIPELINE>': unknown pass `no`; the passes are common-gep, localize, logical-sroa, loop-idiom, lower-atomics, lower-structured, mem2reg, sroa, tidy, conventions, drop-unwind-tables, frame-pointers, global-dce, infer-attributes, merge-constants, merge-functions, outline, propagate-arguments, simplify-globals, verify"
         5 2 "An incremental, parallel optimizer for LLVM IR"
         6 0 ""
     "#]].assert_eq(&String::from_iter(lines));

@@ -250,12 +250,11 @@ impl<'a> BackEnd<'a> {
         let product = folder.join("out.lto.o");
         let mut options: Vec<OsString> = Vec::new();
         options.extend(dwarf_folder.map(|folder| joined("--plugin-opt=dwo_dir=", folder)));
-        let mut stop = None;
+        // lld would go on to refuse an object that uses another one's thread-local data on wasm,
+        // or that has split stacks. A folder in place of a report that it writes first stops it.
+        options.push(joined("--why-extract=", folder));
+        let stop = Some("cannot open --why-extract=".to_owned());
         if self.link.is_wasm() {
-            // wasm-ld would go on to refuse the object if it uses another one's thread-local data.
-            // A folder in place of a report that it writes first stops it.
-            options.push(joined("--why-extract=", folder));
-            stop = Some("cannot open --why-extract=".to_owned());
             options.push("--lto-O0".into());
             options.push(format!("--lto-CGO{}", self.code_generator_level()).into());
         } else {

@@ -79,6 +79,10 @@ impl CrateJob {
         self.makes("rlib") || self.makes("lib")
     }
 
+    pub(crate) fn prefers_dynamic(&self) -> bool {
+        self.codegen("prefer-dynamic").is_some_and(|value| !matches!(value, "no" | "n" | "off" | "false"))
+    }
+
     pub(crate) fn is_test(&self) -> bool {
         self.arguments.iter().any(|argument| argument == "--test")
     }
@@ -126,13 +130,23 @@ impl CrateJob {
             ModuleForm::Text => &["-Clto=off", "--emit=llvm-ir"],
         };
         if form != ModuleForm::Merged {
-            self.arguments.retain(|word| word != "-Clto" && !word.starts_with("-Clto="));
+            self = self.without("-Clto");
         }
         // Text is for firmware, which compiles quickly and would grow in many units.
         if matches!(form, ModuleForm::Bitcode | ModuleForm::Embedded) {
             self = self.incremental();
         }
         self.arguments.extend(flags.iter().map(|&flag| flag.to_owned()));
+        self
+    }
+
+    /// Makes machine code, whatever Cargo was told.
+    pub(crate) fn without_lto(self) -> Self {
+        self.without("-Clto").without("-Clinker-plugin-lto")
+    }
+
+    fn without(mut self, option: &str) -> Self {
+        self.arguments.retain(|word| word.split('=').next() != Some(option));
         self
     }
 

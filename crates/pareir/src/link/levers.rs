@@ -104,6 +104,8 @@ pub(super) struct Levers<'a> {
     table: Option<&'static Table>,
     back_end: &'a BackEnd<'a>,
     may_share_prologues: bool,
+    /// Only LLVM's usual register allocator configures the tiles of x86's AMX.
+    uses_tiles: bool,
 }
 
 impl<'a> Levers<'a> {
@@ -126,6 +128,7 @@ impl<'a> Levers<'a> {
             table: (is_wanted && back_end.version() >= OLDEST_BACK_END).then_some(table),
             back_end,
             may_share_prologues: may_share_prologues(cx, program, link, back_end, options),
+            uses_tiles: uses_tiles(cx, program),
         }
     }
 
@@ -159,6 +162,7 @@ impl<'a> Levers<'a> {
         let is_allowed = |flag: &&str| {
             !self.back_end.has_llvm_option(flag)
                 && (*flag != SHARED_PROLOGUES || self.may_share_prologues)
+                && (*flag != SIMPLE_ALLOCATOR || !self.uses_tiles)
         };
         flags.iter().copied().filter(is_allowed).collect()
     }
@@ -177,6 +181,13 @@ pub(super) fn asks_for_size(cx: &Context, partition: &Module) -> bool {
     partition.definitions().any(has_minsize)
         && partition.definitions().all(is_for_size)
         && hot_functions(cx, partition).is_empty()
+}
+
+fn uses_tiles(cx: &Context, program: &Module) -> bool {
+    let is_for_tiles = |name: &[u8]| {
+        name.starts_with(b"llvm.x86.") && (name.ends_with(b".internal") || name.starts_with(b"llvm.x86.cast."))
+    };
+    program.symbols().filter_map(|(_, global)| global.label.name()).any(|name| is_for_tiles(&cx[name]))
 }
 
 /// Shared prologues are weak functions in `.text`, which every function with a frame calls. They

@@ -58,7 +58,7 @@ fn pipelines() {
         "common-gep<>" is "common-gep"
         " common-gep < no-hoist ; speculate > , verify " is "common-gep<no-hoist;speculate>,verify"
         "module(function(loop-mssa(common-gep),loop(verify)) ),verify" is "common-gep,verify,verify"
-        "nonsense": unknown pass `nonsense`; the passes are common-gep, localize, logical-sroa, loop-idiom, lower-atomics, lower-structured, mem2reg, sroa, tidy, drop-unwind-tables, frame-pointers, global-dce, infer-attributes, merge-constants, merge-functions, outline, propagate-arguments, simplify-globals, verify
+        "nonsense": unknown pass `nonsense`; the passes are common-gep, localize, logical-sroa, loop-idiom, lower-atomics, lower-structured, mem2reg, sroa, tidy, conventions, drop-unwind-tables, frame-pointers, global-dce, infer-attributes, merge-constants, merge-functions, outline, propagate-arguments, simplify-globals, verify
         "default<O2>": there is no `default<O2>`; the only level is `default<Oz>`
         "common-gep<fast>": `common-gep` has no option `fast`; it has hoist, speculate, separate-constants, which `no-` turns off
         "common-gep<hoist,speculate>": `common-gep<hoist` must end in `>`; separate options with `;`

@@ -116,8 +116,7 @@ impl Plan {
 }
 
 fn obstacle(job: &CrateJob, target: &TargetSpec) -> Option<&'static str> {
-    let prefers_dynamic = job.codegen("prefer-dynamic").is_some_and(|value| value != "no");
-    if job.makes("dylib") || prefers_dynamic {
+    if job.makes("dylib") || job.prefers_dynamic() {
         Some("Rust code that is linked dynamically is not a whole program")
     } else if target.is_like_msvc {
         Some("pareir cannot drive Microsoft's linker")

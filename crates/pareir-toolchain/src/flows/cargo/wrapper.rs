@@ -30,20 +30,30 @@ pub fn compile(
     let wrapper = build.wrapper.iter().map(OsString::from);
     let rustc = ToolCommand::from_words(wrapper.chain(words.iter().cloned()));
     let rustc = rustc.context("cargo named no compiler")?;
-    let Some(job) = CrateJob::parse(&rustc).filter(CrateJob::is_shipped) else {
-        return rustc.run();
-    };
+    let Some(job) = CrateJob::parse(&rustc) else { return rustc.run() };
+    if !job.is_shipped() {
+        return compile_plainly(&rustc, &job);
+    }
 
     // Programs cannot be run from the system's temporary folder everywhere.
     let scratch = ScratchFolder::new_in(job.out_dir())?;
     match Plan::decide(&job, scratch.path())? {
         Decision::Optimize(plan) => compile_by_plan(build, &job, &plan, optimize)?,
         Decision::LeaveAlone(reason) => {
-            rustc.run()?;
+            compile_plainly(&rustc, &job)?;
             eprintln!("warning: pareir leaves `{}` alone: {reason}", job.crate_name());
         }
     }
     depend_on_settings(&job.depfile())
+}
+
+/// rustc refuses the LTO that the subcommand turned on if it is to link dynamically.
+fn compile_plainly(rustc: &ToolCommand, job: &CrateJob) -> Result<()> {
+    if !job.prefers_dynamic() {
+        return rustc.run();
+    }
+    let scratch = ScratchFolder::new()?;
+    job.clone().without_lto().command(scratch.path())?.run()
 }
 
 fn compile_by_plan(
