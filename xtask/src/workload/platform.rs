@@ -60,7 +60,7 @@ fn arm_gcc() -> Result<PathBuf> {
     process::tool("arm-none-eabi-gcc", "gcc-arm-none-eabi")
 }
 
-/// Gives a Cortex-M program the variables that its workload sets.
+/// Gives a Cortex-M program the variables that its workload sets, and a `rename` that works.
 fn environment_object() -> Result<PathBuf> {
     let path = project::reference_dir().join("bare-metal.o");
     let recipe = cache::hash_files(&super::targets_dir(), &["bare-metal.c"])?;

@@ -10,7 +10,7 @@ use crate::table;
 const COMPILE_PASSES: &[&str] = &["outline", "merge-functions"];
 
 /// The passes that the draws of [`Route::Link`] are aimed at. Its table shows the others too.
-const LINK_PASSES: &[&str] = &["outline"];
+const LINK_PASSES: &[&str] = &["outline", "merge-functions"];
 
 /// Each of those passes must fire in one of this many draws: of all, of each target and of each clang.
 const RAREST_FIRING: u64 = 8;
