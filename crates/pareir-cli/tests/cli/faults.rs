@@ -5,7 +5,8 @@ use pareir::Pipeline;
 use crate::Sandbox;
 
 /// Each module pass, with those of its steps that work on one function.
-const MODULE_PASSES: [(&str, &[&str]); 9] = [
+const MODULE_PASSES: [(&str, &[&str]); 10] = [
+    ("conventions", &[]),
     ("drop-unwind-tables", &[]),
     ("frame-pointers", &["summary"]),
     ("global-dce", &["summary"]),

@@ -252,8 +252,12 @@ impl<'a> BackEnd<'a> {
         options.extend(dwarf_folder.map(|folder| joined("--plugin-opt=dwo_dir=", folder)));
         // lld would go on to refuse an object that uses another one's thread-local data on wasm,
         // or that has split stacks. A folder in place of a report that it writes first stops it.
-        options.push(joined("--why-extract=", folder));
-        let stop = Some("cannot open --why-extract=".to_owned());
+        let (report, stop) = if self.link.is_wasm() {
+            ("--why-extract=", "cannot open --why-extract=")
+        } else {
+            ("--print-archive-stats=", "--print-archive-stats=: cannot open")
+        };
+        options.push(joined(report, folder));
         if self.link.is_wasm() {
             options.push("--lto-O0".into());
             options.push(format!("--lto-CGO{}", self.code_generator_level()).into());
@@ -265,7 +269,7 @@ impl<'a> BackEnd<'a> {
         } else {
             options.push(joined("--lto-obj-path=", &product));
         }
-        Recipe { command: self.command_in(folder, options), product, stop }
+        Recipe { command: self.command_in(folder, options), product, stop: Some(stop.into()) }
     }
 
     /// Unless it is given, lld takes the optimizer's level, but at least 2.

@@ -80,7 +80,8 @@ impl CrateJob {
     }
 
     pub(crate) fn prefers_dynamic(&self) -> bool {
-        self.codegen("prefer-dynamic").is_some_and(|value| !matches!(value, "no" | "n" | "off" | "false"))
+        self.codegen("prefer-dynamic")
+            .is_some_and(|value| !matches!(value, "no" | "n" | "off" | "false"))
     }
 
     pub(crate) fn is_test(&self) -> bool {

@@ -185,9 +185,13 @@ pub(super) fn asks_for_size(cx: &Context, partition: &Module) -> bool {
 
 fn uses_tiles(cx: &Context, program: &Module) -> bool {
     let is_for_tiles = |name: &[u8]| {
-        name.starts_with(b"llvm.x86.") && (name.ends_with(b".internal") || name.starts_with(b"llvm.x86.cast."))
+        name.starts_with(b"llvm.x86.")
+            && (name.ends_with(b".internal") || name.starts_with(b"llvm.x86.cast."))
     };
-    program.symbols().filter_map(|(_, global)| global.label.name()).any(|name| is_for_tiles(&cx[name]))
+    program
+        .symbols()
+        .filter_map(|(_, global)| global.label.name())
+        .any(|name| is_for_tiles(&cx[name]))
 }
 
 /// Shared prologues are weak functions in `.text`, which every function with a frame calls. They

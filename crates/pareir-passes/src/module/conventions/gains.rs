@@ -24,7 +24,7 @@ const PRESERVED_AT_CALL_IF_EAGER: i32 = 7;
 /// Pushing and popping every register that C's convention leaves to the caller.
 const SAVING_ALL: i32 = 24;
 /// A function that calls no other saves a register or two, and more the longer it is.
-const SAVING_FEW: i32 = 3;
+const SAVING_FEW: i32 = 4;
 const INSTRUCTIONS_PER_SAVING_BYTE: i32 = 3;
 
 pub(super) struct Gains<'a> {
