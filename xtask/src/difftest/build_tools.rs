@@ -13,6 +13,7 @@ use xshell::{Shell, cmd};
 use self::recipes::{EDITED, Plain, RECIPES, Recipe, Size, ZLIB};
 use super::{Job, Options};
 use crate::corpus::{self, Source};
+use crate::machine::Machine;
 use crate::toolbox::{self, Tool};
 use crate::{compare, compiled_files, process, project};
 
@@ -136,8 +137,10 @@ fn build_plain(sh: &Shell, recipe: &Recipe, documented_commands: &str) -> Result
 fn observe(sh: &Shell, recipe: &Recipe, program: &str) -> Result<Observation> {
     let runner = recipe.machine.runner();
     let arguments = recipe.project.arguments;
-    let script = format!("SCRATCH=$PWD timeout 60 {runner} ./{program} {arguments}");
-    let printed = run_script(sh, &script)?;
+    // qemu gives what firmware prints on standard error. On the host, that can hold thread ids.
+    let redirection = if recipe.machine == Machine::Host { "" } else { "2>&1" };
+    let script = format!("SCRATCH=$PWD timeout 60 {runner} ./{program} {arguments} {redirection}");
+    let printed = process::run(cmd!(sh, "bash -c {script}"))?;
     let size = recipe.machine.size_of(&sh.current_dir().join(program))?;
     Ok(Observation { printed, size })
 }
