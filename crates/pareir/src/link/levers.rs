@@ -43,7 +43,7 @@ struct Table {
 
 const X86_64: Table = Table {
     inlining: &[FREE_CALLS],
-    code: &[SHORT_BRANCHES, NO_HOISTING, FEW_JUMP_TABLES],
+    code: &[SHORT_BRANCHES, NO_HOISTING, FEW_JUMP_TABLES, NO_STRENGTH_REDUCTION],
     variations: &[
         &[NO_STRENGTH_REDUCTION],
         &[SIMPLE_ALLOCATOR],
