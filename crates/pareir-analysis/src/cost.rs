@@ -47,6 +47,11 @@ impl CostModel {
         self.table.result_registers as usize
     }
 
+    /// Whether the back end keeps one copy of the machine code that several blocks end with.
+    pub fn back_end_merges_tails(self) -> bool {
+        self.table.back_end_merges_tails
+    }
+
     /// The bytes that put one argument in its register.
     #[inline]
     pub fn argument(self, kind: ArgumentKind) -> u32 {
@@ -118,9 +123,13 @@ impl CostModel {
         self.new_function(cx, attributes, true) + self.table.call + copies + added
     }
 
-    /// What each call pays to receive `outputs` values. Those beyond the registers go through
-    /// stack slots.
-    pub fn receiving_outputs(self, outputs: usize) -> u32 {
+    /// What each call pays to receive `outputs` values from a function with that many `exits`.
+    /// Those beyond the registers go through stack slots.
+    pub fn receiving_outputs(self, outputs: usize, exits: usize) -> u32 {
+        if self.table.is_stack_machine {
+            // The number of the exit is one more result.
+            return self.receiving_on_stack(outputs + usize::from(exits > 1));
+        }
         let in_registers = outputs.min(self.result_registers());
         let through_memory = self.table.address + self.table.load;
         in_registers as u32 * self.table.register_argument
@@ -160,6 +169,16 @@ impl CostModel {
     /// outlines too, and would have shared the rest.
     pub fn credited(self, removed: i64) -> i64 {
         removed * i64::from(self.table.outlining_percent) / 100
+    }
+
+    /// On a stack machine, a single result is already where its user wants it. Several all come
+    /// back through memory, whose address is one more argument.
+    fn receiving_on_stack(self, results: usize) -> u32 {
+        if results <= self.result_registers() {
+            return 0;
+        }
+        let reload = self.table.register_argument + self.table.load;
+        self.argument(ArgumentKind::Wide) + results as u32 * reload
     }
 
     fn arguments_from(self, first: usize, kinds: impl IntoIterator<Item = ArgumentKind>) -> u32 {

@@ -43,6 +43,7 @@ pub(super) static COSTS: CostTable = CostTable {
     always_unwinds: true,
     is_stack_machine: false,
     unwind_entry_tracks_pushes: false,
+    back_end_merges_tails: true,
     margin: 12,
     outlining_percent: 60,
 };

@@ -154,7 +154,7 @@ impl Sizer<'_> {
         match self.body.inst(inst).op {
             Op::Debug(_) | Op::Unreachable | Op::Freeze | Op::Alloca(_) => 0,
             Op::ExtractValue(_) | Op::InsertValue(_) => 0,
-            Op::Ret => self.constants(operands),
+            Op::Ret => self.constants(operands) + operands.len() as u32 * self.push(),
             Op::Br => self.branch(inst),
             Op::Switch => table.branch + (operands.len() as u32 / 2 - 1) * table.switch_case,
             Op::Phi => self.phi(inst),
@@ -173,7 +173,9 @@ impl Sizer<'_> {
                 table.zero_test
             }
             Op::ICmp(_) | Op::FCmp(_) => {
-                let kept = if self.usage[inst].needs_register { table.select } else { 0 };
+                // A stack machine has no flags, so the result of a comparison is a number already.
+                let leaves_flags = self.usage[inst].needs_register && !table.is_stack_machine;
+                let kept = if leaves_flags { table.select } else { 0 };
                 table.compare + self.immediates(operands) + kept
             }
             Op::Select => table.select + self.constants(operands),
@@ -192,10 +194,17 @@ impl Sizer<'_> {
         }
     }
 
+    /// The bytes that push a local on a stack machine. Other machines push no operands.
+    fn push(&self) -> u32 {
+        if self.table.is_stack_machine { self.table.register_argument } else { 0 }
+    }
+
     fn branch(&self, inst: Inst) -> u32 {
         let next = self.body.block_of(inst).index() + 1;
         match self.body.operands(inst) {
             [Value::Block(destination)] if destination.index() == next => 0,
+            // A jump has no condition to push.
+            [_] => self.table.branch - self.push(),
             _ => self.table.branch,
         }
     }
@@ -220,12 +229,29 @@ impl Sizer<'_> {
         let body = self.body;
         let arguments = body.arguments(cx, inst);
         if !is_inline_intrinsic(cx, body, inst) {
+            if self.table.is_stack_machine {
+                return self.call_on_stack(inst);
+            }
             return self.model.call(arguments.iter().map(|&value| self.argument(value, inst)));
         }
         let name = body.callee(cx, inst).and_then(|callee| callee.name);
         let is_hint =
             name.is_some_and(|name| HINTS.iter().any(|hint| cx[name].starts_with(hint.as_bytes())));
         if is_hint { 0 } else { self.table.arithmetic + self.table.select }
+    }
+
+    /// A call on a stack machine pushes every argument, and saves its result's user a push.
+    fn call_on_stack(&self, call: Inst) -> u32 {
+        let kind = |&argument: &Value| match argument.as_inst().map(|inst| self.body.inst(inst).op)
+        {
+            // The address of a slot is the stack pointer plus a constant.
+            Some(Op::Alloca(_)) => ArgumentKind::Wide,
+            _ => ArgumentKind::of(self.cx, argument),
+        };
+        let direct = self.model.call(self.body.arguments(self.cx, call).iter().map(kind));
+        let callee = if self.body.callee(self.cx, call).is_none() { self.push() } else { 0 };
+        let saved = if self.usage[call].count > 0 { self.push() } else { 0 };
+        direct + callee - saved
     }
 
     /// What is worked out for this call alone is put straight into its register.
@@ -307,12 +333,13 @@ impl Sizer<'_> {
         bytes / self.sharers.get(&operand).copied().unwrap_or(1)
     }
 
-    /// The bytes that put the constants among `operands` in registers.
+    /// The bytes that put the constants among `operands` in registers. On a stack machine, each
+    /// takes the place of a push that the instruction's entry includes.
     fn constants(&self, operands: &[Value]) -> u32 {
         let kinds = operands.iter().map(|&operand| ArgumentKind::of(self.cx, operand));
         kinds
             .filter(|&kind| kind != ArgumentKind::Register)
-            .map(|kind| self.model.argument(kind))
+            .map(|kind| self.model.argument(kind).saturating_sub(self.push()))
             .sum()
     }
 

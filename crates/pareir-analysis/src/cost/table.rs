@@ -62,11 +62,13 @@ pub(super) struct CostTable {
     pub(super) result_registers: u32,
     /// Whether even a function that cannot throw has an unwind entry.
     pub(super) always_unwinds: bool,
-    /// Whether a stub must push each parameter that it passes on.
+    /// Whether instructions take their operands from a stack, and leave their results there.
     pub(super) is_stack_machine: bool,
     /// Whether an ELF unwind entry has a row for each push and pop, unless there is a frame
     /// pointer.
     pub(super) unwind_entry_tracks_pushes: bool,
+    /// Whether the back end keeps one copy of the machine code that several blocks end with.
+    pub(super) back_end_merges_tails: bool,
     /// The bytes that a rewrite must save.
     pub(super) margin: u32,
     /// The percentage of an outlined repeat or a merged tail that counts as saved. The back end

@@ -43,6 +43,7 @@ pub(super) static COSTS: CostTable = CostTable {
     always_unwinds: false,
     is_stack_machine: false,
     unwind_entry_tracks_pushes: true,
+    back_end_merges_tails: true,
     margin: 4,
     outlining_percent: 100,
 };

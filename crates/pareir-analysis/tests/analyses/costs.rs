@@ -4,6 +4,7 @@ use pareir_ir::{Body, Context};
 use crate::with_function;
 
 const X86: &str = "x86_64-unknown-linux-gnu";
+const WASM: &str = "wasm32-wasi";
 
 fn with_model<Answer>(
     triple: &str,
@@ -35,8 +36,8 @@ fn function_size(attributes: &str, code: &str) -> u32 {
 
 #[test]
 fn the_triple_picks_the_table() {
-    let triples = [X86, "arm64-apple-macosx", "thumbv7em-none-eabi", "wasm32-wasi", "mips-linux"];
-    assert_eq!(triples.map(|triple| sizes(triple, "call void @g()")[0]), [5, 4, 4, 6, 8]);
+    let triples = [X86, "arm64-apple-macosx", "thumbv7em-none-eabi", WASM, "mips-linux"];
+    assert_eq!(triples.map(|triple| sizes(triple, "call void @g()")[0]), [5, 4, 4, 3, 8]);
 }
 
 #[test]
@@ -80,5 +81,26 @@ fn a_stub_jumps_until_its_arguments_overflow_the_registers() {
         let attributes = body.signature(cx).function;
         let stub = |parameters| model.stub(cx, attributes, parameters, [ArgumentKind::Zero]);
         assert_eq!([stub(0), stub(5), stub(6)], [7, 7, 12]);
+    });
+}
+
+#[test]
+fn a_stack_machine_pays_for_each_push_once() {
+    let total = |code| sizes(WASM, code).iter().sum::<u32>();
+    // local.get, i64.const, i64.store
+    assert_eq!(total("store i64 1, ptr %p"), 2 + 2 + 3);
+    // local.get, i64.load, call
+    assert_eq!(total("%v = load i64, ptr %p\n call void (...) @g(i64 %v)"), 2 + 3 + 3);
+    // local.get, call, i64.store
+    assert_eq!(total("%v = call i64 @g()\n store i64 %v, ptr %p"), 2 + 3 + 3);
+}
+
+#[test]
+fn a_stack_machine_receives_one_result_for_nothing() {
+    with_model(WASM, "", "", |_, model, _| {
+        assert_eq!(model.receiving_outputs(1, 1), 0);
+        assert_eq!(model.receiving_outputs(0, 2), 0);
+        assert_eq!(model.receiving_outputs(2, 1), 14);
+        assert_eq!(model.receiving_outputs(1, 2), 14);
     });
 }

@@ -151,7 +151,7 @@ impl<'a> Prices<'a> {
             return boundary.call;
         }
         let call = boundary.call
-            + model.receiving_outputs(boundary.results)
+            + model.receiving_outputs(boundary.results, boundary.exits)
             + model.choosing_exit(boundary.exits);
         if measures.calls(positions) > 0 {
             return call;
