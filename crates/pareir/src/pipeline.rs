@@ -71,7 +71,7 @@ pub struct PassInfo {
 
 /// Tables of functions become equal once the functions are merged, so constants get a second turn.
 const SMALLEST: &str = "merge-constants,global-dce,tidy,merge-functions,merge-constants,\
-                        outline<localize>,global-dce,frame-pointers";
+                        outline<localize;tidy>,global-dce,frame-pointers";
 
 const SHARING_PASSES: [&str; 2] = ["merge-functions", "outline"];
 

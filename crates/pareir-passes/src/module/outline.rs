@@ -28,7 +28,7 @@ use self::localized::Localized;
 use self::price::Prices;
 use crate::framework::Build;
 use crate::utils::promises::allow_recursion;
-use crate::{Driver, ModulePass, ModuleReport, OptionInfo, PassInfo, Remark};
+use crate::{Driver, ModulePass, ModuleReport, OptionInfo, Pass, PassInfo, Remark};
 
 /// Calls to outlined functions repeat in their turn, but each round finds far less.
 const ROUNDS: usize = 3;
@@ -40,6 +40,7 @@ struct Outline {
     counts_bytes: bool,
     takes_linkonce: bool,
     localizes: bool,
+    tidies: bool,
 }
 
 const COST: OptionInfo = OptionInfo::on("cost", "Outline only what saves bytes");
@@ -51,17 +52,22 @@ const LOCALIZE: OptionInfo = OptionInfo::off(
     "localize",
     "Run localize first, and undo it where nothing is outlined (off by default)",
 );
+const TIDY: OptionInfo = OptionInfo::off(
+    "tidy",
+    "Run tidy afterwards, if the back end merges no tails (off by default)",
+);
 
 pub(crate) const INFO: PassInfo = PassInfo {
     name: "outline",
     aliases: &["iroutliner"],
     description: "Replace regions that repeat with calls to one function",
-    options: &[COST, LINKONCE, LOCALIZE],
+    options: &[COST, LINKONCE, LOCALIZE, TIDY],
     build: Build::Module(|options| {
         Box::new(Outline {
             counts_bytes: options.is_on(&COST),
             takes_linkonce: options.is_on(&LINKONCE),
             localizes: options.is_on(&LOCALIZE),
+            tidies: options.is_on(&TIDY),
         })
     }),
 };
@@ -117,13 +123,26 @@ impl ModulePass for Outline {
         if let Some(localized) = localized {
             localized.undo_where_unused(module);
         }
-        if module.globals.len() > old_symbols {
+        let has_outlined = module.globals.len() > old_symbols;
+        if has_outlined {
             report_old_back_end(cx, module, GlobalId::from_index(old_symbols), &mut report);
         }
         let outlined = (old_symbols..module.globals.len()).map(GlobalId::from_index);
         allow_recursion(cx, module, driver, outlined);
+        if self.tidies && has_outlined && !model.back_end_merges_tails() {
+            merge_new_tails(module, driver);
+        }
         report
     }
+}
+
+/// Blocks that differed in an offset or a callee may now end with calls to the same function, which
+/// differ only in their arguments. `tidy` keeps one such call.
+fn merge_new_tails(module: &mut ModuleEditor, driver: &dyn Driver) {
+    let Ok(Pass::Function(tidy)) = Pass::parse("tidy", &[]) else {
+        unreachable!("the table has that function pass");
+    };
+    driver.run_pass(module, &tidy);
 }
 
 /// Says once, at the `first` new function, if a better convention was not known to be safe.
