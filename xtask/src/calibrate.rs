@@ -21,8 +21,8 @@ const TOLERATED_SHARE: f64 = 0.25;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// Corpus modules whose estimated size is compared with their real size
-    #[arg(default_values = ["zlib.Oz", "lua.Oz"])]
+    /// Corpus modules whose estimated size is compared with their real size [default: every
+    /// program at -Oz, on every machine]
     modules: Vec<String>,
     /// Check the table's entries only, which needs no corpus
     #[arg(long, conflicts_with = "modules")]
@@ -55,12 +55,19 @@ fn compare_entries() -> Result<Vec<String>> {
             let missing = || format!("{TABLES}/{} has no field `{entry}`", machine.table);
             let listed = *table.get(*entry).with_context(missing)?;
             let measured = column[index];
-            let agrees = agrees(listed, measured);
-            print!("{listed:>5} /{measured:>5.1}{}", if agrees { ' ' } else { '!' });
-            faults.extend((!agrees).then(|| format!("{entry} for {}", machine.target.name())));
+            let mark = if machine.fitted_entries.contains(entry) {
+                '*'
+            } else if agrees(listed, measured) {
+                ' '
+            } else {
+                faults.push(format!("{entry} for {}", machine.target.name()));
+                '!'
+            };
+            print!("{listed:>5} /{measured:>5.1}{mark}");
         }
         println!();
     }
+    println!("* fitted to programs; ! too far from the measurement");
     Ok(faults)
 }
 
@@ -92,6 +99,14 @@ mod tests {
             for (entry, _) in &probes {
                 assert!(table.contains_key(*entry), "{} lacks {entry}", machine.table);
             }
+        }
+    }
+
+    #[test]
+    fn every_fitted_entry_has_a_probe() {
+        let probes = probes::all();
+        for fitted in MACHINES.iter().flat_map(|machine| machine.fitted_entries) {
+            assert!(probes.iter().any(|(entry, _)| entry == fitted), "{fitted} has no probe");
         }
     }
 

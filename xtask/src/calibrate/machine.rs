@@ -16,6 +16,8 @@ pub(super) struct Machine {
     pub(super) target: Target,
     /// The file that holds the machine's cost table, in pareir-analysis's `cost` folder.
     pub(super) table: &'static str,
+    /// The entries that are fitted to programs, and so need not agree with their probes.
+    pub(super) fitted_entries: &'static [&'static str],
     triple: &'static str,
     /// The integer type as wide as a pointer.
     word: &'static str,
@@ -25,30 +27,36 @@ pub(super) const MACHINES: &[Machine] = &[
     Machine {
         target: Target::X86_64,
         table: "x86_64.rs",
+        fitted_entries: &[],
         triple: "x86_64-unknown-linux-gnu",
         word: "i64",
     },
     Machine {
         target: Target::Aarch64,
         table: "aarch64.rs",
+        fitted_entries: &[],
         triple: "aarch64-unknown-linux-gnu",
         word: "i64",
     },
     Machine {
         target: Target::CortexM,
         table: "cortex_m.rs",
+        fitted_entries: &[],
         triple: "thumbv7em-none-eabi",
         word: "i32",
     },
     Machine {
         target: Target::Riscv64,
         table: "risc_v.rs",
+        fitted_entries: &[],
         triple: "riscv64-unknown-linux-gnu",
         word: "i64",
     },
     Machine {
         target: Target::Wasm32,
         table: "wasm32.rs",
+        // `wasm-opt` shortens this code, and the probes do not go through it.
+        fitted_entries: &["compare", "zero_test", "select", "index"],
         triple: "wasm32-unknown-wasi",
         word: "i32",
     },
@@ -56,6 +64,17 @@ pub(super) const MACHINES: &[Machine] = &[
 
 /// Enough copies of a function that what an object file has only once is lost in rounding.
 const COPIES: usize = 128;
+
+const RISC_V_LINK: &[&str] = &["--entry=0", "--unresolved-symbols=ignore-all"];
+
+/// `--compress-relocations` removes the padding of calls and addresses, and needs `--strip-debug`.
+const WASM_LINK: &[&str] = &[
+    "--no-entry",
+    "--allow-undefined",
+    "--no-gc-sections",
+    "--compress-relocations",
+    "--strip-debug",
+];
 
 /// The sizes in an object file.
 pub(super) struct Object {
@@ -107,15 +126,14 @@ impl Object {
         let (object, linked) = (scratch.path().join("module.o"), scratch.path().join("module"));
         let compile = cmd!(sh, "{llc} -O2 -enable-machine-outliner=never {flags...}");
         process::run(compile.arg(module).arg("-o").arg(&object))?;
-        if target != Target::Riscv64 {
-            return Self::read(&object);
-        }
-        // The linker shortens calls and addresses, so only linked sizes are true.
-        let linker = Llvm::CURRENT.tool("ld.lld")?;
-        process::run(cmd!(
-            sh,
-            "{linker} -e 0 --unresolved-symbols=ignore-all {object} -o {linked}"
-        ))?;
+        // These linkers shorten calls and addresses, so only linked sizes are true.
+        let (linker, flags) = match target {
+            Target::Riscv64 => ("ld.lld", RISC_V_LINK),
+            Target::Wasm32 => ("wasm-ld", WASM_LINK),
+            _ => return Self::read(&object),
+        };
+        let linker = Llvm::CURRENT.tool(linker)?;
+        process::run(cmd!(sh, "{linker} {flags...} {object} -o {linked}"))?;
         Self::read(&linked)
     }
 
