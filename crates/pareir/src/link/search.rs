@@ -30,7 +30,7 @@ use crate::report::measure::{Measurement, functions_to_spare, sparing};
 const WITHOUT_OUTLINING: &str =
     "merge-constants,global-dce,tidy,merge-functions,merge-constants,global-dce,frame-pointers";
 const WITHOUT_SIMILAR_FUNCTIONS: &str = "merge-constants,global-dce,tidy,\
-    merge-functions<no-similar>,merge-constants,outline<localize>,global-dce,frame-pointers";
+    merge-functions<no-similar>,merge-constants,outline<localize;tidy>,global-dce,frame-pointers";
 
 const OTHER_CONVENTIONS: [&str; 2] = ["conventions<no-preserve>", "conventions<eager>"];
 
