@@ -44,6 +44,6 @@ pub(super) static COSTS: CostTable = CostTable {
     is_stack_machine: false,
     unwind_entry_tracks_pushes: false,
     back_end_merges_tails: true,
-    margin: 12,
-    outlining_percent: 60,
+    margin: 8,
+    outlining_percent: 75,
 };
