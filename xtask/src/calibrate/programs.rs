@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use xshell::{Shell, cmd};
 
 use super::machine::{MACHINES, Object};
-use crate::corpus::{self, Module, Variant};
+use crate::corpus::{self, Module, Target, Variant};
 use crate::llvm::Llvm;
 use crate::{process, project, table};
 
@@ -15,6 +15,8 @@ const FITTED_PROGRAMS: &[&str] = &["zlib", "lua"];
 /// How far the total of a fitted program may be off. A held-out program has no limit, because a
 /// change that is made to meet one would be fitted to that program.
 const TOLERATED_PERCENT: f64 = 15.0;
+/// The table for wasm32 prices code after `wasm-opt`, which takes about 5% more off the linked code.
+const TOLERATED_PERCENT_ON_WASM: f64 = TOLERATED_PERCENT + 5.0;
 
 /// In a shorter function, the prologue outweighs the instructions.
 const LEAST_BYTES: u64 = 64;
@@ -52,7 +54,11 @@ pub(super) fn compare(names: &[String]) -> Result<Vec<String>> {
             format!("{:+.1}%", comparison.total_percent),
             format!("{:.1}%", comparison.median_percent),
         ]);
-        if is_fitted && comparison.total_percent.abs() > TOLERATED_PERCENT {
+        let tolerated = match module.target {
+            Target::Wasm32 => TOLERATED_PERCENT_ON_WASM,
+            _ => TOLERATED_PERCENT,
+        };
+        if is_fitted && comparison.total_percent.abs() > tolerated {
             faults.push(module.name());
         }
     }
