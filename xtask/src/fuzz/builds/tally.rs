@@ -12,6 +12,9 @@ const COMPILE_PASSES: &[&str] = &["outline", "merge-functions"];
 /// The passes that the draws of [`Route::Link`] are aimed at. Its table shows the others too.
 const LINK_PASSES: &[&str] = &["outline", "merge-functions"];
 
+/// Passes of a link that act on only some targets, so that only all draws together count.
+const LINK_PASSES_OF_SOME_TARGETS: &[&str] = &["conventions"];
+
 /// Each of those passes must fire in one of this many draws: of all, of each target and of each clang.
 const RAREST_FIRING: u64 = 8;
 
@@ -95,7 +98,9 @@ impl Tally {
             table::row(&cells);
             // Under some flags, leaving the code alone is the right answer.
             if *section <= Section::Clang {
-                complaints.extend(row.rare_passes(aimed_at).map(|pass| {
+                let counts_all = *section == Section::All && route != Route::Compile;
+                let further = if counts_all { LINK_PASSES_OF_SOME_TARGETS } else { &[] };
+                complaints.extend(row.rare_passes(&[aimed_at, further].concat()).map(|pass| {
                     format!("{name}: {pass} fired in fewer than one of {RAREST_FIRING} draws")
                 }));
             }
