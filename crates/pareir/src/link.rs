@@ -119,7 +119,7 @@ pub fn link(call: &ToolCommand, options: &LinkOptions<'_>) -> Result<LinkReport>
         });
         let products = products?;
         while_trimming(options, || link.finish(products))?;
-        stock.transpose()?.map_or(Ok(()), |stock| keep_the_smaller(link, &stock, options))
+        stock.transpose()?.flatten().map_or(Ok(()), |stock| keep_the_smaller(link, &stock, options))
     })?;
     timeline.finish(&mut report.stats);
     Ok(report)

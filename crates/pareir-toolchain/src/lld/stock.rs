@@ -13,8 +13,9 @@ use crate::command::{ToolCommand, check_status};
 const SIDE_FILES: &[&str] = &["dwo_dir", "opt-remarks-filename"];
 
 impl Link {
-    /// Links into a temporary folder, and returns the program.
-    pub fn stock_program(&self) -> Result<Vec<u8>> {
+    /// Links into a temporary folder, and returns the program. `None` if that fails, which our own
+    /// link will then explain.
+    pub fn stock_program(&self) -> Result<Option<Vec<u8>>> {
         let folder = self.scratch.new_folder()?;
         // A program can record its own name.
         let output = folder.join(Path::new(self.name()).file_name().unwrap_or_default());
@@ -29,19 +30,19 @@ impl Link {
                 arguments: job.arguments.iter().map(word).collect(),
             }
         };
-        self.run_quietly([link].into_iter().chain(self.later_jobs.iter().map(redirect)))?;
-        scratch::read(output)
+        for job in [link].into_iter().chain(self.later_jobs.iter().map(redirect)) {
+            if !job.capture(&folder)?.status.success() {
+                return Ok(None);
+            }
+        }
+        scratch::read(output).map(Some)
     }
 
-    /// Replaces the program and its side files with lld's own.
+    /// Replaces the program and its side files with lld's own. Our link has printed the warnings.
     pub fn link_stock_program(&self) -> Result<()> {
-        self.run_quietly([&self.job.command].into_iter().chain(&self.later_jobs).cloned())
-    }
-
-    /// Our own link prints the warnings.
-    fn run_quietly(&self, jobs: impl Iterator<Item = ToolCommand>) -> Result<()> {
-        for job in jobs {
-            let result = job.capture(&self.scratch.new_folder()?)?;
+        let folder = self.scratch.new_folder()?;
+        for job in [&self.job.command].into_iter().chain(&self.later_jobs) {
+            let result = job.capture(&folder)?;
             if !result.status.success() {
                 _ = io::stderr().write_all(&result.stderr);
             }

@@ -133,10 +133,6 @@ impl CrateJob {
         if form != ModuleForm::Merged {
             self = self.without("-Clto");
         }
-        // Text is for firmware, which compiles quickly and would grow in many units.
-        if matches!(form, ModuleForm::Bitcode | ModuleForm::Embedded) {
-            self = self.incremental();
-        }
         self.arguments.extend(flags.iter().map(|&flag| flag.to_owned()));
         self
     }
@@ -151,7 +147,8 @@ impl CrateJob {
         self
     }
 
-    fn incremental(mut self) -> Self {
+    /// Lets rustc compile again only the modules that an edit changed.
+    pub(crate) fn incremental(mut self) -> Self {
         self.arguments.push(format!("-Ccodegen-units={CODEGEN_UNITS}"));
         if self.codegen("incremental").is_none() {
             let folder = self.out_dir().with_file_name("incremental");
@@ -258,9 +255,9 @@ mod tests {
     #[test]
     fn our_linker_and_bitcode_take_the_place_of_lto() {
         let job = job("--out-dir out/deps -C lto=fat -Clinker=cc");
-        let job = job.handing_over(ModuleForm::Bitcode, Path::new("ours"));
-        let expected = "rustc --out-dir=out/deps -Clinker=cc -Clinker=ours -Ccodegen-units=256 \
-                        -Cincremental=out/incremental -Clinker-plugin-lto";
+        let job = job.handing_over(ModuleForm::Bitcode, Path::new("ours")).incremental();
+        let expected = "rustc --out-dir=out/deps -Clinker=cc -Clinker=ours -Clinker-plugin-lto \
+                        -Ccodegen-units=256 -Cincremental=out/incremental";
         assert_eq!(job.command(Path::new("unused")).unwrap(), command(expected));
     }
 }

@@ -21,6 +21,9 @@ use super::levers::{Flags, asks_for_size};
 use super::stats::{JobCounts, Timeline};
 use super::{LinkOptions, program};
 
+/// Where the number of a trial goes in a job's identity: above those of partitions and classes.
+const TRIAL_SHIFT: u32 = 48;
+
 pub(super) struct Jobs<'a> {
     back_end: &'a BackEnd<'a>,
     cache: Option<&'a Folder>,
@@ -92,7 +95,7 @@ impl JobInput {
     /// same time need different numbers as their `trial`.
     pub(super) fn request(&self, flags: &[&'static str], trial: usize) -> Request<'_> {
         let flags = if self.asks_for_size { flags.to_vec() } else { Flags::new() };
-        Request { input: self, flags, identity: self.partition.wrapping_add(trial as u64) }
+        Request { input: self, flags, identity: self.partition ^ ((trial as u64) << TRIAL_SHIFT) }
     }
 }
 

@@ -18,6 +18,8 @@ pub(super) struct Plan {
     pub(super) form: ModuleForm,
     pub(super) code_generation: CodeGeneration,
     pub(super) is_wasm: bool,
+    /// Whether rustc compiles the crate in many units, and keeps them for the next build.
+    pub(super) is_incremental: bool,
     /// The command of lld with no input. `None` only if the form is [`ModuleForm::Merged`].
     pub(super) lld: Option<Vec<String>>,
     /// Generates the code in place of lld.
@@ -74,11 +76,14 @@ impl Plan {
             Some(_) if code_generation.assembly_prologue.is_empty() => ModuleForm::Bitcode,
             Some(_) => ModuleForm::Text,
         };
+        // The other targets are mostly firmware, which compiles quickly and grows in many units.
+        let has_large_programs = target.is_x86() || target.is_like_wasm || target.arch == "aarch64";
         let default_linker = || target.default_linker(job.codegen("linker-flavor"));
         Ok(Decision::Optimize(Box::new(Self {
             form,
             code_generation,
             is_wasm: target.is_like_wasm,
+            is_incremental: has_large_programs && form != ModuleForm::Merged,
             lld,
             llc,
             linker: job.codegen("linker").unwrap_or_else(default_linker).to_owned(),

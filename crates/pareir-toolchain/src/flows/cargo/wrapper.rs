@@ -97,8 +97,9 @@ fn run_rustc(build: &Build, job: &CrateJob, plan: &Plan) -> Result<()> {
     let linker = copy_as_linker(&build.executable, plan)?;
     let plan_file = plan.scratch.join("plan.json");
     fs::write(&plan_file, serde_json::to_vec(plan)?)?;
-    let rustc = job.clone().handing_over(plan.form, &linker).command(&plan.scratch)?;
-    let mut process = rustc.process();
+    let job = job.clone().handing_over(plan.form, &linker);
+    let job = if plan.is_incremental { job.incremental() } else { job };
+    let mut process = job.command(&plan.scratch)?.process();
     process.env(PLAN_VARIABLE, plan_file);
     process.env(FOLDER_VARIABLE, build.executable.with_file_name(""));
     command::run(&mut process)
