@@ -185,7 +185,10 @@ impl Target {
         let guards_returns = ["sign-return-address", "ptrauth-returns", "guarded-control-stack"]
             .iter()
             .any(|key| signature.function.string(cx, key).is_some());
-        !guards_returns && self.has_plain_registers(cx, signature.convention, signature.function)
+        // LLVM gives each helper an unwind entry, for which a firmware's script may have no place.
+        cx[self].triple.system == System::Unix
+            && !guards_returns
+            && self.has_plain_registers(cx, signature.convention, signature.function)
     }
 
     /// Whether some version of the back end has a `preserve_most` that is known to work.
