@@ -12,6 +12,12 @@
 @i128 = global [2 x i128] [i128 -170141183460469231731687303715884105728, i128 18446744073709551616]
 @floats = global { half, bfloat, float, float, float, double, double, double } { half 1.0, bfloat 0xR3F80, float -0.0, float 0x3FB99999A0000000, float 0x7FF4000000000000, double 0.1, double 1.0e+300, double 0x7FF0000000000001 }
 @long = global { x86_fp80, fp128, ppc_fp128 } { x86_fp80 0xK3FFF8000000000000000, fp128 0xL00000000000000013FFF000000000000, ppc_fp128 0xM3FF00000000000000000000000000002 }
+@shorts = global [4 x i16] [i16 -1, i16 65535, i16 -32768, i16 7]
+@longs = global [3 x i64] [i64 -9223372036854775808, i64 18446744073709551615, i64 u0xFF]
+@halves = global [2 x half] [half 1.0, half 0xH7E01]
+@singles = global [3 x float] [float -0.0, float 0x3FB99999A0000000, float 0x7FF4000000000000]
+@gaps = global [4 x i32] [i32 -1, i32 2, i32 undef, i32 4]
+@offsets = global [2 x i64] [i64 1, i64 ptrtoint (ptr @words to i64)]
 @text = constant [8 x i8] c"a\22\5C\\;\0A\FF\00"
 @vectors = global { <2 x i1>, <4 x i16> } { <2 x i1> <i1 true, i1 false>, <4 x i16> splat (i16 7) }
 @holes = global [4 x ptr] [ptr null, ptr undef, ptr poison, ptr zeroinitializer]

@@ -157,6 +157,14 @@ fn sequence(tables: &Tables, ty: Type, values: &[u64]) -> Decoded<Const> {
             cx.constant(ty, ConstKind::Bytes(values.iter().map(|&byte| byte as u8).collect()))
         );
     }
+    if cx.is_table(ty) {
+        let bits = |&value: &u64| match cx[element] {
+            TypeData::Float(kind) => unpack_float(kind, value, 0) as u64,
+            TypeData::Int(width) => value & (u64::MAX >> (64 - width)),
+            _ => unreachable!("a table holds numbers"),
+        };
+        return Ok(cx.constant(ty, ConstKind::Numbers(values.iter().map(bits).collect())));
+    }
     let members = values.iter().map(|&value| match cx[element] {
         TypeData::Int(_) | TypeData::Byte(_) => Ok(cx.int(element, value.into())),
         TypeData::Float(kind) => {
@@ -177,10 +185,7 @@ pub(super) fn aggregate(tables: &Tables, ty: Type, members: Box<[Const]>) -> Con
             cx[members[0]].kind,
             ConstKind::Int(_) | ConstKind::WideInt(_) | ConstKind::Float(_)
         );
-    cx.constant(
-        ty,
-        if is_splat { ConstKind::Splat(members[0]) } else { ConstKind::Aggregate(members) },
-    )
+    cx.constant(ty, if is_splat { ConstKind::Splat(members[0]) } else { cx.aggregate(ty, members) })
 }
 
 fn inline_assembly(tables: &Tables, record: &mut Record) -> Decoded<ConstKind> {

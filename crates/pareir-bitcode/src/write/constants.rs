@@ -182,6 +182,10 @@ impl ConstantWriter<'_> {
                 self.fields.extend(text.unwrap_or(bytes).iter().map(|&byte| u64::from(byte)));
                 if text.is_some() { code::C_STRING } else { code::STRING }
             }
+            (ConstKind::Numbers(numbers), _) => {
+                self.fields.extend(numbers);
+                code::DATA
+            }
             (ConstKind::Aggregate(members), _) if is_data(cx, ty, members) => {
                 self.fields.extend(members.iter().map(|&member| match cx[member].kind {
                     ConstKind::Int(bits) | ConstKind::Float(bits) => bits as u64,

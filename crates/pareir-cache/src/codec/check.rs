@@ -141,6 +141,14 @@ fn is_constant(cx: &Context, body: &Body, &ConstData { ty, ref kind }: &ConstDat
         (ConstKind::Bytes(bytes), &TypeData::Array { len, .. }) => {
             cx.is_string(ty) && bytes.len() as u64 == len
         }
+        (ConstKind::Numbers(numbers), &TypeData::Array { element, len }) => {
+            let is_member = |&bits: &u64| match cx[element] {
+                TypeData::Int(width) => fits(bits.into(), width),
+                TypeData::Float(format) => fits(bits.into(), format.bits()),
+                _ => false,
+            };
+            cx.is_table(ty) && numbers.len() as u64 == len && numbers.iter().all(is_member)
+        }
         (ConstKind::Aggregate(members), _) => {
             let types = (0..).map_while(|index| cx.member_type(ty, index));
             !members.is_empty() && types.eq(members.iter().map(|&member| cx[member].ty))

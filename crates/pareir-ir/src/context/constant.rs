@@ -46,6 +46,8 @@ pub enum ConstKind {
     PtrAuth(Box<[Const]>),
     Expr(Box<ConstExpr>),
     InlineAsm(Box<InlineAsm>),
+    /// The bits of each member of a [table](Context::is_table).
+    Numbers(Box<[u64]>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -126,6 +128,36 @@ impl Context {
             Ok(narrow) => self.constant(ty, ConstKind::Int(narrow)),
             Err(_) => self.constant(ty, ConstKind::WideInt(Box::new(bits))),
         }
+    }
+
+    /// The integer or float of the type `ty` that has these bits.
+    pub fn number(&self, ty: Type, bits: u64) -> Const {
+        match self[ty] {
+            TypeData::Float(_) => self.constant(ty, ConstKind::Float(bits.into())),
+            _ => self.int(ty, bits.into()),
+        }
+    }
+
+    /// Whether `ty` is an array of numbers. Its members are kept as bits, since a constant for
+    /// each would take ten times the memory.
+    pub fn is_table(&self, ty: Type) -> bool {
+        let TypeData::Array { element, len } = self[ty] else { return false };
+        len > 0
+            && match self[element] {
+                TypeData::Int(bits) => matches!(bits, 16 | 32 | 64),
+                TypeData::Float(kind) => kind.bits() <= 64,
+                _ => false,
+            }
+    }
+
+    /// The struct, array or vector of the type `ty` that has these members.
+    pub fn aggregate(&self, ty: Type, members: Box<[Const]>) -> ConstKind {
+        let bits = |&member: &Const| match self[member].kind {
+            ConstKind::Int(bits) | ConstKind::Float(bits) => Some(bits as u64),
+            _ => None,
+        };
+        let numbers = self.is_table(ty).then(|| members.iter().map(bits).collect()).flatten();
+        numbers.map_or(ConstKind::Aggregate(members), ConstKind::Numbers)
     }
 
     pub fn poison(&self, ty: Type) -> Const {

@@ -127,7 +127,7 @@ enums! {
     ConstKind {
         Int(a), WideInt(a), Float(a), Null, None, Undef, Poison, Zero, Bytes(a), Aggregate(a),
         Splat(a), Global(a), Slot(a), BlockAddress { function, block }, DsoLocalEquivalent(a),
-        NoCfi(a), PtrAuth(a), Expr(a), InlineAsm(a)
+        NoCfi(a), PtrAuth(a), Expr(a), InlineAsm(a), Numbers(a)
     }
     FactsKind { Function { signature, intrinsic, has_personality }, Variable { constant }, Alias }
     InRange { Offsets(a, b), Operand(a) }

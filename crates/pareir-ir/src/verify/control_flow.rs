@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::operation::{Class, Operation};
 use super::{Check, Verifier};
-use crate::{Block, Const, Id, Inst, Op, SignatureData, Type, Value};
+use crate::{Block, Const, ConstKind, Id, Inst, Op, SignatureData, Type, Value};
 
 impl Operation<'_> {
     pub(super) fn check_ret(&self, function: &SignatureData) -> Check {
@@ -140,7 +140,10 @@ impl Verifier<'_> {
 
     /// A compound constant has several spellings, which LLVM folds into one as it reads.
     fn surely_differ(&self, first: Value, second: Value) -> bool {
-        let is_compound = |constant: Const| !self.cx[constant].kind.parts().is_empty();
+        let is_compound = |constant: Const| {
+            let kind = &self.cx[constant].kind;
+            matches!(kind, ConstKind::Numbers(_)) || !kind.parts().is_empty()
+        };
         match (first, second) {
             (Value::Const(a), Value::Const(b)) if is_compound(a) || is_compound(b) => false,
             _ => first != second,

@@ -118,6 +118,9 @@ pub(super) fn join(cx: &Context, arrays: &[Const]) -> Const {
             ConstKind::Bytes(bytes) => {
                 elements.extend(bytes.iter().map(|&byte| cx.int(element, byte.into())));
             }
+            ConstKind::Numbers(numbers) => {
+                elements.extend(numbers.iter().map(|&bits| cx.number(element, bits)));
+            }
             ConstKind::Undef => elements.extend(repeated(cx.undef(element))),
             ConstKind::Poison => elements.extend(repeated(cx.poison(element))),
             _ => elements.extend(repeated(cx.zero(element))),
@@ -131,5 +134,5 @@ pub(super) fn array_of(cx: &Context, element: Type, elements: Vec<Const>) -> Con
     if elements.is_empty() {
         return cx.zero(ty);
     }
-    cx.constant(ty, ConstKind::Aggregate(elements.into()))
+    cx.constant(ty, cx.aggregate(ty, elements.into()))
 }

@@ -155,6 +155,7 @@ impl Survey<'_> {
         let kind = &cx[constant].kind;
         match kind {
             ConstKind::Bytes(bytes) => self.uses.size += bytes.len() / BYTES_PER_INSTRUCTION,
+            ConstKind::Numbers(numbers) => self.members += numbers.len(),
             ConstKind::InlineAsm(assembly) => self.uses.texts.push(assembly.text),
             ConstKind::BlockAddress { function, .. } => {
                 self.uses.inseparable.extend(self.symbols_in(*function));

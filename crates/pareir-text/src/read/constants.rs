@@ -129,16 +129,52 @@ impl Parser<'_> {
 
     fn members(&mut self, aggregate: Type, len: u64, close: Kind) -> Parsed<ConstKind> {
         let open = self.advance();
+        let cx = self.cx;
+        let is_table = cx.is_table(aggregate);
+        // The members of a table, up to the first that is no plain number.
+        let mut numbers = Vec::new();
         let mut members = Vec::new();
         self.list(close, |parser| {
-            members.push(match parser.cx.member_type(aggregate, members.len() as u64) {
-                Some(ty) => parser.member_of_type(ty)?,
-                None => parser.typed_constant()?,
-            });
+            let ty = parser.ty()?;
+            if let Some(expected) =
+                cx.member_type(aggregate, (numbers.len() + members.len()) as u64)
+            {
+                parser.env.check_type(parser.token.start, ty, expected)?;
+            }
+            match (is_table && members.is_empty()).then(|| parser.plain_number(ty)).flatten() {
+                Some(bits) => numbers.push(bits),
+                None => members.push(parser.constant(ty)?),
+            }
             Ok(())
         })?;
-        check_count(open.start, "members", members.len(), len)?;
-        Ok(ConstKind::Aggregate(members.into()))
+        check_count(open.start, "members", numbers.len() + members.len(), len)?;
+        if is_table {
+            if members.is_empty() {
+                return Ok(ConstKind::Numbers(numbers.into()));
+            }
+            let element = cx[members[0]].ty;
+            members.splice(..0, numbers.iter().map(|&bits| cx.number(element, bits)));
+        }
+        Ok(cx.aggregate(aggregate, members.into()))
+    }
+
+    /// Takes a float or a decimal integer of up to 64 bits, and gives its bits.
+    #[inline]
+    fn plain_number(&mut self, ty: Type) -> Option<u64> {
+        let literal = || str::from_utf8(self.token.text(self.env.text)).ok();
+        let bits = match (self.token.kind, &self.cx[ty]) {
+            (Kind::Int, &TypeData::Int(width @ ..=64)) => {
+                literal()?.parse::<i128>().ok()? as u64 & (u64::MAX >> (64 - width))
+            }
+            (Kind::Float, &TypeData::Float(kind)) => {
+                let (bits, dialect) = float::parse(literal()?, kind)?;
+                self.env.clues.note_dialect(dialect);
+                bits as u64
+            }
+            _ => return None,
+        };
+        self.advance();
+        Some(bits)
     }
 
     fn member_of_type(&mut self, expected: Type) -> Parsed<Const> {

@@ -50,6 +50,7 @@ impl Printer<'_> {
                 };
                 self.typed_constants(open, members, close);
             }
+            ConstKind::Numbers(ref numbers) => self.table(ty, numbers),
             ConstKind::Splat(element) => self.typed_constants("splat (", &[element], ")"),
             ConstKind::PtrAuth(ref parts) => self.typed_constants("ptrauth (", parts, ")"),
             ConstKind::Global(id) => self.symbol_name(id),
@@ -70,6 +71,25 @@ impl Printer<'_> {
             ConstKind::Expr(ref expr) => self.expression(expr, ty),
             ConstKind::InlineAsm(ref asm) => self.inline_assembly(asm),
         }
+    }
+
+    fn table(&mut self, ty: Type, numbers: &[u64]) {
+        let cx = self.cx;
+        let element = cx.member_type(ty, 0).expect("a table has members");
+        self.put("[");
+        self.list(numbers, |this, &bits| {
+            this.ty(element);
+            this.put(" ");
+            match cx[element] {
+                TypeData::Int(width) => this.int((bits << (64 - width)) as i64 >> (64 - width)),
+                TypeData::Float(kind) => {
+                    let literal = float::spell(bits.into(), kind, this.module.dialect);
+                    this.put(&literal);
+                }
+                _ => unreachable!("a table holds numbers"),
+            }
+        });
+        self.put("]");
     }
 
     fn typed_constants(&mut self, open: &str, constants: &[Const], close: &str) {

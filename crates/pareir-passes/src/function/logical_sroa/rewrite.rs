@@ -2,8 +2,8 @@
 
 use pareir_analysis::is_lifetime_marker;
 use pareir_ir::{
-    AttrKind, AttrSet, AttrValue, Attribute, Body, CallData, Const, ConstKind, Context, Editor,
-    FunctionType, Inst, InstData, Op, Position, SignatureData, Table, Type, TypeData, Use, Value,
+    AttrKind, AttrSet, AttrValue, Attribute, Body, CallData, Const, Context, Editor, FunctionType,
+    Inst, InstData, Op, Position, SignatureData, Table, Type, TypeData, Use, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -181,5 +181,5 @@ fn later_words(cx: &Context, flags: Const, dropped: u32) -> Const {
     let word = |index: u32| constant_member(cx, flags, index.into(), element);
     let words = (dropped..len).map(|index| word(index).unwrap_or_else(|| cx.zero(element)));
     let ty = cx.intern(&TypeData::Vector { element, len: len - dropped, scalable: false });
-    cx.constant(ty, ConstKind::Aggregate(words.collect()))
+    cx.constant(ty, cx.aggregate(ty, words.collect()))
 }

@@ -85,6 +85,7 @@ pub(super) fn constant_member(cx: &Context, whole: Const, index: u64, ty: Type) 
         ConstKind::Splat(element) => *element,
         ConstKind::Aggregate(members) => members[index as usize],
         ConstKind::Bytes(bytes) => cx.int(ty, bytes[index as usize].into()),
+        ConstKind::Numbers(numbers) => cx.number(ty, numbers[index as usize]),
         _ => return None,
     })
 }

@@ -211,6 +211,9 @@ fn repeated_byte(cx: &Context, target: Target, constant: Const, depth: u32) -> O
             the_only(bits.to_le_bytes().get(..size)?.iter().copied().map(Some))
         }
         ConstKind::Bytes(bytes) => the_only(bytes.iter().copied().map(Some)),
+        ConstKind::Numbers(numbers) if numbers.iter().all(|&bits| bits == numbers[0]) => {
+            repeated_byte(cx, target, cx.number(cx.member_type(ty, 0)?, numbers[0]), depth)
+        }
         ConstKind::Aggregate(_) | ConstKind::Splat(_) if depth < MAX_TYPE_DEPTH => {
             the_only(kind.parts().iter().map(|&part| repeated_byte(cx, target, part, depth + 1)))
         }

@@ -109,9 +109,10 @@ fn has_many_zeros(cx: &Context, module: &Module, variable: &Variable) -> bool {
     }
     let mut is_blank = true;
     cx.walk_constant(initializer, &mut |part| {
-        use ConstKind::{Aggregate, Bytes, Float, Int, Null, Poison, Undef, Zero};
+        use ConstKind::{Aggregate, Bytes, Float, Int, Null, Numbers, Poison, Undef, Zero};
         is_blank &= match &part.kind {
             Bytes(bytes) => bytes.iter().all(|&byte| byte == 0),
+            Numbers(numbers) => numbers.iter().all(|&bits| bits == 0),
             kind => matches!(kind, Aggregate(_) | Float(0) | Int(0) | Null | Poison | Undef | Zero),
         };
     });
