@@ -16,6 +16,12 @@ use super::slices::{Slice, SliceKind, Slices};
 const MAX_SWEEPS: usize = 8;
 const MAX_CUTS_IN_COPY: usize = 256;
 
+/// A copy or a fill is handled piece by piece, so many of them over many pieces take quadratic time.
+/// If the accesses of a function average more pieces than this, the wider ones stay whole.
+const PIECES_PER_SLICE: usize = 64;
+/// Pieces on top of that average, so that a small function never runs out.
+const FREE_PIECES: usize = 1 << 16;
+
 /// A scalar or vector that the code, or a declaration, puts in some bytes.
 pub(super) struct Typed {
     pub bytes: Range<u64>,
@@ -51,11 +57,28 @@ pub(super) fn typed_ranges(shapes: Shapes, found: &Slices) -> Vec<Typed> {
 
 /// The cuts in ascending order, with both ends of every local.
 pub(super) fn find(shapes: Shapes, found: &Slices, typed: &[Typed]) -> Vec<u64> {
+    let cuts = find_around(shapes, found, typed, &[]);
+    let pieces_in = |bytes: &Range<u64>| {
+        let cuts_before = |place: u64| cuts.partition_point(|&cut| cut < place);
+        cuts_before(bytes.end).saturating_sub(cuts_before(bytes.start))
+    };
+    let ranges = found.slices.iter().map(|slice| &slice.bytes);
+    let most_pieces = FREE_PIECES + found.slices.len() * PIECES_PER_SLICE;
+    if cuts.len() <= PIECES_PER_SLICE || ranges.clone().map(pieces_in).sum::<usize>() <= most_pieces
+    {
+        return cuts;
+    }
+    let wide = Vec::from_iter(ranges.filter(|bytes| pieces_in(bytes) > PIECES_PER_SLICE));
+    find_around(shapes, found, typed, &wide)
+}
+
+/// Makes no cut inside any of `wide`.
+fn find_around(shapes: Shapes, found: &Slices, typed: &[Typed], wide: &[&Range<u64>]) -> Vec<u64> {
     let fixed = found.slices.iter().filter(|slice| slice.kind == SliceKind::Fixed);
     let rigid = typed.iter().filter(|typed| shapes.is_rigid(typed.ty));
     let fixed_bytes = fixed.map(|slice| &slice.bytes);
     let rigid_bytes = rigid.map(|typed| &typed.bytes);
-    let whole = Uncut::new(fixed_bytes.chain(rigid_bytes));
+    let whole = Uncut::new(fixed_bytes.chain(rigid_bytes).chain(wide.iter().copied()));
 
     let ranges = (found.locals.iter().map(|local| &local.bytes))
         .chain(found.slices.iter().map(|slice| &slice.bytes))
