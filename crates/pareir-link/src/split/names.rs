@@ -86,8 +86,11 @@ pub(super) fn rename(
 
     let kept = module.symbols().filter(|(_, global)| name_of(cx, global).starts_with(b"anon."));
     let mut taken = FxHashSet::from_iter(kept.map(|(_, global)| global.label));
+    // Each search for a free name goes on where the last one for the same hash ended.
+    let mut steps = FxHashMap::default();
     for id in nameless {
-        let candidates = (0..).map(|step| namer.hashes[&id].wrapping_add(step));
+        let hash = namer.hashes[&id];
+        let candidates = steps.entry(hash).or_insert(0u64..).map(|step| hash.wrapping_add(step));
         let mut labels = candidates.map(|hash| Label::Name(cx.name(format!("anon.{hash:016x}"))));
         module.globals[id].label = labels.find(|&label| taken.insert(label)).expect("one is free");
     }

@@ -31,9 +31,17 @@ pub(super) fn emit(
     let mut names: FxHashSet<Name> =
         module.symbols().filter_map(|(_, global)| global.label.name()).collect();
     let mut added = Vec::with_capacity(built.len());
+    // The hashes ascend, so every number from a function's hash up to this one is taken.
+    let mut next_number = 0u64;
     for ((hash, function), group) in built {
-        let spell = |attempt: u32| cx.name(format!("outlined.{:08x}", hash.wrapping_add(attempt)));
-        let name = (0..).map(spell).find(|&name| names.insert(name)).expect("some name is free");
+        next_number = next_number.max(hash.into());
+        let name = loop {
+            let name = cx.name(format!("outlined.{:08x}", next_number as u32));
+            next_number += 1;
+            if names.insert(name) {
+                break name;
+            }
+        };
         let callee = function.add_to(cx, module, name);
         let copies = group.copies(sequences);
         for (index, copy) in copies.iter().enumerate() {
