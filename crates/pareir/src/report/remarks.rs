@@ -132,7 +132,8 @@ struct Quoted<'a>(&'a str);
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let needs_escape = |c: char| {
-            c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}')
+            c.is_control()
+                || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
         };
         if !self.0.contains(needs_escape) {
             return write!(f, "'{}'", self.0.replace('\'', "''"));
@@ -146,5 +147,16 @@ impl fmt::Display for Quoted<'_> {
             }
         }
         f.write_char('"')
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Quoted;
+
+    #[test]
+    fn what_would_stop_llvms_reader_is_escaped() {
+        assert_eq!(Quoted("it's é").to_string(), "'it''s é'");
+        assert_eq!(Quoted("a\u{feff}\"\n").to_string(), r#""a\uFEFF\u0022\u000A""#);
     }
 }
