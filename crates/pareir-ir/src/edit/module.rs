@@ -10,13 +10,12 @@ mod facts;
 mod replace;
 
 use std::ops::Deref;
-use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use crate::{
     Align, AttrSet, ConstKind, Context, Function, Global, GlobalId, GlobalKind, Module, Node,
-    NodeId, Signature, SignatureData, Target, UnnamedAddr,
+    NodeId, Nodes, Signature, SignatureData, Target, UnnamedAddr,
 };
 
 /// The only way in which a pass changes symbols. It reads as the [`Module`] that it edits.
@@ -81,12 +80,12 @@ impl ModuleEditor<'_> {
 
     /// Numbers a new metadata node. The first call copies the table of nodes.
     pub fn add_node(&mut self, node: Node) -> NodeId {
-        Arc::make_mut(&mut self.module.nodes).push(node)
+        Nodes::make_mut(&mut self.module.nodes).push(node)
     }
 
     /// Gives a numbered node other fields. The first call copies the table of nodes.
     pub fn replace_node(&mut self, id: NodeId, node: Node) {
-        Arc::make_mut(&mut self.module.nodes).replace(id, node);
+        Nodes::make_mut(&mut self.module.nodes).replace(id, node);
     }
 
     /// Gives each of `functions` the function attributes that `change` makes of its present ones.

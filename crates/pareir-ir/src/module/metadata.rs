@@ -1,5 +1,10 @@
 //! Metadata nodes.
 
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::body::room_for;
 use crate::{Const, Context, FieldKey, InlineNode, Name, NodeKind};
 
 /// The number of a node: the `12` of `!12`.
@@ -110,6 +115,16 @@ impl Nodes {
     pub fn next_id(&self) -> NodeId {
         let next = self.entries.last().map_or(Some(0), |(last, _)| last.0.checked_add(1));
         NodeId(next.expect("a number is left for a new node"))
+    }
+
+    /// The nodes, to be changed. If they are shared, all threads help to copy them.
+    pub(crate) fn make_mut(nodes: &mut Arc<Self>) -> &mut Self {
+        if Arc::get_mut(nodes).is_none() {
+            let mut entries = Vec::with_capacity(room_for(nodes.entries.len()));
+            entries.par_extend(nodes.entries.par_iter().cloned());
+            *nodes = Arc::new(Self { entries });
+        }
+        Arc::make_mut(nodes)
     }
 
     pub(crate) fn push(&mut self, node: Node) -> NodeId {
