@@ -6,6 +6,7 @@ pub(crate) mod measure;
 mod rebuild;
 pub(crate) mod report;
 mod session;
+mod shapes;
 
 use std::path::{Path, PathBuf};
 use std::thread;
@@ -53,14 +54,14 @@ const VERIFY: Pipeline = Pipeline {
     ours: "verify",
     theirs: &["-passes=verify"],
     format: Format::Text,
-    growths: &[FUNCTIONS, GEPS],
+    growths: &[FUNCTIONS, GEPS, NUMBERS],
     sees_whole_module: false,
 };
 
 const SCALAR: Pipeline = Pipeline {
     ours: "sroa,loop-idiom",
     theirs: &["-passes=sroa,loop(loop-idiom)"],
-    growths: &[FUNCTIONS, BLOCKS, ALLOCAS],
+    growths: &[FUNCTIONS, BLOCKS, ALLOCAS, COPIES],
     ..VERIFY
 };
 
@@ -68,14 +69,14 @@ const SIZE: Pipeline = Pipeline {
     ours: "default<Oz>",
     theirs: SMALLEST,
     format: Format::Bitcode,
-    growths: &[FUNCTIONS, TWINS, REPEATS],
+    growths: &[FUNCTIONS, TWINS, REPEATS, PAIRS],
     sees_whole_module: true,
 };
 
 const PIPELINES: &[Pipeline] = &[
     VERIFY,
     Pipeline { format: Format::Bitcode, ..VERIFY },
-    Pipeline { ours: "common-gep", theirs: HCOMMGEP, ..VERIFY },
+    Pipeline { ours: "common-gep", theirs: HCOMMGEP, growths: &[FUNCTIONS, GEPS], ..VERIFY },
     SCALAR,
     SIZE,
 ];
@@ -96,6 +97,10 @@ const ALLOCAS: Growth = Growth { unit: "allocas", size: 50_000, write: frontend:
 const TWINS: Growth = Growth { unit: "twins", size: 10_000, write: generator::identical_functions };
 const REPEATS: Growth =
     Growth { unit: "repeats", size: 100_000, write: generator::identical_instructions };
+const NUMBERS: Growth =
+    Growth { unit: "numbers", size: 3_000_000, write: shapes::table_of_numbers };
+const COPIES: Growth = Growth { unit: "stores", size: 100_000, write: shapes::copies_of_one_local };
+const PAIRS: Growth = Growth { unit: "pairs", size: 10_000, write: shapes::pairs_with_one_hash };
 
 /// How much larger the larger module of each generated pair is.
 const SCALE: u32 = 10;
