@@ -8,7 +8,7 @@ mod pass;
 mod report;
 mod table;
 
-pub use self::driver::{AnySummary, Driver, Plan, Summary, SummaryKind};
+pub use self::driver::{AnySummary, Driver, PassMemory, Plan, Summary, SummaryKind};
 pub use self::module_analyses::ModuleAnalysis;
 pub use self::module_report::{ModuleRemark, ModuleReport};
 pub use self::options::{OptionInfo, Options};

@@ -15,7 +15,7 @@ mod utils;
 pub use self::framework::{
     AnySummary, BuiltInFunctionPass, BuiltInModulePass, Driver, FunctionPass, ModuleAnalysis,
     ModulePass, ModuleRemark, ModuleReport, OptionInfo, Options, Outcome, PASSES, ParsePassError,
-    Pass, PassInfo, Plan, Remark, Report, Summary, SummaryKind, is_hands_off,
+    Pass, PassInfo, PassMemory, Plan, Remark, Report, Summary, SummaryKind, is_hands_off,
 };
 pub use self::utils::expander::Expander;
 pub use self::utils::extract;

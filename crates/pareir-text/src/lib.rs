@@ -8,7 +8,7 @@ mod scope;
 mod write;
 
 pub use error::ReadError;
-pub use read::{read, read_function};
+pub use read::{OnRead, read, read_function, read_in_parts};
 pub use scope::Scope;
 pub use write::{FunctionPrinter, write};
 

@@ -43,12 +43,20 @@ use crate::{BATCH_BYTES, ReadError};
 /// The limit on the size of the text, because offsets are 32 bits wide.
 const MAX_TEXT_BYTES: usize = u32::MAX as usize - 1;
 
+/// Is told of parts of the text that the reader is unlikely to look at again.
+pub type OnRead<'a> = &'a (dyn Fn(&[u8]) + Sync);
+
 /// Reads a module and verifies its bodies.
 pub fn read(cx: &Context, text: &[u8]) -> Result<Module, ReadError> {
+    read_in_parts(cx, text, &|_| {})
+}
+
+/// Like [`read`], for a caller that can give back the memory of what has been read.
+pub fn read_in_parts(cx: &Context, text: &[u8], on_read: OnRead) -> Result<Module, ReadError> {
     let text = checked_text(text)?;
     let read_items = |items: Vec<Item>| {
         let clues = Clues::default();
-        let attempt = |typed| read_module(cx, text, &items, typed, &clues);
+        let attempt = |typed| read_module(cx, text, &items, typed, &clues, on_read);
         match attempt(starts_with_typed_pointers(text)) {
             // As in LLVM, one `ptr` makes every pointer opaque.
             Err(_) if clues.met_opaque_pointer() => attempt(false),
@@ -85,24 +93,32 @@ fn read_module(
     items: &[Item],
     typed_pointers: bool,
     clues: &Clues,
+    on_read: OnRead,
 ) -> Parsed<Module> {
     let (mut module, names) = info_span!("types and attributes")
         .in_scope(|| preamble::read(cx, text, items, typed_pointers, clues))?;
     let target = module.target;
     let env = Environment { cx, text, target, names: &names, clues, lenient: true };
-    let batches =
-        in_batches(items, |item| item.end - item.start, |items| Entities::read(env, items))?;
+    let read_entities = |items: &[Item]| {
+        let entities = Entities::read(env, items)?;
+        if !entities.has_bodies() {
+            on_read(&text[items[0].start as usize..items[items.len() - 1].end as usize]);
+        }
+        Ok(entities)
+    };
+    let batches = in_batches(items, |item| item.end - item.start, read_entities)?;
     let (bodies, mut mentions) = Entities::install(batches, &mut module);
     module.note_build_settings(cx);
 
     let env = Environment { target: module.target, ..env };
     let shapes = Shapes::new(&module.nodes);
     let surroundings = Surroundings { module: &module, shapes: &shapes };
-    let batches = in_batches(
-        &bodies,
-        |body| body.end - body.start,
-        |bodies| read_bodies(env, surroundings, bodies),
-    )?;
+    let read_batch = |bodies: &[PendingBody]| {
+        let batch = read_bodies(env, surroundings, bodies)?;
+        on_read(&text[bodies[0].start as usize..bodies[bodies.len() - 1].end as usize]);
+        Ok(batch)
+    };
+    let batches = in_batches(&bodies, |body| body.end - body.start, read_batch)?;
     let mut definitions = Vec::with_capacity(bodies.len());
     for (batch, more_mentions) in batches {
         definitions.extend(batch);

@@ -7,9 +7,11 @@
 mod bisect;
 mod faults;
 mod function_segment;
+mod memory;
 mod module_segment;
 mod run;
 mod scheduler;
+mod summaries;
 #[cfg(test)]
 mod tests;
 mod verify;
@@ -24,6 +26,7 @@ use rayon::ThreadPool;
 pub(crate) use self::bisect::Bisection;
 pub(crate) use self::faults::panic_if_planted;
 pub(crate) use self::function_segment::{FunctionResult, install_results};
+pub(crate) use self::memory::Memories;
 pub(crate) use self::run::{PassRemark, Run};
 use crate::report::{ProgressCallback, Work};
 use crate::{Cache, Error, ErrorKind};
@@ -38,6 +41,8 @@ pub(crate) struct Engine {
     pub(crate) cache: Option<Cache>,
     pub(crate) is_cancelled: Arc<AtomicBool>,
     pub(crate) progress: Option<ProgressCallback>,
+    /// Whether a pipeline may run again after an edit.
+    pub(crate) runs_again: bool,
 }
 
 impl Engine {
@@ -51,6 +56,7 @@ impl Engine {
             cache: None,
             is_cancelled: Arc::default(),
             progress: None,
+            runs_again: true,
         }
     }
 

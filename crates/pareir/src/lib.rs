@@ -81,6 +81,7 @@ pub mod unstable {
     pub use crate::report::size::{
         FunctionSize, MissedChance, RepeatedRegion, SizeReport, SourcePlace,
     };
+    pub use crate::session::{expect_no_edits, load_in_parts};
 }
 
 #[cfg(doctest)]

@@ -15,7 +15,9 @@ use pareir_ir::{GlobalId, Label};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use self::load::Input;
+pub use self::load::load_in_parts;
 pub(crate) use self::load::read_module;
+pub use self::optimize::expect_no_edits;
 use self::output::Output;
 use self::renewal::Growth;
 use crate::engine::Engine;

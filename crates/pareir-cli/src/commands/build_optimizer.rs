@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use pareir::unstable::Moment;
+use pareir::unstable::{Moment, expect_no_edits};
 use pareir::{Pipeline, Session};
 use pareir_toolchain::{CodeRules, Optimizer};
 
@@ -29,6 +29,7 @@ impl Optimizer for BuildOptimizer {
         }
         // The system reclaims a session's memory much faster than dropping it would.
         let mut session = ManuallyDrop::new(Session::with_threads(options.thread_count())?);
+        expect_no_edits(&mut session);
         session.set_cache(options.cache());
         load(&mut session, name, input)?;
 

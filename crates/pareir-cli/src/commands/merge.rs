@@ -14,13 +14,12 @@ use crate::ui::progress::ProgressLine;
 
 pub(super) fn run(arguments: &Merge) -> Result<()> {
     let inputs: Vec<Input> =
-        arguments.inputs.iter().map(|path| Input::open(path)).collect::<Result<_>>()?;
-    let files = Vec::from_iter(inputs.iter().map(|input| (input.name.as_str(), input.bytes())));
+        arguments.inputs.iter().map(|path| Input::read(path)).collect::<Result<_>>()?;
+    let files = Vec::from_iter(inputs.iter().map(|input| (input.name.as_str(), &input.bytes[..])));
     let threads = arguments.threads.map_or(0, usize::from);
     let mut session = ManuallyDrop::new(Session::with_threads(threads)?);
     let progress = ProgressLine::follow(&mut session);
     let warnings = load_merged(&mut session, &files, &arguments.export)?;
-    // The output may replace an input, which must not be mapped by then.
     drop(inputs);
 
     let mut outputs = Outputs::new(progress);

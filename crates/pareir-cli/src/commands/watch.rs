@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 use std::thread::sleep;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use pareir::{Session, Stats};
@@ -11,6 +11,7 @@ use pareir::{Session, Stats};
 use super::opt;
 use crate::arguments::Opt;
 use crate::files::input;
+use crate::files::version::FileVersion;
 use crate::ui::diagnostic::{self, BadUsage};
 use crate::ui::progress::ProgressLine;
 
@@ -18,13 +19,6 @@ use crate::ui::progress::ProgressLine;
 const INTERVAL: Duration = Duration::from_millis(100);
 /// A summary names the recomputed functions if there are no more than this.
 const MOST_NAMES: usize = 5;
-
-/// Tells one state of a file from the next.
-#[derive(Clone, Copy, PartialEq)]
-struct FileVersion {
-    bytes: u64,
-    modified: SystemTime,
-}
 
 pub(super) fn run(arguments: &Opt) -> Result<()> {
     let input = &arguments.input;
@@ -67,7 +61,7 @@ fn is_same_file(first: &Path, second: &Path) -> bool {
 /// `None` while the file is missing or empty, as it is when a compiler starts to write it.
 fn version(path: &Path) -> Option<FileVersion> {
     let metadata = fs::metadata(path).ok().filter(|metadata| metadata.len() > 0)?;
-    Some(FileVersion { bytes: metadata.len(), modified: metadata.modified().ok()? })
+    FileVersion::of(&metadata).ok()
 }
 
 fn summary(stats: &Stats) -> String {

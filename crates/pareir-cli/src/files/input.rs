@@ -6,23 +6,37 @@ use std::mem::ManuallyDrop;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use memmap2::Mmap;
 use pareir::Session;
+use pareir::unstable::{expect_no_edits, load_in_parts};
 
+use super::mapped::MappedFile;
 use crate::arguments::Source;
 use crate::ui::progress::ProgressLine;
 
 /// Starts a session for a command that runs once. The session is never dropped, since the system
 /// reclaims its memory much faster.
 pub(crate) fn load(source: &Source) -> Result<(ManuallyDrop<Session>, ProgressLine)> {
-    let input = Input::open(&source.input)?;
+    let path = &source.input;
     let mut session = ManuallyDrop::new(Session::with_threads(source.thread_count())?);
+    expect_no_edits(&mut session);
     let progress = ProgressLine::follow(&mut session);
-    session.load(&input.name, input.bytes())?;
+    if path != "-" && path.is_file() {
+        let name = path.display().to_string();
+        let file = File::open(path).and_then(|file| MappedFile::new(file, &name));
+        let file = file.with_context(|| format!("cannot read {name}"))?;
+        let outcome =
+            load_in_parts(&mut session, &name, file.bytes(), &|part| file.give_back(part));
+        // A change explains any other error, so it comes first.
+        file.check_unchanged()?;
+        outcome?;
+    } else {
+        let input = Input::read(path)?;
+        session.load(&input.name, &input.bytes)?;
+    }
     Ok((session, progress))
 }
 
-/// Loads a file that a build may write again at any moment, which a memory map would not survive.
+/// Loads a file that a build may write again at any moment, which must not end the process.
 pub(crate) fn load_copy(session: &mut Session, path: &Path) -> Result<()> {
     let name = path.display().to_string();
     let bytes = fs::read(path).with_context(|| format!("cannot read {name}"))?;
@@ -31,48 +45,21 @@ pub(crate) fn load_copy(session: &mut Session, path: &Path) -> Result<()> {
 
 pub(crate) struct Input {
     pub(crate) name: String,
-    content: Content,
-}
-
-enum Content {
-    Mapped(Mmap),
-    Read(Vec<u8>),
+    pub(crate) bytes: Vec<u8>,
 }
 
 impl Input {
-    pub(crate) fn open(path: &Path) -> Result<Self> {
+    pub(crate) fn read(path: &Path) -> Result<Self> {
         let is_stdin = path == "-";
         let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
-        let content = if is_stdin {
-            Content::read(io::stdin())
-        } else {
-            File::open(path).and_then(Content::of_file)
-        };
-        let content = content.with_context(|| format!("cannot read {name}"))?;
-        Ok(Self { name, content })
-    }
-
-    pub(crate) fn bytes(&self) -> &[u8] {
-        match &self.content {
-            Content::Mapped(map) => map,
-            Content::Read(bytes) => bytes,
-        }
+        let bytes = if is_stdin { read_stdin() } else { fs::read(path) };
+        let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
+        Ok(Self { name, bytes })
     }
 }
 
-impl Content {
-    fn of_file(file: File) -> io::Result<Self> {
-        if !file.metadata()?.is_file() {
-            return Self::read(file);
-        }
-        // SAFETY: like any compiler that maps its input, this trusts that the file is not changed
-        // while it is read. The map is gone before any output is written.
-        unsafe { Mmap::map(&file) }.map(Self::Mapped)
-    }
-
-    fn read(mut stream: impl Read) -> io::Result<Self> {
-        let mut bytes = Vec::new();
-        stream.read_to_end(&mut bytes)?;
-        Ok(Self::Read(bytes))
-    }
+fn read_stdin() -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes)?;
+    Ok(bytes)
 }

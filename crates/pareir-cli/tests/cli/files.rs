@@ -1,4 +1,4 @@
-//! Outputs that are more than a new file.
+//! Inputs and outputs that are more than a plain file.
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -74,4 +74,20 @@ fn a_closed_pipe_ends_the_run_quietly() {
         assert_eq!(output.status.code(), Some(1));
         assert_eq!(output.stderr, b"");
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_input_that_is_cut_short_while_it_is_read_is_an_error() {
+    let sandbox = Sandbox::new(redundant_functions(200_000));
+    let mut process = sandbox.command("opt in.ll -j1 -o out.ll").spawn().unwrap();
+    let maps = format!("/proc/{}/maps", process.id());
+    while !fs::read_to_string(&maps).unwrap().contains("in.ll") {
+        assert!(process.try_wait().unwrap().is_none(), "it ended before the file was cut");
+    }
+    sandbox.write("in.ll", "");
+    let output = process.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert_eq!(output.stderr, b"error: in.ll changed while it was being read\n");
+    assert_eq!(sandbox.files(), ["in.ll"]);
 }

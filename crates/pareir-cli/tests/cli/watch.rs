@@ -42,6 +42,26 @@ fn it_follows_edits_and_survives_a_half_written_file() {
     assert_eq!(sandbox.read("out.ll"), sandbox.run("opt in.ll -p common-gep"));
 }
 
+#[cfg(unix)]
+#[test]
+fn it_notices_a_renamed_file_with_the_same_length_and_time() {
+    use std::fs::{self, File};
+
+    let sandbox = Sandbox::new(REDUNDANT);
+    let process = sandbox.command("watch in.ll -o out.ll").spawn().unwrap();
+    let mut watcher = Watcher { process };
+    let lines = BufReader::new(watcher.process.stderr.take().unwrap()).lines();
+    let mut reports = lines.map(Result::unwrap).filter(|line| line.starts_with("wrote"));
+    reports.next().unwrap();
+
+    sandbox.write("new.ll", &REDUNDANT.replace("@f", "@g"));
+    let modified = fs::metadata(sandbox.path("in.ll")).unwrap().modified().unwrap();
+    File::open(sandbox.path("new.ll")).unwrap().set_modified(modified).unwrap();
+    fs::rename(sandbox.path("new.ll"), sandbox.path("in.ll")).unwrap();
+    reports.next().unwrap();
+    assert!(sandbox.read("out.ll").contains("@g"));
+}
+
 #[test]
 fn it_needs_two_files() {
     let sandbox = Sandbox::new(REDUNDANT);

@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId};
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use pareir_analysis::{Analyses, CallComponents, CallGraph};
 use pareir_ir::{AttrSet, Body, Context, Global, GlobalId, Module, ModuleEditor};
@@ -32,6 +32,8 @@ impl<T: Any + PartialEq> Comparable for T {
 }
 
 pub type AnySummary = Arc<dyn Any + Send + Sync>;
+
+pub type PassMemory = Box<dyn Any + Send>;
 
 /// A type of [`Summary`], as a value.
 #[derive(Clone, Copy)]
@@ -85,6 +87,16 @@ pub trait Driver: Sync {
     /// Counts a run of `analysis` in the statistics.
     fn record(&self, analysis: ModuleAnalysis);
 
+    /// Whether the pipeline may run again after an edit, so that it pays to prepare for that.
+    fn runs_again(&self) -> bool;
+
+    /// Keeps `memory` for this pass's next run, if there may be one. That run's result must not
+    /// depend on it.
+    fn remember(&self, memory: PassMemory);
+
+    /// Takes what this pass kept in its last run. `recall` gives it with its type.
+    fn take_memory(&self) -> Option<PassMemory>;
+
     /// Calls `work` with each number below `count`, in any order and on any thread.
     fn for_each(&self, count: usize, work: &(dyn Fn(usize) + Sync));
 }
@@ -120,17 +132,44 @@ impl dyn Driver + '_ {
         module.replace_bodies(functions.zip(bodies).collect());
     }
 
+    /// Takes what this pass gave to [`Driver::remember`] in its last run.
+    pub fn recall<Memory: Any>(&self) -> Option<Memory> {
+        Some(*self.take_memory()?.downcast().ok()?)
+    }
+
     /// Spreads pure work of a decision over the threads. Nothing is cached.
-    pub fn parallel_map<'items, Item: Sync, Output: Send + Sync>(
+    pub fn parallel_map<'items, Item: Sync, Output: Send>(
         &self,
         items: &'items [Item],
         work: impl Fn(&'items Item) -> Output + Sync,
     ) -> Vec<Output> {
-        let outputs: Vec<OnceLock<Output>> = items.iter().map(|_| OnceLock::new()).collect();
-        self.for_each(items.len(), &|index| _ = outputs[index].set(work(&items[index])));
-        outputs
-            .into_iter()
-            .map(|output| output.into_inner().expect("every item was visited"))
-            .collect()
+        self.collect(items.len(), |index| work(&items[index]))
+    }
+
+    /// Like [`Self::parallel_map`], for work that uses its item up or changes it.
+    pub fn parallel_map_owned<Item: Send, Output: Send>(
+        &self,
+        items: Vec<Item>,
+        work: impl Fn(Item) -> Output + Sync,
+    ) -> Vec<Output> {
+        let items = Vec::from_iter(items.into_iter().map(|item| Mutex::new(Some(item))));
+        self.collect(items.len(), |index| {
+            let item = items[index].lock().unwrap_or_else(PoisonError::into_inner).take();
+            work(item.expect("an item is visited once"))
+        })
+    }
+
+    fn collect<Output: Send>(
+        &self,
+        count: usize,
+        work: impl Fn(usize) -> Output + Sync,
+    ) -> Vec<Output> {
+        let outputs = Vec::from_iter((0..count).map(|_| Mutex::new(None)));
+        self.for_each(count, &|index| {
+            let output = work(index);
+            *outputs[index].lock().unwrap_or_else(PoisonError::into_inner) = Some(output);
+        });
+        let outputs = outputs.into_iter().map(|output| output.into_inner().ok().flatten());
+        outputs.map(|output| output.expect("every item was visited")).collect()
     }
 }

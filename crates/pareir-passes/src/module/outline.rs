@@ -11,6 +11,7 @@ mod constants;
 mod emit;
 mod estimate;
 mod group;
+mod identity;
 mod localized;
 mod measures;
 mod price;
@@ -20,12 +21,13 @@ mod select;
 mod sequence;
 
 use pareir_analysis::{CostModel, HOT};
-use pareir_ir::{Context, GlobalId, Id, Linkage, Module, ModuleEditor};
+use pareir_ir::{Context, GlobalId, Id, Linkage, Module, ModuleEditor, Target};
 use tracing::info_span;
 
 use self::group::Matcher;
 use self::localized::Localized;
 use self::price::Prices;
+use self::search::Index;
 use crate::framework::Build;
 use crate::utils::promises::allow_recursion;
 use crate::{Driver, ModulePass, ModuleReport, OptionInfo, Pass, PassInfo, Remark};
@@ -41,6 +43,13 @@ struct Outline {
     takes_linkonce: bool,
     localizes: bool,
     tidies: bool,
+}
+
+/// What one run leaves for the next.
+struct Memory {
+    /// The prices depend on it.
+    target: Target,
+    rounds: [Index; ROUNDS],
 }
 
 const COST: OptionInfo = OptionInfo::on("cost", "Outline only what saves bytes");
@@ -88,20 +97,24 @@ impl ModulePass for Outline {
         let rounds = if self.counts_bytes { ROUNDS } else { 1 };
         let mut first_new = None;
         let mut total_gain = 0;
-        for round in 0..rounds {
+        let target = module.target;
+        let memory = driver.recall::<Memory>().filter(|memory| memory.target == target);
+        let mut indexes = memory.map(|memory| memory.rounds).unwrap_or_default();
+        for (round, index) in indexes.iter_mut().enumerate().take(rounds) {
             let is_source = |id: &GlobalId| !hot.contains(id) && self.takes(module, driver, *id);
             let functions = module.definitions().map(|(id, _)| id).filter(is_source).collect();
             let sequences = info_span!("measure")
                 .in_scope(|| sequence::read(cx, module, driver, functions, first_new));
             first_new = Some(GlobalId::from_index(module.globals.len()));
 
-            let repeats =
-                info_span!("search").in_scope(|| search::find_repeats(&sequences, &prices, driver));
-            let matcher = Matcher { cx, module, driver, sequences: &sequences, prices: &prices };
+            info_span!("search").in_scope(|| index.update(sequences, &prices, driver));
+            let repeats = index.repeats(driver);
+            let sequences = &index.sequences;
+            let matcher = Matcher { cx, module, driver, sequences, prices: &prices };
             let (mut groups, refusals) =
                 info_span!("select").in_scope(|| select::select(matcher, &repeats, driver));
             groups.retain(|group| {
-                let mut sources = group.sites.iter().map(|site| site.sequence(&sequences).id);
+                let mut sources = group.sites.iter().map(|site| site.sequence(sequences).id);
                 driver.allows(module, &mut sources)
             });
             if round == 0 {
@@ -112,13 +125,17 @@ impl ModulePass for Outline {
             }
 
             info_span!("emit")
-                .in_scope(|| emit::emit(cx, module, driver, &sequences, &groups, &mut report));
+                .in_scope(|| emit::emit(cx, module, driver, sequences, &groups, &mut report));
+            if !driver.runs_again() {
+                *index = Index::default();
+            }
             let gain: u64 = groups.iter().map(|group| group.gain).sum();
             if gain < total_gain / LAST_ROUND_SHARE {
                 break;
             }
             total_gain += gain;
         }
+        driver.remember(Box::new(Memory { target, rounds: indexes }));
 
         if let Some(localized) = localized {
             localized.undo_where_unused(module);

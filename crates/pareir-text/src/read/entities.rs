@@ -60,6 +60,10 @@ impl Entities {
         Ok(Self { mentions: parser.mentions, ..batch })
     }
 
+    pub(super) fn has_bodies(&self) -> bool {
+        !self.bodies.is_empty()
+    }
+
     pub(super) fn install(
         batches: Vec<Self>,
         module: &mut Module,

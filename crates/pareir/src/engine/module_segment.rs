@@ -6,13 +6,14 @@ use pareir_analysis::{CallComponents, CallGraph};
 use pareir_db::{self as db, CallShape, Counters, Database, Query};
 use pareir_ir::{Body, Context, Global, GlobalId, Module, ModuleEditor};
 use pareir_passes::{
-    AnySummary, BuiltInFunctionPass, BuiltInModulePass, Driver, ModuleAnalysis, Plan, SummaryKind,
+    AnySummary, BuiltInFunctionPass, BuiltInModulePass, Driver, ModuleAnalysis, PassMemory, Plan,
+    SummaryKind,
 };
 use tracing::info_span;
 
-use super::Run;
 use super::faults::{abandon_pass, contain_panic, panic_if_planted};
 use super::scheduler::{Schedule, start_in_order};
+use super::{Memories, Run};
 use crate::Error;
 use crate::pipeline::FunctionStep;
 
@@ -21,11 +22,13 @@ impl Run<'_> {
         &self,
         module: &mut Module,
         pass: &BuiltInModulePass,
+        memory: Option<MemoryPlace<'_>>,
     ) -> Result<(), Error> {
         let cx = &*self.engine.cx;
         let name = pass.name();
         let _span = info_span!("pass", name).entered();
-        let report = self.with_driver(name, |driver| {
+        let driver = &PassDriver { run: self, pass: name, memory };
+        let report = contain_panic(name, None, || {
             panic_if_planted(name, "decision");
             module.edit(cx, |editor| pass.run(cx, editor, driver))
         })?;
@@ -43,14 +46,19 @@ impl Run<'_> {
         pass: &'static str,
         work: impl FnOnce(&dyn Driver) -> T,
     ) -> Result<T, Error> {
-        contain_panic(pass, None, || work(&PassDriver { run: self, pass }))
+        contain_panic(pass, None, || work(&PassDriver { run: self, pass, memory: None }))
     }
 }
 
 struct PassDriver<'a> {
     run: &'a Run<'a>,
     pass: &'static str,
+    /// `None` if the pass will not run again.
+    memory: Option<MemoryPlace<'a>>,
 }
+
+/// The memories of a pipeline, and the position of one of its segments.
+type MemoryPlace<'a> = (&'a Memories, usize);
 
 impl PassDriver<'_> {
     /// Calls `ask` with the position and the body of each of `functions`. If that panics, the pass
@@ -98,10 +106,26 @@ impl Driver for PassDriver<'_> {
         kind: SummaryKind,
         of: &[GlobalId],
     ) -> Vec<AnySummary> {
-        self.query(module, of, |db, _, body| {
+        let body_of = |id: GlobalId| {
+            &module.globals[id].definition().expect("only a definition has a body").body
+        };
+        let latest = self.run.summaries();
+        let known = Vec::from_iter(of.iter().map(|&id| latest.get(kind, id, body_of(id))));
+        drop(latest);
+
+        let missing = of.iter().zip(&known).filter(|(_, summary)| summary.is_none());
+        let missing = Vec::from_iter(missing.map(|(&id, _)| id));
+        let answers = self.query(module, &missing, |db, _, body| {
             panic_if_planted(self.pass, "summary");
             db::summary(db, body, kind)
-        })
+        });
+        let mut latest = self.run.summaries();
+        for (&id, answer) in missing.iter().zip(&answers) {
+            latest.insert(kind, id, body_of(id).clone(), answer.clone());
+        }
+
+        let mut answers = answers.into_iter();
+        known.into_iter().filter_map(|summary| summary.or_else(|| answers.next())).collect()
     }
 
     fn apply(&self, module: &Module, plans: &[(GlobalId, Arc<dyn Plan>)]) -> Vec<Arc<Body>> {
@@ -137,6 +161,20 @@ impl Driver for PassDriver<'_> {
             ModuleAnalysis::Profile => Query::Profile,
         };
         self.run.engine.work().module_executions.record(query);
+    }
+
+    fn runs_again(&self) -> bool {
+        self.memory.is_some()
+    }
+
+    fn remember(&self, memory: PassMemory) {
+        if let Some((memories, segment)) = self.memory {
+            memories.keep(segment, memory);
+        }
+    }
+
+    fn take_memory(&self) -> Option<PassMemory> {
+        self.memory.and_then(|(memories, segment)| memories.take(segment))
     }
 
     fn for_each(&self, count: usize, work: &(dyn Fn(usize) + Sync)) {

@@ -1,13 +1,14 @@
 //! One run of a pipeline.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use pareir_cache::Pack;
 use pareir_ir::{Global, Label, Module};
 use pareir_passes::ModuleRemark;
 
 use super::faults::damage_if_planted;
-use super::{Bisection, Engine};
+use super::summaries::LatestSummaries;
+use super::{Bisection, Engine, Memories};
 use crate::pipeline::Segment;
 use crate::snapshot::Snapshot;
 use crate::{Error, Pipeline};
@@ -23,6 +24,7 @@ pub(crate) struct Run<'a> {
     /// The module's part of the disk cache.
     pub(super) pack: Option<Pack>,
     remarks: Mutex<Vec<PassRemark>>,
+    summaries: Mutex<LatestSummaries>,
 }
 
 impl<'a> Run<'a> {
@@ -36,22 +38,27 @@ impl<'a> Run<'a> {
         let cache = engine.cache.as_ref().filter(|_| uses_cache);
         let pack = cache
             .map(|cache| Pack::open(&cache.0, &engine.cx, &input.module, &pipeline.to_string()));
-        Self { engine, input, pipeline, bisection, pack, remarks: Mutex::default() }
+        let remarks = Mutex::default();
+        Self { engine, input, pipeline, bisection, pack, remarks, summaries: Mutex::default() }
     }
 
-    /// Takes `module`, which was made from `input`, through `segments`.
+    /// Takes `module`, which was made from `input`, through `segments`. There are `memories` if
+    /// the segments may run again.
     pub(crate) fn run_segments(
         &self,
         input: &Module,
         module: &mut Module,
         segments: &[Segment],
+        memories: Option<&Memories>,
     ) -> Result<(), Error> {
         let mut last_pass = "";
-        for segment in segments {
+        for (position, segment) in segments.iter().enumerate() {
             self.engine.check_cancelled()?;
             match segment {
                 Segment::Functions(steps) => self.run_function_segment(module, steps)?,
-                Segment::Module(pass) => self.run_module_pass(module, pass)?,
+                Segment::Module(pass) => {
+                    self.run_module_pass(module, pass, memories.map(|all| (all, position)))?;
+                }
                 Segment::Verify => self.verify_changes(input, module, last_pass)?,
             }
             last_pass = segment.last_pass().unwrap_or(last_pass);
@@ -69,6 +76,10 @@ impl<'a> Run<'a> {
 
     pub(super) fn add_remarks(&self, remarks: impl IntoIterator<Item = PassRemark>) {
         self.remarks.lock().unwrap_or_else(PoisonError::into_inner).extend(remarks);
+    }
+
+    pub(super) fn summaries(&self) -> MutexGuard<'_, LatestSummaries> {
+        self.summaries.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Whether the user excluded `symbol`, by an option or in its source.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use pareir_ir::{Body, Context, Facts, Global, GlobalId, Id, Module};
+use pareir_text::OnRead;
 use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 
 use super::Session;
@@ -66,19 +67,11 @@ impl Session {
     /// After very many edits, a load gives back the memory that they left behind, and all
     /// functions are computed anew.
     pub fn load(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
-        let stopwatch = self.engine.begin(Phase::Read);
-        let outcome = self.engine.pool.clone().install(|| match self.successor() {
-            Some(mut successor) => {
-                successor.read(name, bytes).map(|()| self.hand_over_to(successor))
-            }
-            None => self.read(name, bytes),
-        });
-        self.engine.end(stopwatch);
-        outcome
+        load_in_parts(self, name, bytes, &|_| {})
     }
 
-    fn read(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
-        let module = read_module(&self.engine.cx, name, bytes)?;
+    fn read(&mut self, name: &str, bytes: &[u8], on_read: OnRead) -> Result<(), Error> {
+        let module = read_in_parts(&self.engine.cx, name, bytes, on_read)?;
         self.adopt(module);
         Ok(())
     }
@@ -182,8 +175,30 @@ impl Session {
     }
 }
 
+/// Like [`Session::load`], for a caller that can give back the memory of what has been read.
+pub fn load_in_parts(
+    session: &mut Session,
+    name: &str,
+    bytes: &[u8],
+    on_read: OnRead,
+) -> Result<(), Error> {
+    let stopwatch = session.engine.begin(Phase::Read);
+    let outcome = session.engine.pool.clone().install(|| match session.successor() {
+        Some(mut successor) => {
+            successor.read(name, bytes, on_read).map(|()| session.hand_over_to(successor))
+        }
+        None => session.read(name, bytes, on_read),
+    });
+    session.engine.end(stopwatch);
+    outcome
+}
+
 /// Reads and verifies text or bitcode. `name` is for error messages.
 pub(crate) fn read_module(cx: &Context, name: &str, bytes: &[u8]) -> Result<Module, Error> {
+    read_in_parts(cx, name, bytes, &|_| {})
+}
+
+fn read_in_parts(cx: &Context, name: &str, bytes: &[u8], on_read: OnRead) -> Result<Module, Error> {
     if pareir_bitcode::is_bitcode(bytes) {
         let damaged = |error| Error::new(ErrorKind::Input, format!("{name}: {error}"));
         pareir_bitcode::read(cx, bytes).map_err(damaged)
@@ -191,7 +206,7 @@ pub(crate) fn read_module(cx: &Context, name: &str, bytes: &[u8]) -> Result<Modu
         let cause = "this is an object file or an archive, not LLVM IR; compile with -emit-llvm";
         Err(Error::new(ErrorKind::Input, format!("{name}: {cause}")))
     } else {
-        pareir_text::read(cx, bytes).map_err(|error| Error::reading(name, error))
+        pareir_text::read_in_parts(cx, bytes, on_read).map_err(|error| Error::reading(name, error))
     }
 }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use pareir_ir::{Body, Context, GlobalId, Module, Table};
 
-use crate::engine::{FunctionResult, PassRemark, install_results};
+use crate::engine::{FunctionResult, Memories, PassRemark, install_results};
 use crate::pipeline::{FunctionStep, Segment};
 use crate::snapshot::Snapshot;
 use crate::{Error, Pipeline, Remark};
@@ -24,6 +24,8 @@ pub(super) struct Output {
     pub(super) outdated: Vec<GlobalId>,
     /// `None` if there are no later segments.
     pub(super) later_result: Option<LaterResult>,
+    /// `None` if the pipeline will not run again.
+    pub(super) memories: Option<Memories>,
     /// Whether all of it was made from the present input.
     pub(super) is_current: bool,
     /// A limit skipped some rewrites, so the next run can use nothing of it.
@@ -46,6 +48,7 @@ impl Output {
             leading_results: input.globals.iter().map(|_| FunctionResult::default()).collect(),
             outdated: input.definitions().map(|(id, _)| id).collect(),
             later_result: None,
+            memories: None,
             is_current: false,
             is_bisected: false,
         }

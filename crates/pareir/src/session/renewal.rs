@@ -42,6 +42,7 @@ impl Session {
         let bytes = self.engine.cx.interned_bytes() + self.growth.version_bytes;
         self.growth.is_outgrown(bytes).then(|| {
             let mut successor = Self::on_pool(self.engine.pool.clone());
+            successor.engine.runs_again = self.engine.runs_again;
             successor.engine.cache = self.engine.cache.clone();
             successor.engine.is_cancelled = self.engine.is_cancelled.clone();
             successor

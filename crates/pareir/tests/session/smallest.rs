@@ -61,3 +61,49 @@ fn skipped_functions_keep_their_code() {
         );
     }
 }
+
+#[test]
+fn a_large_search_that_follows_edits_gives_the_output_of_a_cold_one() {
+    let function = |number: u64, seed: u64| {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut text = format!("define void @f{number}(ptr %p) minsize {{\n");
+        for step in 0..rng.u32(2..8) {
+            let operation = ["add", "mul", "xor"][rng.usize(..3)];
+            text += &format!(
+                "%a{step} = getelementptr i8, ptr %p, i64 {}
+                 %b{step} = load i64, ptr %a{step}
+                 %c{step} = {operation} i64 %b{step}, {}
+                 call void @use(i64 %c{step}, ptr @.str.{})\n",
+                rng.u32(1..3) * 1000,
+                rng.u32(1..3) * 100_000,
+                rng.u32(..2),
+            );
+        }
+        text + "ret void\n}\n"
+    };
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut functions = Vec::from_iter((0..120).map(|number| function(number, number)));
+    let pipeline = Pipeline::smallest();
+    let mut session = pareir::Session::new();
+    for edit in 1000..1012 {
+        let place = rng.usize(..functions.len());
+        match edit % 3 {
+            0 => _ = functions.remove(place),
+            1 => functions.insert(place, function(edit, edit)),
+            _ => functions[place] = function(edit, edit),
+        }
+        // The two strings swap their numbers now and then.
+        let [first, second] = if edit % 4 == 0 { ["a", "b"] } else { ["b", "a"] };
+        let module = format!(
+            "target triple = \"x86_64-unknown-linux-gnu\"
+             @.str.0 = private constant [1 x i8] c\"{first}\"
+             @.str.1 = private constant [1 x i8] c\"{second}\"
+             declare void @use(i64, ptr)\n{}",
+            functions.concat()
+        );
+        session.load("test.ll", module.as_bytes()).unwrap();
+        session.optimize(&pipeline).unwrap();
+        assert!(session.remarks().iter().any(|remark| remark.name() == "Outlined"));
+        assert_eq!(output(&session), output(&optimized(&module, &pipeline)), "edit {edit}");
+    }
+}

@@ -6,9 +6,10 @@
 use pareir_analysis::ArgumentKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::identity::Identity;
 use super::price::{Prices, Tally};
 use super::search::{MAX_PARAMETERS, Repeat};
-use super::sequence::{Identity, Site, TokenSequence};
+use super::sequence::{Site, TokenSequence};
 
 /// How often an estimate may leave a part of its sites out.
 const MAX_SPLITS: usize = 3;

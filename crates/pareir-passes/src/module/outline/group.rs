@@ -1,6 +1,7 @@
 //! Checks that the copies of a repeat may share one function, and prices them exactly.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use pareir_analysis::{ArgumentKind, Destination, MarkerPlan, Refusal, RegionInterface};
 use pareir_ir::{CallingConvention, Context, Module, Op, Value};
@@ -16,7 +17,7 @@ const BYTES_PER_LOST_MARKER: u32 = 2;
 /// Regions that become calls to one function.
 pub(super) struct Group {
     pub(super) sites: Vec<Site>,
-    interfaces: Vec<RegionInterface>,
+    interfaces: Vec<Arc<RegionInterface>>,
     pub(super) shared: SharedRegion,
     pub(super) convention: CallingConvention,
     pub(super) gain: u64,
@@ -57,7 +58,7 @@ pub(super) type Refusals = BTreeMap<Site, (Refusal, usize)>;
 /// A region that may be extracted.
 struct Member {
     site: Site,
-    interface: RegionInterface,
+    interface: Arc<RegionInterface>,
 }
 
 impl Matcher<'_> {
@@ -71,7 +72,8 @@ impl Matcher<'_> {
     ) -> Option<Group> {
         let mut members = Vec::new();
         for &site in sites {
-            match self.interface(site, length) {
+            let sequence = site.sequence(self.sequences);
+            match sequence.interface(self.module, self.driver, site.positions(length)) {
                 Ok(interface) => members.push(Member { site, interface }),
                 Err(refusal) => _ = refusals.insert(site, (refusal, length)),
             }
@@ -124,13 +126,6 @@ impl Matcher<'_> {
             report.remark(module, sequence.id, remark).bytes =
                 Some(sequence.measures.bytes(&site.positions(length)));
         }
-    }
-
-    fn interface(self, site: Site, length: usize) -> Result<RegionInterface, Refusal> {
-        let sequence = site.sequence(self.sequences);
-        let region = sequence.candidates().region(site.positions(length));
-        let tables = sequence.tables(self.module, self.driver);
-        RegionInterface::new(self.cx, &sequence.definition.body, tables, &region)
     }
 
     /// One function for `members`. If they differ in something that their tokens do not show, only

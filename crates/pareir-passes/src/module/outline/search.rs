@@ -43,6 +43,7 @@
 //! third promise is only nearly kept. The tests check all three against a slow twin.
 
 mod appraisal;
+mod index;
 #[cfg(test)]
 mod tests;
 
@@ -52,14 +53,14 @@ use std::hint::black_box;
 use std::num::NonZeroU64;
 use std::ops::Range;
 
-use indexmap::IndexMap;
 use pareir_analysis::{Candidate, RegionCandidates, Role};
 use rustc_hash::FxBuildHasher;
 
 use self::appraisal::Appraisal;
+use self::index::{Parts, Renumbering};
 use super::constants::Strictness;
 use super::price::Prices;
-use super::sequence::{Site, TokenSequence};
+use super::sequence::{Site, TokenSequence, inherit};
 use crate::Driver;
 
 /// More parameters cost more than any region saves, and make signatures absurd under `no-cost`.
@@ -78,9 +79,11 @@ const LONGEST_EXACT: usize = 8;
 const LONGEST_WITH_ALL_SITES: usize = 16;
 /// How many tokens are fetched from memory together.
 const FETCHED: usize = 32;
+/// A group with fewer sites is quicker to search again than to keep in parts.
+const SMALLEST_BRANCH: usize = 48;
 
 /// Regions with the same tokens and wiring, which are likely to pay.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(super) struct Repeat {
     /// Where the regions start, in order. They may overlap.
     pub(super) sites: Vec<Site>,
@@ -126,16 +129,14 @@ struct CursorGroup<'a> {
     prefix: Prefix,
 }
 
-impl CursorGroup<'_> {
-    fn all_preceded_by_same_token(&self) -> bool {
-        let before = self.cursors[0].before;
-        before.is_some() && self.cursors.iter().all(|cursor| cursor.before == before)
-    }
+fn all_preceded_by_same_token(mut cursors: impl Iterator<Item = Cursor>) -> bool {
+    let before = cursors.next().and_then(|first| first.before);
+    before.is_some() && cursors.all(|cursor| cursor.before == before)
+}
 
-    fn all_read_same_token(&self) -> bool {
-        let key = self.cursors[0].key;
-        key.is_some() && self.cursors.iter().all(|cursor| cursor.key == key)
-    }
+fn all_read_same_token(mut cursors: impl Iterator<Item = Cursor>) -> bool {
+    let key = cursors.next().and_then(|first| first.key);
+    key.is_some() && cursors.all(|cursor| cursor.key == key)
 }
 
 /// Why the cursors of a group stopped reading together.
@@ -147,47 +148,78 @@ enum Stop {
     Pruned,
 }
 
-pub(super) fn find_repeats(
-    sequences: &[TokenSequence],
-    prices: &Prices,
-    driver: &dyn Driver,
-) -> Vec<Repeat> {
-    let candidates = &Vec::from_iter(sequences.iter().map(TokenSequence::candidates));
-    let token_hashes = Strictness::ALL.map(|strictness| {
-        (strictness, driver.parallel_map(sequences, |sequence| sequence.token_hashes(strictness)))
-    });
-    let searches = token_hashes.each_ref().map(|&(strictness, ref token_hashes)| Search {
-        sequences,
-        candidates,
-        prices,
-        token_hashes,
-        strictness,
-    });
-
-    let functions = Vec::from_iter(0..sequences.len() as u32);
-    let first_tokens = searches
-        .map(|search| driver.parallel_map(&functions, |&function| search.first_tokens(function)));
-    let groups = driver.parallel_map(&first_tokens, |tokens| group_by_first_token(tokens));
-
-    let mut jobs = Vec::new();
-    for (search, groups) in searches.iter().zip(&groups) {
-        jobs.extend(groups.iter().map(|sites| (search, sites)));
-    }
-    // The largest groups go first, so that no thread is left with one at the end.
-    jobs.sort_by_key(|(_, sites)| Reverse(sites.len()));
-    let repeats = driver.parallel_map(&jobs, |(search, sites)| search.explore(sites));
-    repeats.into_iter().flatten().collect()
+/// The functions of one round, and the repeats in them.
+#[derive(Default)]
+pub(super) struct Index {
+    pub(super) sequences: Vec<TokenSequence>,
+    /// The groups of first tokens, for each strictness.
+    roots: [Parts; Strictness::ALL.len()],
 }
 
-/// The sites of each token that occurs more than once. `first_tokens` has a list for each function.
-fn group_by_first_token(first_tokens: &[Vec<(Key, Site)>]) -> Vec<Vec<Site>> {
-    let mut groups = IndexMap::<_, Vec<Site>, FxBuildHasher>::default();
-    for tokens in first_tokens {
-        for &(key, site) in tokens {
-            groups.entry(key).or_default().push(site);
-        }
+impl Index {
+    /// Searches `sequences`, as far as they differ from the last ones. `prices` must be the same.
+    pub(super) fn update(
+        &mut self,
+        mut sequences: Vec<TokenSequence>,
+        prices: &Prices,
+        driver: &dyn Driver,
+    ) {
+        let (numbers, new_functions) = inherit(&self.sequences, &mut sequences);
+        self.sequences = sequences;
+        self.renumber(&numbers, driver);
+
+        let sequences = &self.sequences;
+        let candidates = &Vec::from_iter(sequences.iter().map(TokenSequence::candidates));
+        driver.parallel_map(&new_functions, |&function| {
+            sequences[function as usize].token_hashes(Strictness::Loose);
+        });
+        let token_hashes = Strictness::ALL.map(|strictness| {
+            Vec::from_iter(sequences.iter().map(|sequence| sequence.token_hashes(strictness)))
+        });
+        let smallest_branch = if driver.runs_again() { SMALLEST_BRANCH } else { usize::MAX };
+        let searches = Strictness::ALL.map(|strictness| Search {
+            sequences,
+            candidates,
+            prices,
+            token_hashes: &token_hashes[strictness as usize],
+            strictness,
+            smallest_branch,
+        });
+
+        let first_tokens = searches.map(|search| {
+            driver.parallel_map(&new_functions, |&function| search.first_tokens(function))
+        });
+        let trees = searches.into_iter().zip(&mut self.roots).zip(first_tokens).collect();
+        let jobs = driver.parallel_map_owned(trees, |((search, root), tokens)| {
+            let groups = root.outdated(tokens.into_iter().flatten());
+            Vec::from_iter(groups.map(|(node, sites)| (search, node, sites)))
+        });
+        let mut jobs = Vec::from_iter(jobs.into_iter().flatten());
+        // The largest groups go first, so that no thread is left with one at the end.
+        jobs.sort_by_key(|(_, node, sites)| (Reverse(sites.len()), node.rank()));
+        driver.parallel_map_owned(jobs, |(search, node, sites)| {
+            node.update(search, search.cursors_after(&sites, 1), Prefix::default());
+        });
     }
-    groups.into_values().filter(|group| group.len() > 1).collect()
+
+    fn renumber(&mut self, numbers: &Renumbering, driver: &dyn Driver) {
+        let nodes = self.roots.iter_mut().flat_map(Parts::nodes_mut);
+        driver.parallel_map_owned(nodes.collect(), |node| node.renumber(numbers));
+    }
+
+    /// In an order that depends on the functions alone, since it breaks ties.
+    pub(super) fn repeats(&self, driver: &dyn Driver) -> Vec<&Repeat> {
+        let mut nodes = Vec::new();
+        for (strictness, root) in self.roots.iter().enumerate() {
+            let fruitful = root.nodes().filter(|node| node.may_have_repeats());
+            nodes.extend(fruitful.map(|node| (strictness, node)));
+        }
+        nodes.sort_by_key(|&(strictness, node)| {
+            let (size, first_site) = node.rank();
+            (size, strictness, first_site)
+        });
+        driver.parallel_map_owned(nodes, |(_, node)| node.all_repeats()).concat()
+    }
 }
 
 /// The search at one strictness. Its lists have one entry for each function.
@@ -198,7 +230,9 @@ struct Search<'a> {
     candidates: &'a [&'a RegionCandidates],
     prices: &'a Prices<'a>,
     strictness: Strictness,
-    token_hashes: &'a [Vec<u64>],
+    token_hashes: &'a [&'a [u64]],
+    /// How many sites a group needs for the index to keep its parts.
+    smallest_branch: usize,
 }
 
 impl Search<'_> {
@@ -215,11 +249,11 @@ impl Search<'_> {
         tokens
     }
 
-    /// The repeats that start at `sites`, which all have the same first token.
-    fn explore(self, sites: &[Site]) -> Vec<Repeat> {
-        let mut cursors = self.cursors_at(sites);
+    /// The repeats at `cursors`, which have all read `prefix` and then the same token.
+    fn explore(self, cursors: &mut [Cursor], prefix: Prefix) -> Vec<Repeat> {
         let mut repeats = Vec::new();
-        let mut pending = vec![CursorGroup { cursors: &mut cursors, prefix: Prefix::default() }];
+        let mut pending =
+            Vec::from_iter((cursors.len() > 1).then_some(CursorGroup { cursors, prefix }));
         while let Some(mut group) = pending.pop() {
             let mut appraisal = Appraisal::default();
             let stop = self.read_together(&mut group, &mut appraisal);
@@ -235,15 +269,13 @@ impl Search<'_> {
                 }
             }
         }
-        // The order of the keys differs from run to run.
-        repeats.sort_unstable_by_key(|repeat| (repeat.sites[0], repeat.length));
         repeats
     }
 
     /// Advances the cursors for as long as they read the same tokens, and appraises each length.
     #[inline]
     fn read_together(self, group: &mut CursorGroup, appraisal: &mut Appraisal) -> Stop {
-        let is_suffix = group.all_preceded_by_same_token();
+        let is_suffix = all_preceded_by_same_token(group.cursors.iter().copied());
         loop {
             self.extend(&mut group.prefix, group.cursors[0]);
             let prefix = group.prefix;
@@ -251,16 +283,20 @@ impl Search<'_> {
                 return Stop::Pruned;
             }
             appraisal.consider(self, group.cursors, prefix);
-            let is_longest = self.strictness == Strictness::Exact && prefix.length == LONGEST_EXACT;
-            // The count of inputs falls again where a phi's value turns out to be made inside.
-            if is_longest || prefix.inputs > 2 * MAX_PARAMETERS {
+            if self.is_last_length(prefix) {
                 return Stop::Pruned;
             }
             self.advance_all(group.cursors, prefix.length);
-            if !group.all_read_same_token() {
+            if !all_read_same_token(group.cursors.iter().copied()) {
                 return Stop::Split;
             }
         }
+    }
+
+    fn is_last_length(self, prefix: Prefix) -> bool {
+        let is_longest = self.strictness == Strictness::Exact && prefix.length == LONGEST_EXACT;
+        // The count of inputs falls again where a phi's value turns out to be made inside.
+        is_longest || prefix.inputs > 2 * MAX_PARAMETERS
     }
 
     /// Whether the candidate at `cursor` is left to the repeat that starts one token earlier. All
@@ -296,15 +332,23 @@ impl Search<'_> {
         prefix.length += 1;
     }
 
-    fn cursors_at(self, sites: &[Site]) -> Vec<Cursor> {
+    fn cursors_after(self, sites: &[Site], length: usize) -> Vec<Cursor> {
         let mut cursors = Vec::with_capacity(sites.len());
         for chunk in sites.chunks(FETCHED) {
             for site in chunk {
                 self.fetch(site.function, site.start as usize);
             }
-            cursors.extend(chunk.iter().filter_map(|&site| self.cursor_at(site)));
+            cursors.extend(chunk.iter().map(|&site| self.cursor_after(site, length)));
         }
         cursors
+    }
+
+    /// A cursor that has read `length` tokens from `site`, or has tried to read the last of them.
+    #[inline]
+    fn cursor_after(self, site: Site, length: usize) -> Cursor {
+        let mut cursor = self.cursor_at(site).expect("a region may start at a site");
+        (1..length).for_each(|_| self.advance(&mut cursor));
+        cursor
     }
 
     /// A cursor that has read the token at `site`, if a region may start there.

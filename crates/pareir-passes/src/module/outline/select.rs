@@ -26,7 +26,7 @@ const BATCH: usize = 32;
 /// it comes to the top.
 pub(super) fn select(
     matcher: Matcher,
-    repeats: &[Repeat],
+    repeats: &[&Repeat],
     driver: &dyn Driver,
 ) -> (Vec<Group>, Refusals) {
     let taken = Taken::new(matcher.sequences);
@@ -58,7 +58,7 @@ pub(super) fn select(
 
 struct Selection<'a> {
     matcher: Matcher<'a>,
-    repeats: &'a [Repeat],
+    repeats: &'a [&'a Repeat],
     queue: Queue,
     taken: Taken,
     /// How many more instructions may be compared with their copies.
@@ -85,7 +85,7 @@ impl Selection<'_> {
     fn pick(&mut self) -> Option<Pick> {
         loop {
             let (index, queued_gain) = self.queue.pop()?;
-            let repeat = &self.repeats[index];
+            let repeat = self.repeats[index];
             // Close is good enough, and saves working most repeats out twice.
             let runner_up = self.queue.best_gain().map_or(0, |gain| gain - gain / 8);
             let free = Vec::from_iter(self.taken.free_among(repeat));
@@ -127,7 +127,7 @@ impl Selection<'_> {
     /// Gives another turn to the repeats that lost sites to a pick that then gave them up.
     fn reconsider(&mut self) {
         for PassedOver { repeat, gain, sites_left } in self.passed_over.drain(..) {
-            let mut free = self.taken.free_among(&self.repeats[repeat]);
+            let mut free = self.taken.free_among(self.repeats[repeat]);
             let has_regained_sites = free.nth(sites_left.max(1)).is_some();
             if has_regained_sites {
                 self.queue.raise(repeat, gain);

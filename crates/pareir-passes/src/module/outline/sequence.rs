@@ -2,13 +2,16 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use pareir_analysis::{Analyses, ControlFlow, RegionCandidates, RegionTables, TokenizedInst};
-use pareir_ir::{AttrSet, Body, Const, ConstKind, Context, Definition, Facts, GlobalId, Module};
-use rustc_hash::FxBuildHasher;
+use pareir_analysis::{
+    Analyses, ControlFlow, Refusal, RegionCandidates, RegionInterface, RegionTables, TokenizedInst,
+};
+use pareir_ir::{AttrSet, Body, ConstKind, Context, Definition, GlobalId, Module};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::constants::Strictness;
+use super::constants::{Constant, Strictness};
+use super::identity::{Identities, Identity};
 use super::measures::Measures;
 use crate::utils::extract::Heritage;
 use crate::{Driver, Summary};
@@ -38,16 +41,6 @@ impl Site {
     }
 }
 
-/// A constant operand, in a form that is the same in every function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Identity {
-    Symbol(GlobalId),
-    /// An intrinsic that the module calls without declaring it.
-    Undeclared(Facts),
-    /// Any other constant, with symbols of the module in place of slots.
-    Other(Const),
-}
-
 /// One function, as the search and the selection see it.
 pub(super) struct TokenSequence {
     pub(super) id: GlobalId,
@@ -60,7 +53,18 @@ pub(super) struct TokenSequence {
     identities: Vec<Identity>,
     /// The positions from which to look for repeats.
     pub(super) starts: Vec<u32>,
+    derived: Arc<Derived>,
+}
+
+/// How a region meets the rest of its function, or why it may not be extracted.
+type Verdict = Result<Arc<RegionInterface>, Refusal>;
+
+/// What is worked out about a sequence on demand, and passed on to an equal one in the next run.
+#[derive(Default)]
+struct Derived {
+    token_hashes: OnceLock<[Vec<u64>; Strictness::ALL.len()]>,
     tables: OnceLock<Box<RegionTables>>,
+    interfaces: Mutex<FxHashMap<Range<usize>, Verdict>>,
 }
 
 /// The sequences of `functions`. After the first round, `first_new` is the first function that the
@@ -80,9 +84,36 @@ pub(super) fn read(
     }
     let measures = driver.summaries::<Measures>(module, &functions);
     let measured = Vec::from_iter(functions.into_iter().zip(measures));
-    driver.parallel_map(&measured, |(id, measures)| {
-        TokenSequence::new(cx, module, *id, measures.clone(), first_new)
+    let symbols = Identities::new(cx, module);
+    driver.parallel_map_owned(measured, |(id, measures)| {
+        TokenSequence::new(cx, module, &symbols, id, measures, first_new)
     })
+}
+
+/// Finds the `new` sequences that the search cannot tell from `old` ones. Gives the new number of
+/// each old sequence that is still there, and the numbers of the other new ones.
+pub(super) fn inherit(
+    old: &[TokenSequence],
+    new: &mut [TokenSequence],
+) -> (Vec<Option<u32>>, Vec<u32>) {
+    // Measures are the result of a query, so an unchanged body has the very same ones.
+    let key = |sequence: &TokenSequence| Arc::as_ptr(&sequence.measures);
+    let old_numbers = FxHashMap::from_iter(old.iter().map(key).zip(0usize..));
+    let mut numbers = vec![None; old.len()];
+    let mut others = Vec::new();
+    let mut last_kept = None;
+    for (number, sequence) in (0..).zip(new) {
+        let is_kept =
+            |&earlier: &usize| Some(earlier) > last_kept && sequence.reads_as(&old[earlier]);
+        if let Some(earlier) = old_numbers.get(&key(sequence)).copied().filter(is_kept) {
+            sequence.derived = old[earlier].derived.clone();
+            numbers[earlier] = Some(number);
+            last_kept = Some(earlier);
+        } else {
+            others.push(number);
+        }
+    }
+    (numbers, others)
 }
 
 fn definition_of(module: &Module, id: GlobalId) -> &Definition {
@@ -94,6 +125,7 @@ impl TokenSequence {
     pub(super) fn new(
         cx: &Context,
         module: &Module,
+        symbols: &Identities,
         id: GlobalId,
         measures: Arc<Measures>,
         first_new: Option<GlobalId>,
@@ -101,7 +133,7 @@ impl TokenSequence {
         let definition = definition_of(module, id);
         let constants = measures.constants.list.iter();
         let identities =
-            constants.map(|constant| identity(cx, definition, constant.value)).collect();
+            constants.map(|constant| symbols.of(cx, definition, constant.value)).collect();
         let mut sequence = Self {
             id,
             definition: definition.clone(),
@@ -110,23 +142,33 @@ impl TokenSequence {
             heritage_hash: FxBuildHasher.hash_one(Heritage::of(cx, &module.globals[id])),
             identities,
             starts: Vec::new(),
-            tables: OnceLock::new(),
+            derived: Arc::default(),
         };
         sequence.starts = match first_new {
-            Some(first_new) if id < first_new => sequence.positions_before_new_calls(first_new),
+            Some(first_new) if id < first_new => sequence.positions_before_new_calls(cx, first_new),
             _ => (0..sequence.candidates().insts.len() as u32).collect(),
         };
         sequence
     }
 
+    /// `other` must have the same measures.
+    fn reads_as(&self, other: &Self) -> bool {
+        self.heritage_hash == other.heritage_hash
+            && self.identities == other.identities
+            && self.starts == other.starts
+    }
+
     /// The positions within [`REACH`] before a use of a function from `first_new` on.
-    fn positions_before_new_calls(&self, first_new: GlobalId) -> Vec<u32> {
-        let is_new =
-            |identity: &Identity| matches!(*identity, Identity::Symbol(id) if id >= first_new);
+    fn positions_before_new_calls(&self, cx: &Context, first_new: GlobalId) -> Vec<u32> {
+        let constants = &self.measures.constants;
+        let is_new = |constant: &Constant| match cx[constant.value].kind {
+            ConstKind::Slot(slot) => self.definition.bindings.global(slot) >= Some(first_new),
+            _ => false,
+        };
         let mut positions = Vec::new();
         let mut distance = usize::MAX;
         for position in (0..self.candidates().insts.len()).rev() {
-            let is_call = self.identities(position..position + 1).iter().any(is_new);
+            let is_call = constants.list[constants.at(position..position + 1)].iter().any(is_new);
             distance = if is_call { 0 } else { distance.saturating_add(1) };
             if distance <= REACH {
                 positions.push(position as u32);
@@ -140,11 +182,26 @@ impl TokenSequence {
         &self.measures.candidates
     }
 
-    pub(super) fn tables(&self, module: &Module, driver: &dyn Driver) -> &RegionTables {
-        self.tables.get_or_init(|| {
+    pub(super) fn interface(
+        &self,
+        module: &Module,
+        driver: &dyn Driver,
+        positions: Range<usize>,
+    ) -> Verdict {
+        let known = || self.derived.interfaces.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(interface) = known().get(&positions) {
+            return interface.clone();
+        }
+        let cx = driver.context();
+        let body = &self.definition.body;
+        let tables = self.derived.tables.get_or_init(|| {
             let control_flow = &driver.summaries::<ControlFlow>(module, &[self.id])[0];
-            Box::new(RegionTables::new(driver.context(), &self.definition.body, control_flow))
-        })
+            Box::new(RegionTables::new(cx, body, control_flow))
+        });
+        let region = self.candidates().region(positions.clone());
+        let interface = RegionInterface::new(cx, body, tables, &region).map(Arc::new);
+        known().insert(positions, interface.clone());
+        interface
     }
 
     /// The constant operands of the instructions at these positions.
@@ -153,7 +210,12 @@ impl TokenSequence {
     }
 
     /// A hash of each position's token and of the constants that matter.
-    pub(super) fn token_hashes(&self, strictness: Strictness) -> Vec<u64> {
+    pub(super) fn token_hashes(&self, strictness: Strictness) -> &[u64] {
+        let hash_all = || Strictness::ALL.map(|strictness| self.hash_tokens(strictness));
+        &self.derived.token_hashes.get_or_init(hash_all)[strictness as usize]
+    }
+
+    fn hash_tokens(&self, strictness: Strictness) -> Vec<u64> {
         let constants = &self.measures.constants;
         let hash = |(position, tokenized): (usize, &TokenizedInst)| {
             let mut hasher = FxBuildHasher.build_hasher();
@@ -167,14 +229,6 @@ impl TokenSequence {
         };
         self.candidates().insts.iter().enumerate().map(hash).collect()
     }
-}
-
-fn identity(cx: &Context, Definition { body, bindings }: &Definition, constant: Const) -> Identity {
-    if let ConstKind::Slot(slot) = cx[constant].kind {
-        let undeclared = Identity::Undeclared(body.global_slots()[slot]);
-        return bindings.global(slot).map_or(undeclared, Identity::Symbol);
-    }
-    Identity::Other(bindings.in_module(cx, constant))
 }
 
 impl Summary for ControlFlow {

@@ -3,8 +3,9 @@
 use pareir_analysis::ArgumentKind;
 
 use super::{Cursor, MAX_PARAMETERS, Prefix, Repeat, Search};
-use crate::module::outline::price::Tally;
-use crate::module::outline::sequence::{Identity, Site, TokenSequence};
+use crate::module::outline::identity::Identity;
+use crate::module::outline::price::{Boundary, Tally};
+use crate::module::outline::sequence::{Site, TokenSequence};
 
 /// The best length for a group, among those at which it holds together.
 #[derive(Default)]
@@ -21,25 +22,52 @@ pub(super) struct Appraisal {
 impl Appraisal {
     /// Makes `prefix` the best length if it gains more than every shorter one.
     pub(super) fn consider(&mut self, search: Search, group: &[Cursor], prefix: Prefix) {
+        if let Some(boundary) = self.screen(search, group.len(), |index| group[index], prefix) {
+            self.price(search, group, prefix, boundary);
+        }
+    }
+
+    /// What crosses the boundary of `prefix`, unless a few of the group's `count` cursors show that
+    /// it cannot be the best length.
+    #[inline]
+    pub(super) fn screen(
+        &mut self,
+        search: Search,
+        count: usize,
+        cursor_at: impl Fn(usize) -> Cursor,
+        prefix: Prefix,
+    ) -> Option<Boundary> {
+        let Search { sequences, prices, .. } = search;
+        let first = cursor_at(0);
+        let sequence = first.site().sequence(sequences);
+        let positions = first.candidate.positions();
+        let goes_on = !sequence.candidates().insts[positions.end - 1].is_terminator;
+        let exits = prefix.destinations + usize::from(goes_on);
+        let to_beat = self.best_gain();
+        let is_hopeless = |boundary| {
+            prices.counts_bytes()
+                && prices.best_gain(count, sequence, &positions, boundary) <= to_beat
+        };
+        if is_hopeless(prices.boundary(prefix.inputs, &self.kinds, 0, exits)) {
+            return None;
+        }
+        let samples = [0, count / 2, count - 1].map(|index| cursor_at(index).site());
+        self.read_constants(sequences, samples, prefix.length);
+        let boundary = prices.boundary(prefix.inputs, &self.kinds, 0, exits);
+        (boundary.parameters <= MAX_PARAMETERS && !is_hopeless(boundary)).then_some(boundary)
+    }
+
+    /// Prices `prefix` at every site, and keeps it if it is the best length so far.
+    pub(super) fn price(
+        &mut self,
+        search: Search,
+        group: &[Cursor],
+        prefix: Prefix,
+        mut boundary: Boundary,
+    ) {
         let Search { sequences, prices, .. } = search;
         let sequence = group[0].site().sequence(sequences);
         let positions = group[0].candidate.positions();
-        let goes_on = !sequence.candidates().insts[positions.end - 1].is_terminator;
-        let exits = prefix.destinations + usize::from(goes_on);
-        let to_beat = self.best.as_ref().map(|best| best.gain);
-        let is_hopeless = |boundary| {
-            prices.counts_bytes()
-                && prices.best_gain(group.len(), sequence, &positions, boundary) <= to_beat
-        };
-        if is_hopeless(prices.boundary(prefix.inputs, &self.kinds, 0, exits)) {
-            return;
-        }
-        self.read_constants(sequences, group, prefix.length);
-        let mut boundary = prices.boundary(prefix.inputs, &self.kinds, 0, exits);
-        if boundary.parameters > MAX_PARAMETERS || is_hopeless(boundary) {
-            return;
-        }
-
         let is_region = |cursor: &&Cursor| {
             search.candidates[cursor.function as usize].is_region(cursor.candidate)
         };
@@ -57,19 +85,22 @@ impl Appraisal {
             }
         }
         if let Some(gain) = prices.gain(tally, sequence, &positions, boundary)
-            && Some(gain) > to_beat
+            && Some(gain) > self.best_gain()
         {
             let mut sites = self.best.take().map(|best| best.sites).unwrap_or_default();
             sites.clear();
             sites.extend(group.iter().filter(is_region).map(|cursor| cursor.site()));
-            self.best =
-                Some(Repeat { sites, length: prefix.length, inputs: prefix.inputs, exits, gain });
+            let Prefix { length, inputs, .. } = prefix;
+            self.best = Some(Repeat { sites, length, inputs, exits: boundary.exits, gain });
         }
     }
 
+    fn best_gain(&self) -> Option<u64> {
+        self.best.as_ref().map(|best| best.gain)
+    }
+
     /// Brings `columns` up to `length`, from the first, the middle and the last candidate.
-    fn read_constants(&mut self, sequences: &[TokenSequence], group: &[Cursor], length: usize) {
-        let samples = [0, group.len() / 2, group.len() - 1].map(|index| group[index].site());
+    fn read_constants(&mut self, sequences: &[TokenSequence], samples: [Site; 3], length: usize) {
         let unread = |site: Site| site.start as usize + self.read..site.start as usize + length;
         let [first, middle, last] =
             samples.map(|site| site.sequence(sequences).identities(unread(site)));

@@ -10,14 +10,13 @@ use pareir_ir::{Context, Definition, GlobalId, Module};
 
 use self::random_code::random_module;
 use self::slow::Class;
-use super::{
-    LONGEST_EXACT, LONGEST_WITH_ALL_SITES, MAX_PARAMETERS, Repeat, Search, group_by_first_token,
-};
+use super::{LONGEST_EXACT, LONGEST_WITH_ALL_SITES, MAX_PARAMETERS, Parts, Prefix, Repeat, Search};
 use crate::Summary;
 use crate::module::outline::constants::Strictness;
+use crate::module::outline::identity::Identities;
 use crate::module::outline::measures::Measures;
 use crate::module::outline::price::Prices;
-use crate::module::outline::sequence::{Site, TokenSequence};
+use crate::module::outline::sequence::{Site, TokenSequence, inherit};
 
 const SEEDS: u64 = 40;
 
@@ -25,32 +24,67 @@ fn read(cx: &Context, text: &str) -> Module {
     pareir_text::read(cx, text.as_bytes()).unwrap_or_else(|error| panic!("{error}\n{text}"))
 }
 
-/// What `find_repeats` finds at one strictness, on one thread.
+fn sequences_of(cx: &Context, module: &Module) -> Vec<TokenSequence> {
+    let symbols = Identities::new(cx, module);
+    let sequence = |(id, definition): (GlobalId, &Definition)| {
+        let body = &definition.body;
+        let measures = Measures::of(cx, body, &FreshAnalyses::new(cx, body));
+        TokenSequence::new(cx, module, &symbols, id, Arc::new(measures), None)
+    };
+    module.definitions().map(sequence).collect()
+}
+
+/// What an `Index` does at one strictness, on one thread.
+struct Tree<'a> {
+    root: Parts,
+    prices: Prices<'a>,
+    strictness: Strictness,
+    smallest_branch: usize,
+}
+
+impl<'a> Tree<'a> {
+    fn new(cx: &'a Context, module: &Module, strictness: Strictness, counts_bytes: bool) -> Self {
+        let prices = Prices::new(cx, CostModel::for_target(cx, module.target), counts_bytes);
+        Self { root: Parts::default(), prices, strictness, smallest_branch: usize::MAX }
+    }
+
+    fn add(&mut self, sequences: &[TokenSequence], functions: impl IntoIterator<Item = u32>) {
+        let Self { strictness, smallest_branch, .. } = *self;
+        let candidates: Vec<_> = sequences.iter().map(TokenSequence::candidates).collect();
+        let token_hashes: Vec<_> =
+            sequences.iter().map(|sequence| sequence.token_hashes(strictness)).collect();
+        let search = Search {
+            sequences,
+            candidates: &candidates,
+            prices: &self.prices,
+            strictness,
+            token_hashes: &token_hashes,
+            smallest_branch,
+        };
+        let tokens = functions.into_iter().flat_map(|function| search.first_tokens(function));
+        for (node, sites) in self.root.outdated(tokens) {
+            node.update(search, search.cursors_after(&sites, 1), Prefix::default());
+        }
+    }
+
+    fn repeats(&self) -> Vec<Repeat> {
+        let mut nodes = Vec::from_iter(self.root.nodes());
+        nodes.sort_by_key(|node| node.rank());
+        let repeats = nodes.into_iter().flat_map(|node| node.all_repeats());
+        repeats.map(|repeat| Repeat { sites: repeat.sites.clone(), ..*repeat }).collect()
+    }
+}
+
 fn search(
     cx: &Context,
     module: &Module,
     strictness: Strictness,
     counts_bytes: bool,
 ) -> Vec<Repeat> {
-    let sequence = |(id, definition): (GlobalId, &Definition)| {
-        let body = &definition.body;
-        let measures = Measures::of(cx, body, &FreshAnalyses::new(cx, body));
-        TokenSequence::new(cx, module, id, Arc::new(measures), None)
-    };
-    let sequences: Vec<_> = module.definitions().map(sequence).collect();
-    let candidates: Vec<_> = sequences.iter().map(TokenSequence::candidates).collect();
-    let token_hashes: Vec<_> =
-        sequences.iter().map(|sequence| sequence.token_hashes(strictness)).collect();
-    let search = Search {
-        sequences: &sequences,
-        candidates: &candidates,
-        prices: &Prices::new(cx, CostModel::for_target(cx, module.target), counts_bytes),
-        strictness,
-        token_hashes: &token_hashes,
-    };
-    let functions = 0..sequences.len() as u32;
-    let first_tokens: Vec<_> = functions.map(|function| search.first_tokens(function)).collect();
-    group_by_first_token(&first_tokens).iter().flat_map(|sites| search.explore(sites)).collect()
+    let sequences = sequences_of(cx, module);
+    let mut tree = Tree::new(cx, module, strictness, counts_bytes);
+    tree.add(&sequences, 0..sequences.len() as u32);
+    tree.repeats()
 }
 
 /// One random module, searched at one strictness.
@@ -136,6 +170,52 @@ fn every_repeat_that_is_not_pruned_is_covered_by_one_that_gains_as_much() {
         }
     });
     assert!(checked > 1000, "the random modules have only {checked} repeats");
+}
+
+#[test]
+fn an_index_that_follows_edits_has_the_repeats_of_a_new_search() {
+    let cx = &Context::default();
+    let modules = Vec::from_iter((0..8).map(|seed| read(cx, &random_module(seed))));
+    let stock = modules.iter().flat_map(|module| {
+        sequences_of(cx, module).into_iter().map(move |it| (module, it.id, it.measures))
+    });
+    let stock = Vec::from_iter(stock);
+    let sequence = |&choice: &usize| {
+        let (module, id, measures) = &stock[choice];
+        TokenSequence::new(cx, module, &Identities::new(cx, module), *id, measures.clone(), None)
+    };
+
+    let mut rng = fastrand::Rng::with_seed(1);
+    let (mut kept, mut compared) = (0, 0);
+    for strictness in Strictness::ALL {
+        for (counts_bytes, smallest_branch) in [(false, 2), (false, 5), (true, 3), (true, 12)] {
+            let new_tree = || Tree::new(cx, &modules[0], strictness, counts_bytes);
+            let mut tree = Tree { smallest_branch, ..new_tree() };
+            let mut chosen = Vec::from_iter(0..15);
+            let mut old = Vec::new();
+            for _ in 0..60 {
+                let place = rng.usize(..chosen.len());
+                match rng.u8(..4) {
+                    0 if chosen.len() > 5 => _ = chosen.remove(place),
+                    1 => chosen.insert(place, rng.usize(..stock.len())),
+                    2 => chosen.swap(place, place.saturating_sub(1)),
+                    _ => chosen[place] = rng.usize(..stock.len()),
+                }
+                let mut sequences = Vec::from_iter(chosen.iter().map(sequence));
+                let (numbers, added) = inherit(&old, &mut sequences);
+                kept += numbers.iter().flatten().count();
+                tree.root.nodes_mut().for_each(|node| node.renumber(&numbers));
+                tree.add(&sequences, added);
+
+                let mut fresh = new_tree();
+                fresh.add(&sequences, 0..sequences.len() as u32);
+                assert_eq!(tree.repeats(), fresh.repeats(), "{strictness:?} on {chosen:?}");
+                compared += fresh.repeats().len();
+                old = sequences;
+            }
+        }
+    }
+    assert!(kept > 2000 && compared > 2000, "{kept} functions kept, {compared} repeats compared");
 }
 
 #[test]
