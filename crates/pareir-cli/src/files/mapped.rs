@@ -15,7 +15,7 @@ pub(super) struct MappedFile {
     /// The error for a file that changes.
     complaint: String,
     #[cfg(unix)]
-    on_bus_error: signal_hook::SigId,
+    _on_bus_error: unix::ExitOnBusError,
 }
 
 impl MappedFile {
@@ -24,7 +24,7 @@ impl MappedFile {
         Ok(Self {
             version: FileVersion::of(&file.metadata()?)?,
             #[cfg(unix)]
-            on_bus_error: unix::exit_on_bus_error(format!("error: {complaint}\n"))?,
+            _on_bus_error: unix::ExitOnBusError::new(format!("error: {complaint}\n"))?,
             // SAFETY: whatever was read from a file that changed is thrown away.
             map: unsafe { Mmap::map(&file) }?,
             complaint,
@@ -50,34 +50,60 @@ impl MappedFile {
 }
 
 #[cfg(unix)]
-impl Drop for MappedFile {
-    fn drop(&mut self) {
-        signal_hook::low_level::unregister(self.on_bus_error);
-    }
-}
-
-#[cfg(unix)]
 mod unix {
-    use std::io;
+    use std::ffi::c_int;
+    use std::sync::OnceLock;
     use std::sync::atomic::{AtomicBool, Ordering};
+    use std::{io, mem, ptr};
 
     use memmap2::{Mmap, UncheckedAdvice};
-    use signal_hook::consts::SIGBUS;
-    use signal_hook::{SigId, low_level};
 
-    /// Reading past the end of a file that was cut short raises this signal. Nothing has been
-    /// written at that time, so there is nothing to clean up.
-    pub(super) fn exit_on_bus_error(message: String) -> io::Result<SigId> {
-        let is_exiting = AtomicBool::new(false);
-        let exit = move || {
-            // Several threads can be reading.
-            while is_exiting.swap(true, Ordering::Relaxed) {}
-            // SAFETY: the bytes are those of a live string.
-            unsafe { libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len()) };
-            low_level::exit(1)
-        };
-        // SAFETY: `write` and `_exit` may be called from a signal handler.
-        unsafe { low_level::register(SIGBUS, exit) }
+    /// A process maps one input.
+    static MESSAGE: OnceLock<String> = OnceLock::new();
+
+    /// Reading past the end of a file that was cut short raises SIGBUS. As long as this lives,
+    /// that ends the process with a message.
+    ///
+    /// `signal-hook` would call the standard library's handler first, which lets the next thread's
+    /// signal kill the process.
+    pub(super) struct ExitOnBusError {
+        earlier: libc::sigaction,
+    }
+
+    impl ExitOnBusError {
+        pub(super) fn new(message: String) -> io::Result<Self> {
+            MESSAGE.get_or_init(|| message);
+            // SAFETY: zeros are a valid action, and `exit` does only what a handler may do.
+            unsafe {
+                let mut action: libc::sigaction = mem::zeroed();
+                let mut earlier = mem::zeroed();
+                action.sa_sigaction = exit as extern "C" fn(c_int) as usize;
+                if libc::sigaction(libc::SIGBUS, &action, &mut earlier) != 0 {
+                    return Err(io::Error::last_os_error());
+                }
+                Ok(Self { earlier })
+            }
+        }
+    }
+
+    impl Drop for ExitOnBusError {
+        fn drop(&mut self) {
+            // SAFETY: the system gave us this action.
+            unsafe { libc::sigaction(libc::SIGBUS, &self.earlier, ptr::null_mut()) };
+        }
+    }
+
+    /// No output has been started while an input is read, so there is nothing to clean up.
+    extern "C" fn exit(_signal: c_int) {
+        static IS_EXITING: AtomicBool = AtomicBool::new(false);
+        // Several threads can be reading.
+        while IS_EXITING.swap(true, Ordering::Relaxed) {}
+        let message = MESSAGE.get().map_or("", String::as_str);
+        // SAFETY: a signal handler may call both, and the bytes are those of a live string.
+        unsafe {
+            libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len());
+            libc::_exit(1);
+        }
     }
 
     pub(super) fn give_back(map: &Mmap, part: &[u8]) {

@@ -80,7 +80,7 @@ fn a_closed_pipe_ends_the_run_quietly() {
 #[test]
 fn an_input_that_is_cut_short_while_it_is_read_is_an_error() {
     let sandbox = Sandbox::new(redundant_functions(200_000));
-    let mut process = sandbox.command("opt in.ll -j1 -o out.ll").spawn().unwrap();
+    let mut process = sandbox.command("opt in.ll -j4 -o out.ll").spawn().unwrap();
     let maps = format!("/proc/{}/maps", process.id());
     while !fs::read_to_string(&maps).unwrap().contains("in.ll") {
         assert!(process.try_wait().unwrap().is_none(), "it ended before the file was cut");

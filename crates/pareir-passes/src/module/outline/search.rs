@@ -44,6 +44,7 @@
 
 mod appraisal;
 mod index;
+mod succession;
 #[cfg(test)]
 mod tests;
 
@@ -58,9 +59,10 @@ use rustc_hash::FxBuildHasher;
 
 use self::appraisal::Appraisal;
 use self::index::{Parts, Renumbering};
+use self::succession::inherit;
 use super::constants::Strictness;
 use super::price::Prices;
-use super::sequence::{Site, TokenSequence, inherit};
+use super::sequence::{Site, TokenSequence};
 use crate::Driver;
 
 /// More parameters cost more than any region saves, and make signatures absurd under `no-cost`.

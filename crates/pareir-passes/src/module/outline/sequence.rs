@@ -90,32 +90,6 @@ pub(super) fn read(
     })
 }
 
-/// Finds the `new` sequences that the search cannot tell from `old` ones. Gives the new number of
-/// each old sequence that is still there, and the numbers of the other new ones.
-pub(super) fn inherit(
-    old: &[TokenSequence],
-    new: &mut [TokenSequence],
-) -> (Vec<Option<u32>>, Vec<u32>) {
-    // Measures are the result of a query, so an unchanged body has the very same ones.
-    let key = |sequence: &TokenSequence| Arc::as_ptr(&sequence.measures);
-    let old_numbers = FxHashMap::from_iter(old.iter().map(key).zip(0usize..));
-    let mut numbers = vec![None; old.len()];
-    let mut others = Vec::new();
-    let mut last_kept = None;
-    for (number, sequence) in (0..).zip(new) {
-        let is_kept =
-            |&earlier: &usize| Some(earlier) > last_kept && sequence.reads_as(&old[earlier]);
-        if let Some(earlier) = old_numbers.get(&key(sequence)).copied().filter(is_kept) {
-            sequence.derived = old[earlier].derived.clone();
-            numbers[earlier] = Some(number);
-            last_kept = Some(earlier);
-        } else {
-            others.push(number);
-        }
-    }
-    (numbers, others)
-}
-
 fn definition_of(module: &Module, id: GlobalId) -> &Definition {
     module.globals[id].definition().expect("only definitions are searched")
 }
@@ -151,11 +125,18 @@ impl TokenSequence {
         sequence
     }
 
-    /// `other` must have the same measures.
-    fn reads_as(&self, other: &Self) -> bool {
-        self.heritage_hash == other.heritage_hash
+    /// Whether the search cannot tell the two apart. Measures are the result of a query, so an
+    /// unchanged body has the very same ones.
+    pub(super) fn reads_as(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.measures, &other.measures)
+            && self.heritage_hash == other.heritage_hash
             && self.identities == other.identities
             && self.starts == other.starts
+    }
+
+    /// Takes over what was worked out about `earlier`, which it must [read as](Self::reads_as).
+    pub(super) fn inherit_from(&mut self, earlier: &Self) {
+        self.derived = earlier.derived.clone();
     }
 
     /// The positions within [`REACH`] before a use of a function from `first_new` on.

@@ -71,6 +71,7 @@ fn hash_constant(cx: &Context, body: &Body, constant: Const, state: &mut FxHashe
         hash_type(cx, part.ty, state);
         match &part.kind {
             ConstKind::Int(bits) | ConstKind::Float(bits) => bits.hash(state),
+            ConstKind::Numbers(numbers) => numbers.hash(state),
             ConstKind::Slot(slot) => {
                 cx[body.global_slots()[*slot]].name.map(|name| &cx[name]).hash(state);
             }

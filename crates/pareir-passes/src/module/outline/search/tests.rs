@@ -10,13 +10,15 @@ use pareir_ir::{Context, Definition, GlobalId, Module};
 
 use self::random_code::random_module;
 use self::slow::Class;
-use super::{LONGEST_EXACT, LONGEST_WITH_ALL_SITES, MAX_PARAMETERS, Parts, Prefix, Repeat, Search};
+use super::{
+    LONGEST_EXACT, LONGEST_WITH_ALL_SITES, MAX_PARAMETERS, Parts, Prefix, Repeat, Search, inherit,
+};
 use crate::Summary;
 use crate::module::outline::constants::Strictness;
 use crate::module::outline::identity::Identities;
 use crate::module::outline::measures::Measures;
 use crate::module::outline::price::Prices;
-use crate::module::outline::sequence::{Site, TokenSequence, inherit};
+use crate::module::outline::sequence::{Site, TokenSequence};
 
 const SEEDS: u64 = 40;
 
