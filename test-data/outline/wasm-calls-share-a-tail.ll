@@ -1,6 +1,6 @@
 ; The two sides differ in constants that `tidy` makes no phis for. Once they are calls, they differ
 ; only in arguments, and one call serves both. The wasm back end would keep the two.
-; passes: outline<tidy>
+; passes: outline<no-padding;tidy>
 target triple = "wasm32-unknown-wasi"
 
 define void @first(ptr %p, i32 %x, i32 %y, i1 %c) minsize optsize nounwind {

@@ -1,4 +1,6 @@
 ; A linked call takes three bytes, and its result stays on the stack, so three loads are worth one.
+; With the padding that an object has, they are not.
+; passes: outline<no-padding>
 ; passes: outline
 target triple = "wasm32-unknown-wasi"
 

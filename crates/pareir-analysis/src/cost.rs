@@ -52,6 +52,11 @@ impl CostModel {
         self.table.back_end_merges_tails
     }
 
+    /// The bytes that each call takes beyond its price, unless the link removes them.
+    pub fn call_padding(self) -> u32 {
+        self.table.call_padding
+    }
+
     /// The bytes that put one argument in its register.
     #[inline]
     pub fn argument(self, kind: ArgumentKind) -> u32 {

@@ -160,6 +160,23 @@ impl Pipeline {
         pipeline
     }
 
+    /// Has `outline` price calls without padding, unless its own options say otherwise.
+    pub(crate) fn without_padded_calls(&self) -> Self {
+        let mut pipeline = self.without_passes();
+        for (step, spelling) in self.steps.iter().zip(self.text.split(',')) {
+            if matches!(step, Step::Module(pass) if pass.name() == "outline") {
+                let spelling = match spelling.split_once('<') {
+                    Some((name, options)) => format!("{name}<no-padding;{options}"),
+                    None => format!("{spelling}<no-padding>"),
+                };
+                pipeline = pipeline.then(&spelling).expect("the pass has that option");
+            } else {
+                pipeline.push(step.clone(), spelling);
+            }
+        }
+        pipeline
+    }
+
     /// Does to every function what `-mthread-model single` has a back end do.
     #[doc(hidden)]
     pub fn for_single_thread() -> Self {

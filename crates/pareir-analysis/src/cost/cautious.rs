@@ -37,6 +37,7 @@ pub(super) static COSTS: CostTable = CostTable {
     stub: 24,
     call_site: 4,
 
+    call_padding: 0,
     symbol_address: 12,
     argument_registers: 4,
     callee_saved_registers: 6,

@@ -36,6 +36,7 @@ pub(super) static COSTS: CostTable = CostTable {
     stub: 4,
     call_site: 8,
 
+    call_padding: 0,
     symbol_address: 6,
     argument_registers: 4,
     callee_saved_registers: 8,

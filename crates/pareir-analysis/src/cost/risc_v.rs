@@ -36,6 +36,7 @@ pub(super) static COSTS: CostTable = CostTable {
     stub: 4,
     call_site: 26,
 
+    call_padding: 0,
     symbol_address: 8,
     argument_registers: 8,
     callee_saved_registers: 12,

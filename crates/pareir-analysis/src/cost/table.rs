@@ -52,6 +52,8 @@ pub(super) struct CostTable {
     pub(super) call_site: u32,
 
     // `cargo xtask calibrate` has no probe for the fields from here on.
+    /// What a call takes on top of `call`, unless the link removes it.
+    pub(super) call_padding: u32,
     /// What a symbol's address adds to a load or store.
     pub(super) symbol_address: u32,
     /// How many integers or pointers a call passes in registers.

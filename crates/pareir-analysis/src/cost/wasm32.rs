@@ -39,6 +39,7 @@ pub(super) static COSTS: CostTable = CostTable {
     stub: 6,
     call_site: 0,
 
+    call_padding: 3,
     symbol_address: 2,
     argument_registers: 1000,
     callee_saved_registers: 0,

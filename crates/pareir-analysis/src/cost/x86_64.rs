@@ -36,6 +36,7 @@ pub(super) static COSTS: CostTable = CostTable {
     stub: 5,
     call_site: 8,
 
+    call_padding: 0,
     symbol_address: 3,
     argument_registers: 6,
     callee_saved_registers: 6,

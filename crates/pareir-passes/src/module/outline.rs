@@ -41,6 +41,7 @@ const LAST_ROUND_SHARE: u64 = 10;
 struct Outline {
     counts_bytes: bool,
     takes_linkonce: bool,
+    pads_calls: bool,
     localizes: bool,
     tidies: bool,
 }
@@ -57,6 +58,8 @@ const LINKONCE: OptionInfo = OptionInfo::on(
     "linkonce",
     "Also outline from functions that the linker may drop as duplicates",
 );
+const PADDING: OptionInfo =
+    OptionInfo::on("padding", "Count the padding of wasm calls, which wasm-opt would remove");
 const LOCALIZE: OptionInfo = OptionInfo::off(
     "localize",
     "Run localize first, and undo it where nothing is outlined (off by default)",
@@ -70,11 +73,12 @@ pub(crate) const INFO: PassInfo = PassInfo {
     name: "outline",
     aliases: &["iroutliner"],
     description: "Replace regions that repeat with calls to one function",
-    options: &[COST, LINKONCE, LOCALIZE, TIDY],
+    options: &[COST, LINKONCE, PADDING, LOCALIZE, TIDY],
     build: Build::Module(|options| {
         Box::new(Outline {
             counts_bytes: options.is_on(&COST),
             takes_linkonce: options.is_on(&LINKONCE),
+            pads_calls: options.is_on(&PADDING),
             localizes: options.is_on(&LOCALIZE),
             tidies: options.is_on(&TIDY),
         })
@@ -86,6 +90,7 @@ impl ModulePass for Outline {
         let mut report = ModuleReport::default();
         let model = CostModel::for_target(cx, module.target);
         let prices = Prices::new(cx, model, self.counts_bytes);
+        let prices = if self.pads_calls { prices.with_padded_calls() } else { prices };
         let old_symbols = module.globals.len();
         let hot = driver.hot_functions(module);
         for (id, _) in module.definitions().filter(|(id, _)| hot.contains(id)) {

@@ -37,11 +37,18 @@ pub(super) struct Prices<'a> {
     cx: &'a Context,
     model: CostModel,
     counts_bytes: bool,
+    /// What each call takes beyond its price in the model.
+    padding: u32,
 }
 
 impl<'a> Prices<'a> {
     pub(super) fn new(cx: &'a Context, model: CostModel, counts_bytes: bool) -> Self {
-        Self { cx, model, counts_bytes }
+        Self { cx, model, counts_bytes, padding: 0 }
+    }
+
+    /// For a link that may leave calls as long as they are in the object.
+    pub(super) fn with_padded_calls(self) -> Self {
+        Self { padding: self.model.call_padding(), ..self }
     }
 
     pub(super) fn counts_bytes(&self) -> bool {
@@ -59,14 +66,19 @@ impl<'a> Prices<'a> {
             iter::repeat_n(ArgumentKind::Register, inputs).chain(constants.iter().copied());
         Boundary {
             parameters: inputs + constants.len(),
-            call: self.model.call(arguments),
+            call: self.call(arguments),
             results,
             exits,
         }
     }
 
     pub(super) fn call(&self, arguments: impl IntoIterator<Item = ArgumentKind>) -> u32 {
-        self.model.call(arguments)
+        self.model.call(arguments) + self.padding
+    }
+
+    #[inline]
+    fn body(&self, sequence: &TokenSequence, positions: &Range<usize>) -> u32 {
+        sequence.measures.bytes(positions) + sequence.measures.calls(positions) * self.padding
     }
 
     pub(super) fn convention(
@@ -92,11 +104,8 @@ impl<'a> Prices<'a> {
         positions: &Range<usize>,
         boundary: Boundary,
     ) -> bool {
-        let body = if self.counts_bytes {
-            sequence.measures.bytes(positions)
-        } else {
-            positions.len() as u32
-        };
+        let body =
+            if self.counts_bytes { self.body(sequence, positions) } else { positions.len() as u32 };
         let call =
             if self.counts_bytes { self.replacement(sequence, positions, boundary) } else { 1 };
         if body > call {
@@ -115,7 +124,7 @@ impl<'a> Prices<'a> {
         positions: &Range<usize>,
         boundary: Boundary,
     ) -> Option<u64> {
-        let body = sequence.measures.bytes(positions);
+        let body = self.body(sequence, positions);
         let bodies = u64::from(body) * copies as u64;
         let calls = u64::from(boundary.call) * copies as u64;
         self.gain(Tally { copies, bodies, calls }, sequence, positions, boundary)
