@@ -28,7 +28,8 @@ static void reset(void) {
 
 // Prints a digest of the frame in `packed`, which must hold the first `size` bytes of the sample.
 static void check_frame(const char *label, size_t packed_size, size_t size) {
-  printf("%s: %zu %llx\n", label, ok(packed_size), digest(packed, ok(packed_size)));
+  // newlib's printf has no `%zu`.
+  printf("%s: %d %llx\n", label, (int)ok(packed_size), digest(packed, ok(packed_size)));
   memset(restored, 0, size);
   REQUIRE(ok(ZSTD_decompressDCtx(decompressor, restored, ROOM, packed, packed_size)) == size);
   REQUIRE(memcmp(sample, restored, size) == 0);
@@ -164,7 +165,8 @@ static void damaged_input(void) {
   size_t size = ok(ZSTD_compress2(compressor, packed, ROOM, sample, SMALL));
   for (size_t at = 0; at < size; at += 1 + at / 4) {
     packed[at] ^= 0x55;
-    printf("byte %zu: %s\n", at, ZSTD_getErrorName(ZSTD_decompress(restored, ROOM, packed, size)));
+    size_t error = ZSTD_decompress(restored, ROOM, packed, size);
+    printf("byte %d: %s\n", (int)at, ZSTD_getErrorName(error));
     packed[at] ^= 0x55;
   }
 }
