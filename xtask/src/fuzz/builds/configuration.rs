@@ -119,7 +119,9 @@ impl Configuration {
             Need::Cxx => self.language != Language::C,
             Need::Exceptions => self.language == Language::Cxx,
             Need::LongJumps => {
-                self.language == Language::C && self.machine != Wasm32 && !self.splits_stacks()
+                // The `setjmp` that Cortex-M4 links saves no floating-point registers.
+                let has_setjmp = !matches!(self.machine, Wasm32 | CortexM4);
+                self.language == Language::C && has_setjmp && !self.splits_stacks()
             }
             Need::VariadicFunctions => !self.splits_stacks(),
             Need::GuaranteedTailCalls => matches!(self.machine, X86_64 | Aarch64),
