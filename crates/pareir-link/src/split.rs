@@ -194,6 +194,9 @@ impl Layout {
         let mut uses = uses::survey(cx, program);
         let mut records = Records::new(cx, program, &mut uses);
         let mut ties = Ties::new(cx, program, &uses);
+        if purpose == Purpose::GenerateCode {
+            ties.tie_to_local_routine(cx, program);
+        }
         let locations = names::panic_locations(cx, program, &ties);
         ties.tie_to_files(program, &uses, &locations);
         let has_home = copies::symbols_with_a_home(cx, program, purpose, &ties, &records);

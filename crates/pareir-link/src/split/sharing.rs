@@ -1,6 +1,5 @@
 //! Decides how one partition reaches a definition in another.
 
-use pareir_analysis::is_runtime_routine;
 use pareir_ir::digest::Digest;
 use pareir_ir::{
     Context, Global, GlobalId, Label, Linkage, Module, Name, ObjectFormat, Table, UnnamedAddr,
@@ -26,7 +25,7 @@ pub(super) enum Access {
     /// It was local, and becomes hidden under its own name.
     Promoted,
     /// As [`Self::Promoted`], but weak, since another module may have a routine of this name.
-    PromotedRoutine,
+    PromotedPersonality,
     /// It stays local and gets a hidden alias.
     Aliased,
     /// It cannot have an alias, so it becomes hidden under the name that the alias would have.
@@ -58,12 +57,9 @@ impl Sharing {
         let access = |(id, global): (GlobalId, &Global)| match global.linkage {
             Linkage::LinkOnce | Linkage::LinkOnceOdr if is_shared[id] => Access::Retained,
             linkage if !linkage.is_local() || homes[id].is_none() => Access::Unchanged,
-            _ if purpose == Purpose::GenerateCode && is_runtime_routine(name_of(cx, global)) => {
-                Access::PromotedRoutine
-            }
             _ if !is_shared[id] => Access::Unchanged,
             _ if purpose == Purpose::Optimize => Access::Promoted,
-            _ if is_personality(name_of(cx, global)) => Access::PromotedRoutine,
+            _ if is_personality(name_of(cx, global)) => Access::PromotedPersonality,
             _ if ties.is_named_in_text[id] || can_have_alias(cx, module, global) => Access::Aliased,
             _ => Access::Renamed,
         };
@@ -90,7 +86,7 @@ impl Sharing {
         global.linkage = match (self.access[id], global.linkage) {
             (Access::Unchanged | Access::Aliased, _) => return,
             (Access::Retained, Linkage::LinkOnceOdr) => Linkage::WeakOdr,
-            (Access::Retained | Access::PromotedRoutine, _) => Linkage::Weak,
+            (Access::Retained | Access::PromotedPersonality, _) => Linkage::Weak,
             (Access::Promoted | Access::Renamed, _) => Linkage::External,
         };
         self.expose(cx, id, global);
@@ -100,7 +96,7 @@ impl Sharing {
     pub(super) fn expose(&self, cx: &Context, id: GlobalId, global: &mut Global) {
         match self.access[id] {
             Access::Unchanged | Access::Retained => return,
-            Access::Promoted | Access::PromotedRoutine => {}
+            Access::Promoted | Access::PromotedPersonality => {}
             Access::Aliased | Access::Renamed => {
                 global.label = Label::Name(with_suffix(cx, global, &self.suffix));
                 // The two forms say the same of a local symbol, and lld keeps only this one.

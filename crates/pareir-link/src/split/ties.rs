@@ -1,5 +1,6 @@
 //! Finds the *clusters*: sets of symbols that must be in one object file.
 
+use pareir_analysis::is_runtime_routine;
 use pareir_ir::{
     Context, Global, GlobalId, GlobalKind, Id, Linkage, Module, Name, Table, UnnamedAddr,
 };
@@ -62,6 +63,23 @@ impl Ties {
             this.tie(variable.index(), function.index());
         }
         this
+    }
+
+    /// Makes one cluster of a program that has a local `memcpy` or a routine like it.
+    ///
+    /// The back end may call it by name from any function, and only its own object file can do so.
+    /// Made global, it would replace the C library's routine, or be replaced by it.
+    pub(super) fn tie_to_local_routine(&mut self, cx: &Context, module: &Module) {
+        let is_local_routine =
+            |global: &Global| global.linkage.is_local() && is_runtime_routine(name_of(cx, global));
+        if !module.symbols().any(|(_, global)| is_local_routine(global)) {
+            return;
+        }
+        for (id, global) in module.symbols() {
+            if global.is_definition() && global.linkage != Linkage::AvailableExternally {
+                self.tie(id.index(), self.anchor);
+            }
+        }
     }
 
     /// Makes a cluster of the panic locations of each source file, with the file's name.

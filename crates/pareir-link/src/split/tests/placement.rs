@@ -331,3 +331,16 @@ fn the_aliases_of_two_modules_differ() {
     assert_eq!(first.len(), 2);
     assert!(first.iter().all(|alias| !second.contains(alias)));
 }
+
+#[test]
+fn a_local_memcpy_stays_local_and_with_all_code() {
+    let text = "
+        @hook = global ptr @memcpy
+        define internal ptr @memcpy(ptr %to, ptr %from, i64 %count) { ret ptr %to }
+        define void @f() { ret void }
+        define void @g() { ret void }";
+    let partitions = texts(text, Purpose::GenerateCode);
+    assert_eq!(partitions.len(), 1);
+    assert!(partitions[0].contains("define internal ptr @memcpy("));
+    assert!(texts(&text.replace("internal ", ""), Purpose::GenerateCode).len() > 1);
+}
