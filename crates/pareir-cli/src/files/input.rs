@@ -30,17 +30,15 @@ pub(crate) fn load(source: &Source) -> Result<(ManuallyDrop<Session>, ProgressLi
         file.check_unchanged()?;
         outcome?;
     } else {
-        let input = Input::read(path)?;
-        session.load(&input.name, &input.bytes)?;
+        load_copy(&mut session, path)?;
     }
     Ok((session, progress))
 }
 
-/// Loads a file that a build may write again at any moment, which must not end the process.
+/// Loads what cannot be mapped: a stream, or a file that a build may write again at any moment.
 pub(crate) fn load_copy(session: &mut Session, path: &Path) -> Result<()> {
-    let name = path.display().to_string();
-    let bytes = fs::read(path).with_context(|| format!("cannot read {name}"))?;
-    Ok(session.load(&name, &bytes)?)
+    let input = Input::read(path)?;
+    Ok(session.load(&input.name, &input.bytes)?)
 }
 
 pub(crate) struct Input {

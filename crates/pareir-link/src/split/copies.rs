@@ -13,6 +13,7 @@ use super::symbols::{constant_value, is_used_list, variable_of};
 use super::ties::Ties;
 use super::uses::{Reference, Uses};
 use super::{Partition, Purpose};
+use crate::merge::program::is_emitted;
 
 /// The most instructions that a callee may have to be copied, by how its caller is built.
 const LIMIT_FOR_SIZE: usize = 35;
@@ -38,10 +39,7 @@ pub(super) fn symbols_with_a_home(
             && global.section.is_some_and(|section| &cx[section] == b"llvm.metadata");
         let is_copied = is_annotation || (merges_strings && is_mergeable_string(cx, global));
         let is_bound = ties.is_tied[id] || records.mentions(id);
-        global.is_definition()
-            && global.linkage != Linkage::AvailableExternally
-            && !is_used_list(cx, global)
-            && (is_bound || !is_copied)
+        is_emitted(global) && !is_used_list(cx, global) && (is_bound || !is_copied)
     };
     module.globals.iter().map(has_home).collect()
 }

@@ -11,6 +11,7 @@ use super::assembly::{Assembly, without_prefix, words};
 use super::symbols::{aliased_object, name_of, variable_of};
 use super::units::functions_of_static_locals;
 use super::uses::Uses;
+use crate::merge::program::is_emitted;
 
 /// What `#pragma clang section` leaves on a symbol.
 const SECTION_ATTRIBUTES: &[&str] =
@@ -75,10 +76,8 @@ impl Ties {
         if !module.symbols().any(|(_, global)| is_local_routine(global)) {
             return;
         }
-        for (id, global) in module.symbols() {
-            if global.is_definition() && global.linkage != Linkage::AvailableExternally {
-                self.tie(id.index(), self.anchor);
-            }
+        for (id, _) in module.symbols().filter(|(_, global)| is_emitted(global)) {
+            self.tie(id.index(), self.anchor);
         }
     }
 

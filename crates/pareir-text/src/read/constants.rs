@@ -2,8 +2,8 @@
 
 use num_bigint::{BigInt, BigUint};
 use pareir_ir::{
-    BinaryOp, CastOp, Const, ConstExpr, ConstKind, Flags, FloatPredicate, GlobalId, InRange,
-    InlineAsm, IntPredicate, Op, Type, TypeData, check_constant_expr,
+    BinaryOp, CastOp, Const, ConstExpr, ConstKind, Flags, FloatKind, FloatPredicate, GlobalId,
+    InRange, InlineAsm, IntPredicate, Op, Type, TypeData, check_constant_expr,
 };
 
 use super::parser::{Claim, Mention, Parser};
@@ -69,11 +69,7 @@ impl Parser<'_> {
             (b"zeroinitializer", _) if has_values => cx[cx.zero(ty)].kind.clone(),
             ([b'u' | b's', b'0', b'x', ..], _) => return self.integer(ty),
             (word, &TypeData::Float(kind)) if self.at(Kind::Float) || word.starts_with(b"f0x") => {
-                let literal = String::from_utf8_lossy(token.text(self.env.text));
-                let Some((bits, dialect)) = float::parse(&literal, kind) else {
-                    return self.not_a_constant(ty);
-                };
-                self.env.clues.note_dialect(dialect);
+                let Some(bits) = self.float_bits(kind) else { return self.not_a_constant(ty) };
                 ConstKind::Float(bits)
             }
             (word, _) if starts_expression(word) => {
@@ -161,20 +157,26 @@ impl Parser<'_> {
     /// Takes a float or a decimal integer of up to 64 bits, and gives its bits.
     #[inline]
     fn plain_number(&mut self, ty: Type) -> Option<u64> {
-        let literal = || str::from_utf8(self.token.text(self.env.text)).ok();
         let bits = match (self.token.kind, &self.cx[ty]) {
             (Kind::Int, &TypeData::Int(width @ ..=64)) => {
-                literal()?.parse::<i128>().ok()? as u64 & (u64::MAX >> (64 - width))
+                self.literal()?.parse::<i128>().ok()? as u64 & (u64::MAX >> (64 - width))
             }
-            (Kind::Float, &TypeData::Float(kind)) => {
-                let (bits, dialect) = float::parse(literal()?, kind)?;
-                self.env.clues.note_dialect(dialect);
-                bits as u64
-            }
+            (Kind::Float, &TypeData::Float(kind)) => self.float_bits(kind)? as u64,
             _ => return None,
         };
         self.advance();
         Some(bits)
+    }
+
+    /// The bits of the present token as a float, whose spelling is a clue to the dialect.
+    fn float_bits(&self, kind: FloatKind) -> Option<u128> {
+        let (bits, dialect) = float::parse(self.literal()?, kind)?;
+        self.env.clues.note_dialect(dialect);
+        Some(bits)
+    }
+
+    fn literal(&self) -> Option<&str> {
+        str::from_utf8(self.token.text(self.env.text)).ok()
     }
 
     fn member_of_type(&mut self, expected: Type) -> Parsed<Const> {

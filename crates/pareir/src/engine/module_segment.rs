@@ -12,7 +12,7 @@ use pareir_passes::{
 use tracing::info_span;
 
 use super::faults::{abandon_pass, contain_panic, panic_if_planted};
-use super::scheduler::{Schedule, start_in_order};
+use super::scheduler::{Schedule, body_of, start_in_order};
 use super::{Memories, Run};
 use crate::Error;
 use crate::pipeline::FunctionStep;
@@ -72,7 +72,7 @@ impl PassDriver<'_> {
         let engine = self.run.engine;
         let ask_one = |db: &Database, position: usize| {
             let global = &module.globals[functions[position]];
-            let body = &global.definition().expect("only a definition has a body").body;
+            let body = body_of(module, functions[position]);
             contain_panic(self.pass, Some((&engine.cx, global.label)), || ask(db, position, body))
         };
         let answers = engine.for_each_function(module, functions, Schedule::default(), ask_one);
@@ -106,11 +106,8 @@ impl Driver for PassDriver<'_> {
         kind: SummaryKind,
         of: &[GlobalId],
     ) -> Vec<AnySummary> {
-        let body_of = |id: GlobalId| {
-            &module.globals[id].definition().expect("only a definition has a body").body
-        };
         let latest = self.run.summaries();
-        let known = Vec::from_iter(of.iter().map(|&id| latest.get(kind, id, body_of(id))));
+        let known = Vec::from_iter(of.iter().map(|&id| latest.get(kind, id, body_of(module, id))));
         drop(latest);
 
         let missing = of.iter().zip(&known).filter(|(_, summary)| summary.is_none());
@@ -121,7 +118,7 @@ impl Driver for PassDriver<'_> {
         });
         let mut latest = self.run.summaries();
         for (&id, answer) in missing.iter().zip(&answers) {
-            latest.insert(kind, id, body_of(id).clone(), answer.clone());
+            latest.insert(kind, id, body_of(module, id).clone(), answer.clone());
         }
 
         let mut answers = answers.into_iter();

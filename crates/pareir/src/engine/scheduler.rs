@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 use std::ops::Range;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use pareir_db::Database;
-use pareir_ir::{GlobalId, Module};
+use pareir_ir::{Body, GlobalId, Module};
 use rayon::prelude::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
 
 use super::Engine;
@@ -90,11 +90,14 @@ impl Engine {
     }
 }
 
+pub(super) fn body_of(module: &Module, function: GlobalId) -> &Arc<Body> {
+    &module.globals[function].definition().expect("only a definition has a body").body
+}
+
 fn split_into_jobs(module: &Module, functions: &[GlobalId], schedule: Schedule) -> Vec<Job> {
     let mut jobs: Vec<Job> = Vec::new();
     for (position, &id) in functions.iter().enumerate() {
-        let definition = module.globals[id].definition().expect("only a definition has a body");
-        let size = definition.body.inst_count() as u64;
+        let size = body_of(module, id).inst_count() as u64;
         match jobs.last_mut() {
             Some(job) if schedule.is_serial || job.size < JOB_SIZE => {
                 job.positions.end += 1;

@@ -4,7 +4,7 @@ use pareir_ir::{GlobalId, Id, Module};
 
 use super::Session;
 use super::output::{LaterResult, Output};
-use crate::engine::{Bisection, Engine, FunctionResult, Memories, Run};
+use crate::engine::{Bisection, Engine, FunctionResult, Run};
 use crate::pipeline::FunctionStep;
 use crate::snapshot::Snapshot;
 use crate::{Error, Phase, Pipeline, Remark};
@@ -92,9 +92,6 @@ impl Session {
         let output =
             self.output.insert(earlier.unwrap_or_else(|| Output::new(&input.module, pipeline)));
         output.is_bisected = bisection.is_some();
-        if engine.runs_again {
-            output.memories.get_or_insert_with(Memories::default);
-        }
 
         let outcome = engine.pool.install(|| update(engine, input, output, bisection));
         engine.end(stopwatch);
@@ -123,7 +120,7 @@ fn update(
             return Ok(None);
         }
         let mut module = output.after_leading_steps(&engine.cx, &input.module)?.into_owned();
-        let memories = output.memories.as_ref();
+        let memories = engine.runs_again.then_some(&output.memories);
         run.run_segments(&input.module, &mut module, &output.later_segments, memories)?;
         run.verify_changes(&input.module, &module, &pipeline.to_string()).map_err(|error| {
             let first_fault =

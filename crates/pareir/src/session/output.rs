@@ -24,8 +24,7 @@ pub(super) struct Output {
     pub(super) outdated: Vec<GlobalId>,
     /// `None` if there are no later segments.
     pub(super) later_result: Option<LaterResult>,
-    /// `None` if the pipeline will not run again.
-    pub(super) memories: Option<Memories>,
+    pub(super) memories: Memories,
     /// Whether all of it was made from the present input.
     pub(super) is_current: bool,
     /// A limit skipped some rewrites, so the next run can use nothing of it.
@@ -48,7 +47,7 @@ impl Output {
             leading_results: input.globals.iter().map(|_| FunctionResult::default()).collect(),
             outdated: input.definitions().map(|(id, _)| id).collect(),
             later_result: None,
-            memories: None,
+            memories: Memories::default(),
             is_current: false,
             is_bisected: false,
         }
