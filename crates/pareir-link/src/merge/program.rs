@@ -152,7 +152,7 @@ pub(crate) fn shared_name(global: &Global) -> Option<Name> {
 }
 
 /// Whether an object file would define the symbol.
-pub(crate) fn is_emitted(global: &Global) -> bool {
+pub fn is_emitted(global: &Global) -> bool {
     global.is_definition() && global.linkage != Linkage::AvailableExternally
 }
 

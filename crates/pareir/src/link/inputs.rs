@@ -1,8 +1,8 @@
 //! Reads the bitcode of a link, with lld's decision about each symbol.
 
 use anyhow::{Context as _, Result};
-use pareir_ir::{Context, Global, Linkage, Module, Name};
-use pareir_link::{Input, Resolution, ResolvedInput, linker_name};
+use pareir_ir::{Context, Module, Name};
+use pareir_link::{Input, Resolution, ResolvedInput, is_emitted, linker_name};
 use pareir_toolchain::lld::{BitcodeInput, Link};
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -40,10 +40,6 @@ pub(super) fn read(cx: &Context, link: &Link) -> Result<Inputs> {
     // lld puts the code of ThinLTO's modules after that of all others.
     modules.sort_by_key(|module| module.is_compiled_apart);
     Ok(Inputs { modules, interfaces })
-}
-
-pub(super) fn is_definition_for_linker(global: &Global) -> bool {
-    global.is_definition() && global.linkage != Linkage::AvailableExternally
 }
 
 fn with_resolutions(
@@ -85,6 +81,6 @@ fn with_resolutions(
 }
 
 fn defined_names(cx: &Context, module: &Module) -> FxHashSet<Name> {
-    let definitions = module.symbols().filter(|(_, global)| is_definition_for_linker(global));
+    let definitions = module.symbols().filter(|(_, global)| is_emitted(global));
     definitions.filter_map(|(_, global)| linker_name(cx, global)).collect()
 }

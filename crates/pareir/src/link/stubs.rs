@@ -16,12 +16,11 @@ use anyhow::{Result, anyhow};
 use pareir_ir::{
     Align, ComdatKind, Context, Global, Linkage, Metadata, Module, Name, Target, Visibility,
 };
-use pareir_link::linker_name;
+use pareir_link::{is_emitted, linker_name};
 use pareir_toolchain::lld::{BitcodeInput, STUB_SUFFIX};
 use rayon::prelude::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::inputs::is_definition_for_linker;
 use super::jobs::encode;
 
 /// What lld sees of one input.
@@ -98,7 +97,7 @@ impl Interface {
 impl Symbol {
     fn new(cx: &Context, name: Name, global: &Global, comdat: Option<Name>) -> Self {
         let role = match global.linkage {
-            _ if is_definition_for_linker(global) => Role::Definition,
+            _ if is_emitted(global) => Role::Definition,
             Linkage::ExternWeak => Role::WeakReference,
             _ => Role::Reference,
         };
