@@ -196,3 +196,14 @@ compiles_as_clang() {
   as_clang "$@"
   same "status of $*" 0 "$(<../plain/status)"
 }
+
+# use_own_residents gives the script resident processes of its own, which end with it.
+use_own_residents() {
+  XDG_RUNTIME_DIR=$(mktemp -d)
+  export XDG_RUNTIME_DIR
+  trap 'pareir cache stop; rm -r "$XDG_RUNTIME_DIR"' EXIT
+}
+
+resident_count() {
+  find "$XDG_RUNTIME_DIR" -type s | wc -l
+}

@@ -26,7 +26,7 @@ pub use function::region::{
     stays_with_caller,
 };
 pub use function::region_candidates::{
-    Candidate, Extent, RegionCandidates, Role, Token, TokenizedInst, block_tokens,
+    Candidate, Extent, RegionCandidates, Role, Token, TokenizedInst, block_tokens, body_tokens,
     forbids_outlining,
 };
 pub use function::scalar_evolution::{

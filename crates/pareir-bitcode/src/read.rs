@@ -25,7 +25,7 @@ use pareir_ir::{
 use rayon::prelude::*;
 use tracing::info_span;
 
-use self::constants::{Pool, TakenBlock};
+use self::constants::{Leaves, Pool, TakenBlock};
 use self::file::{File, ModuleContents};
 use self::function::{BodyReader, FunctionBlock, Outside};
 use self::metadata::MetadataBlock;
@@ -37,6 +37,7 @@ use crate::error::{Decoded, Fault, entry, require};
 
 /// Roughly how much bitcode one parallel job reads.
 const BATCH_BYTES: usize = 16 << 10;
+const NODES_PER_JOB: usize = 4096;
 
 /// Reads a module and verifies its bodies. A ThinLTO summary is left out.
 pub fn read(cx: &Context, bytes: &[u8]) -> Result<Module, ReadError> {
@@ -112,13 +113,20 @@ fn read_module(
     debug: DebugInformation,
 ) -> Decoded<Module> {
     let (mut tables, mut module) = Tables::read(cx, &file.stream, contents, producer)?;
-    let links = symbols::read(&tables, contents, &file.strings, &mut module)?;
+    let read_symbols = || {
+        let links = symbols::read(&tables, contents, &file.strings, &mut module)?;
+        Decoded::Ok((links, Pool::of_symbols(cx, &module)))
+    };
+    let read_leaves = || {
+        Vec::from_iter(contents.blocks(block::CONSTANTS).map(|span| Leaves::read(&tables, span)))
+    };
+    let (symbols, leaves) = rayon::join(read_symbols, read_leaves);
+    let (links, mut values) = symbols?;
     if debug == DebugInformation::Skip && !declares_debug_intrinsics(cx, &module) {
         tables.skip_debug_information();
     }
-    let mut values = Pool::of_symbols(cx, &module);
-    for span in contents.blocks(block::CONSTANTS) {
-        values.read(&tables, &[], 0, span)?;
+    for block in leaves {
+        values.add(&tables, &[], 0, block?)?;
     }
     links.into_iter().try_for_each(|link| link.resolve(cx, &values.known, &mut module))?;
 
@@ -139,10 +147,13 @@ fn read_module(
     }
 
     let functions = function_blocks(&tables, contents, &module, &values, &shared, &mut nodes)?;
-    module.nodes = Arc::new(Nodes::new((0..).map(NodeId).zip(nodes).collect()));
+    let numbered = |(number, node)| (NodeId(number as u32), node);
+    module.nodes = Arc::new(Nodes::new(
+        nodes.into_par_iter().enumerate().with_min_len(NODES_PER_JOB).map(numbered).collect(),
+    ));
     module.note_build_settings(cx);
-    let shapes = Shapes::new(&module.nodes);
-    let surroundings = Surroundings { module: &module, shapes: &shapes };
+    let (facts, shapes) = rayon::join(|| module.all_facts(cx), || Shapes::new(&module.nodes));
+    let surroundings = Surroundings { module: &module, shapes: &shapes, facts: Some(&facts) };
     let outside = Outside::new(&tables, surroundings, &values.known, &shared.entries);
     let read_batch = |batch: &[FunctionBlock]| {
         let _job = info_span!("job").entered();

@@ -125,6 +125,8 @@ pub(crate) enum CacheAction {
     Stats,
     /// Remove its files
     Clear,
+    /// End the processes that `--resident` has left
+    Stop,
 }
 
 #[derive(Args)]

@@ -21,10 +21,12 @@ mod worker;
 use anyhow::Result;
 
 use crate::arguments::Command;
+use crate::resident::Kept;
 
-pub(crate) fn run(command: Command) -> Result<()> {
+/// Something is `kept` only if this is a resident process.
+pub(crate) fn run(command: Command, kept: Option<&mut Kept>) -> Result<()> {
     match command {
-        Command::Opt(arguments) => opt::run(&arguments),
+        Command::Opt(arguments) => opt::run(&arguments, kept),
         Command::Size(arguments) => size::run(&arguments),
         Command::Verify(source) => verify::run(&source),
         Command::Show(arguments) => show::run(&arguments),
@@ -33,8 +35,8 @@ pub(crate) fn run(command: Command) -> Result<()> {
         Command::Split(arguments) => split::run(&arguments),
         Command::Watch(arguments) => watch::run(&arguments),
         Command::Cc(arguments) => cc::run(&arguments),
-        Command::Link(arguments) => link::run(&arguments),
-        Command::Cargo { words } => cargo::run(&words),
+        Command::Link(arguments) => link::run(&arguments, kept),
+        Command::Cargo { words } => cargo::run(&words, kept),
         Command::Worker(arguments) => worker::run(&arguments),
         Command::Cache(arguments) => cache::run(&arguments),
         Command::Passes => passes::run(),

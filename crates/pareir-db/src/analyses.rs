@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pareir_analysis::{
-    Analyses, GepClasses, Loops, PostDominatorTree, RegionCandidates, ScalarEvolution,
+    Analyses, GepClasses, Loops, PostDominatorTree, RegionCandidates, ScalarEvolution, body_tokens,
 };
 use pareir_ir::{Cfg, DominatorTree};
 
@@ -56,8 +56,14 @@ pub fn scalar_evolution<'db>(db: &'db dyn Db, version: Version<'db>) -> Arc<Scal
 #[salsa::tracked]
 pub fn region_candidates<'db>(db: &'db dyn Db, version: Version<'db>) -> Arc<RegionCandidates> {
     db.record(Query::RegionCandidates);
+    let cx = db.context();
+    let body = version.body(db);
+    // Interning the blocks costs a tenth of `-Oz`, and only a later run could find them again.
+    if !db.expects_edits() {
+        return Arc::new(RegionCandidates::new(cx, body, body_tokens(cx, body)));
+    }
     let tokens = blocks(db, version).iter().flat_map(|&block| block_tokens(db, block)).copied();
-    Arc::new(RegionCandidates::new(db.context(), version.body(db), tokens))
+    Arc::new(RegionCandidates::new(cx, body, tokens))
 }
 
 /// Answers a pass's questions with queries, so that salsa sees what it depends on.

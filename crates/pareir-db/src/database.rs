@@ -11,6 +11,8 @@ use crate::{Counters, Executions, Query};
 #[salsa::db]
 pub trait Db: salsa::Database {
     fn context(&self) -> &Context;
+    /// Whether later versions of the functions may come.
+    fn expects_edits(&self) -> bool;
     fn record(&self, query: Query);
     fn count(&self, pass: &'static str, counters: &[(&'static str, u32)]);
 }
@@ -23,17 +25,24 @@ pub trait Db: salsa::Database {
 pub struct Database {
     storage: salsa::Storage<Self>,
     cx: Arc<Context>,
+    expects_edits: bool,
     executions: RefCell<Executions>,
     counters: RefCell<Counters>,
 }
 
 impl Database {
     pub fn new(cx: Arc<Context>) -> Self {
-        Self::with_storage(salsa::Storage::default(), cx)
+        Self::with_storage(salsa::Storage::default(), cx, true)
     }
 
-    fn with_storage(storage: salsa::Storage<Self>, cx: Arc<Context>) -> Self {
-        Self { storage, cx, executions: RefCell::default(), counters: RefCell::default() }
+    /// A database that keeps nothing for the sake of later versions. Its answers are the same.
+    pub fn for_one_run(cx: Arc<Context>) -> Self {
+        Self::with_storage(salsa::Storage::default(), cx, false)
+    }
+
+    fn with_storage(storage: salsa::Storage<Self>, cx: Arc<Context>, expects_edits: bool) -> Self {
+        let (executions, counters) = Default::default();
+        Self { storage, cx, expects_edits, executions, counters }
     }
 
     /// The queries that ran through this clone since the last call.
@@ -49,7 +58,7 @@ impl Database {
 
 impl Clone for Database {
     fn clone(&self) -> Self {
-        Self::with_storage(self.storage.clone(), self.cx.clone())
+        Self::with_storage(self.storage.clone(), self.cx.clone(), self.expects_edits)
     }
 }
 
@@ -60,6 +69,10 @@ impl salsa::Database for Database {}
 impl Db for Database {
     fn context(&self) -> &Context {
         &self.cx
+    }
+
+    fn expects_edits(&self) -> bool {
+        self.expects_edits
     }
 
     fn record(&self, query: Query) {

@@ -10,6 +10,7 @@ mod hash;
 pub(crate) mod instruction;
 pub(crate) mod shape;
 pub(crate) mod slots;
+pub(crate) mod storage;
 pub(crate) mod uses;
 
 use std::ops::Deref;
@@ -22,6 +23,7 @@ pub use self::code::{
     Attachment, Code, GlobalSlot, Inst, InstData, LocalName, MdSlot, MdSlotData, Param, Value,
 };
 use self::hash::CodeHash;
+use self::storage::Contents;
 use crate::{Facts, Id, Label, Op, Table, Target, Type};
 
 pub type Block = Idx<BlockData>;
@@ -46,6 +48,7 @@ pub struct BlockData {
 impl Deref for Body {
     type Target = Code;
 
+    #[inline]
     fn deref(&self) -> &Code {
         &self.code
     }
@@ -80,7 +83,7 @@ impl Body {
 
     #[inline]
     pub fn block_of(&self, inst: Inst) -> Block {
-        self.code.insts[inst].block
+        self.code.storage.insts[inst].block
     }
 
     /// The last instruction of `block`, which a verified body's blocks all have.
@@ -112,7 +115,8 @@ impl Body {
     pub fn numbering(&self) -> Numbering {
         let mut next = 0..;
         let mut number = |unnamed: bool| if unnamed { next.next().unwrap_or(0) } else { 0 };
-        let params = self.code.params.iter().map(|param| number(param.name.is_none())).collect();
+        let params =
+            self.code.storage.params.iter().map(|param| number(param.name.is_none())).collect();
         let mut blocks = Table::filled(self.block_count(), 0);
         let mut insts = Table::filled(self.inst_count(), 0);
         for block in self.blocks() {
@@ -148,17 +152,12 @@ impl Body {
 
     /// Whether the two bodies differ in nothing but the facts of their slots.
     pub fn has_same_code(&self, other: &Self) -> bool {
-        let Code { target, facts, params, insts, operands, metadata, globals, .. } = &self.code;
+        let Code { target, facts, globals, storage } = &self.code;
         *facts == other.facts
             && *target == other.target
             && globals.len() == other.globals.len()
-            && *operands == other.code.operands
-            && *insts == other.code.insts
-            && *params == other.code.params
-            && *metadata == other.code.metadata
+            && *storage == other.storage
             && self.blocks == other.blocks
-            && self.code.name_bytes == other.code.name_bytes
-            && self.code.name_ends == other.code.name_ends
     }
 
     /// Updates what the body knows about a symbol whose declaration changed.
@@ -169,7 +168,8 @@ impl Body {
     /// For a change that touches a body all over and moves nothing, such as renaming its types.
     pub fn parts_mut(&mut self) -> BodyParts<'_> {
         self.code_hash = CodeHash::default();
-        let Code { facts, params, insts, operands, metadata, .. } = &mut self.code;
+        let Code { facts, storage, .. } = &mut self.code;
+        let Contents { params, insts, operands, metadata, .. } = &mut **storage;
         let insts = insts.values_mut();
         BodyParts { facts, params, insts, operands, metadata: metadata.values_mut() }
     }

@@ -8,9 +8,9 @@ mod scope;
 mod write;
 
 pub use error::ReadError;
-pub use read::{OnRead, read, read_function, read_in_parts};
+pub use read::{KnownBodies, OnRead, read, read_function, read_in_parts};
 pub use scope::Scope;
-pub use write::{FunctionPrinter, write};
+pub use write::{FunctionPrinter, WrittenBodies, write, write_again};
 
 /// Roughly how much text one parallel job reads or writes.
 const BATCH_BYTES: usize = 64 << 10;

@@ -3,7 +3,7 @@
 //! 1. split the text into top-level items, in parallel;
 //! 2. read the target, the types and the attribute groups, which all else mentions;
 //! 3. read symbols and metadata, in parallel;
-//! 4. read and verify bodies, in parallel.
+//! 4. read and verify the bodies that are not known from an earlier version, in parallel.
 
 mod attributes;
 mod block_addresses;
@@ -12,8 +12,10 @@ mod calls;
 mod clues;
 mod constants;
 mod entities;
+mod fingerprint;
 mod globals;
 mod instructions;
+mod known_bodies;
 mod locals;
 mod memory;
 mod metadata;
@@ -33,6 +35,9 @@ use tracing::info_span;
 use self::body::BodyParser;
 use self::clues::Clues;
 use self::entities::{Entities, PendingBody};
+use self::fingerprint::Scanner;
+pub use self::known_bodies::KnownBodies;
+use self::known_bodies::KnownBody;
 use self::parser::{Environment, Mention};
 pub use self::replacement::read_function;
 use self::split::Item;
@@ -48,15 +53,24 @@ pub type OnRead<'a> = &'a (dyn Fn(&[u8]) + Sync);
 
 /// Reads a module and verifies its bodies.
 pub fn read(cx: &Context, text: &[u8]) -> Result<Module, ReadError> {
-    read_in_parts(cx, text, &|_| {})
+    read_in_parts(cx, text, &|_| {}, None)
 }
 
 /// Like [`read`], for a caller that can give back the memory of what has been read.
-pub fn read_in_parts(cx: &Context, text: &[u8], on_read: OnRead) -> Result<Module, ReadError> {
+///
+/// A function that is among the `known` bodies is not parsed. Unless there is an error, they are
+/// then replaced with this module's.
+pub fn read_in_parts(
+    cx: &Context,
+    text: &[u8],
+    on_read: OnRead,
+    mut known: Option<&mut KnownBodies>,
+) -> Result<Module, ReadError> {
     let text = checked_text(text)?;
     let read_items = |items: Vec<Item>| {
         let clues = Clues::default();
-        let attempt = |typed| read_module(cx, text, &items, typed, &clues, on_read);
+        let mut attempt =
+            |typed| read_module(cx, text, &items, typed, &clues, on_read, known.as_deref_mut());
         match attempt(starts_with_typed_pointers(text)) {
             // As in LLVM, one `ptr` makes every pointer opaque.
             Err(_) if clues.met_opaque_pointer() => attempt(false),
@@ -94,6 +108,7 @@ fn read_module(
     typed_pointers: bool,
     clues: &Clues,
     on_read: OnRead,
+    known: Option<&mut KnownBodies>,
 ) -> Parsed<Module> {
     let (mut module, names) = info_span!("types and attributes")
         .in_scope(|| preamble::read(cx, text, items, typed_pointers, clues))?;
@@ -111,21 +126,30 @@ fn read_module(
     module.note_build_settings(cx);
 
     let env = Environment { target: module.target, ..env };
-    let shapes = Shapes::new(&module.nodes);
-    let surroundings = Surroundings { module: &module, shapes: &shapes };
+    let (facts, shapes) = rayon::join(|| module.all_facts(cx), || Shapes::new(&module.nodes));
+    let surroundings = Surroundings { module: &module, shapes: &shapes, facts: Some(&facts) };
+    let earlier = known.as_deref().filter(|known| known.hold_in(env, &module));
     let read_batch = |bodies: &[PendingBody]| {
-        let batch = read_bodies(env, surroundings, bodies)?;
+        let batch = match known {
+            Some(_) => Bodies::recognize(env, surroundings, bodies, earlier)?,
+            None => Bodies::parse(env, surroundings, bodies)?,
+        };
         on_read(&text[bodies[0].start as usize..bodies[bodies.len() - 1].end as usize]);
         Ok(batch)
     };
-    let batches = in_batches(&bodies, |body| body.end - body.start, read_batch)?;
     let mut definitions = Vec::with_capacity(bodies.len());
-    for (batch, more_mentions) in batches {
-        definitions.extend(batch);
-        mentions.extend(more_mentions);
+    let mut known_bodies = Vec::new();
+    for batch in in_batches(&bodies, |body| body.end - body.start, read_batch)? {
+        definitions.extend(batch.definitions);
+        mentions.extend(batch.mentions);
+        known_bodies.extend(batch.known);
     }
     mentions.iter().try_for_each(|mention| mention.check_type(env, &module))?;
     let addresses = block_addresses::find(env, surroundings, &bodies, &mentions)?;
+    let now_known = known.is_some().then(|| KnownBodies::new(env, known_bodies, earlier));
+    if let Some((known, now_known)) = known.zip(now_known) {
+        *known = now_known;
+    }
 
     for (pending, definition) in bodies.iter().zip(definitions) {
         let function = module.globals[pending.id].function_mut();
@@ -139,15 +163,48 @@ fn read_module(
     Ok(module)
 }
 
-fn read_bodies(
-    env: Environment,
-    surroundings: Surroundings,
-    bodies: &[PendingBody],
-) -> Parsed<(Vec<Definition>, Vec<Mention>)> {
-    let facts = |body: &PendingBody| surroundings.module.globals[body.id].facts(env.cx);
-    let mut parser = BodyParser::new(env, surroundings, facts(&bodies[0]));
-    let definitions = bodies.iter().map(|body| parser.definition(body, facts(body)));
-    Ok((definitions.collect::<Parsed<_>>()?, parser.into_mentions()))
+/// What one batch of bodies gives.
+struct Bodies {
+    definitions: Vec<Definition>,
+    mentions: Vec<Mention>,
+    known: Vec<KnownBody>,
+}
+
+impl Bodies {
+    fn parse(env: Environment, surroundings: Surroundings, bodies: &[PendingBody]) -> Parsed<Self> {
+        let facts = |body: &PendingBody| surroundings.facts_of(env.cx, body.id);
+        let mut parser = BodyParser::new(env, surroundings, facts(&bodies[0]));
+        let definitions = bodies.iter().map(|body| parser.definition(body, facts(body)));
+        let definitions = definitions.collect::<Parsed<_>>()?;
+        Ok(Self { definitions, mentions: parser.into_mentions(), known: Vec::new() })
+    }
+
+    /// Parses only what `earlier` lacks, and prepares for the next version.
+    fn recognize(
+        env: Environment,
+        surroundings: Surroundings,
+        bodies: &[PendingBody],
+        earlier: Option<&KnownBodies>,
+    ) -> Parsed<Self> {
+        let facts = |body: &PendingBody| surroundings.facts_of(env.cx, body.id);
+        let mut parser = BodyParser::new(env, surroundings, facts(&bodies[0]));
+        let mut scanner = Scanner::new(env, surroundings);
+        let mut definitions = Vec::with_capacity(bodies.len());
+        let mut known = Vec::with_capacity(bodies.len());
+        for body in bodies {
+            let fingerprint = scanner.fingerprint(body);
+            let mention_count = parser.mentions.len();
+            let definition = match earlier.and_then(|earlier| earlier.find(&fingerprint)) {
+                Some(definition) => definition,
+                None => parser.definition(body, facts(body))?,
+            };
+            if parser.mentions.len() == mention_count {
+                known.extend(KnownBody::new(fingerprint, &definition));
+            }
+            definitions.push(definition);
+        }
+        Ok(Self { definitions, mentions: parser.into_mentions(), known })
+    }
 }
 
 /// Runs `read` on runs of `items` in parallel. Of several errors, the first in the text is kept.

@@ -38,7 +38,7 @@ impl Scope {
             types: module.types.iter().filter_map(labelled).collect(),
             comdats: module.comdats.iter().map(|&(name, _)| name).collect(),
             attribute_groups: module.attribute_groups.iter().copied().collect(),
-            nodes: module.nodes.entries().iter().map(|&(id, _)| id).collect(),
+            nodes: module.nodes.iter().map(|&(id, _)| id).collect(),
         };
         let group_numbers = group_numbers(&module.attribute_groups);
         Self { names, shapes: Shapes::new(&module.nodes), group_numbers }

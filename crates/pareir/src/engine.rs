@@ -67,7 +67,8 @@ impl Engine {
 
     /// Frees the results of all queries.
     pub(crate) fn clear_database(&mut self) {
-        self.db = Mutex::new(Database::new(self.cx.clone()));
+        let new = if self.runs_again { Database::new } else { Database::for_one_run };
+        self.db = Mutex::new(new(self.cx.clone()));
     }
 
     pub(crate) fn work(&self) -> MutexGuard<'_, Work> {

@@ -74,14 +74,14 @@ pub mod unstable {
     pub use crate::link::merge::load_merged;
     pub use crate::link::split::split;
     pub use crate::link::{
-        Effort, LinkOptions, LinkProgress, LinkReport, LinkStats, Moment, Objective, SearchStep,
-        Stage, link, link_rust,
+        Effort, LinkOptions, LinkProgress, LinkReport, LinkSession, LinkStats, Moment, Objective,
+        SearchStep, Stage, link, link_rust,
     };
     pub use crate::report::measure::{Measurement, Smallest, find_smallest};
     pub use crate::report::size::{
         FunctionSize, MissedChance, RepeatedRegion, SizeReport, SourcePlace,
     };
-    pub use crate::session::{expect_no_edits, load_in_parts};
+    pub use crate::session::{expect_no_edits, expect_reloads, load_in_parts};
 }
 
 #[cfg(doctest)]

@@ -14,6 +14,7 @@ mod program;
 mod record;
 mod rust;
 mod search;
+mod session;
 pub(crate) mod split;
 mod stages;
 mod stats;
@@ -29,6 +30,7 @@ use pareir_toolchain::{JobSlots, ToolCommand, flows};
 
 pub use self::objective::Objective;
 use self::record::Record;
+pub use self::session::LinkSession;
 use self::stats::Timeline;
 pub use self::stats::{LinkProgress, LinkStats, SearchStep, Stage};
 use crate::{Cache, Pipeline, Remark};
@@ -49,6 +51,8 @@ pub struct LinkOptions<'a> {
     pub partitions: Option<NonZeroUsize>,
     /// Where the results of jobs are kept.
     pub cache: Option<Cache>,
+    /// What earlier links of this program left in memory, if the caller outlives a link.
+    pub session: Option<&'a LinkSession>,
     /// How many jobs may run at once.
     pub slots: JobSlots,
     /// Is called from any thread, when a stage begins and when a job ends.

@@ -4,6 +4,7 @@ mod extract;
 mod load;
 mod optimize;
 mod output;
+mod reloads;
 mod renewal;
 mod write;
 
@@ -19,6 +20,8 @@ pub use self::load::load_in_parts;
 pub(crate) use self::load::read_module;
 pub use self::optimize::expect_no_edits;
 use self::output::Output;
+use self::reloads::Reloads;
+pub use self::reloads::expect_reloads;
 use self::renewal::Growth;
 use crate::engine::Engine;
 use crate::snapshot::Snapshot;
@@ -42,6 +45,7 @@ pub struct Session {
     /// What the last pipeline made of the input.
     output: Option<Output>,
     growth: Growth,
+    reloads: Option<Reloads>,
 }
 
 impl Session {
@@ -71,7 +75,7 @@ impl Session {
         let engine = Engine::new(pool);
         let read_nothing = || pareir_text::read(&engine.cx, b"").expect("no text is a module");
         let input = engine.pool.install(|| Input::new(&engine.cx, read_nothing()));
-        Self { engine, input, output: None, growth: Growth::default() }
+        Self { engine, input, output: None, growth: Growth::default(), reloads: None }
     }
 
     /// Has [`Self::optimize`] take results from `cache`, and keep new ones there.

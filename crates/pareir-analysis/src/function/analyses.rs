@@ -5,10 +5,7 @@ use std::sync::Arc;
 
 use pareir_ir::{Body, Cfg, Context, DominatorTree};
 
-use crate::{
-    BlockContent, GepClasses, Loops, PostDominatorTree, RegionCandidates, ScalarEvolution,
-    block_tokens,
-};
+use crate::{GepClasses, Loops, PostDominatorTree, RegionCandidates, ScalarEvolution, body_tokens};
 
 /// The analyses of one body. Each is worked out when first asked for, so ask late.
 pub trait Analyses {
@@ -90,9 +87,7 @@ impl Analyses for FreshAnalyses<'_> {
 
     fn region_candidates(&self) -> &Arc<RegionCandidates> {
         let Self { cx, body, .. } = *self;
-        let tokens = |block| block_tokens(cx, &BlockContent::new(cx, body, block));
-        self.region_candidates.get_or_init(|| {
-            Arc::new(RegionCandidates::new(cx, body, body.blocks().flat_map(tokens)))
-        })
+        let candidates = || Arc::new(RegionCandidates::new(cx, body, body_tokens(cx, body)));
+        self.region_candidates.get_or_init(candidates)
     }
 }

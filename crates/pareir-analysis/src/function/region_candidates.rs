@@ -14,7 +14,7 @@ use pareir_ir::{Body, Context, Inst, Op, Table, Value};
 pub use self::candidate::Candidate;
 pub use self::mentions::Role;
 use self::mentions::{Mention, Mentions};
-pub use self::tokens::{Token, block_tokens, forbids_outlining};
+pub use self::tokens::{Token, block_tokens, body_tokens, forbids_outlining};
 use crate::{FragileCode, Refusal, instruction_refusal, new_call_refusal, stays_with_caller};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -11,17 +11,17 @@ use rustc_hash::FxHashSet;
 use self::named_in_text::symbols_named_in_text;
 use crate::Overviews;
 
-const NODES_PER_JOB: usize = 4096;
 const FUNCTIONS_PER_JOB: usize = 64;
 
 /// Symbols that must stay as they are, under their own name: those that `llvm.used` lists, that
 /// decide whether a constructor runs, that metadata other than debug information mentions, or that
 /// a string may name.
 pub fn pinned_symbols(cx: &Context, module: &Module, overviews: &Overviews) -> FxHashSet<GlobalId> {
-    let mut pinned = FxHashSet::from_iter(symbols_named_in_text(cx, module, overviews));
-    pinned.extend(listed_for_the_linker(cx, module));
-    pinned.extend(mentioned_in_metadata(cx, module));
-    pinned
+    let (mentioned, (named, listed)) = rayon::join(
+        || mentioned_in_metadata(cx, module),
+        || (symbols_named_in_text(cx, module, overviews), listed_for_the_linker(cx, module)),
+    );
+    [named, listed, mentioned].into_iter().flatten().collect()
 }
 
 /// The members of `llvm.used`, and the keys of constructors and destructors.
@@ -57,10 +57,8 @@ fn mentioned_in_metadata(cx: &Context, module: &Module) -> Vec<GlobalId> {
         }),
     );
 
-    mentioned.par_extend(module.nodes.entries().par_chunks(NODES_PER_JOB).flat_map_iter(|job| {
-        let tuples = job.iter().map(|(_, node)| node).filter(|node| node.kind == NodeKind::Tuple);
-        mentioned_by(cx, tuples.flat_map(Node::operands))
-    }));
+    let tuples = module.nodes.tuples_with_constants();
+    mentioned.extend(mentioned_by(cx, tuples.flat_map(Node::operands)));
     mentioned
 }
 

@@ -224,7 +224,7 @@ impl Cursor<'_> {
         let Self { bits, fields, .. } = self;
         fields.clear();
         let (code, tail) = match form.checked_sub(FIRST_ABBREVIATION) {
-            None => (bits.vbr(6), Tail::Array(Scalar::Vbr(6))),
+            None => (bits.vbr6(), Tail::Array(Scalar::Vbr(6))),
             Some(index) => {
                 let abbreviation = match self.shared.get(index as usize) {
                     Some(shared) => shared,
@@ -239,7 +239,7 @@ impl Cursor<'_> {
         match tail {
             Tail::None => {}
             Tail::Array(element) => {
-                let count = bits.vbr(6);
+                let count = bits.vbr6();
                 bits.array(element, count, fields)?;
             }
             Tail::Blob => blob = bits.blob()?,
@@ -251,6 +251,7 @@ impl Cursor<'_> {
 
 /// A position in the bitstream. Reading past the end gives nonsense, which [`Self::check_end`] then
 /// reports.
+#[derive(Clone, Copy)]
 struct Bits<'a> {
     bytes: &'a [u8],
     at: usize,
@@ -274,14 +275,35 @@ impl<'a> Bits<'a> {
     /// Reads a number of `width` bits, which must be at most 32.
     #[inline]
     fn fixed(&mut self, width: u32) -> u64 {
+        let value = self.peek() & ((1 << width) - 1);
+        self.at += width as usize;
+        value
+    }
+
+    /// At least the next 57 bits, as the lowest bits.
+    #[inline]
+    fn peek(&self) -> u64 {
         let rest = self.bytes.get(self.at / 8..).unwrap_or_default();
         let word = match rest.first_chunk() {
             Some(&word) => u64::from_le_bytes(word),
             None => rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
         };
-        let value = word >> (self.at % 8) & ((1 << width) - 1);
-        self.at += width as usize;
-        value
+        word >> (self.at % 8)
+    }
+
+    /// Reads a number in chunks of six bits, as most are. Up to four take no branch.
+    #[inline(always)]
+    fn vbr6(&mut self) -> u64 {
+        const CONTINUES: u64 = 0b100000_100000_100000_100000;
+        let word = self.peek();
+        let last_chunks = !word & CONTINUES;
+        if last_chunks == 0 {
+            return self.vbr(6);
+        }
+        let length = last_chunks.trailing_zeros() + 1;
+        self.at += length as usize;
+        let chunks = word & ((1 << length) - 1);
+        (0..4).map(|chunk| (chunks >> (6 * chunk) & 31) << (5 * chunk)).sum()
     }
 
     #[inline]
@@ -301,11 +323,12 @@ impl<'a> Bits<'a> {
         value
     }
 
-    #[inline]
+    #[inline(always)]
     fn scalar(&mut self, scalar: Scalar) -> u64 {
         match scalar {
             Scalar::Literal(value) => value,
             Scalar::Fixed(width) => self.fixed(width),
+            Scalar::Vbr(6) => self.vbr6(),
             Scalar::Vbr(width) => self.vbr(width),
             Scalar::Char6 => CHAR6[self.fixed(6) as usize].into(),
         }
@@ -320,10 +343,22 @@ impl<'a> Bits<'a> {
         };
         require(count.saturating_mul(width) <= self.left(), "a record is longer than its block")?;
         match element {
-            Scalar::Vbr(6) => into.extend((0..count).map(|_| self.vbr(6))),
-            _ => into.extend((0..count).map(|_| self.scalar(element))),
+            Scalar::Vbr(6) => self.repeat(count, into, Self::vbr6),
+            Scalar::Fixed(width) => self.repeat(count, into, |bits| bits.fixed(width)),
+            _ => self.repeat(count, into, |bits| bits.scalar(element)),
         }
         Ok(())
+    }
+
+    /// Works on a copy, whose position can stay in a register.
+    #[inline(always)]
+    fn repeat(&mut self, count: u64, into: &mut Vec<u64>, read: impl Fn(&mut Self) -> u64) {
+        let mut bits = *self;
+        into.reserve(count as usize);
+        for _ in 0..count {
+            into.push(read(&mut bits));
+        }
+        *self = bits;
     }
 
     fn blob(&mut self) -> Decoded<&'a [u8]> {

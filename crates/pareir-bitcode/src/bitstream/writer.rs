@@ -14,6 +14,10 @@ pub(crate) struct BitWriter {
 }
 
 impl BitWriter {
+    pub(crate) fn with_capacity(bytes: usize) -> Self {
+        Self { bytes: Vec::with_capacity(bytes), ..Self::default() }
+    }
+
     /// Writes `value` in `width` bits, which must be at most 32.
     #[inline]
     fn fixed(&mut self, value: u64, width: u32) {
@@ -36,7 +40,7 @@ impl BitWriter {
         self.fixed(value, width);
     }
 
-    #[inline]
+    #[inline(always)]
     fn scalar(&mut self, scalar: Scalar, value: u64) {
         match scalar {
             Scalar::Literal(_) => {}
@@ -118,7 +122,11 @@ impl BlockWriter<'_> {
     #[inline]
     fn array(&mut self, element: Scalar, values: &[u64]) {
         self.out.vbr(values.len() as u64, 6);
-        values.iter().for_each(|&value| self.out.scalar(element, value));
+        match element {
+            Scalar::Vbr(6) => values.iter().for_each(|&value| self.out.vbr(value, 6)),
+            Scalar::Fixed(width) => values.iter().for_each(|&value| self.out.fixed(value, width)),
+            _ => values.iter().for_each(|&value| self.out.scalar(element, value)),
+        }
     }
 
     pub(crate) fn define(&mut self, abbreviations: &[Abbreviation]) {
@@ -205,9 +213,11 @@ impl BlockWriter<'_> {
 impl Abbreviation {
     #[inline]
     fn fits(&self, code: u64, values: &[u64]) -> bool {
+        if !matches!(self.code, Scalar::Literal(own) if own == code) {
+            return false;
+        }
         let Some((single, rest)) = values.split_at_checked(self.fields.len()) else { return false };
-        self.code == Scalar::Literal(code)
-            && self.fields.iter().zip(single).all(|(field, &value)| field.fits(value))
+        self.fields.iter().zip(single).all(|(field, &value)| field.fits(value))
             && match self.tail {
                 Tail::None => rest.is_empty(),
                 Tail::Array(element) => rest.iter().all(|&value| element.fits(value)),

@@ -73,8 +73,39 @@ impl Pool {
         first: usize,
         span: Span,
     ) -> Decoded {
+        self.add(tables, outer, first, Leaves::read(tables, span)?)
+    }
+
+    /// Like [`Self::read`], for a block of which the first half of the work is done.
+    pub(super) fn add(
+        &mut self,
+        tables: &Tables,
+        outer: &[Known],
+        first: usize,
+        Leaves { mut known, mut postponed }: Leaves,
+    ) -> Decoded {
+        postponed.iter_mut().for_each(|(index, _)| *index += self.known.len());
+        self.known.append(&mut known);
+        let Some(&(first_waiting, _)) = postponed.first() else { return Ok(()) };
+        let sum = self.known[first_waiting];
+        let mut resolver =
+            Resolver { tables, outer, first, pool: self, postponed: &postponed, depth: 0, sum };
+        postponed.iter().try_for_each(|&(index, _)| resolver.settle(index).map(drop))
+    }
+}
+
+/// A block of constants, of which only those without parts are worked out. That needs no symbols.
+pub(super) struct Leaves {
+    known: Vec<Known>,
+    /// Each with its position in `known`.
+    postponed: Vec<(usize, Postponed)>,
+}
+
+impl Leaves {
+    pub(super) fn read(tables: &Tables, span: Span) -> Decoded<Self> {
         let cx = tables.cx;
         let mut ty = Type::I32;
+        let mut known = Vec::new();
         let mut postponed = Vec::new();
         let waiting = Known { depth: 0, ..Known::leaf(cx.poison(Type::I32), false) };
         tables.stream.each_record(span, |mut record| {
@@ -86,24 +117,13 @@ impl Pool {
             let leaf = leaf(tables, ty, &mut record)?;
             if leaf.is_none() {
                 let Record { code, fields, offset, .. } = record;
-                postponed.push((
-                    self.known.len(),
-                    Postponed { ty, code, fields: fields.to_vec(), offset },
-                ));
+                postponed
+                    .push((known.len(), Postponed { ty, code, fields: fields.to_vec(), offset }));
             }
-            self.known.push(leaf.map_or(waiting, |constant| Known::leaf(constant, false)));
+            known.push(leaf.map_or(waiting, |constant| Known::leaf(constant, false)));
             Ok(())
         })?;
-        let mut resolver = Resolver {
-            tables,
-            outer,
-            first,
-            pool: self,
-            postponed: &postponed,
-            depth: 0,
-            sum: waiting,
-        };
-        postponed.iter().try_for_each(|&(index, _)| resolver.settle(index).map(drop))
+        Ok(Self { known, postponed })
     }
 }
 

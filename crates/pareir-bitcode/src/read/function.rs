@@ -142,7 +142,8 @@ impl<'a> BodyReader<'a> {
             Entry::Record(record) => self.record(record),
             Entry::Block(span) => self.inner_block(span),
         })?;
-        let definition = self.build(function.id, global.facts(self.cx));
+        let definition =
+            self.build(function.id, self.outside.surroundings.facts_of(self.cx, function.id));
         Ok(FunctionRead {
             definition: definition.map_err(|fault| fault.at(function.span.offset()))?,
             attachments: std::mem::take(&mut self.decoded.own_attachments),
@@ -294,19 +295,27 @@ impl<'a> BodyReader<'a> {
 
 impl DecodedBody {
     fn restart(&mut self, params: &[Type]) {
-        let Self { mut types, mut instructions, mut debug_records, mut operands, .. } =
-            std::mem::take(self);
+        let Self {
+            mut types,
+            mut instructions,
+            mut debug_records,
+            mut operands,
+            mut attachments,
+            ..
+        } = std::mem::take(self);
         types.clear();
         types.extend(params);
         instructions.clear();
         debug_records.clear();
         operands.clear();
+        attachments.clear();
         *self = Self {
             param_count: params.len(),
             types,
             instructions,
             debug_records,
             operands,
+            attachments,
             ..Self::default()
         };
     }

@@ -1,6 +1,7 @@
 //! Blocks of metadata. A function's block numbers on from the module's.
 
 use pareir_ir::{Context, Field, GlobalId, Id, Metadata, Module, Name, Node, NodeId, NodeKind};
+use rayon::prelude::*;
 
 use super::constants::Known;
 use super::nodes::NodeReader;
@@ -8,6 +9,8 @@ use super::tables::Tables;
 use crate::bitstream::{Record, Span, Stream};
 use crate::codes::metadata as code;
 use crate::error::{Decoded, entry, require};
+
+const STRINGS_PER_JOB: usize = 1024;
 
 /// What a number of metadata stands for.
 #[derive(Clone)]
@@ -148,10 +151,11 @@ impl MetadataBlock {
         let split = record.small()?;
         let (lengths, mut text) =
             record.blob.split_at_checked(split).ok_or("the strings are cut off")?;
-        for length in Stream::packed_numbers(lengths, count)? {
-            let string = text.split_off(..length as usize).ok_or("the strings are cut off")?;
-            self.entries.push(Item::Plain(Metadata::String(cx.name(string))));
-        }
+        let cut = |length: u64| text.split_off(..length as usize).ok_or("the strings are cut off");
+        let strings = Stream::packed_numbers(lengths, count)?.into_iter().map(cut);
+        let strings = strings.collect::<Result<Vec<_>, _>>()?;
+        let intern = |string| Item::Plain(Metadata::String(cx.name(string)));
+        self.entries.par_extend(strings.into_par_iter().with_min_len(STRINGS_PER_JOB).map(intern));
         Ok(())
     }
 

@@ -20,6 +20,9 @@ use super::numbering::{Numbers, Set};
 use crate::bitstream::{BitWriter, BlockWriter};
 use crate::codes::{block, inst, lone};
 
+/// A high guess, for reserving memory.
+const BYTES_PER_INSTRUCTION: usize = 16;
+
 /// Writes one function after another.
 pub(super) struct FunctionWriter<'a> {
     numbers: &'a Numbers<'a>,
@@ -63,7 +66,8 @@ impl<'a> FunctionWriter<'a> {
         let mut encoder = Encoder::new(numbers, definition, &orders);
         // The instructions are encoded first, because they show what metadata must come before
         // them.
-        let mut code = BitWriter::default();
+        let mut code =
+            BitWriter::with_capacity(definition.body.inst_count() * BYTES_PER_INSTRUCTION);
         let width = BlockWriter::width_for(&forms.function);
         encoder.code(&mut code.entries(width, &forms.function), &mut self.nodes)?;
         out.block(block::FUNCTION, &forms.function, |out| {
@@ -128,7 +132,7 @@ impl<'a> Encoder<'a> {
             next: pool.end,
             pool,
             constants,
-            fields: Vec::new(),
+            fields: Vec::with_capacity(16),
         }
     }
 
@@ -230,6 +234,7 @@ fn gather_constants(
     let cx = numbers.cx;
     let mut pool = Pool::default();
     let mut known = FxHashMap::default();
+    known.reserve(body.global_slots().len() + body.inst_count() / 8);
     let mut pooled = Vec::new();
     let mut add = |pool: &mut Pool, constant: Const| {
         known.entry(constant).or_insert_with(|| {

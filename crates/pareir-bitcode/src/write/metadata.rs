@@ -33,7 +33,7 @@ impl MetadataTable {
         nodes: &Nodes,
         roots: impl Iterator<Item = &'r Metadata>,
     ) -> Self {
-        let mut this = Self { numbered: vec![UNSEEN; nodes.entries().len()], ..Self::default() };
+        let mut this = Self { numbered: vec![UNSEEN; nodes.count()], ..Self::default() };
         let mut pending = Vec::new();
         let mut explored = 0;
         for &root in roots {

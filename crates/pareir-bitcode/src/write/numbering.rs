@@ -68,7 +68,6 @@ impl<'a> Numbers<'a> {
         this.declare(&needs);
 
         let mut own = Needs::default();
-        let mut attributes = AttributeTable::default();
         let mut constants = Vec::from_iter(this.module_use_lists().map(|order| order.subject));
         own.types.extend([Type::I32, Type::I64]);
         own.metadata.extend(module.named_metadata.iter().flat_map(|(_, nodes)| nodes));
@@ -77,10 +76,17 @@ impl<'a> Numbers<'a> {
             own.metadata_kinds.extend(global.attachments.iter().map(|&(kind, _)| kind));
             own.metadata.extend(global.attachments.iter().map(|&(_, node)| node));
             constants.extend(global.constants());
-            attributes.add_symbol(cx, global);
         }
         let roots = [&own].into_iter().chain(&needs).flat_map(|batch| &batch.metadata);
-        this.metadata = MetadataTable::new(cx, &module.nodes, roots);
+        let number_attributes = || {
+            let mut table = AttributeTable::default();
+            this.globals().for_each(|global| table.add_symbol(cx, global));
+            needs.iter().flat_map(|batch| &batch.calls).for_each(|&call| table.add_call(cx, call));
+            table
+        };
+        let (metadata, attributes) =
+            rayon::join(|| MetadataTable::new(cx, &module.nodes, roots), number_attributes);
+        this.metadata = metadata;
         constants.extend(&this.metadata.constants);
         let mut pool = Pool::default();
         for constant in constants {
@@ -94,7 +100,6 @@ impl<'a> Numbers<'a> {
             this.sync_scopes.extend(needs.sync_scopes);
             needs.types.into_iter().for_each(|ty| this.types.add(cx, ty));
             for call in needs.calls {
-                attributes.add_call(cx, call);
                 this.types.add(cx, cx[call].signature.ty);
                 this.bundle_tags.extend(cx[call].bundles.iter().map(|bundle| bundle.tag));
             }

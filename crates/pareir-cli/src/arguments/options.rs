@@ -64,6 +64,9 @@ pub(crate) struct Options {
     /// Neither read nor write the cache
     #[arg(long)]
     no_cache: bool,
+    /// Work in a process that stays, so that the next run for this output is quicker
+    #[arg(long)]
+    pub(crate) resident: bool,
     #[command(flatten)]
     cache: CacheOptions,
 }
@@ -152,6 +155,7 @@ impl Options {
             partitions: self.partitions.or(weaker.partitions),
             threads: self.threads.or(weaker.threads),
             no_cache: self.no_cache || (weaker.no_cache && self.cache.folder.is_none()),
+            resident: self.resident || weaker.resident,
             cache: CacheOptions {
                 folder: self.cache.folder.or(weaker.cache.folder),
                 most_mib: self.cache.most_mib.or(weaker.cache.most_mib),
@@ -183,7 +187,7 @@ impl Options {
         Ok(pipeline)
     }
 
-    /// All that can change a result or a report. Threads and the cache cannot.
+    /// All that can change a result or a report. Threads, the cache and `--resident` cannot.
     pub(crate) fn identity(&self) -> impl Hash {
         let passes = (
             self.passes.as_ref().map(Pipeline::to_string),

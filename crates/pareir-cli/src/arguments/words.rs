@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::Path;
-use std::{env, fs, iter};
+use std::{fs, iter};
 
 use anyhow::{Context, Result};
 use clap::Parser;
@@ -12,9 +12,8 @@ use super::Command;
 /// The commands whose arguments belong to another tool, and must stay as they are.
 const TOOL_COMMANDS: [&str; 3] = ["cc", "link", "cargo"];
 
-/// Parses the arguments of this process.
-pub(crate) fn parse() -> Result<Command> {
-    let mut words: Vec<OsString> = env::args_os().skip(1).collect();
+/// Parses the arguments of a process.
+pub(crate) fn parse(mut words: Vec<OsString>) -> Result<Command> {
     if words.first().is_some_and(|first| TOOL_COMMANDS.iter().any(|tool| first == tool)) {
         return parse_verbatim(words);
     }

@@ -15,17 +15,26 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::link::{self, Listener};
 use crate::arguments::{CargoPareir, Options};
+use crate::resident::Kept;
 use crate::ui::diagnostic::BadUsage;
 use crate::ui::link_progress::describe_step;
 
-pub(super) fn run(words: &[OsString]) -> Result<()> {
+pub(super) fn run(words: &[OsString], kept: Option<&mut Kept>) -> Result<()> {
     let is_subcommand = words.first().is_some_and(|first| first == "pareir");
     let Some(build) = Build::from_environment().filter(|_| !is_subcommand) else {
         return start_build(if is_subcommand { &words[1..] } else { words });
     };
+    if cargo::is_linker() && kept.is_none() {
+        let options = options_of_package(&build)?;
+        if let Some(outcome) = options.resident.then(|| link::hand_over(words, &options)).flatten()
+        {
+            return outcome;
+        }
+    }
+
     // SAFETY: so far the process holds only the sockets for signals, which pass for no jobserver.
     let slots = unsafe { JobSlots::from_environment(0) };
-    let optimize = |program: &RustProgram| optimize(&build, slots, program);
+    let optimize = |program: &RustProgram| optimize(&build, slots, kept, program);
     if cargo::is_linker() {
         cargo::link(words, optimize)
     } else {
@@ -65,12 +74,21 @@ fn digest_of_settings(options: &Options, workspace: Option<&Workspace>) -> Resul
     Ok(hasher.digest128())
 }
 
-fn optimize(build: &Build, slots: JobSlots, program: &RustProgram) -> Result<()> {
+fn options_of_package(build: &Build) -> Result<Options> {
     let package = env::var_os("CARGO_MANIFEST_DIR").context("cargo named no package")?;
-    let options = Options::from_words("cargo pareir", &build.options)?
+    Ok(Options::from_words("cargo pareir", &build.options)?
         .with_build_environment()?
         .relative_to(&build.folder)
-        .over(Options::from_manifest(&Path::new(&package).join("Cargo.toml"))?);
+        .over(Options::from_manifest(&Path::new(&package).join("Cargo.toml"))?))
+}
+
+fn optimize(
+    build: &Build,
+    slots: JobSlots,
+    kept: Option<&mut Kept>,
+    program: &RustProgram,
+) -> Result<()> {
+    let options = options_of_package(build)?;
     let slots = slots.with_limit(options.thread_count());
     // Cargo has a progress bar of its own, so only a search gets lines of ours.
     let last_step = Mutex::new(None);
@@ -83,5 +101,5 @@ fn optimize(build: &Build, slots: JobSlots, program: &RustProgram) -> Result<()>
         }
     };
     let listener = Listener { on_progress: &on_progress, on_message: &|line| program.say(line) };
-    link::run_with(&options, slots, &listener, |options| link_rust(program, options))
+    link::run_with(&options, slots, kept, &listener, |options| link_rust(program, options))
 }

@@ -8,27 +8,36 @@ use anyhow::{Result, ensure};
 use pareir::unstable::Moment;
 use pareir::{Pipeline, Session, Stats};
 
-use super::trace::Trace;
+use super::trace::{Trace, refuse_trace};
 use crate::arguments::{Opt, Options};
 use crate::files::input;
 use crate::files::output::Outputs;
 use crate::files::reports::{Reports, keep_module};
+use crate::resident::{self, Kept};
 use crate::ui::diagnostic::BadUsage;
 use crate::ui::progress::ProgressLine;
 
-pub(super) fn run(arguments: &Opt) -> Result<()> {
+pub(super) fn run(arguments: &Opt, kept: Option<&mut Kept>) -> Result<()> {
     // A mistake in the pipeline should not wait for a large module to load.
     pipeline(arguments)?;
+    let threads = arguments.options.thread_count();
+    if let Some(kept) = kept {
+        let session = kept.session(threads)?;
+        let progress = input::load_into(session, &arguments.input)?;
+        return optimize(session, arguments, progress).map(drop);
+    }
+    if arguments.options.resident {
+        refuse_trace(arguments.trace.as_deref())?;
+        let subject = (&arguments.input, &arguments.destination.output);
+        if let Some(outcome) = resident::hand_over(subject, threads) {
+            return outcome;
+        }
+    }
+
     let trace = arguments.trace.as_deref().map(Trace::start).transpose()?;
     let (mut session, progress) = input::load(&arguments.source())?;
     optimize(&mut session, arguments, progress)?;
     trace.map_or(Ok(()), Trace::save)
-}
-
-/// A process can record only one trace, so the commands that serve many requests record none.
-pub(super) fn refuse_trace(arguments: &Opt) -> Result<()> {
-    ensure!(arguments.trace.is_none(), BadUsage("--trace is for a single run of `pareir opt`"));
-    Ok(())
 }
 
 pub(super) fn pipeline(arguments: &Opt) -> Result<Pipeline> {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufReader, Seek};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::Value;
 use tracing_chrome::{ChromeLayerBuilder, FlushGuard};
 use tracing_subscriber::Layer;
@@ -12,12 +12,22 @@ use tracing_subscriber::filter::filter_fn;
 use tracing_subscriber::layer::SubscriberExt;
 
 use crate::files::output::Outputs;
+use crate::ui::diagnostic::BadUsage;
 use crate::ui::progress::ProgressLine;
 
 pub(super) struct Trace {
     destination: PathBuf,
     events: File,
     recorder: FlushGuard,
+}
+
+/// A process can record only one trace, so those that serve many requests record none.
+pub(super) fn refuse_trace(trace: Option<&Path>) -> Result<()> {
+    ensure!(
+        trace.is_none(),
+        BadUsage("--trace is for a single run of `pareir opt` or `pareir link`")
+    );
+    Ok(())
 }
 
 impl Trace {

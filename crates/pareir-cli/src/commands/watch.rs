@@ -6,9 +6,11 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
+use pareir::unstable::expect_reloads;
 use pareir::{Session, Stats};
 
 use super::opt;
+use super::trace::refuse_trace;
 use crate::arguments::Opt;
 use crate::files::input;
 use crate::files::version::FileVersion;
@@ -25,9 +27,10 @@ pub(super) fn run(arguments: &Opt) -> Result<()> {
     if arguments.uses_standard_streams() || is_same_file(input, &arguments.destination.output) {
         bail!(BadUsage("watch needs an input file, and another file as -o"));
     }
-    opt::refuse_trace(arguments)?;
+    refuse_trace(arguments.trace.as_deref())?;
     opt::pipeline(arguments)?;
     let mut session = Session::with_threads(arguments.options.thread_count())?;
+    expect_reloads(&mut session);
     let mut previous = None;
     let mut handled = None;
     eprintln!("watching {}", input.display());

@@ -12,10 +12,12 @@ use std::sync::{Arc, Weak, mpsc};
 use std::thread;
 
 use anyhow::{Context, Result, bail};
+use pareir::unstable::expect_reloads;
 use serde::{Deserialize, Serialize};
 
 use self::sessions::{Key, Sessions};
 use super::opt;
+use super::trace::refuse_trace;
 use crate::arguments::{self, Command, Worker};
 use crate::files::input;
 use crate::ui::diagnostic::{self, BadUsage};
@@ -106,13 +108,14 @@ fn serve(
     if arguments.uses_standard_streams() {
         bail!(BadUsage("a worker reads and writes only files, so it needs -o"));
     }
-    opt::refuse_trace(&arguments)?;
+    refuse_trace(arguments.trace.as_deref())?;
     // Each request has a sandbox of its own, but the same names inside it.
     let key = Key { input: arguments.input.clone(), output: arguments.destination.output.clone() };
     for path in arguments.paths_mut() {
         *path = request.sandbox_dir.join(&*path);
     }
     let session = sessions.get(key, &arguments.source())?;
+    expect_reloads(session);
     session.set_cancel_flag(is_cancelled.clone());
     input::load_copy(session, &arguments.input)?;
     opt::optimize(session, &arguments, ProgressLine::hidden()).map(drop)

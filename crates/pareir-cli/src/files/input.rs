@@ -16,23 +16,26 @@ use crate::ui::progress::ProgressLine;
 /// Starts a session for a command that runs once. The session is never dropped, since the system
 /// reclaims its memory much faster.
 pub(crate) fn load(source: &Source) -> Result<(ManuallyDrop<Session>, ProgressLine)> {
-    let path = &source.input;
     let mut session = ManuallyDrop::new(Session::with_threads(source.thread_count())?);
     expect_no_edits(&mut session);
-    let progress = ProgressLine::follow(&mut session);
+    let progress = load_into(&mut session, &source.input)?;
+    Ok((session, progress))
+}
+
+pub(crate) fn load_into(session: &mut Session, path: &Path) -> Result<ProgressLine> {
+    let progress = ProgressLine::follow(session);
     if path != "-" && path.is_file() {
         let name = path.display().to_string();
         let file = File::open(path).and_then(|file| MappedFile::new(file, &name));
         let file = file.with_context(|| format!("cannot read {name}"))?;
-        let outcome =
-            load_in_parts(&mut session, &name, file.bytes(), &|part| file.give_back(part));
+        let outcome = load_in_parts(session, &name, file.bytes(), &|part| file.give_back(part));
         // A change explains any other error, so it comes first.
         file.check_unchanged()?;
         outcome?;
     } else {
-        load_copy(&mut session, path)?;
+        load_copy(session, path)?;
     }
-    Ok((session, progress))
+    Ok(progress)
 }
 
 /// Loads what cannot be mapped: a stream, or a file that a build may write again at any moment.

@@ -58,7 +58,7 @@ mod unix {
 
     use memmap2::{Mmap, UncheckedAdvice};
 
-    /// A process maps one input.
+    /// A process maps inputs of one name only.
     static MESSAGE: OnceLock<String> = OnceLock::new();
 
     /// Reading past the end of a file that was cut short raises SIGBUS. As long as this lives,

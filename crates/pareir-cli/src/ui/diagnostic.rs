@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::io::{self, IsTerminal, Write};
-use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use pareir::{ErrorKind, Position};
@@ -33,7 +32,7 @@ impl fmt::Display for BadOptions {
 impl std::error::Error for BadOptions {}
 
 /// Prints `error`, unless it needs no message, and returns the status to exit with.
-pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
+pub(crate) fn report(error: &anyhow::Error) -> u8 {
     if let Some(usage) = error.downcast_ref::<clap::Error>() {
         usage.exit();
     }
@@ -44,7 +43,7 @@ pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
         let in_color = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
         _ = write!(io::stderr(), "{}", render(error, in_color));
     }
-    ExitCode::from(status(error))
+    status(error)
 }
 
 /// A failed tool's own status, 2 for a mistake in the command line, and 1 for all else.

@@ -9,6 +9,8 @@ mod files;
 mod help;
 mod merge;
 mod opt;
+#[cfg(target_os = "linux")]
+mod resident;
 mod show;
 mod size;
 mod split;
@@ -91,6 +93,7 @@ impl Sandbox {
         command
             .args(arguments.split_whitespace())
             .current_dir(&self.folder)
+            .env("XDG_RUNTIME_DIR", self.folder.path())
             .env_remove("PAREIR_CACHE");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command

@@ -4,6 +4,7 @@ use std::ops::Deref;
 
 use la_arena::{Arena, IdxRange};
 
+use super::storage::{Contents, Storage};
 use crate::{
     Block, BlockData, Body, Code, Facts, GlobalSlot, Id, Inst, InstData, LocalName, MdSlot,
     MdSlotData, Param, Table, Target, Value,
@@ -27,17 +28,8 @@ impl Deref for BodyBuilder {
 
 impl BodyBuilder {
     pub fn new(target: Target, facts: Facts) -> Self {
-        let code = Code {
-            target,
-            facts,
-            params: Vec::new(),
-            insts: Table::default(),
-            operands: Vec::new(),
-            globals: Table::default(),
-            metadata: Table::default(),
-            name_bytes: Vec::new(),
-            name_ends: Vec::new(),
-        };
+        let storage = Storage::Own(Contents::default());
+        let code = Code { target, facts, globals: Table::default(), storage };
         Self { body: Body { code, blocks: Arena::new(), code_hash: Default::default() } }
     }
 
@@ -45,15 +37,15 @@ impl BodyBuilder {
     pub fn restart(&mut self, facts: Facts, expected_insts: usize) {
         let code = &mut self.body.code;
         code.facts = facts;
-        code.params.clear();
-        code.insts.truncate(0);
-        code.operands.clear();
+        code.storage.params.clear();
+        code.storage.insts.truncate(0);
+        code.storage.operands.clear();
         code.globals.truncate(0);
-        code.metadata.truncate(0);
-        code.name_bytes.clear();
-        code.name_ends.clear();
-        code.insts.reserve(expected_insts);
-        code.operands.reserve(expected_insts * 2);
+        code.storage.metadata.truncate(0);
+        code.storage.name_bytes.clear();
+        code.storage.name_ends.clear();
+        code.storage.insts.reserve(expected_insts);
+        code.storage.operands.reserve(expected_insts * 2);
         self.body.blocks.clear();
     }
 
@@ -63,8 +55,8 @@ impl BodyBuilder {
     }
 
     pub fn push_param(&mut self, param: Param) -> Value {
-        self.body.code.params.push(param);
-        Value::Param(self.body.code.params.len() as u32 - 1)
+        self.body.code.storage.params.push(param);
+        Value::Param(self.body.code.storage.params.len() as u32 - 1)
     }
 
     pub fn push_global(&mut self, facts: Facts) -> GlobalSlot {
@@ -72,7 +64,7 @@ impl BodyBuilder {
     }
 
     pub fn push_metadata(&mut self, data: MdSlotData) -> MdSlot {
-        self.body.code.metadata.push(data)
+        self.body.code.storage.metadata.push(data)
     }
 
     pub fn push_block(&mut self, name: Option<LocalName>) -> Block {
@@ -92,12 +84,12 @@ impl BodyBuilder {
 
     pub fn set_operand(&mut self, inst: Inst, index: usize, value: Value) {
         let range = self.inst(inst).operand_range();
-        self.body.code.operands[range][index] = value;
+        self.body.code.storage.operands[range][index] = value;
     }
 
     /// The body so far, with no spare capacity.
     pub fn build(&self) -> Body {
-        self.body.clone()
+        Self { body: self.body.clone() }.into_body()
     }
 
     /// The body so far. The builder needs a [`Self::restart`] afterwards.
@@ -106,10 +98,11 @@ impl BodyBuilder {
         if self.inst_count() < LARGE_BODY_INSTS {
             return self.build();
         }
-        std::mem::replace(self, Self::new(self.target, self.facts)).body
+        std::mem::replace(self, Self::new(self.target, self.facts)).into_body()
     }
 
-    pub(crate) fn into_body(self) -> Body {
+    pub(crate) fn into_body(mut self) -> Body {
+        self.body.code.storage.share();
         self.body
     }
 

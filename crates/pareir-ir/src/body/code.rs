@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use la_arena::Idx;
 
+use super::storage::{Contents, Storage};
 use crate::{
     Attachments, Block, Const, ConstKind, Context, Facts, FactsData, Flags, Id, Intrinsic,
     Metadata, Name, Op, Shape, SignatureData, Table, Target, Type,
@@ -171,14 +172,8 @@ pub struct Code {
     pub target: Target,
     /// The facts of the function itself.
     pub facts: Facts,
-    pub(crate) params: Vec<Param>,
-    pub(crate) insts: Table<Inst, InstData>,
-    pub(crate) operands: Vec<Value>,
     pub(crate) globals: Table<GlobalSlot, Facts>,
-    pub(crate) metadata: Table<MdSlot, MdSlotData>,
-    /// Local names are not interned: there are many, and they die with the body.
-    pub(crate) name_bytes: Vec<u8>,
-    pub(crate) name_ends: Vec<u32>,
+    pub(crate) storage: Storage,
 }
 
 impl Code {
@@ -187,31 +182,31 @@ impl Code {
     }
 
     pub fn params(&self) -> &[Param] {
-        &self.params
+        &self.storage.params
     }
 
     /// One more than the highest instruction id.
     #[inline]
     pub fn inst_count(&self) -> usize {
-        self.insts.len()
+        self.storage.insts.len()
     }
 
     #[inline]
     pub fn inst(&self, inst: Inst) -> &InstData {
-        &self.insts[inst]
+        &self.storage.insts[inst]
     }
 
     /// The operands of `inst`, in the order that [`Op`] documents.
     #[inline]
     pub fn operands(&self, inst: Inst) -> &[Value] {
-        &self.operands[self.insts[inst].operand_range()]
+        &self.storage.operands[self.storage.insts[inst].operand_range()]
     }
 
     #[inline]
     pub fn type_of(&self, cx: &Context, value: Value) -> Type {
         match value {
-            Value::Inst(inst) => self.insts[inst].ty,
-            Value::Param(index) => self.params[index as usize].ty,
+            Value::Inst(inst) => self.storage.insts[inst].ty,
+            Value::Param(index) => self.storage.params[index as usize].ty,
             Value::Const(constant) => cx[constant].ty,
             Value::Block(_) => Type::LABEL,
             Value::Metadata(_) => Type::METADATA,
@@ -233,7 +228,7 @@ impl Code {
     /// The arguments of a call; none for anything else.
     #[inline]
     pub fn arguments(&self, cx: &Context, inst: Inst) -> &[Value] {
-        match self.insts[inst].op.call() {
+        match self.storage.insts[inst].op.call() {
             Some(call) => &self.operands(inst)[1..=cx[call].signature.params.len()],
             None => &[],
         }
@@ -251,7 +246,7 @@ impl Code {
     /// The symbol that a direct call calls.
     #[inline]
     pub fn callee<'cx>(&self, cx: &'cx Context, inst: Inst) -> Option<&'cx FactsData> {
-        self.insts[inst].op.call()?;
+        self.storage.insts[inst].op.call()?;
         Some(&cx[self.globals[self.symbol(cx, self.operands(inst)[0])?]])
     }
 
@@ -265,11 +260,11 @@ impl Code {
     }
 
     pub fn metadata_slots(&self) -> &Table<MdSlot, MdSlotData> {
-        &self.metadata
+        &self.storage.metadata
     }
 
     pub fn shape(&self, slot: MdSlot) -> Shape {
-        match self.metadata[slot] {
+        match self.storage.metadata[slot] {
             MdSlotData::Bound(shape) => shape,
             MdSlotData::Literal(content) => Shape::Content(content),
             MdSlotData::MergedLocation(..) | MdSlotData::LineZero(_) => Shape::Opaque,
@@ -278,41 +273,44 @@ impl Code {
 
     #[inline]
     pub fn name(&self, name: LocalName) -> &[u8] {
-        let start = name.index().checked_sub(1).map_or(0, |previous| self.name_ends[previous]);
-        &self.name_bytes[start as usize..self.name_ends[name.index()] as usize]
+        let start =
+            name.index().checked_sub(1).map_or(0, |previous| self.storage.name_ends[previous]);
+        &self.storage.name_bytes[start as usize..self.storage.name_ends[name.index()] as usize]
     }
 
     /// The local names, in the order of their ids.
     pub fn names(&self) -> impl ExactSizeIterator<Item = &[u8]> {
-        (0..self.name_ends.len()).map(|index| self.name(LocalName::from_index(index)))
+        (0..self.storage.name_ends.len()).map(|index| self.name(LocalName::from_index(index)))
     }
 
     /// A copy that takes some new instructions before it has to move.
     pub(crate) fn clone_with_room(&self) -> Self {
-        Self {
-            params: self.params.clone(),
-            insts: with_room(self.insts.values()).into(),
-            operands: with_room(&self.operands),
-            globals: self.globals.clone(),
-            metadata: self.metadata.clone(),
-            name_bytes: self.name_bytes.clone(),
-            name_ends: self.name_ends.clone(),
-            ..*self
-        }
+        let Contents { params, insts, operands, metadata, name_bytes, name_ends } = &*self.storage;
+        let storage = Storage::Own(Contents {
+            params: params.clone(),
+            insts: with_room(insts.values()).into(),
+            operands: with_room(operands),
+            metadata: metadata.clone(),
+            name_bytes: name_bytes.clone(),
+            name_ends: name_ends.clone(),
+        });
+        Self { globals: self.globals.clone(), storage, ..*self }
     }
 
     pub(crate) fn push_name(&mut self, name: &[u8]) -> LocalName {
-        self.name_bytes.extend_from_slice(name);
-        self.name_ends.push(self.name_bytes.len() as u32);
-        LocalName::from_index(self.name_ends.len() - 1)
+        let Contents { name_bytes, name_ends, .. } = &mut *self.storage;
+        name_bytes.extend_from_slice(name);
+        name_ends.push(name_bytes.len() as u32);
+        LocalName::from_index(name_ends.len() - 1)
     }
 
     #[inline]
     pub(crate) fn push_inst(&mut self, data: InstData, block: Block, operands: &[Value]) -> Inst {
-        let first_operand = self.operands.len() as u32;
-        self.operands.extend_from_slice(operands);
+        let contents = &mut *self.storage;
+        let first_operand = contents.operands.len() as u32;
+        contents.operands.extend_from_slice(operands);
         let operand_count = operands.len() as u32;
-        self.insts.push(InstData { block, first_operand, operand_count, ..data })
+        contents.insts.push(InstData { block, first_operand, operand_count, ..data })
     }
 }
 

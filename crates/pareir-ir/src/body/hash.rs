@@ -24,7 +24,8 @@ impl Eq for CodeHash {}
 /// The facts tell functions apart by name, and the operands nearly all versions of one function.
 impl Hash for Body {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let operands = self.code_hash.0.get_or_init(|| FxBuildHasher.hash_one(&self.code.operands));
+        let operands =
+            self.code_hash.0.get_or_init(|| FxBuildHasher.hash_one(&self.code.storage.operands));
         (self.facts, self.inst_count(), operands).hash(state);
     }
 }

@@ -26,7 +26,7 @@ pub struct Shapes {
 
 impl Shapes {
     pub fn new(nodes: &Nodes) -> Self {
-        Self { known: nodes.entries().iter().map(|_| OnceLock::new()).collect() }
+        Self { known: nodes.iter().map(|_| OnceLock::new()).collect() }
     }
 
     pub fn of(&self, cx: &Context, nodes: &Nodes, metadata: Metadata) -> Shape {
@@ -58,7 +58,7 @@ impl ShapeFinder<'_> {
         let mut entered = FxHashSet::default();
         let mut pending = vec![(root, false)];
         while let Some((position, operands_are_done)) = pending.pop() {
-            let (_, node) = &self.nodes.entries()[position];
+            let (_, node) = self.nodes.at(position);
             if operands_are_done {
                 // An operand that is still unknown is part of a cycle.
                 let shape = self.node_shape(node).unwrap_or(Shape::Opaque);

@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     Bindings, BodyBuilder, Const, ConstKind, Context, Facts, FactsData, FunctionType, GlobalId,
-    GlobalSlot, Id, MdSlot, MdSlotData, Metadata, Module, Name, Shape, Shapes, SignatureData, Type,
+    GlobalSlot, Id, MdSlot, MdSlotData, Metadata, Module, Name, Shape, Shapes, SignatureData,
+    Table, Type,
 };
 
 /// The module around a body: all of its symbols and metadata have been read.
@@ -12,6 +13,15 @@ use crate::{
 pub struct Surroundings<'a> {
     pub module: &'a Module,
     pub shapes: &'a Shapes,
+    /// [`Module::all_facts`], if enough bodies are read to make them worth working out.
+    pub facts: Option<&'a Table<GlobalId, Facts>>,
+}
+
+impl Surroundings<'_> {
+    #[inline]
+    pub fn facts_of(self, cx: &Context, id: GlobalId) -> Facts {
+        self.facts.map_or_else(|| self.module.globals[id].facts(cx), |facts| facts[id])
+    }
 }
 
 /// Gives symbols and metadata their slots, in order of first use.
@@ -54,7 +64,7 @@ impl<'a> Slots<'a> {
         *self.globals.entry(id).or_insert_with(|| {
             let facts = match self.own {
                 Some((own, facts)) if own == id => facts,
-                _ => self.surroundings.module.globals[id].facts(self.cx),
+                _ => self.surroundings.facts_of(self.cx, id),
             };
             add_global(self.cx, &mut self.global_slots, Some(id), facts)
         })
@@ -73,7 +83,7 @@ impl<'a> Slots<'a> {
     #[inline]
     pub fn metadata(&mut self, metadata: Metadata, position: bool) -> MdSlot {
         *self.metadata.entry((metadata, position)).or_insert_with(|| {
-            let Surroundings { module, shapes } = self.surroundings;
+            let Surroundings { module, shapes, .. } = self.surroundings;
             let shape =
                 if position { Shape::Opaque } else { shapes.of(self.cx, &module.nodes, metadata) };
             self.metadata_slots.push((metadata, shape));

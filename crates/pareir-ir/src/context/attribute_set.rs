@@ -106,6 +106,7 @@ impl AttrSet {
     }
 
     pub fn filtered(self, cx: &Context, keep: impl FnMut(&&Attribute) -> bool) -> Self {
-        cx.intern(cx[self].iter().filter(keep).cloned().collect::<Vec<_>>().as_slice())
+        let kept = Vec::from_iter(cx[self].iter().filter(keep).cloned());
+        if kept.is_empty() { Self::EMPTY } else { cx.intern(kept.as_slice()) }
     }
 }

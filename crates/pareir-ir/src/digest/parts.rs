@@ -1,6 +1,7 @@
 //! The parts of a body. Every pattern is exhaustive, so a new field or variant cannot be left out
 //! of the digests by mistake.
 
+use crate::body::storage::Contents;
 use crate::{
     Access, Align, Allocation, AtomicOrdering, Attachment, Attachments, AttrKind, AttrValue,
     Attribute, BinaryOp, Block, BlockData, Body, BodyBuilder, BuildSettings, Bundle, CallData,
@@ -191,11 +192,9 @@ fn decode_inst(from: &mut Decoder) -> Option<InstData> {
 impl Encodable for Body {
     fn encode(&self, out: &mut Encoder) {
         let Self { code, blocks, code_hash: _ } = self;
-        let Code {
-            target,
-            facts,
+        let Code { target, facts, globals, storage } = code;
+        let Contents {
             params,
-            globals,
             metadata,
             // `Code::walk` covers the instructions and their operands.
             insts: _,
@@ -203,7 +202,7 @@ impl Encodable for Body {
             // `Code::names` covers the local names.
             name_bytes: _,
             name_ends: _,
-        } = code;
+        } = &**storage;
         target.encode(out);
         facts.encode(out);
         code.names().len().encode(out);

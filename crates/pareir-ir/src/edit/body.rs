@@ -115,7 +115,7 @@ impl<'a> Editor<'a> {
     }
 
     pub fn block_of(&self, inst: Inst) -> Block {
-        self.code.insts[inst].block
+        self.code.storage.insts[inst].block
     }
 
     pub fn is_erased(&self, inst: Inst) -> bool {
@@ -173,8 +173,8 @@ impl<'a> Editor<'a> {
     pub fn set_operands(&mut self, inst: Inst, operands: &[Value]) {
         self.assert_present(inst);
         if self.operands(inst) != operands {
-            let first_operand = self.code.operands.len() as u32;
-            self.code.operands.extend_from_slice(operands);
+            let first_operand = self.code.storage.operands.len() as u32;
+            self.code.storage.operands.extend_from_slice(operands);
             self.resize_side_tables();
             let operand_count = operands.len() as u32;
             self.replace_data(inst, InstData { first_operand, operand_count, ..*self.inst(inst) });
@@ -228,20 +228,20 @@ impl<'a> Editor<'a> {
 
     pub fn derive_metadata(&mut self, data: MdSlotData) -> MdSlot {
         assert!(!matches!(data, MdSlotData::Bound(_)), "only a reader binds metadata");
-        self.code.metadata.push(data)
+        self.code.storage.metadata.push(data)
     }
 
     pub fn checkpoint(&self) -> Checkpoint {
         Checkpoint {
             log: self.log.len(),
             uses: self.uses.checkpoint(),
-            insts: self.code.insts.len(),
-            operands: self.code.operands.len(),
+            insts: self.code.storage.insts.len(),
+            operands: self.code.storage.operands.len(),
             blocks: self.blocks.len(),
             globals: self.code.globals.len(),
-            metadata: self.code.metadata.len(),
-            names: self.code.name_ends.len(),
-            name_bytes: self.code.name_bytes.len(),
+            metadata: self.code.storage.metadata.len(),
+            names: self.code.storage.name_ends.len(),
+            name_bytes: self.code.storage.name_bytes.len(),
         }
     }
 
@@ -252,7 +252,7 @@ impl<'a> Editor<'a> {
                 Undo::Attached(inst) => self.detach(inst),
                 Undo::Detached { inst, block, before } => self.attach(inst, block, before),
                 Undo::Operand { at, old } => *self.operand_mut(at) = old,
-                Undo::Data { inst, old } => self.code.insts[inst] = old,
+                Undo::Data { inst, old } => self.code.storage.insts[inst] = old,
                 Undo::AddedBlock(block) => self.block_links.remove(&mut self.block_order, block),
                 Undo::ErasedBlock { block, before } => {
                     self.block_links.insert(&mut self.block_order, block, before);
@@ -260,13 +260,13 @@ impl<'a> Editor<'a> {
             }
         }
         self.uses.roll_back(checkpoint.uses);
-        self.code.insts.truncate(checkpoint.insts);
-        self.code.operands.truncate(checkpoint.operands);
+        self.code.storage.insts.truncate(checkpoint.insts);
+        self.code.storage.operands.truncate(checkpoint.operands);
         self.blocks.truncate(checkpoint.blocks);
         self.code.globals.truncate(checkpoint.globals);
-        self.code.metadata.truncate(checkpoint.metadata);
-        self.code.name_ends.truncate(checkpoint.names);
-        self.code.name_bytes.truncate(checkpoint.name_bytes);
+        self.code.storage.metadata.truncate(checkpoint.metadata);
+        self.code.storage.name_ends.truncate(checkpoint.names);
+        self.code.storage.name_bytes.truncate(checkpoint.name_bytes);
         self.resize_side_tables();
     }
 
@@ -287,7 +287,7 @@ impl<'a> Editor<'a> {
     }
 
     fn resize_side_tables(&mut self) {
-        self.inst_links.resize(self.code.insts.len());
+        self.inst_links.resize(self.code.storage.insts.len());
         self.block_links.resize(self.blocks.len());
         self.uses.resize(&self.code, self.blocks.len());
     }
@@ -297,7 +297,7 @@ impl<'a> Editor<'a> {
     }
 
     fn attach(&mut self, inst: Inst, block: Block, before: Option<Inst>) {
-        self.code.insts[inst].block = block;
+        self.code.storage.insts[inst].block = block;
         self.inst_links.insert(&mut self.blocks[block].insts, inst, before);
     }
 
@@ -313,7 +313,8 @@ impl<'a> Editor<'a> {
     }
 
     fn operand_mut(&mut self, at: Use) -> &mut Value {
-        &mut self.code.operands[self.code.insts[at.user].operand_range()][at.index as usize]
+        let range = self.inst(at.user).operand_range();
+        &mut self.code.storage.operands[range][at.index as usize]
     }
 
     fn replace_data(&mut self, inst: Inst, new: InstData) {
@@ -323,7 +324,7 @@ impl<'a> Editor<'a> {
         if uses_change {
             self.uses.remove_all(inst, &self.code);
         }
-        self.code.insts[inst] = new;
+        self.code.storage.insts[inst] = new;
         if uses_change {
             self.uses.add_all(inst, &self.code);
         }

@@ -10,12 +10,13 @@ mod facts;
 mod replace;
 
 use std::ops::Deref;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use crate::{
     Align, AttrSet, ConstKind, Context, Function, Global, GlobalId, GlobalKind, Module, Node,
-    NodeId, Nodes, Signature, SignatureData, Target, UnnamedAddr,
+    NodeId, Signature, SignatureData, Target, UnnamedAddr,
 };
 
 /// The only way in which a pass changes symbols. It reads as the [`Module`] that it edits.
@@ -78,14 +79,14 @@ impl ModuleEditor<'_> {
         id
     }
 
-    /// Numbers a new metadata node. The first call copies the table of nodes.
+    /// Numbers a new metadata node.
     pub fn add_node(&mut self, node: Node) -> NodeId {
-        Nodes::make_mut(&mut self.module.nodes).push(node)
+        Arc::make_mut(&mut self.module.nodes).push(node)
     }
 
     /// Gives a numbered node other fields. The first call copies the table of nodes.
     pub fn replace_node(&mut self, id: NodeId, node: Node) {
-        Nodes::make_mut(&mut self.module.nodes).replace(id, node);
+        Arc::make_mut(&mut self.module.nodes).replace(id, node);
     }
 
     /// Gives each of `functions` the function attributes that `change` makes of its present ones.

@@ -1,10 +1,9 @@
 //! Metadata nodes.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
-use crate::body::room_for;
 use crate::{Const, Context, FieldKey, InlineNode, Name, NodeKind};
 
 /// The number of a node: the `12` of `!12`.
@@ -97,60 +96,83 @@ impl Node {
     }
 }
 
-/// A module's numbered nodes.
+/// A module's numbered nodes, in the order of their ids. Compilers number without gaps, so an id is
+/// nearly always its position.
 #[derive(Clone, Debug, Default)]
 pub struct Nodes {
-    /// Sorted by id. Compilers number without gaps, so an id is nearly always its position.
-    entries: Vec<(NodeId, Node)>,
+    /// A clone shares these, so that a pass which adds a node need not copy all debug information.
+    first: Arc<Vec<(NodeId, Node)>>,
+    added: Vec<(NodeId, Node)>,
+    /// The positions of those of the first nodes that [`may_hold_constants`]. Several passes ask.
+    with_constants: Arc<OnceLock<Vec<usize>>>,
 }
 
 impl Nodes {
     /// Ids must be unique.
     pub fn new(mut entries: Vec<(NodeId, Node)>) -> Self {
         entries.sort_unstable_by_key(|&(id, _)| id);
-        Self { entries }
+        Self { first: Arc::new(entries), ..Self::default() }
     }
 
     /// The number that the next new node gets.
     pub fn next_id(&self) -> NodeId {
-        let next = self.entries.last().map_or(Some(0), |(last, _)| last.0.checked_add(1));
+        let last = self.iter().next_back();
+        let next = last.map_or(Some(0), |(last, _)| last.0.checked_add(1));
         NodeId(next.expect("a number is left for a new node"))
-    }
-
-    /// The nodes, to be changed. If they are shared, all threads help to copy them.
-    pub(crate) fn make_mut(nodes: &mut Arc<Self>) -> &mut Self {
-        if Arc::get_mut(nodes).is_none() {
-            let mut entries = Vec::with_capacity(room_for(nodes.entries.len()));
-            entries.par_extend(nodes.entries.par_iter().cloned());
-            *nodes = Arc::new(Self { entries });
-        }
-        Arc::make_mut(nodes)
     }
 
     pub(crate) fn push(&mut self, node: Node) -> NodeId {
         let id = self.next_id();
-        self.entries.push((id, node));
+        self.added.push((id, node));
         id
     }
 
     pub(crate) fn replace(&mut self, id: NodeId, node: Node) {
         let position = self.position(id).expect("the node exists");
-        self.entries[position].1 = node;
+        if let Some(index) = position.checked_sub(self.first.len()) {
+            self.added[index].1 = node;
+            return;
+        }
+        if Arc::get_mut(&mut self.first).is_none() {
+            self.first = Arc::new(self.first.par_iter().cloned().collect());
+        }
+        Arc::make_mut(&mut self.first)[position].1 = node;
+        self.with_constants = Arc::default();
     }
 
-    pub fn entries(&self) -> &[(NodeId, Node)] {
-        &self.entries
+    pub fn count(&self) -> usize {
+        self.first.len() + self.added.len()
     }
 
-    /// Where `id` is in [`Self::entries`].
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &(NodeId, Node)> + Clone {
+        self.first.iter().chain(&self.added)
+    }
+
+    pub fn par_iter(&self) -> impl IndexedParallelIterator<Item = &(NodeId, Node)> {
+        self.first.par_iter().chain(&self.added)
+    }
+
+    /// Every tuple that has a constant among its operands, or a node in place that could have one.
+    pub fn tuples_with_constants(&self) -> impl Iterator<Item = &Node> {
+        let is_wanted = |&position: &usize| may_hold_constants(&self.first[position].1);
+        let find = || (0..self.first.len()).filter(is_wanted).collect();
+        let first = self.with_constants.get_or_init(find).iter().map(|&at| &self.first[at].1);
+        first.chain(self.added.iter().map(|(_, node)| node).filter(|node| may_hold_constants(node)))
+    }
+
+    #[inline]
+    pub fn at(&self, position: usize) -> &(NodeId, Node) {
+        self.first.get(position).unwrap_or_else(|| &self.added[position - self.first.len()])
+    }
+
+    /// Where `id` is in the order of the ids.
     #[inline]
     pub fn position(&self, id: NodeId) -> Option<usize> {
-        let guess = id.0 as usize;
-        match self.entries.last() {
-            Some((last, _)) if last.0 as usize + 1 == self.entries.len() => {
-                (guess < self.entries.len()).then_some(guess)
-            }
-            _ => self.entries.binary_search_by_key(&id, |&(id, _)| id).ok(),
+        let first_added = self.first.last().map_or(0, |(last, _)| last.0 as usize + 1);
+        match (id.0 as usize).checked_sub(first_added) {
+            Some(index) => (index < self.added.len()).then_some(self.first.len() + index),
+            None if first_added == self.first.len() => Some(id.0 as usize),
+            None => self.first.binary_search_by_key(&id, |&(id, _)| id).ok(),
         }
     }
 
@@ -158,9 +180,14 @@ impl Nodes {
     #[inline]
     pub fn get<'a>(&'a self, cx: &'a Context, metadata: Metadata) -> Option<&'a Node> {
         match metadata {
-            Metadata::Node(id) => Some(&self.entries[self.position(id)?].1),
+            Metadata::Node(id) => Some(&self.at(self.position(id)?).1),
             Metadata::Inline(inline) => Some(&cx[inline]),
             _ => None,
         }
     }
+}
+
+fn may_hold_constants(node: &Node) -> bool {
+    let may_hold_one = |operand| matches!(operand, Metadata::Const(_) | Metadata::Inline(_));
+    node.kind == NodeKind::Tuple && node.operands().any(may_hold_one)
 }

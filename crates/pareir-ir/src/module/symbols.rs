@@ -6,8 +6,12 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Bindings, Const, ConstKind, Context, Definition, Global, GlobalId, GlobalKind, Label, Module,
+    Bindings, Const, ConstKind, Context, Definition, Facts, Global, GlobalId, GlobalKind, Id,
+    Label, Module, Table,
 };
+
+/// Fewer are not worth waking another thread.
+const SYMBOLS_PER_JOB: usize = 256;
 
 impl Module {
     /// The symbols that are not erased.
@@ -18,6 +22,17 @@ impl Module {
     /// The symbol that each label names. Takes time in proportion to the number of symbols.
     pub fn labels(&self) -> FxHashMap<Label, GlobalId> {
         self.symbols().map(|(id, global)| (global.label, id)).collect()
+    }
+
+    /// The facts of every symbol, erased or not.
+    pub fn all_facts(&self, cx: &Context) -> Table<GlobalId, Facts> {
+        Vec::from_par_iter(self.par_ids().map(|id| self.globals[id].facts(cx))).into()
+    }
+
+    /// The id of every symbol, erased or not, for light work on all threads.
+    pub fn par_ids(&self) -> impl IndexedParallelIterator<Item = GlobalId> + use<> {
+        let indices = (0..self.globals.len()).into_par_iter();
+        indices.with_min_len(SYMBOLS_PER_JOB).map(GlobalId::from_index)
     }
 
     /// Extends the bindings of these functions to the slots that passes added.

@@ -4,6 +4,7 @@
 //! symbols, in time proportional to the number of both. It reads instructions only in a function
 //! with a slot for an erased symbol, to learn whether that slot is still in use.
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
@@ -50,35 +51,47 @@ impl SymbolFault {
 
 /// Gives every fault, in the order of the symbols. Slots that passes added must have been bound.
 pub fn verify_module(cx: &Context, module: &Module) -> Vec<ModuleFault> {
-    let mut facts = Table::filled(module.globals.len(), None);
-    for (id, global) in module.symbols() {
-        facts[id] = Some(global.facts(cx));
-    }
-    let mut verifier = ModuleVerifier { cx, module, facts, faults: Vec::new() };
-    let endless_aliases = endless_aliases(cx, module);
-    let mut labels = FxHashSet::with_capacity_and_hasher(module.globals.len(), Default::default());
-    for (id, global) in module.symbols() {
+    let facts = &module.all_facts(cx);
+    let check_uses = |id: GlobalId| {
+        let global = &module.globals[id];
+        let mut verifier = ModuleVerifier { cx, module, facts, faults: Vec::new() };
         for constant in global.constants() {
             verifier.check_constant(id, constant);
         }
         if let Some(definition) = global.definition() {
             verifier.check_definition(id, definition);
         }
+        verifier.faults
+    };
+    let symbols = module.par_ids().filter(|id| !module.erased.contains(id));
+    let (mut faults, more_faults) = rayon::join(
+        || Vec::from_par_iter(symbols.flat_map_iter(check_uses)),
+        || faults_of_names_and_aliases(cx, module),
+    );
+    faults.extend(more_faults);
+    faults.sort_by_key(|fault| fault.symbol);
+    faults
+}
+
+fn faults_of_names_and_aliases(cx: &Context, module: &Module) -> Vec<ModuleFault> {
+    let mut faults = Vec::new();
+    let endless_aliases = endless_aliases(cx, module);
+    let mut labels = FxHashSet::with_capacity_and_hasher(module.globals.len(), Default::default());
+    for (symbol, global) in module.symbols() {
         if !labels.insert(global.label) {
-            verifier.report(id, SymbolFault::DuplicateName);
+            faults.push(ModuleFault { symbol, fault: SymbolFault::DuplicateName });
         }
-        if endless_aliases.contains(&id) {
-            verifier.report(id, SymbolFault::AliasCycle);
+        if endless_aliases.contains(&symbol) {
+            faults.push(ModuleFault { symbol, fault: SymbolFault::AliasCycle });
         }
     }
-    verifier.faults
+    faults
 }
 
 struct ModuleVerifier<'a> {
     cx: &'a Context,
     module: &'a Module,
-    /// `None` for an erased symbol.
-    facts: Table<GlobalId, Option<Facts>>,
+    facts: &'a Table<GlobalId, Facts>,
     faults: Vec<ModuleFault>,
 }
 
@@ -94,7 +107,7 @@ impl ModuleVerifier<'_> {
         let needs_definition = is_alias(&module.globals[user]);
         cx.walk_constant(constant, &mut |part| {
             let ConstKind::Global(used) = part.kind else { return };
-            if self.facts[used].is_none() {
+            if self.module.erased.contains(&used) {
                 self.report(user, SymbolFault::UsesErased(used));
             } else if needs_definition && !module.globals[used].is_definition() {
                 self.report(user, SymbolFault::AliasOfDeclaration(used));
@@ -105,7 +118,7 @@ impl ModuleVerifier<'_> {
     fn check_definition(&mut self, id: GlobalId, definition: &Definition) {
         let cx = self.cx;
         let Definition { body, bindings } = definition;
-        if self.facts[id] != Some(body.facts) {
+        if self.facts[id] != body.facts {
             self.report(id, SymbolFault::WrongOwnFacts);
         }
         if bindings.globals.len() != body.global_slots().len()
@@ -122,10 +135,11 @@ impl ModuleVerifier<'_> {
                 }
                 continue;
             };
-            match self.facts[symbol] {
-                None => has_erased_slot = true,
-                Some(actual) if known == actual || declares(&cx[known], &cx[actual]) => {}
-                Some(_) => self.report(id, SymbolFault::WrongFacts(symbol)),
+            let actual = self.facts[symbol];
+            if self.module.erased.contains(&symbol) {
+                has_erased_slot = true;
+            } else if known != actual && !declares(&cx[known], &cx[actual]) {
+                self.report(id, SymbolFault::WrongFacts(symbol));
             }
         }
         if has_erased_slot {
@@ -142,7 +156,7 @@ impl ModuleVerifier<'_> {
             cx.walk_constant(constant, &mut |part| {
                 if let ConstKind::Slot(slot) = part.kind
                     && let Some(used) = bindings.global(slot)
-                    && self.facts[used].is_none()
+                    && self.module.erased.contains(&used)
                 {
                     self.report(id, SymbolFault::UsesErased(used));
                 }

@@ -6,7 +6,7 @@ use crate::Fixture;
 /// Shows the shape of each node, asked for in both directions. Equal contents get one number.
 fn check(text: &str, expected: Expect) {
     let Fixture { cx, module } = Fixture::new(text);
-    let ids: Vec<NodeId> = module.nodes.entries().iter().map(|&(id, _)| id).collect();
+    let ids: Vec<NodeId> = module.nodes.iter().map(|&(id, _)| id).collect();
     let shapes_in_order = |ids: &mut dyn Iterator<Item = &NodeId>| -> Vec<Shape> {
         let shapes = Shapes::new(&module.nodes);
         ids.map(|&id| shapes.of(&cx, &module.nodes, Metadata::Node(id))).collect()

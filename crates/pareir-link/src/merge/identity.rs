@@ -45,10 +45,9 @@ enum State {
 impl<'a> Identities<'a> {
     pub(super) fn new(addresses: &'a Addresses<'a>, input: usize, nodes: &'a Nodes) -> Self {
         let cx = addresses.cx;
-        let entries = nodes.entries();
         // A node keeps this identity if it is distinct, and has it for the nodes on its own cycles.
         let unique = |position: usize| (input as u128) << 64 | position as u128;
-        let of_nodes = (0..entries.len()).map(unique).collect();
+        let of_nodes = (0..nodes.count()).map(unique).collect();
         let mut this = Self {
             addresses,
             input,
@@ -59,9 +58,9 @@ impl<'a> Identities<'a> {
         };
 
         let mut bytes = Bytes::default();
-        let mut states = vec![State::Unseen; entries.len()];
+        let mut states = vec![State::Unseen; nodes.count()];
         let retained = retained_nodes(cx, nodes);
-        for (position, (id, node)) in entries.iter().enumerate() {
+        for (position, (id, node)) in nodes.iter().enumerate() {
             if node.kind == NodeKind::CompositeType
                 && let Some(identifier) = node.get(FieldKey::Identifier)
                 && !retained.contains(&Metadata::Node(*id))
@@ -77,10 +76,10 @@ impl<'a> Identities<'a> {
 
         let mut retyper = addresses.retyper();
         let mut pending = Vec::new();
-        for root in 0..entries.len() {
+        for root in 0..nodes.count() {
             pending.push((root, false));
             while let Some((position, operands_are_done)) = pending.pop() {
-                let node = &entries[position].1;
+                let node = &nodes.at(position).1;
                 if operands_are_done {
                     let keys = this.member_keys(node, &states);
                     this.shared_members.extend(keys.map(|_| position));
@@ -167,7 +166,7 @@ fn states_the_default(field: &Field) -> bool {
 
 /// What subprograms list as their own. A local type among those must stay with its subprogram.
 fn retained_nodes(cx: &Context, nodes: &Nodes) -> FxHashSet<Metadata> {
-    let all = nodes.entries().iter().map(|(_, node)| node);
+    let all = nodes.iter().map(|(_, node)| node);
     let subprograms = all.filter(|node| node.kind == NodeKind::Subprogram && node.distinct);
     let lists = subprograms.filter_map(|node| nodes.get(cx, node.get(FieldKey::RetainedNodes)?));
     let is_type = |&entry: &Metadata| {

@@ -49,7 +49,7 @@ impl<'a> NodeTable<'a> {
         let identities: Vec<Identities> = inputs.par_iter().enumerate().map(identify).collect();
 
         let is_declaration = |(input, position): Source| {
-            is_forward_declaration(addresses.cx, &inputs[input].module.nodes.entries()[position].1)
+            is_forward_declaration(addresses.cx, &inputs[input].module.nodes.at(position).1)
         };
         let mut shared_types = FxHashMap::default();
         let mut shared_members = FxHashMap::default();
@@ -165,7 +165,7 @@ impl<'a> NodeTable<'a> {
     }
 
     fn node(&self, (input, position): Source) -> &'a Node {
-        &self.inputs[input].module.nodes.entries()[position].1
+        &self.inputs[input].module.nodes.at(position).1
     }
 
     /// Like [`Self::import`], for metadata that has been reached.

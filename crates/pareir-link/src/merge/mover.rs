@@ -45,8 +45,7 @@ pub(crate) fn take(
         pending: Vec::new(),
         pending_copies: Vec::new(),
         pending_attachments: Vec::new(),
-        seen_nodes: nodes_mention_symbols(cx, module)
-            .then(|| vec![false; module.nodes.entries().len()]),
+        seen_nodes: nodes_mention_symbols(cx, module).then(|| vec![false; module.nodes.count()]),
     };
     roots.into_iter().for_each(|id| mover.want(id));
     mover.run()?;
@@ -249,7 +248,7 @@ fn nodes_mention_symbols(cx: &Context, module: &Module) -> bool {
             _ => false,
         }
     }
-    let numbered = module.nodes.entries().iter().flat_map(|(_, node)| Node::operands(node));
+    let numbered = module.nodes.iter().flat_map(|(_, node)| Node::operands(node));
     let attached = module.globals.values().flat_map(|global| &global.attachments);
     let bound = module.definitions().flat_map(|(_, code)| code.bindings.metadata.values());
     let roots = attached.map(|&(_, node)| node).chain(bound.copied());

@@ -97,5 +97,5 @@ fn long_chains_need_no_stack() {
     let cx = Context::default();
     let Merged { module, .. } = merge(&cx, read_inputs(&cx, &text), TypeNames::First).unwrap();
     assert_eq!(module.globals.len(), LENGTH + 2);
-    assert_eq!(module.nodes.entries().len(), LENGTH + 1);
+    assert_eq!(module.nodes.count(), LENGTH + 1);
 }

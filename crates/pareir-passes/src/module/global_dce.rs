@@ -61,7 +61,7 @@ fn live_symbols(cx: &Context, module: &Module, driver: &dyn Driver) -> Table<Glo
             continue;
         }
         let global = &module.globals[id];
-        pending.extend(module.references(cx, id));
+        global.constants().for_each(|constant| cx.collect_symbols(constant, &mut pending));
         pending.extend(global.comdat.and_then(|name| comdats.remove(&name)).unwrap_or_default());
         pending.extend(overviews.mentioned_by(module, id).map(|(used, _)| used));
     }

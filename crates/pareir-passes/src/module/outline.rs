@@ -14,6 +14,7 @@ mod group;
 mod identity;
 mod localized;
 mod measures;
+mod memo;
 mod price;
 mod queue;
 mod search;
@@ -28,6 +29,8 @@ use self::group::Matcher;
 use self::localized::Localized;
 use self::price::Prices;
 use self::search::Index;
+use self::select::Findings;
+use self::sequence::Reader;
 use crate::framework::Build;
 use crate::utils::promises::allow_recursion;
 use crate::{Driver, ModulePass, ModuleReport, OptionInfo, Pass, PassInfo, Remark};
@@ -50,7 +53,7 @@ struct Outline {
 struct Memory {
     /// The prices depend on it.
     target: Target,
-    rounds: [Index; ROUNDS],
+    rounds: [(Index, Findings); ROUNDS],
 }
 
 const COST: OptionInfo = OptionInfo::on("cost", "Outline only what saves bytes");
@@ -105,19 +108,21 @@ impl ModulePass for Outline {
         let target = module.target;
         let memory = driver.recall::<Memory>().filter(|memory| memory.target == target);
         let mut indexes = memory.map(|memory| memory.rounds).unwrap_or_default();
-        for (round, index) in indexes.iter_mut().enumerate().take(rounds) {
+        for (round, (index, findings)) in indexes.iter_mut().enumerate().take(rounds) {
             let is_source = |id: &GlobalId| !hot.contains(id) && self.takes(module, driver, *id);
             let functions = module.definitions().map(|(id, _)| id).filter(is_source).collect();
-            let sequences = info_span!("measure")
-                .in_scope(|| sequence::read(cx, module, driver, functions, first_new));
+            let sequences = info_span!("measure").in_scope(|| {
+                Reader::new(cx, module, first_new, &index.sequences).read(driver, functions)
+            });
             first_new = Some(GlobalId::from_index(module.globals.len()));
 
             info_span!("search").in_scope(|| index.update(sequences, &prices, driver));
             let repeats = index.repeats(driver);
             let sequences = &index.sequences;
             let matcher = Matcher { cx, module, driver, sequences, prices: &prices };
+            let findings = driver.runs_again().then_some(findings);
             let (mut groups, refusals) =
-                info_span!("select").in_scope(|| select::select(matcher, &repeats, driver));
+                info_span!("select").in_scope(|| select::select(matcher, &repeats, findings));
             groups.retain(|group| {
                 let mut sources = group.sites.iter().map(|site| site.sequence(sequences).id);
                 driver.allows(module, &mut sources)
@@ -134,7 +139,7 @@ impl ModulePass for Outline {
             if !driver.runs_again() {
                 *index = Index::default();
             }
-            let gain: u64 = groups.iter().map(|group| group.gain).sum();
+            let gain: u64 = groups.iter().map(|group| group.sharing.gain).sum();
             if gain < total_gain / LAST_ROUND_SHARE {
                 break;
             }

@@ -30,7 +30,7 @@ pub(super) fn find(
         let Ok(position) = bodies.binary_search_by_key(&function, |body| body.id) else {
             return fail(at, "only a function with a body has blocks");
         };
-        let facts = surroundings.module.globals[function].facts(env.cx);
+        let facts = surroundings.facts_of(env.cx, function);
         let mut parser = BodyParser::new(env, surroundings, facts);
         let Definition { body, .. } = parser.definition(&bodies[position], facts)?;
         let found = wanted.iter().map(|&(_, label, at)| match parser.block_called(&body, label) {

@@ -222,12 +222,9 @@ impl BodyParser<'_> {
     }
 
     fn debug_intrinsic(&self, site: &CallSite) -> Option<DebugKind> {
-        let name = site
-            .callee
-            .text(self.env.text)
-            .strip_prefix(b"@")
-            .filter(|name| name.starts_with(b"llvm.dbg."))?;
-        DebugKind::of_intrinsic(name, site.data.signature.function_type(self.cx))
+        let name = (site.callee.kind == Kind::Global).then(|| self.contents(site.callee));
+        let name = name.filter(|name| name.starts_with(b"llvm.dbg."))?;
+        DebugKind::of_intrinsic(&name, site.data.signature.function_type(self.cx))
             .filter(|_| site.data.bundles.is_empty())
     }
 

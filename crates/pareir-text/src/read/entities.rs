@@ -27,6 +27,8 @@ pub(super) struct Entities {
 pub(super) struct PendingBody {
     pub(super) id: GlobalId,
     pub(super) param_names: Vec<Option<Token>>,
+    /// The offset of `define`.
+    pub(super) header: u32,
     /// The offset of the opening brace.
     pub(super) start: u32,
     pub(super) end: u32,

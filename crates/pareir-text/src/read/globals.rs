@@ -172,6 +172,7 @@ impl Parser<'_> {
 
     /// Reads a `declare`, or a `define` up to its opening brace. The item ends at `end`.
     pub(super) fn function(&mut self, end: u32) -> Parsed<(Global, Option<PendingBody>)> {
+        let header = self.token.start;
         let is_declaration = self.word() == b"declare";
         self.advance();
         let mut attachments = Vec::new();
@@ -243,7 +244,7 @@ impl Parser<'_> {
             attachments.push(self.symbol_attachment()?);
         }
 
-        let body = PendingBody { id, param_names, start: self.token.start, end };
+        let body = PendingBody { id, param_names, header, start: self.token.start, end };
         if !is_declaration {
             self.expect(Kind::OpenBrace)?;
         }

@@ -24,7 +24,7 @@ pub fn read_function(
     let target = module.target;
     let names = &scope.names;
     let env = Environment { cx, text, target, names, clues, lenient: false };
-    replacement(env, Surroundings { module, shapes: &scope.shapes })
+    replacement(env, Surroundings { module, shapes: &scope.shapes, facts: None })
         .map_err(|failure| failure.locate(text))
 }
 

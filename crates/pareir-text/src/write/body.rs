@@ -8,13 +8,14 @@ use pareir_ir::{
 };
 
 use super::printer::{Printer, Text};
+use super::templates::Filling;
 
 pub(super) struct CurrentFunction<'a> {
     pub(super) id: GlobalId,
     pub(super) body: &'a Body,
     pub(super) bindings: &'a Bindings,
     pub(super) metadata: Cow<'a, Table<MdSlot, Metadata>>,
-    numbering: Numbering,
+    pub(super) numbering: Numbering,
 }
 
 impl<'a> CurrentFunction<'a> {
@@ -25,8 +26,19 @@ impl<'a> CurrentFunction<'a> {
         body: &'a Body,
         bindings: &'a Bindings,
     ) -> Self {
+        Self::with_numbering(cx, module, id, body, bindings, body.numbering())
+    }
+
+    pub(super) fn with_numbering(
+        cx: &Context,
+        module: &Module,
+        id: GlobalId,
+        body: &'a Body,
+        bindings: &'a Bindings,
+        numbering: Numbering,
+    ) -> Self {
         let metadata = bindings.resolve_metadata(cx, &module.nodes, body);
-        Self { id, body, bindings, metadata, numbering: body.numbering() }
+        Self { id, body, bindings, metadata, numbering }
     }
 }
 
@@ -47,9 +59,18 @@ impl<'a> Printer<'a> {
     }
 
     pub(super) fn definition(&mut self) {
+        self.definition_header();
+        self.body();
+    }
+
+    pub(super) fn definition_header(&mut self) {
+        let global = &self.module.globals[self.current().id];
+        self.function_header(global, global.function().expect("a body belongs to a function"));
+    }
+
+    pub(super) fn body(&mut self) {
         let CurrentFunction { id, body, ref numbering, .. } = *self.current();
         let global = &self.module.globals[id];
-        self.function_header(global, global.function().expect("a body belongs to a function"));
         self.put(" {\n");
         for block in body.blocks() {
             let name = body.block(block).name;
@@ -92,18 +113,20 @@ impl<'a> Printer<'a> {
         }
         if let Some(location) = data.location {
             self.put(", !dbg ");
-            self.metadata(function.metadata[location]);
+            self.reference(Filling::Metadata(location));
         }
         if data.attachments != Attachments::EMPTY {
             for &Attachment { kind, slot } in &self.cx[data.attachments] {
                 self.put(", ");
-                self.attachment(kind, function.metadata[slot]);
+                self.metadata_name(kind);
+                self.put(" ");
+                self.reference(Filling::Metadata(slot));
             }
         }
     }
 
     pub(super) fn value(&mut self, value: Value) {
-        let CurrentFunction { body, numbering, metadata, .. } = self.current();
+        let CurrentFunction { body, numbering, .. } = self.current();
         let (name, number) = match value {
             Value::Inst(inst) => (body.inst(inst).name, numbering.insts[inst]),
             Value::Param(index) => {
@@ -111,7 +134,7 @@ impl<'a> Printer<'a> {
             }
             Value::Block(block) => (body.block(block).name, numbering.blocks[block]),
             Value::Const(constant) => return self.constant(constant),
-            Value::Metadata(slot) => return self.metadata(metadata[slot]),
+            Value::Metadata(slot) => return self.reference(Filling::Metadata(slot)),
         };
         self.put("%");
         self.local(body, name, number);

@@ -3,6 +3,7 @@
 use pareir_ir::{Bundle, Call, DebugOp, InstData, MdSlot, Op, TailKind, Type, Value};
 
 use super::printer::Printer;
+use super::templates::Filling;
 
 impl Printer<'_> {
     pub(super) fn call(&mut self, data: &InstData, call: Call, operands: &[Value]) {
@@ -40,7 +41,7 @@ impl Printer<'_> {
         let forwards_variadic = call.tail == Some(TailKind::MustTail)
             && self.current().body.signature(cx).function_type(cx).variadic;
         self.close_parameters(forwards_variadic, arguments.len());
-        self.function_attributes(signature.function);
+        self.reference(Filling::Attributes(signature.function));
 
         if let [normal, others @ ..] = self.bundles(&call.bundles, rest) {
             self.put("\n          to ");
@@ -91,7 +92,7 @@ impl Printer<'_> {
         self.put(debug.kind.intrinsic_name());
         self.debug_operands(debug, "metadata ", operands);
         self.put(")");
-        self.function_attributes(call.signature.function);
+        self.reference(Filling::Attributes(call.signature.function));
     }
 
     fn debug_operands(&mut self, debug: DebugOp, prefix: &str, operands: &[Value]) {

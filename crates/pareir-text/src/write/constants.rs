@@ -7,6 +7,7 @@ use pareir_ir::{
 };
 
 use super::printer::{Printer, Text};
+use super::templates::Filling;
 use super::types::struct_brackets;
 use crate::float;
 
@@ -54,7 +55,7 @@ impl Printer<'_> {
             ConstKind::Splat(element) => self.typed_constants("splat (", &[element], ")"),
             ConstKind::PtrAuth(ref parts) => self.typed_constants("ptrauth (", parts, ")"),
             ConstKind::Global(id) => self.symbol_name(id),
-            ConstKind::Slot(slot) => self.slot_name(slot),
+            ConstKind::Slot(slot) => self.reference(Filling::Symbol(slot)),
             ConstKind::BlockAddress { function, block } => {
                 self.put("blockaddress(");
                 self.block_of_function(function, block);
@@ -128,6 +129,8 @@ impl Printer<'_> {
     /// `@function, %block`
     pub(super) fn block_of_function(&mut self, function: Const, block: Label) {
         let cx = self.cx;
+        // A block's number can change with another function, which no hole allows for.
+        self.holes = None;
         let current = self.function;
         let id = match cx[function].kind {
             ConstKind::Global(id) => Some(id),

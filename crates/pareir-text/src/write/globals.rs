@@ -1,5 +1,7 @@
 //! What stands at the top level of a module, apart from metadata.
 
+use std::sync::Arc;
+
 use pareir_ir::{
     Assembly, AttrSet, Const, Definition, DllStorage, Format, Function, Global, GlobalId,
     GlobalKind, Id, Label, Linkage, ModuleUseListOrder, Name, ThreadLocal, Type, TypeData,
@@ -8,6 +10,7 @@ use pareir_ir::{
 
 use super::body::CurrentFunction;
 use super::printer::Printer;
+use super::templates::{Template, WrittenBodies};
 
 impl Printer<'_> {
     pub(super) fn header(&mut self) {
@@ -108,18 +111,26 @@ impl Printer<'_> {
         self.put(" }\n");
     }
 
-    pub(super) fn symbol_at(&mut self, index: usize) {
+    /// With `earlier` bodies, it also gives a template for the next time, if the symbol has one.
+    pub(super) fn symbol_at(
+        &mut self,
+        index: usize,
+        earlier: Option<&WrittenBodies>,
+    ) -> Option<(Label, Arc<Template>)> {
         let cx = self.cx;
         let module = self.module;
         let id = GlobalId::from_index(index);
         let global = &module.globals[id];
         self.module_use_list_orders(index);
         if module.erased.contains(&id) {
-            return;
+            return None;
         }
         let is_data = |index| module.globals[GlobalId::from_index(index)].function().is_none();
         self.put_if(!(index > 0 && is_data(index - 1) && is_data(index)), "\n");
         match (&global.kind, global.definition()) {
+            (_, Some(definition)) if let Some(earlier) = earlier => {
+                return Some((global.label, self.definition_again(id, definition, earlier)?));
+            }
             (_, Some(Definition { body, bindings })) => {
                 let function = CurrentFunction::new(cx, module, id, body, bindings);
                 self.inside(&function, |printer| printer.definition());
@@ -132,6 +143,7 @@ impl Printer<'_> {
             (&GlobalKind::Alias(target), _) => self.alias(global, "alias ", target),
             (&GlobalKind::IFunc(resolver), _) => self.alias(global, "ifunc ", resolver),
         }
+        None
     }
 
     /// Prints the linkage of a symbol and the keywords that go with it, each followed by a space.

@@ -10,7 +10,8 @@ use crate::lexer::is_name_byte;
 impl Printer<'_> {
     pub(super) fn numbered_nodes(&mut self, positions: Range<usize>) {
         self.put_if(positions.start == 0, "\n");
-        for (id, node) in &self.module.nodes.entries()[positions] {
+        for position in positions {
+            let (id, node) = self.module.nodes.at(position);
             self.numbered("!", id.0);
             self.put(" = ");
             self.put_if(node.distinct, "distinct ");
@@ -34,7 +35,7 @@ impl Printer<'_> {
     }
 
     /// Prints the name of a kind or a list of metadata. Such names have escapes but no quotes.
-    fn metadata_name(&mut self, name: Name) {
+    pub(super) fn metadata_name(&mut self, name: Name) {
         let name = &self.cx[name];
         let (digit, rest) =
             name.split_at(usize::from(name.first().is_some_and(u8::is_ascii_digit)));

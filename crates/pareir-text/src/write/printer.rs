@@ -6,6 +6,7 @@ use pareir_ir::{Context, GlobalId, Label, Module, Name};
 use rustc_hash::FxHashMap;
 
 use super::body::CurrentFunction;
+use super::templates::Hole;
 use crate::lexer::is_name_byte;
 use crate::scope::GroupNumbers;
 
@@ -24,6 +25,8 @@ pub(super) struct Printer<'a> {
     pub(super) in_debug_information: bool,
     /// How each function's address-taken blocks are spelled, for the functions met so far.
     pub(super) block_labels: FxHashMap<GlobalId, FxHashMap<Label, Vec<u8>>>,
+    /// The holes so far, while a template is being made.
+    pub(super) holes: Option<Vec<Hole>>,
 }
 
 impl<'a> Deref for Printer<'a> {
@@ -55,6 +58,7 @@ impl<'a> Printer<'a> {
             function: None,
             in_debug_information: false,
             block_labels,
+            holes: None,
         }
     }
 
@@ -63,17 +67,20 @@ impl<'a> Printer<'a> {
     }
 
     /// Prints with `function` as the one whose values and slots are meant.
-    pub(super) fn inside(&mut self, function: &CurrentFunction, print: impl FnOnce(&mut Printer)) {
-        let text = Text { cx: self.cx, bytes: std::mem::take(&mut self.bytes) };
-        let block_labels = std::mem::take(&mut self.block_labels);
-        let module = self.module;
-        let groups = self.groups;
-        let function = Some(function);
-        let mut inner =
-            Printer { text, module, groups, function, in_debug_information: false, block_labels };
-        print(&mut inner);
+    pub(super) fn inside<T>(
+        &mut self,
+        function: &CurrentFunction,
+        print: impl FnOnce(&mut Printer) -> T,
+    ) -> T {
+        let mut inner = Printer {
+            function: Some(function),
+            block_labels: std::mem::take(&mut self.block_labels),
+            ..Printer::new(self.cx, self.module, self.groups, std::mem::take(&mut self.bytes))
+        };
+        let answer = print(&mut inner);
         self.bytes = inner.text.bytes;
         self.block_labels = inner.block_labels;
+        answer
     }
 
     /// Prints something that only describes the program.

@@ -16,6 +16,11 @@ use crate::{Phase, Progress};
 /// leave no thread idle for long.
 const JOB_SIZE: u64 = 4096;
 
+/// The most jobs that a thread takes at once. Taking tiny ones singly, threads fight over a counter.
+const LARGEST_SHARE: usize = 32;
+/// A share is small enough for each thread to get this many more.
+const LEAST_TURNS: usize = 16;
+
 #[derive(Clone, Copy, Default)]
 pub(super) struct Schedule {
     /// One function after the other, in the order given.
@@ -114,15 +119,24 @@ fn split_into_jobs(module: &Module, functions: &[GlobalId], schedule: Schedule) 
 ///
 /// A single job runs on the calling thread, which takes on no other work meanwhile.
 pub(super) fn start_in_order(count: usize, work: impl Fn(usize) + Sync) {
+    let threads = rayon::current_num_threads().min(count);
     let next = AtomicUsize::new(0);
     let take_jobs = |_thread| {
         let _span = tracing::info_span!("job").entered();
-        let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        numbers.take_while(|&number| number < count).for_each(&work);
+        let mut share = 1;
+        loop {
+            let start = next.fetch_add(share, Ordering::Relaxed);
+            if start >= count {
+                break;
+            }
+            (start..count.min(start + share)).for_each(&work);
+            // The first jobs may be large, and the last ones decide how long a thread is idle.
+            share = (start.min(count - start) / (LEAST_TURNS * threads)).clamp(1, LARGEST_SHARE);
+        }
     };
-    match rayon::current_num_threads().min(count) {
+    match threads {
         0 => {}
         1 => take_jobs(0),
-        threads => (0..threads).into_par_iter().with_max_len(1).for_each(take_jobs),
+        _ => (0..threads).into_par_iter().with_max_len(1).for_each(take_jobs),
     }
 }

@@ -10,12 +10,14 @@ use pareir_toolchain::lld::{BackEnd, Link, Task};
 use super::jobs::{FinishedJob, JobInput, Jobs, Request};
 use super::levers::{Flags, Levers};
 use super::passes::Version;
+use super::session::{LinkSession, Reading};
 use super::{LinkOptions, program};
 
 pub(super) const WHOLE: PartitionCount = PartitionCount::Exactly(NonZeroUsize::MIN);
 
 pub(super) struct Compiler<'a> {
     pub(super) cx: &'a Context,
+    pub(super) session: &'a LinkSession,
     pub(super) link: &'a Link,
     pub(super) back_end: &'a BackEnd<'a>,
     pub(super) jobs: &'a Jobs<'a>,
@@ -81,7 +83,9 @@ impl Compiler<'_> {
         let flags = choose(&inputs)?;
         let requests = inputs.iter().zip(&flags).map(|(input, flags)| input.request(flags, 0));
         let read = |bitcode: &[u8]| {
-            tracing::info_span!("read").in_scope(|| pareir_bitcode::read(self.cx, bitcode))
+            let _span = tracing::info_span!("read").entered();
+            let read = || pareir_bitcode::read(self.cx, bitcode);
+            self.session.module(bitcode, Reading::OneModule, read)
         };
         let (jobs, modules) = self.jobs.optimize(&Vec::from_iter(requests), read)?;
         let modules = modules.into_iter().collect::<Result<Vec<Module>, _>>();

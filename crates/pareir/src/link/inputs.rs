@@ -7,6 +7,7 @@ use pareir_toolchain::lld::{BitcodeInput, Link};
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::session::{LinkSession, Reading};
 use super::stubs::Interface;
 
 /// Lists by which one half of a split unit describes the other, which merging makes needless.
@@ -19,10 +20,12 @@ pub(super) struct Inputs {
     pub(super) interfaces: Vec<Interface>,
 }
 
-pub(super) fn read(cx: &Context, link: &Link) -> Result<Inputs> {
+pub(super) fn read(session: &LinkSession, link: &Link) -> Result<Inputs> {
+    let cx = session.cx();
     let _span = tracing::info_span!("read").entered();
     let read_one = |input: &BitcodeInput| {
-        let modules = pareir_bitcode::read_all(cx, &input.bitcode);
+        let read = || pareir_bitcode::read_all(cx, &input.bitcode);
+        let modules = session.modules(&input.bitcode, Reading::AllModules, read);
         let modules = modules.with_context(|| input.name.clone())?;
         let interface = Interface::of(cx, input, &modules);
         let is_apart = !link.merges_all_modules() && pareir_bitcode::is_thin(&input.bitcode);

@@ -5,9 +5,9 @@ use pareir_db::Counters;
 use pareir_ir::Module;
 use pareir_toolchain::lld::{BackEnd, Link};
 
-use super::LinkOptions;
+use super::{LinkOptions, LinkSession};
 use crate::engine::Bisection;
-use crate::{Pipeline, Remark, Session};
+use crate::{Pipeline, Remark};
 
 /// The whole program, with the record of the passes that made it so.
 #[derive(Clone)]
@@ -18,7 +18,7 @@ pub(super) struct Version {
 }
 
 pub(super) struct Passes<'a> {
-    session: &'a Session,
+    session: &'a LinkSession,
     link: &'a Link,
     options: &'a LinkOptions<'a>,
     /// `-mno-outline`
@@ -35,7 +35,7 @@ impl Version {
 
 impl<'a> Passes<'a> {
     pub(super) fn new(
-        session: &'a Session,
+        session: &'a LinkSession,
         link: &'a Link,
         back_end: &BackEnd<'_>,
         options: &'a LinkOptions<'a>,
@@ -52,7 +52,8 @@ impl<'a> Passes<'a> {
 
     /// Leaves alone each symbol that a linker script places by its name.
     pub(super) fn run(&self, mut version: Version, pipeline: &Pipeline) -> Result<Version> {
-        let cx = &self.session.engine.cx;
+        let session = &self.session.session;
+        let cx = self.session.cx();
         let pipeline =
             if self.forbids_outlining { pipeline.without_shared_code() } else { pipeline.clone() };
         // A whole wasm program gains even if the padding stays, and most go through `wasm-opt`.
@@ -64,14 +65,16 @@ impl<'a> Passes<'a> {
         // A search learns from remarks who calls what was outlined.
         let wants_remarks = self.options.wants_remarks || self.options.searches();
         let remarks = wants_remarks.then_some(&mut version.remarks);
-        let result =
-            self.session.transform(version.program, &pipeline, self.bisection.as_ref(), remarks);
+        let result = self.session.with_memories(&pipeline, |memories| {
+            let bisection = self.bisection.as_ref();
+            session.transform(version.program, &pipeline, memories, bisection, remarks)
+        });
         // The list matters most when a pass has failed.
         for line in self.bisection.iter().flat_map(Bisection::take_lines) {
             (self.options.on_message)(&line);
         }
         version.program = result.with_context(|| self.link.name().to_owned())?;
-        for (counter, count) in self.session.engine.work().take_counters() {
+        for (counter, count) in session.engine.work().take_counters() {
             *version.counters.entry(counter).or_default() += count;
         }
         Ok(version)

@@ -7,12 +7,14 @@ use pareir_toolchain::SizeLevel;
 use pareir_toolchain::lld::{BitcodeInput, Link, RustModules};
 use rayon::prelude::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
+use super::session::{LinkSession, Reading};
 use crate::session::read_module;
 
-pub(super) fn merge(cx: &Context, link: &Link, rust: &RustModules) -> Result<Merged> {
+pub(super) fn merge(session: &LinkSession, link: &Link, rust: &RustModules) -> Result<Merged> {
+    let cx = session.cx();
     let read_one = |input: &BitcodeInput| {
         let _span = tracing::info_span!("read").entered();
-        let mut module = read(cx, input, rust)?;
+        let mut module = read(session, input, rust)?;
         if let Some(level) = rust.size_level.filter(|_| rust.is_standard_library(input)) {
             mark_for_size(cx, &mut module, level);
         }
@@ -32,12 +34,15 @@ pub(super) fn merge(cx: &Context, link: &Link, rust: &RustModules) -> Result<Mer
 }
 
 /// The standard library always has debug information, which is most of its bitcode.
-fn read(cx: &Context, input: &BitcodeInput, rust: &RustModules) -> Result<Module> {
-    if rust.drops_debug_information && pareir_bitcode::is_bitcode(&input.bitcode) {
-        let module = pareir_bitcode::read_without_debug_information(cx, &input.bitcode);
+fn read(session: &LinkSession, input: &BitcodeInput, rust: &RustModules) -> Result<Module> {
+    let cx = session.cx();
+    let bytes = &input.bitcode;
+    if rust.drops_debug_information && pareir_bitcode::is_bitcode(bytes) {
+        let read = || pareir_bitcode::read_without_debug_information(cx, bytes);
+        let module = session.module(bytes, Reading::WithoutDebugInformation, read);
         return module.with_context(|| input.name.clone());
     }
-    Ok(read_module(cx, &input.name, &input.bitcode)?)
+    Ok(session.module(bytes, Reading::OneModule, || read_module(cx, &input.name, bytes))?)
 }
 
 /// Gives each function the attributes that it would have if it were compiled at `level`.

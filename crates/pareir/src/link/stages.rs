@@ -15,8 +15,7 @@ use super::passes::{Passes, Version};
 use super::search::Search;
 use super::stats::Timeline;
 use super::stubs::{Interface, Stubs};
-use super::{Effort, LinkOptions, LinkReport, Moment, Stage, inputs, program, rust};
-use crate::Session;
+use super::{Effort, LinkOptions, LinkReport, LinkSession, Moment, Stage, inputs, program, rust};
 
 /// Does for the whole program what LLVM cannot do for a symbol that two partitions use.
 const BEFORE_OPTIMIZING: &str =
@@ -61,16 +60,24 @@ pub(super) fn compile(
     report: &mut LinkReport,
 ) -> Result<Compiled> {
     // The system reclaims a session's memory much faster than dropping it would.
-    let session = ManuallyDrop::new(Session::with_threads(options.slots.limit())?);
-    let cx = &*session.engine.cx;
-    session.engine.pool.install(|| {
+    let own_session;
+    let session = match options.session {
+        Some(session) => session,
+        None => {
+            own_session = ManuallyDrop::new(LinkSession::for_one_link(options.slots.limit())?);
+            &own_session
+        }
+    };
+    let cx = session.cx();
+    session.session.engine.pool.install(|| {
+        session.begin_link();
         timeline.begin(Stage::Merge);
-        let (Merged { module, warnings }, interfaces) = merge(cx, link)?;
+        let (Merged { module, warnings }, interfaces) = merge(session, link)?;
         let jobs = &Jobs::new(back_end, options, timeline);
         let levers = Levers::new(cx, &module, link, back_end, options);
         let stages = Stages {
-            compiler: Compiler { cx, link, back_end, jobs, options, levers },
-            passes: Passes::new(&session, link, back_end, options),
+            compiler: Compiler { cx, session, link, back_end, jobs, options, levers },
+            passes: Passes::new(session, link, back_end, options),
             timeline,
         };
         let (version, optimized) = stages.optimize(Version::of(module))?;
@@ -89,11 +96,12 @@ pub(super) fn compile(
 }
 
 /// Also gives the interface of each input, if the last link needs stubs.
-fn merge(cx: &Context, link: &Link) -> Result<(Merged, Option<Vec<Interface>>)> {
+fn merge(session: &LinkSession, link: &Link) -> Result<(Merged, Option<Vec<Interface>>)> {
+    let cx = session.cx();
     let (mut merged, interfaces) = match link.rust_modules() {
-        Some(modules) => (rust::merge(cx, link, modules)?, None),
+        Some(modules) => (rust::merge(session, link, modules)?, None),
         None => {
-            let inputs = inputs::read(cx, link)?;
+            let inputs = inputs::read(session, link)?;
             (pareir_link::merge_resolved(cx, inputs.modules)?, Some(inputs.interfaces))
         }
     };

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use pareir_ir::{Body, Context, Facts, Global, GlobalId, Id, Module};
-use pareir_text::OnRead;
+use pareir_text::{KnownBodies, OnRead};
 use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 
-use super::Session;
+use super::{Session, expect_reloads};
 use crate::pipeline::skipped_by_annotation;
 use crate::snapshot::Snapshot;
 use crate::{Error, ErrorKind, Phase};
@@ -62,7 +62,7 @@ impl Session {
     ///
     /// Functions are matched by name with those of the last version. One whose code is the same
     /// keeps its results, even if its source lines, its metadata numbers or the names of its
-    /// string constants moved. After an error the session is as it was.
+    /// string constants moved. From the third version on, its text is not parsed either. After an error the session is as it was.
     ///
     /// After very many edits, a load gives back the memory that they left behind, and all
     /// functions are computed anew.
@@ -71,7 +71,11 @@ impl Session {
     }
 
     fn read(&mut self, name: &str, bytes: &[u8], on_read: OnRead) -> Result<(), Error> {
-        let module = read_in_parts(&self.engine.cx, name, bytes, on_read)?;
+        if self.input.definition_count > 0 {
+            expect_reloads(self);
+        }
+        let known = self.reloads.as_mut().map(|reloads| &mut reloads.known);
+        let module = read_in_parts(&self.engine.cx, name, bytes, on_read, known)?;
         self.adopt(module);
         Ok(())
     }
@@ -150,7 +154,7 @@ impl Session {
     /// Gives the bodies that use `symbol` its new facts.
     fn tell_users(&mut self, symbol: GlobalId, facts: Facts) {
         let module = &self.input.snapshot.module;
-        let users = symbols(module).filter_map(|id| {
+        let users = module.par_ids().filter_map(|id| {
             let definition = module.globals[id].definition()?;
             let mut slots = definition.bindings.globals.iter();
             let (slot, _) = slots.find(|&(_, &bound)| bound == Some(symbol))?;
@@ -195,10 +199,16 @@ pub fn load_in_parts(
 
 /// Reads and verifies text or bitcode. `name` is for error messages.
 pub(crate) fn read_module(cx: &Context, name: &str, bytes: &[u8]) -> Result<Module, Error> {
-    read_in_parts(cx, name, bytes, &|_| {})
+    read_in_parts(cx, name, bytes, &|_| {}, None)
 }
 
-fn read_in_parts(cx: &Context, name: &str, bytes: &[u8], on_read: OnRead) -> Result<Module, Error> {
+fn read_in_parts(
+    cx: &Context,
+    name: &str,
+    bytes: &[u8],
+    on_read: OnRead,
+    known: Option<&mut KnownBodies>,
+) -> Result<Module, Error> {
     if pareir_bitcode::is_bitcode(bytes) {
         let damaged = |error| Error::new(ErrorKind::Input, format!("{name}: {error}"));
         pareir_bitcode::read(cx, bytes).map_err(damaged)
@@ -206,16 +216,14 @@ fn read_in_parts(cx: &Context, name: &str, bytes: &[u8], on_read: OnRead) -> Res
         let cause = "this is an object file or an archive, not LLVM IR; compile with -emit-llvm";
         Err(Error::new(ErrorKind::Input, format!("{name}: {cause}")))
     } else {
-        pareir_text::read_in_parts(cx, bytes, on_read).map_err(|error| Error::reading(name, error))
+        let module = pareir_text::read_in_parts(cx, bytes, on_read, known);
+        module.map_err(|error| Error::reading(name, error))
     }
 }
 
-fn symbols(module: &Module) -> impl ParallelIterator<Item = GlobalId> + use<> {
-    (0..module.globals.len()).into_par_iter().map(GlobalId::from_index)
-}
-
 fn has_use_list_orders(module: &Module) -> bool {
-    !module.use_list_orders.is_empty() || symbols(module).any(|id| orders_uses(&module.globals[id]))
+    !module.use_list_orders.is_empty()
+        || module.par_ids().any(|id| orders_uses(&module.globals[id]))
 }
 
 fn orders_uses(global: &Global) -> bool {

@@ -4,7 +4,7 @@ use pareir_ir::{GlobalId, Id, Module};
 
 use super::Session;
 use super::output::{LaterResult, Output};
-use crate::engine::{Bisection, Engine, FunctionResult, Run};
+use crate::engine::{Bisection, Engine, FunctionResult, Memories, Run};
 use crate::pipeline::FunctionStep;
 use crate::snapshot::Snapshot;
 use crate::{Error, Phase, Pipeline, Remark};
@@ -53,11 +53,13 @@ impl Session {
         outcome
     }
 
-    /// What `pipeline` makes of `module`, which must be of this session's context.
+    /// What `pipeline` makes of `module`, which must be of this session's context. `memories` are
+    /// those of the pipeline's last run.
     pub(crate) fn transform(
         &self,
         module: Module,
         pipeline: &Pipeline,
+        memories: &mut Memories,
         bisection: Option<&Bisection>,
         remarks: Option<&mut Vec<Remark>>,
     ) -> Result<Module, Error> {
@@ -65,8 +67,10 @@ impl Session {
         let is_only_listed = bisection.is_some_and(Bisection::is_at_limit);
         let input = Snapshot::new(module);
         let mut output = Output::new(&input.module, pipeline);
+        output.memories = std::mem::take(memories);
         engine.pool.install(|| {
             update(engine, &input, &mut output, bisection)?;
+            *memories = std::mem::take(&mut output.memories);
             if is_only_listed {
                 return Ok(input.module);
             }
@@ -99,9 +103,10 @@ impl Session {
     }
 }
 
-/// Spares `session` the work that would only pay in a run after an edit.
+/// Spares a new `session` the work that would only pay in a run after an edit.
 pub fn expect_no_edits(session: &mut Session) {
     session.engine.runs_again = false;
+    session.engine.clear_database();
 }
 
 fn update(
@@ -111,7 +116,10 @@ fn update(
     bisection: Option<&Bisection>,
 ) -> Result<(), Error> {
     output.is_current = false;
-    output.later_result = None;
+    if let Some(outdated) = output.later_result.take() {
+        // The first passes leave another thread idle, which can free the module meanwhile.
+        rayon::spawn(|| drop(outdated));
+    }
     let pipeline = output.pipeline.clone();
     let run = Run::new(engine, input, &pipeline, bisection);
 

@@ -6,7 +6,7 @@
 
 use pareir_ir::Body;
 
-use super::Session;
+use super::{Session, expect_reloads};
 
 /// A small module is not worth starting afresh until it has left this much behind.
 const SLACK_BYTES: usize = 8 << 20;
@@ -43,6 +43,8 @@ impl Session {
         self.growth.is_outgrown(bytes).then(|| {
             let mut successor = Self::on_pool(self.engine.pool.clone());
             successor.engine.runs_again = self.engine.runs_again;
+            successor.engine.clear_database();
+            expect_reloads(&mut successor);
             successor.engine.cache = self.engine.cache.clone();
             successor.engine.is_cancelled = self.engine.is_cancelled.clone();
             successor

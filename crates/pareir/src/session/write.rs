@@ -19,7 +19,13 @@ impl Session {
     /// Writes the whole module as text, in the dialect that it was read in. `out` needs no buffer,
     /// and is flushed.
     pub fn write_text(&self, out: &mut (impl Write + Send)) -> io::Result<()> {
-        self.write(out, |module, out| pareir_text::write(&self.engine.cx, module, out))
+        let cx = &self.engine.cx;
+        // Of two writes at the same time, one does without.
+        let written = self.reloads.as_ref().map(|reloads| &reloads.written);
+        self.write(out, |module, out| match written.and_then(|written| written.try_lock().ok()) {
+            Some(mut written) => pareir_text::write_again(cx, module, &mut written, out),
+            None => pareir_text::write(cx, module, out),
+        })
     }
 
     /// Writes the whole module as bitcode, which the LLVM that made the module can read. It has no

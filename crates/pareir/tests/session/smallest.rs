@@ -107,3 +107,17 @@ fn a_large_search_that_follows_edits_gives_the_output_of_a_cold_one() {
         assert_eq!(output(&session), output(&optimized(&module, &pipeline)), "edit {edit}");
     }
 }
+
+#[test]
+fn small_equal_functions_get_stubs_only_if_they_are_many() {
+    let stubs = |count: usize| {
+        let stores = "store volatile i32 1000, ptr %p\n".repeat(3);
+        let function =
+            |number| format!("define void @f{number}(ptr %p) nounwind {{ {stores} ret void }}\n");
+        let functions: String = (0..count).map(function).collect();
+        let module = format!("target triple = \"x86_64-unknown-linux-gnu\"\n{functions}");
+        let session = optimized(&module, &crate::pipeline("merge-functions"));
+        crate::text(&session).matches("tail call void @f0(").count()
+    };
+    assert_eq!([stubs(31), stubs(32)], [0, 31]);
+}

@@ -6,7 +6,8 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::num::NonZeroU64;
 
-use pareir_ir::{AttrKind, AttrSet, Context, FactsData, Op, Type};
+use pareir_ir::digest::Operation;
+use pareir_ir::{AttrKind, AttrSet, Body, Context, FactsData, InstData, Op, Type, Value};
 use rustc_hash::FxBuildHasher;
 
 use crate::{BlockContent, BlockInst, BlockOperand, is_memory_intrinsic, stated_alignments};
@@ -15,9 +16,35 @@ use crate::{BlockContent, BlockInst, BlockOperand, is_memory_intrinsic, stated_a
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Token(NonZeroU64);
 
+/// What a token keeps of an operand: its type, and whether it is a constant. `None` for metadata.
+type LooseOperand = Option<(Type, bool)>;
+
 /// A token for each instruction of the block; `None` where copies must not be shared.
 pub fn block_tokens(cx: &Context, content: &BlockContent) -> Vec<Option<Token>> {
-    content.insts.iter().map(|inst| token(cx, content, inst)).collect()
+    let loosen = |&operand: &BlockOperand| match operand {
+        BlockOperand::Result(at) => Some((content.insts[at as usize].operation.ty, false)),
+        BlockOperand::Input(at) => Some((content.inputs[at as usize], false)),
+        BlockOperand::Block(_) => Some((Type::LABEL, false)),
+        BlockOperand::Const(constant) => Some((cx[constant].ty, true)),
+        BlockOperand::Metadata(_) => None,
+    };
+    let token_of = |inst: &BlockInst| {
+        token(cx, inst.operation, || content.callee(cx, inst), inst.operands.iter().map(loosen))
+    };
+    content.insts.iter().map(token_of).collect()
+}
+
+/// The [`block_tokens`] of all blocks, in order, without the cost of making their contents.
+pub fn body_tokens(cx: &Context, body: &Body) -> impl Iterator<Item = Option<Token>> {
+    let loosen = move |&operand: &Value| match operand {
+        Value::Metadata(_) => None,
+        _ => Some((body.type_of(cx, operand), operand.as_const().is_some())),
+    };
+    body.all_insts().filter(|&inst| !body.inst(inst).op.is_debug()).map(move |inst| {
+        let &InstData { op, ty, .. } = body.inst(inst);
+        let operands = body.operands(inst).iter().map(loosen);
+        token(cx, Operation { op, ty }, || body.callee(cx, inst), operands)
+    })
 }
 
 /// Whether a function or a call is `nooutline`.
@@ -26,38 +53,39 @@ pub fn forbids_outlining(cx: &Context, attributes: AttrSet) -> bool {
     attributes.has(cx, AttrKind::NoOutline) || attributes.string(cx, "nooutline").is_some()
 }
 
-fn token(cx: &Context, content: &BlockContent, inst: &BlockInst) -> Option<Token> {
-    if !may_be_shared(cx, content, inst) {
+/// `callee` is asked only about a call.
+#[inline]
+fn token<'cx>(
+    cx: &'cx Context,
+    operation: Operation,
+    callee: impl FnOnce() -> Option<&'cx FactsData>,
+    operands: impl Iterator<Item = LooseOperand>,
+) -> Option<Token> {
+    let callee = operation.op.call().and_then(|_| callee());
+    if !may_be_shared(cx, operation.op, callee) {
         return None;
     }
     let mut hasher = FxBuildHasher.build_hasher();
-    match inst.operation.op {
+    match operation.op {
         // Copies may differ in what their calls promise.
         Op::Call(call) => {
             (cx[call].signature.ty, cx[call].signature.convention).hash(&mut hasher);
-            if is_memory_intrinsic(content.callee(cx, inst).and_then(FactsData::intrinsic)) {
+            if is_memory_intrinsic(callee.and_then(FactsData::intrinsic)) {
                 stated_alignments(cx, &cx[call]).hash(&mut hasher);
             }
         }
-        _ => inst.operation.hash(&mut hasher),
+        _ => operation.hash(&mut hasher),
     }
-    for &operand in &inst.operands {
-        let ty = match operand {
-            BlockOperand::Result(position) => content.insts[position as usize].operation.ty,
-            BlockOperand::Input(position) => content.inputs[position as usize],
-            BlockOperand::Block(_) => Type::LABEL,
-            BlockOperand::Metadata(_) => return None,
-            BlockOperand::Const(constant) => cx[constant].ty,
-        };
-        (ty, matches!(operand, BlockOperand::Const(_))).hash(&mut hasher);
+    for operand in operands {
+        operand?.hash(&mut hasher);
     }
     Some(Token(NonZeroU64::MIN | hasher.finish()))
 }
 
-fn may_be_shared(cx: &Context, content: &BlockContent, inst: &BlockInst) -> bool {
-    match inst.operation.op {
+fn may_be_shared(cx: &Context, op: Op, callee: Option<&FactsData>) -> bool {
+    match op {
         Op::Call(call) => {
-            let declared = content.callee(cx, inst).and_then(FactsData::signature);
+            let declared = callee.and_then(FactsData::signature);
             let declared = declared.map(|signature| cx[signature].function);
             let forbids =
                 |set: AttrSet| set.has(cx, AttrKind::NoMerge) || forbids_outlining(cx, set);

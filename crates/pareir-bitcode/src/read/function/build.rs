@@ -26,7 +26,7 @@ struct Builder<'a, 'b> {
     /// The instruction of each result.
     results: Vec<Inst>,
     block_count: u64,
-    operands: Vec<Value>,
+    operands: SmallVec<[Value; 16]>,
     offsets: Vec<usize>,
 }
 
@@ -57,7 +57,7 @@ impl BodyReader<'_> {
             body,
             results: results(decoded),
             block_count: decoded.instructions.iter().filter(ends_block).count() as u64,
-            operands: Vec::new(),
+            operands: SmallVec::new(),
             offsets: Vec::with_capacity(count),
         };
         builder.code()?;
@@ -74,12 +74,13 @@ fn results(decoded: &DecodedBody) -> Vec<Inst> {
     let mut records = 0;
     let positioned = decoded.instructions.iter().enumerate();
     let with_result = positioned.filter(|(_, statement)| statement.data.ty != Type::VOID);
-    let results = with_result.map(|(position, _)| {
+    let mut results = Vec::with_capacity(decoded.instructions.len());
+    results.extend(with_result.map(|(position, _)| {
         let uncounted = decoded.debug_records[records..].iter();
         records += uncounted.take_while(|&&(before, _)| before <= position).count();
         Inst::from_index(position + records)
-    });
-    results.collect()
+    }));
+    results
 }
 
 impl Builder<'_, '_> {

@@ -29,8 +29,8 @@ impl Editor<'_> {
                 kept.push(param);
             }
         }
-        self.code.params = kept;
-        for operand in &mut self.code.operands {
+        self.code.storage.params = kept;
+        for operand in &mut self.code.storage.operands {
             if let Value::Param(index) = operand {
                 *index = new_indices[*index as usize];
             }
@@ -57,12 +57,12 @@ impl Editor<'_> {
         let mut builder = BodyBuilder::new(self.target, self.facts);
         let room = builder.body_mut();
         room.blocks = Arena::with_capacity(block_count);
-        room.code.insts.reserve(inst_count);
-        room.code.operands.reserve(operand_count);
-        room.code.name_bytes.reserve(self.code.name_bytes.len());
-        room.code.name_ends.reserve(self.code.name_ends.len());
+        room.code.storage.insts.reserve(inst_count);
+        room.code.storage.operands.reserve(operand_count);
+        room.code.storage.name_bytes.reserve(self.code.storage.name_bytes.len());
+        room.code.storage.name_ends.reserve(self.code.storage.name_ends.len());
         room.code.globals = self.code.globals.clone();
-        room.code.metadata = self.code.metadata.clone();
+        room.code.storage.metadata = self.code.storage.metadata.clone();
         let mut names = Names::new(&self);
         for param in self.params() {
             let name = param.name.map(|name| builder.push_name(self.name(name)));
@@ -105,7 +105,7 @@ struct Names<'a> {
 
 impl<'a> Names<'a> {
     fn new(editor: &'a Editor) -> Self {
-        let mut original_is_free = vec![true; editor.original.name_ends.len()];
+        let mut original_is_free = vec![true; editor.original.storage.name_ends.len()];
         for name in editor.params().iter().filter_map(|param| param.name) {
             original_is_free[name.index()] = false;
         }

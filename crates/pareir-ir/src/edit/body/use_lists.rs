@@ -67,24 +67,24 @@ fn list_of(value: Value) -> Option<ListId> {
 impl Entry {
     #[inline]
     fn of(at: Use, code: &Code) -> Option<Self> {
-        let user = &code.insts[at.user];
+        let user = &code.storage.insts[at.user];
         let position = (user.first_operand + at.index) as usize;
         let operand = Operand::from_index(position);
         let is_code = !user.op.is_debug();
-        Some(Self { list: list_of(code.operands[position])?, operand, is_code })
+        Some(Self { list: list_of(code.storage.operands[position])?, operand, is_code })
     }
 }
 
 fn operands_of(user: Inst, code: &Code) -> impl Iterator<Item = Use> {
-    (0..code.insts[user].operand_count).map(move |index| Use { user, index })
+    (0..code.storage.insts[user].operand_count).map(move |index| Use { user, index })
 }
 
 impl UseLists {
     pub(super) fn new(body: &Body) -> Self {
         let mut uses = Self {
             lists: [Vec::with_capacity(room_for(body.inst_count())), Vec::new(), Vec::new()],
-            links: Links::with_len(body.operands.len()),
-            users: Vec::with_capacity(room_for(body.operands.len())),
+            links: Links::with_len(body.storage.operands.len()),
+            users: Vec::with_capacity(room_for(body.storage.operands.len())),
             log: Vec::new(),
         };
         uses.resize(body, body.block_count());
@@ -98,12 +98,12 @@ impl UseLists {
     }
 
     pub(super) fn resize(&mut self, code: &Code, block_count: usize) {
-        let lens = [code.inst_count(), code.params.len(), block_count];
+        let lens = [code.inst_count(), code.storage.params.len(), block_count];
         for (lists, len) in self.lists.iter_mut().zip(lens) {
             lists.resize(len, List::default());
         }
-        self.links.resize(code.operands.len());
-        self.users.resize(code.operands.len(), Inst::from_index(0));
+        self.links.resize(code.storage.operands.len());
+        self.users.resize(code.storage.operands.len(), Inst::from_index(0));
     }
 
     fn list(&self, value: Value) -> &List {
@@ -115,7 +115,7 @@ impl UseLists {
     pub(super) fn of(&self, value: Value, code: &Code) -> impl Iterator<Item = Use> {
         self.links.iter(&self.list(value).operands).map(|operand| {
             let user = self.users[operand.index()];
-            Use { user, index: operand.index() as u32 - code.insts[user].first_operand }
+            Use { user, index: operand.index() as u32 - code.storage.insts[user].first_operand }
         })
     }
 

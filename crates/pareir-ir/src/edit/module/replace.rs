@@ -150,7 +150,7 @@ impl Definition {
     fn replace_slots(&mut self, cx: &Context, new_slots: &FxHashMap<GlobalSlot, GlobalSlot>) {
         let body = Arc::make_mut(&mut self.body);
         body.code_hash = Default::default();
-        for operand in &mut body.code.operands {
+        for operand in &mut body.code.storage.operands {
             if let Value::Const(constant) = operand {
                 *constant = cx.map_constant(*constant, &mut |part| {
                     let ConstKind::Slot(old) = part.kind else { return None };

@@ -85,7 +85,7 @@ pub(super) fn keep_in_order(cx: &Context, mut module: Module, symbols: &[GlobalI
     for entry in module.named_metadata.iter_mut().flat_map(|(_, entries)| entries) {
         *entry = renumbering.metadata(*entry);
     }
-    let nodes = module.nodes.entries().par_iter().map(|(id, node)| (*id, renumbering.node(node)));
+    let nodes = module.nodes.par_iter().map(|(id, node)| (*id, renumbering.node(node)));
     module.nodes = Arc::new(Nodes::new(nodes.collect()));
     module
 }

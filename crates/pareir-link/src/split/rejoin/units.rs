@@ -41,7 +41,7 @@ pub(super) fn fold(cx: &Context, module: &mut Module) {
         }
         (id, node)
     };
-    let mut nodes: Vec<_> = module.nodes.entries().par_iter().map(rewrite).collect();
+    let mut nodes: Vec<_> = module.nodes.par_iter().map(rewrite).collect();
     nodes.extend(lists);
     module.nodes = Arc::new(Nodes::new(nodes));
     for (_, units) in module.named_metadata.iter_mut().filter(|(name, _)| &cx[*name] == UNITS) {

@@ -12,6 +12,9 @@ use crate::Driver;
 /// A linker that folds identical code would have needed no stub, so one that stays in the
 /// program must replace this many times its size.
 const LASTING_STUB_FACTOR: u32 = 4;
+/// Such a linker also folds the stubs of one host. With this many, the one that is left weighs
+/// little against what they save without that linker.
+const MANY_STUBS: usize = 32;
 
 /// A function that may be folded, as a node of the graph of calls among such functions.
 struct Node<'a> {
@@ -104,7 +107,8 @@ fn fold(cx: &Context, policy: &Policy, mut class: Vec<&Candidate>) -> Option<Mer
             Fate::Alias
         } else {
             let lasts = !(is_unused && candidate.linkage == Linkage::LinkOnceOdr);
-            if is_worth_a_stub(cx, policy, candidate, lasts) { Fate::Stub } else { Fate::Kept }
+            let is_costly = lasts && class.len() < MANY_STUBS;
+            if is_worth_a_stub(cx, policy, candidate, is_costly) { Fate::Stub } else { Fate::Kept }
         };
         is_address_free &=
             !(matches!(fate, Fate::Host | Fate::Alias) && has_own_address(candidate));
@@ -126,10 +130,10 @@ fn has_own_address(candidate: &Candidate) -> bool {
     !candidate.is_unnamed_addr && candidate.is_needed()
 }
 
-/// `lasts` says whether the stub stays in the linked program.
-fn is_worth_a_stub(cx: &Context, policy: &Policy, candidate: &Candidate, lasts: bool) -> bool {
+/// `is_costly` says whether the stub stays in the linked program, as one of few.
+fn is_worth_a_stub(cx: &Context, policy: &Policy, candidate: &Candidate, is_costly: bool) -> bool {
     let signature = &cx[candidate.signature];
     let stub = policy.model.stub(cx, signature.function, signature.params.len(), []);
-    let least = if lasts { stub * LASTING_STUB_FACTOR } else { stub + 1 };
+    let least = if is_costly { stub * LASTING_STUB_FACTOR } else { stub + 1 };
     candidate.form.can_forward && (!policy.weighs_cost || candidate.form.bytes >= least)
 }

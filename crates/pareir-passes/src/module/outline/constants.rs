@@ -35,7 +35,8 @@ pub(super) struct Constants {
 impl Constants {
     pub(super) fn new(cx: &Context, body: &Body, candidates: &RegionCandidates) -> Self {
         let mut list = Vec::new();
-        let mut starts = vec![0];
+        let mut starts = Vec::with_capacity(candidates.insts.len() + 1);
+        starts.push(0);
         let rules = ParameterRules::new(cx, body);
         for &TokenizedInst { inst, token, .. } in &candidates.insts {
             for (index, &operand) in (0..).zip(body.operands(inst)) {

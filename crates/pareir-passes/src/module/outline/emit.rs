@@ -20,8 +20,8 @@ pub(super) fn emit(
     report: &mut ModuleReport,
 ) {
     let built = driver.parallel_map(groups, |group| {
-        let purpose = Purpose::Outline { convention: group.convention };
-        let function = group.shared.build(cx, module, &group.copies(sequences), purpose);
+        let purpose = Purpose::Outline { convention: group.sharing.convention };
+        let function = group.sharing.shared.build(cx, module, &group.copies(sequences), purpose);
         (function.content_hash() as u32, function)
     });
     let mut built: Vec<_> = built.into_iter().zip(groups).collect();
@@ -49,19 +49,21 @@ pub(super) fn emit(
             let remark = Remark { location, ..Remark::passed("Outlined", "the region repeats") };
             let remark = report.remark(module, copy.function, remark);
             // Adding the index rounds the shares so that they add up to the gain.
-            let share = (group.gain as usize + index) / copies.len();
+            let share = (group.sharing.gain as usize + index) / copies.len();
             remark.callee = Some(Label::Name(name));
             remark.bytes = Some(share as u32);
         }
         added.push((group, callee));
         report.count("functions", 1);
         report.count("calls", copies.len() as u32);
-        report.count("estimated-bytes", group.gain as u32);
+        report.count("estimated-bytes", group.sharing.gain as u32);
     }
 
     let calls = driver.parallel_map(&added, |(group, callee)| {
         let copies = group.copies(sequences);
-        Vec::from_iter((0..copies.len()).map(|index| group.shared.call(cx, &copies, index, callee)))
+        Vec::from_iter(
+            (0..copies.len()).map(|index| group.sharing.shared.call(cx, &copies, index, callee)),
+        )
     });
     let mut plans = BTreeMap::<_, Vec<_>>::new();
     for ((group, _), calls) in added.iter().zip(calls) {

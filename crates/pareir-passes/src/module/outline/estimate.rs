@@ -15,8 +15,10 @@ use super::sequence::{Site, TokenSequence};
 const MAX_SPLITS: usize = 3;
 
 /// The sites of a repeat that one function should serve, and what that is likely to gain.
+#[derive(Clone)]
 pub(super) struct Estimate {
-    pub(super) sites: Vec<Site>,
+    /// Indices into the sites that were offered.
+    pub(super) rows: Vec<usize>,
     pub(super) gain: u64,
 }
 
@@ -35,12 +37,6 @@ struct Differences<'a> {
 struct ConstantColumn {
     kind: ArgumentKind,
     values: Vec<Identity>,
-}
-
-/// Some rows of [`Differences`], and what one function for them gains.
-struct Part {
-    rows: Vec<usize>,
-    gain: u64,
 }
 
 /// `sites` are those of `repeat` that are still free. `None` if no part of them pays.
@@ -62,11 +58,7 @@ pub(super) fn estimate(
         let Some(better) = differences.best_half(&chosen) else { break };
         chosen = better;
     }
-    if chosen.gain == 0 {
-        return None;
-    }
-    let sites = chosen.rows.into_iter().map(|row| sites[row]).collect();
-    Some(Estimate { sites, gain: chosen.gain })
+    (chosen.gain > 0).then_some(chosen)
 }
 
 /// Operands that have the same value in every copy as each other share one column.
@@ -111,8 +103,8 @@ fn needed_outputs(sequences: &[TokenSequence], sites: &[Site], length: usize) ->
 }
 
 impl Differences<'_> {
-    fn part(&self, rows: Vec<usize>) -> Part {
-        Part { gain: self.gain(&rows), rows }
+    fn part(&self, rows: Vec<usize>) -> Estimate {
+        Estimate { gain: self.gain(&rows), rows }
     }
 
     fn gain(&self, rows: &[usize]) -> u64 {
@@ -151,7 +143,7 @@ impl Differences<'_> {
     }
 
     /// The better half of the best split of `whole`, if the two halves together gain more than it.
-    fn best_half(&self, whole: &Part) -> Option<Part> {
+    fn best_half(&self, whole: &Estimate) -> Option<Estimate> {
         let rows = &whole.rows;
         if rows.len() < 3 {
             return None;

@@ -13,21 +13,54 @@ use crate::{Driver, ModuleReport, Remark};
 
 /// A slot that loses a lifetime marker may no longer share its place in the frame.
 const BYTES_PER_LOST_MARKER: u32 = 2;
+/// A repeat with this many would keep the other threads waiting, unless they help.
+const MANY_SITES: usize = 256;
 
 /// Regions that become calls to one function.
 pub(super) struct Group {
     pub(super) sites: Vec<Site>,
+    pub(super) sharing: Arc<Sharing>,
+}
+
+/// How one function serves some regions.
+pub(super) struct Sharing {
+    /// The regions, as indices into the sites that were compared.
+    rows: Vec<usize>,
     interfaces: Vec<Arc<RegionInterface>>,
     pub(super) shared: SharedRegion,
     pub(super) convention: CallingConvention,
     pub(super) gain: u64,
 }
 
+/// What came of comparing some sites. It names them by their indices, so it holds wherever their
+/// functions move.
+#[derive(Clone)]
+pub(super) struct Comparison {
+    sharing: Option<Arc<Sharing>>,
+    refused: Refused,
+}
+
+type Refused = Vec<(usize, Refusal)>;
+
+impl Comparison {
+    /// `sites` and `length` are those that were compared.
+    pub(super) fn into_group(
+        self,
+        sites: &[Site],
+        length: usize,
+        refusals: &mut Refusals,
+    ) -> Option<Group> {
+        refusals.extend(self.refused.iter().map(|&(row, why)| (sites[row], (why, length))));
+        let sharing = self.sharing?;
+        Some(Group { sites: sharing.rows.iter().map(|&row| sites[row]).collect(), sharing })
+    }
+}
+
 impl Group {
     pub(super) fn copies<'a>(&'a self, sequences: &'a [TokenSequence]) -> Vec<RegionCopy<'a>> {
         self.sites
             .iter()
-            .zip(&self.interfaces)
+            .zip(&self.sharing.interfaces)
             .map(|(&site, interface)| copy(sequences, site, interface))
             .collect()
     }
@@ -57,28 +90,40 @@ pub(super) type Refusals = BTreeMap<Site, (Refusal, usize)>;
 
 /// A region that may be extracted.
 struct Member {
+    row: usize,
     site: Site,
     interface: Arc<RegionInterface>,
 }
 
 impl Matcher<'_> {
+    pub(super) fn compare(self, sites: &[Site], length: usize) -> Comparison {
+        let mut refused = Refused::new();
+        let sharing = self.sharing(sites, length, &mut refused).map(Arc::new);
+        Comparison { sharing, refused }
+    }
+
     /// The regions at `sites` that can share one function and are larger than their calls, if that
     /// function pays.
-    pub(super) fn group(
-        self,
-        sites: &[Site],
-        length: usize,
-        refusals: &mut Refusals,
-    ) -> Option<Group> {
+    fn sharing(self, sites: &[Site], length: usize, refused: &mut Refused) -> Option<Sharing> {
         let mut members = Vec::new();
-        for &site in sites {
-            let sequence = site.sequence(self.sequences);
-            match sequence.interface(self.module, self.driver, site.positions(length)) {
-                Ok(interface) => members.push(Member { site, interface }),
-                Err(refusal) => _ = refusals.insert(site, (refusal, length)),
+        let interface = |site: &Site| {
+            site.sequence(self.sequences).interface(
+                self.module,
+                self.driver,
+                site.positions(length),
+            )
+        };
+        let interfaces = match sites.len() {
+            MANY_SITES.. => self.driver.parallel_map(sites, interface),
+            _ => sites.iter().map(interface).collect(),
+        };
+        for (row, (&site, interface)) in sites.iter().zip(interfaces).enumerate() {
+            match interface {
+                Ok(interface) => members.push(Member { row, site, interface }),
+                Err(refusal) => refused.push((row, refusal)),
             }
         }
-        let mut shared = self.share(&mut members, length, refusals)?;
+        let mut shared = self.share(&mut members, refused)?;
 
         let mut tally = Tally::default();
         let mut pays = Vec::with_capacity(members.len());
@@ -90,7 +135,7 @@ impl Matcher<'_> {
         }
         if tally.copies < members.len() {
             retain_marked(&mut members, &pays);
-            shared = self.share(&mut members, length, refusals)?;
+            shared = self.share(&mut members, refused)?;
         }
 
         let first = &members[0];
@@ -99,9 +144,9 @@ impl Matcher<'_> {
         let boundary = self.boundary(&shared, 0, first);
         let gain = self.prices.gain(tally, sequence, &positions, boundary)?;
         let convention = self.prices.convention(sequence, &positions, boundary);
-        let (sites, interfaces) =
-            members.into_iter().map(|member| (member.site, member.interface)).unzip();
-        Some(Group { sites, interfaces, shared, convention, gain })
+        let (rows, interfaces) =
+            members.into_iter().map(|member| (member.row, member.interface)).unzip();
+        Some(Sharing { rows, interfaces, shared, convention, gain })
     }
 
     pub(super) fn report_refusals(
@@ -130,12 +175,7 @@ impl Matcher<'_> {
 
     /// One function for `members`. If they differ in something that their tokens do not show, only
     /// those that match the first are kept.
-    fn share(
-        self,
-        members: &mut Vec<Member>,
-        length: usize,
-        refusals: &mut Refusals,
-    ) -> Option<SharedRegion> {
+    fn share(self, members: &mut Vec<Member>, refused: &mut Refused) -> Option<SharedRegion> {
         if let Ok(shared) = self.shared_region(members.iter()) {
             return Some(shared);
         }
@@ -143,9 +183,7 @@ impl Matcher<'_> {
         let mut matches_first = vec![true];
         for other in others {
             let refusal = self.shared_region([first, other].into_iter()).err();
-            if let Some(refusal) = refusal {
-                refusals.insert(other.site, (refusal, length));
-            }
+            refused.extend(refusal.map(|refusal| (other.row, refusal)));
             matches_first.push(refusal.is_none());
         }
         retain_marked(members, &matches_first);
@@ -166,7 +204,7 @@ impl Matcher<'_> {
 
     /// What crosses the boundary of `member`, which is the copy `index` of `shared`.
     fn boundary(self, shared: &SharedRegion, index: usize, member: &Member) -> Boundary {
-        let Member { site, interface } = member;
+        let Member { site, interface, .. } = member;
         let body = &site.sequence(self.sequences).definition.body;
         let arguments = shared.arguments(index);
         let kind = |&argument: &Value| match argument.as_inst().map(|inst| body.inst(inst).op) {

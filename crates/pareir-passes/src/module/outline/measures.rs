@@ -4,10 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use pareir_analysis::{Analyses, CostModel, RegionCandidates, TokenizedInst};
-use pareir_ir::{Body, Context, Op, Value};
+use pareir_ir::{AttrSet, Body, Context, Op, Value};
 
 use super::constants::Constants;
 use crate::Summary;
+use crate::utils::extract::Heritage;
 
 /// If more values than this live at once, the rest are in memory already.
 const MAX_SAVED: u32 = 8;
@@ -15,6 +16,9 @@ const MAX_SAVED: u32 = 8;
 pub(super) struct Measures {
     pub(super) candidates: Arc<RegionCandidates>,
     pub(super) constants: Constants,
+    pub(super) attributes: AttrSet,
+    /// The attributes that a function made of its code gets.
+    pub(super) inherited: AttrSet,
     /// One before each position, and one for the end.
     cuts: Vec<Cut>,
     /// What the function grows by with its first call; zero if it has one.
@@ -37,7 +41,8 @@ impl Summary for Measures {
         let candidates = analyses.region_candidates().clone();
         let model = CostModel::for_target(cx, body.target);
         let sizes = model.instructions(cx, body);
-        let mut cuts = vec![Cut::default()];
+        let mut cuts = Vec::with_capacity(candidates.insts.len() + 1);
+        cuts.push(Cut::default());
         let mut total = Cut::default();
         for &TokenizedInst { inst, .. } in &candidates.insts {
             let is_call = body.inst(inst).op.call().is_some() && body.intrinsic(cx, inst).is_none();
@@ -47,11 +52,16 @@ impl Summary for Measures {
         }
         count_unsaved(body, &candidates, &mut cuts);
         let is_leaf = total.calls_before == 0;
-        let missing_frame = if is_leaf { model.frame(cx, body.signature(cx).function) } else { 0 };
-        let supports_preserve_most =
-            body.target.supports_preserve_most(cx, body.signature(cx).function);
-        let constants = Constants::new(cx, body, &candidates);
-        Self { candidates, constants, cuts, missing_frame, supports_preserve_most }
+        let attributes = body.signature(cx).function;
+        Self {
+            constants: Constants::new(cx, body, &candidates),
+            candidates,
+            attributes,
+            inherited: Heritage::attributes(cx, attributes),
+            cuts,
+            missing_frame: if is_leaf { model.frame(cx, attributes) } else { 0 },
+            supports_preserve_most: body.target.supports_preserve_most(cx, attributes),
+        }
     }
 }
 

@@ -189,7 +189,7 @@ impl<'a> Prices<'a> {
         } else {
             0
         };
-        model.new_function(self.cx, sequence.attributes, makes_calls)
+        model.new_function(self.cx, sequence.measures.attributes, makes_calls)
             + model.returning_outputs(boundary.results)
             + model.reporting_exit(boundary.exits)
             + model.live_across_call(saved)

@@ -58,8 +58,8 @@ use pareir_analysis::{Candidate, RegionCandidates, Role};
 use rustc_hash::FxBuildHasher;
 
 use self::appraisal::Appraisal;
-use self::index::{Parts, Renumbering};
-use self::succession::inherit;
+use self::index::Parts;
+use self::succession::{Renumbering, inherit};
 use super::constants::Strictness;
 use super::price::Prices;
 use super::sequence::{Site, TokenSequence};
@@ -156,6 +156,7 @@ pub(super) struct Index {
     pub(super) sequences: Vec<TokenSequence>,
     /// The groups of first tokens, for each strictness.
     roots: [Parts; Strictness::ALL.len()],
+    last_serial: u64,
 }
 
 impl Index {
@@ -166,7 +167,8 @@ impl Index {
         prices: &Prices,
         driver: &dyn Driver,
     ) {
-        let (numbers, new_functions) = inherit(&self.sequences, &mut sequences);
+        let (numbers, new_functions) =
+            inherit(&self.sequences, &mut sequences, &mut self.last_serial);
         self.sequences = sequences;
         self.renumber(&numbers, driver);
 
@@ -240,7 +242,7 @@ struct Search<'a> {
 impl Search<'_> {
     /// Each site of `function` at which a region may start, with its first token.
     fn first_tokens(self, function: u32) -> Vec<(Key, Site)> {
-        let starts = &self.sequences[function as usize].starts;
+        let starts = self.sequences[function as usize].starts();
         let mut tokens = Vec::with_capacity(starts.len());
         for &start in starts {
             let site = Site { function, start };

@@ -8,11 +8,11 @@ use std::iter;
 use std::ops::Range;
 
 use super::estimate::{Estimate, estimate};
-use super::group::{Group, Matcher, Refusals};
+use super::group::{Comparison, Group, Matcher, Refusals};
+use super::memo::{Memo, Regions};
 use super::queue::Queue;
 use super::search::Repeat;
 use super::sequence::{Site, TokenSequence};
-use crate::Driver;
 
 /// How often, on average, an instruction may be compared with its copies.
 const COMPARISONS_PER_INSTRUCTION: usize = 16;
@@ -22,17 +22,25 @@ const FREE_COMPARISONS: usize = 1 << 20;
 /// How many estimates are checked at a time, in parallel.
 const BATCH: usize = 32;
 
+/// What one selection leaves for the next.
+#[derive(Default)]
+pub(super) struct Findings {
+    estimates: Memo<Option<Estimate>>,
+    comparisons: Memo<Comparison>,
+}
+
 /// A repeat's worth can only fall as others take its sites, so it is worked out again only when
-/// it comes to the top.
+/// it comes to the top. There are `findings` if the pass may run again.
 pub(super) fn select(
     matcher: Matcher,
     repeats: &[&Repeat],
-    driver: &dyn Driver,
+    findings: Option<&mut Findings>,
 ) -> (Vec<Group>, Refusals) {
     let taken = Taken::new(matcher.sequences);
     let mut selection = Selection {
         matcher,
         repeats,
+        findings,
         budget: FREE_COMPARISONS + taken.flags.len() * COMPARISONS_PER_INSTRUCTION,
         taken,
         queue: Queue::new(repeats.iter().map(|repeat| repeat.gain)),
@@ -42,16 +50,16 @@ pub(super) fn select(
     let mut refusals = Refusals::new();
     while selection.queue.best_gain().is_some() {
         let picks = Vec::from_iter(iter::from_fn(|| selection.pick()).take(BATCH));
-        let checked = driver.parallel_map(&picks, |pick| {
-            let mut refusals = Refusals::new();
-            let group = matcher.group(&pick.sites, repeats[pick.repeat].length, &mut refusals);
-            (group, refusals)
-        });
-        for (pick, (group, more_refusals)) in picks.iter().zip(checked) {
+        for (pick, comparison) in picks.iter().zip(selection.compare(&picks)) {
+            let length = repeats[pick.repeat].length;
+            let group = comparison.into_group(&pick.sites, length, &mut refusals);
             groups.extend(selection.settle(pick, group));
-            refusals.extend(more_refusals);
         }
         selection.reconsider();
+    }
+    if let Some(Findings { estimates, comparisons }) = selection.findings {
+        estimates.forget_unused();
+        comparisons.forget_unused();
     }
     (groups, refusals)
 }
@@ -59,6 +67,7 @@ pub(super) fn select(
 struct Selection<'a> {
     matcher: Matcher<'a>,
     repeats: &'a [&'a Repeat],
+    findings: Option<&'a mut Findings>,
     queue: Queue,
     taken: Taken,
     /// How many more instructions may be compared with their copies.
@@ -89,9 +98,9 @@ impl Selection<'_> {
             // Close is good enough, and saves working most repeats out twice.
             let runner_up = self.queue.best_gain().map_or(0, |gain| gain - gain / 8);
             let free = Vec::from_iter(self.taken.free_among(repeat));
-            let estimate = estimate(self.matcher.sequences, self.matcher.prices, repeat, &free);
-            match estimate {
-                Some(Estimate { sites, gain }) if gain >= runner_up => {
+            match self.estimate(repeat, &free) {
+                Some(Estimate { rows, gain }) if gain >= runner_up => {
+                    let sites = Vec::from_iter(rows.into_iter().map(|row| free[row]));
                     let Some(left) = self.budget.checked_sub(sites.len() * repeat.length) else {
                         continue;
                     };
@@ -110,14 +119,46 @@ impl Selection<'_> {
         }
     }
 
+    fn estimate(&mut self, repeat: &Repeat, free: &[Site]) -> Option<Estimate> {
+        let Matcher { sequences, prices, .. } = self.matcher;
+        let Some(findings) = self.findings.as_mut().filter(|_| free.len() > 1) else {
+            return estimate(sequences, prices, repeat, free);
+        };
+        let regions = Regions::new(sequences, free, repeat.length);
+        findings.estimates.find(&regions).unwrap_or_else(|| {
+            let answer = estimate(sequences, prices, repeat, free);
+            findings.estimates.keep(regions, answer.clone());
+            answer
+        })
+    }
+
+    /// Checks each of `picks` against the IR.
+    fn compare(&mut self, picks: &[Pick]) -> Vec<Comparison> {
+        let Self { matcher, repeats, .. } = *self;
+        let length = |pick: &Pick| repeats[pick.repeat].length;
+        let compare = |pick: &Pick| matcher.compare(&pick.sites, length(pick));
+        let Some(Findings { comparisons, .. }) = self.findings else {
+            return matcher.driver.parallel_map(picks, compare);
+        };
+        let regions = |pick: &Pick| Regions::new(matcher.sequences, &pick.sites, length(pick));
+        let mut known = Vec::from_iter(picks.iter().map(|pick| comparisons.find(&regions(pick))));
+        let missing = Vec::from_iter((0..picks.len()).filter(|&index| known[index].is_none()));
+        let answers = matcher.driver.parallel_map(&missing, |&index| compare(&picks[index]));
+        for (index, answer) in missing.into_iter().zip(answers) {
+            comparisons.keep(regions(&picks[index]), answer.clone());
+            known[index] = Some(answer);
+        }
+        known.into_iter().flatten().collect()
+    }
+
     /// Frees the sites of `pick`, and takes those of its checked `group` if that gains enough.
     fn settle(&mut self, pick: &Pick, group: Option<Group>) -> Option<Group> {
         let length = self.repeats[pick.repeat].length;
         self.taken.set(&pick.sites, length, false);
         let group = group?;
         // Even if the group is chosen, the copies that were left out may make a group of their own.
-        self.queue.raise(pick.repeat, group.gain);
-        if group.gain < pick.least_gain {
+        self.queue.raise(pick.repeat, group.sharing.gain);
+        if group.sharing.gain < pick.least_gain {
             return None;
         }
         self.taken.set(&group.sites, length, true);

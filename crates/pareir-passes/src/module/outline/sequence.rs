@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use pareir_analysis::{
     Analyses, ControlFlow, Refusal, RegionCandidates, RegionInterface, RegionTables, TokenizedInst,
 };
-use pareir_ir::{AttrSet, Body, ConstKind, Context, Definition, GlobalId, Module};
+use pareir_ir::{Body, ConstKind, Context, Definition, GlobalId, GlobalSlot, Module, Table};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::constants::{Constant, Strictness};
@@ -45,118 +45,156 @@ impl Site {
 pub(super) struct TokenSequence {
     pub(super) id: GlobalId,
     pub(super) definition: Definition,
-    pub(super) attributes: AttrSet,
     pub(super) measures: Arc<Measures>,
-    /// A hash of the [`Heritage`], on which functions that share code agree.
-    heritage_hash: u64,
-    /// One for each constant in `measures`.
-    identities: Vec<Identity>,
-    /// The positions from which to look for repeats.
-    pub(super) starts: Vec<u32>,
+    /// Its index in the last run, if the search cannot tell it from what it was then.
+    pub(super) predecessor: Option<u32>,
+    /// Stays the same from run to run for as long as the function does. The index sets it.
+    pub(super) serial: u64,
     derived: Arc<Derived>,
 }
 
 /// How a region meets the rest of its function, or why it may not be extracted.
 type Verdict = Result<Arc<RegionInterface>, Refusal>;
 
-/// What is worked out about a sequence on demand, and passed on to an equal one in the next run.
-#[derive(Default)]
+/// All that a sequence depends on beside its body, in terms that survive an edit elsewhere.
+#[derive(PartialEq)]
+struct Setting {
+    /// Functions that share code agree on it. Its personality is in the next field.
+    heritage: Heritage,
+    personality: Option<Identity>,
+    slots: Table<GlobalSlot, Identity>,
+    /// The slots of the functions that the last round added. `None` if all code is to be searched.
+    new_callees: Option<Vec<GlobalSlot>>,
+}
+
+/// What is worked out from a body and its setting, and passed on to an equal pair in the next run.
 struct Derived {
+    setting: Setting,
+    /// One for each constant in the measures.
+    identities: Vec<Identity>,
+    starts: Vec<u32>,
     token_hashes: OnceLock<[Vec<u64>; Strictness::ALL.len()]>,
     tables: OnceLock<Box<RegionTables>>,
     interfaces: Mutex<FxHashMap<Range<usize>, Verdict>>,
 }
 
-/// The sequences of `functions`. After the first round, `first_new` is the first function that the
-/// previous round added, and the only code not searched yet is in such functions or near their calls.
-pub(super) fn read(
-    cx: &Context,
-    module: &Module,
-    driver: &dyn Driver,
-    mut functions: Vec<GlobalId>,
+/// Makes the sequences of one round.
+pub(super) struct Reader<'a> {
+    cx: &'a Context,
+    module: &'a Module,
+    symbols: Identities,
     first_new: Option<GlobalId>,
-) -> Vec<TokenSequence> {
-    if let Some(first_new) = first_new {
-        functions.retain(|&id| {
-            let symbols = definition_of(module, id).bindings.globals.values();
-            id >= first_new || symbols.iter().rev().flatten().any(|&symbol| symbol >= first_new)
-        });
-    }
-    let measures = driver.summaries::<Measures>(module, &functions);
-    let measured = Vec::from_iter(functions.into_iter().zip(measures));
-    let symbols = Identities::new(cx, module);
-    driver.parallel_map_owned(measured, |(id, measures)| {
-        TokenSequence::new(cx, module, &symbols, id, measures, first_new)
-    })
+    earlier: &'a [TokenSequence],
+    /// Measures are the result of a query, so an unchanged body has the very same ones.
+    earlier_by_measures: FxHashMap<usize, u32>,
 }
 
-fn definition_of(module: &Module, id: GlobalId) -> &Definition {
-    module.globals[id].definition().expect("only definitions are searched")
+impl<'a> Reader<'a> {
+    /// `earlier` are the sequences of this round in the last run.
+    ///
+    /// After the first round, `first_new` is the first function that the previous round added. The
+    /// only code not searched yet is in such functions or near their calls.
+    pub(super) fn new(
+        cx: &'a Context,
+        module: &'a Module,
+        first_new: Option<GlobalId>,
+        earlier: &'a [TokenSequence],
+    ) -> Self {
+        let addresses = earlier.iter().map(|sequence| Arc::as_ptr(&sequence.measures).addr());
+        let earlier_by_measures = addresses.zip(0..).collect();
+        let symbols = Identities::new(cx, module);
+        Self { cx, module, symbols, first_new, earlier, earlier_by_measures }
+    }
+
+    /// The sequences of those `functions` that have code to search.
+    pub(super) fn read(
+        &self,
+        driver: &dyn Driver,
+        mut functions: Vec<GlobalId>,
+    ) -> Vec<TokenSequence> {
+        if let Some(first_new) = self.first_new {
+            functions.retain(|&id| {
+                let symbols = self.definition(id).bindings.globals.values();
+                id >= first_new || symbols.iter().rev().flatten().any(|&symbol| symbol >= first_new)
+            });
+        }
+        let measures = driver.summaries::<Measures>(self.module, &functions);
+        let measured = Vec::from_iter(functions.into_iter().zip(measures));
+        driver.parallel_map_owned(measured, |(id, measures)| self.sequence(id, measures))
+    }
+
+    pub(super) fn sequence(&self, id: GlobalId, measures: Arc<Measures>) -> TokenSequence {
+        let setting = self.setting(id, &measures);
+        let namesake = self.earlier_by_measures.get(&Arc::as_ptr(&measures).addr()).copied();
+        let derived_of = |index: u32| &self.earlier[index as usize].derived;
+        let predecessor = namesake.filter(|&index| derived_of(index).setting == setting);
+        let derived = match predecessor {
+            Some(index) => derived_of(index).clone(),
+            None => Arc::new(Derived::new(self.cx, &measures, setting)),
+        };
+        let definition = self.definition(id).clone();
+        TokenSequence { id, definition, measures, predecessor, serial: 0, derived }
+    }
+
+    fn setting(&self, id: GlobalId, measures: &Measures) -> Setting {
+        let definition = self.definition(id);
+        let mut heritage = Heritage::with_attributes(measures.inherited, &self.module.globals[id]);
+        let personality = heritage.personality.take();
+        let personality = personality.map(|constant| self.symbols.of_constant(self.cx, constant));
+        let new_callees = self.first_new.filter(|&first_new| id < first_new).map(|first_new| {
+            let bound = definition.bindings.globals.iter();
+            bound.filter(|&(_, &symbol)| symbol >= Some(first_new)).map(|(slot, _)| slot).collect()
+        });
+        Setting { heritage, personality, slots: self.symbols.of_slots(definition), new_callees }
+    }
+
+    fn definition(&self, id: GlobalId) -> &'a Definition {
+        self.module.globals[id].definition().expect("only definitions are searched")
+    }
+}
+
+impl Derived {
+    fn new(cx: &Context, measures: &Measures, setting: Setting) -> Self {
+        let identify =
+            |constant: &Constant| Identity::of_operand(cx, &setting.slots, constant.value);
+        Self {
+            identities: measures.constants.list.iter().map(identify).collect(),
+            starts: match &setting.new_callees {
+                Some(slots) => positions_before_uses(cx, measures, slots),
+                None => (0..measures.candidates.insts.len() as u32).collect(),
+            },
+            setting,
+            token_hashes: OnceLock::new(),
+            tables: OnceLock::new(),
+            interfaces: Mutex::default(),
+        }
+    }
+}
+
+/// The positions within [`REACH`] before a use of one of `slots`, which are in order.
+fn positions_before_uses(cx: &Context, measures: &Measures, slots: &[GlobalSlot]) -> Vec<u32> {
+    let constants = &measures.constants;
+    let is_wanted = |constant: &Constant| match cx[constant.value].kind {
+        ConstKind::Slot(slot) => slots.binary_search(&slot).is_ok(),
+        _ => false,
+    };
+    let mut positions = Vec::new();
+    let mut distance = usize::MAX;
+    for position in (0..measures.candidates.insts.len()).rev() {
+        let is_use = constants.list[constants.at(position..position + 1)].iter().any(is_wanted);
+        distance = if is_use { 0 } else { distance.saturating_add(1) };
+        if distance <= REACH {
+            positions.push(position as u32);
+        }
+    }
+    positions.reverse();
+    positions
 }
 
 impl TokenSequence {
-    /// `first_new` is as for [`read`].
-    pub(super) fn new(
-        cx: &Context,
-        module: &Module,
-        symbols: &Identities,
-        id: GlobalId,
-        measures: Arc<Measures>,
-        first_new: Option<GlobalId>,
-    ) -> Self {
-        let definition = definition_of(module, id);
-        let constants = measures.constants.list.iter();
-        let identities =
-            constants.map(|constant| symbols.of(cx, definition, constant.value)).collect();
-        let mut sequence = Self {
-            id,
-            definition: definition.clone(),
-            attributes: definition.body.signature(cx).function,
-            measures,
-            heritage_hash: FxBuildHasher.hash_one(Heritage::of(cx, &module.globals[id])),
-            identities,
-            starts: Vec::new(),
-            derived: Arc::default(),
-        };
-        sequence.starts = match first_new {
-            Some(first_new) if id < first_new => sequence.positions_before_new_calls(cx, first_new),
-            _ => (0..sequence.candidates().insts.len() as u32).collect(),
-        };
-        sequence
-    }
-
-    /// Whether the search cannot tell the two apart. Measures are the result of a query, so an
-    /// unchanged body has the very same ones.
-    pub(super) fn reads_as(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.measures, &other.measures)
-            && self.heritage_hash == other.heritage_hash
-            && self.identities == other.identities
-            && self.starts == other.starts
-    }
-
-    /// Takes over what was worked out about `earlier`, which it must [read as](Self::reads_as).
-    pub(super) fn inherit_from(&mut self, earlier: &Self) {
-        self.derived = earlier.derived.clone();
-    }
-
-    /// The positions within [`REACH`] before a use of a function from `first_new` on.
-    fn positions_before_new_calls(&self, cx: &Context, first_new: GlobalId) -> Vec<u32> {
-        let constants = &self.measures.constants;
-        let is_new = |constant: &Constant| match cx[constant.value].kind {
-            ConstKind::Slot(slot) => self.definition.bindings.global(slot) >= Some(first_new),
-            _ => false,
-        };
-        let mut positions = Vec::new();
-        let mut distance = usize::MAX;
-        for position in (0..self.candidates().insts.len()).rev() {
-            let is_call = constants.list[constants.at(position..position + 1)].iter().any(is_new);
-            distance = if is_call { 0 } else { distance.saturating_add(1) };
-            if distance <= REACH {
-                positions.push(position as u32);
-            }
-        }
-        positions.reverse();
-        positions
+    /// The positions from which to look for repeats.
+    pub(super) fn starts(&self) -> &[u32] {
+        &self.derived.starts
     }
 
     pub(super) fn candidates(&self) -> &RegionCandidates {
@@ -187,7 +225,7 @@ impl TokenSequence {
 
     /// The constant operands of the instructions at these positions.
     pub(super) fn identities(&self, positions: Range<usize>) -> &[Identity] {
-        &self.identities[self.measures.constants.at(positions)]
+        &self.derived.identities[self.measures.constants.at(positions)]
     }
 
     /// A hash of each position's token and of the constants that matter.
@@ -198,12 +236,14 @@ impl TokenSequence {
 
     fn hash_tokens(&self, strictness: Strictness) -> Vec<u64> {
         let constants = &self.measures.constants;
+        let Derived { setting, identities, .. } = &*self.derived;
+        let heritage_hash = FxBuildHasher.hash_one((&setting.heritage, setting.personality));
         let hash = |(position, tokenized): (usize, &TokenizedInst)| {
             let mut hasher = FxBuildHasher.build_hasher();
-            (tokenized.token, self.heritage_hash).hash(&mut hasher);
+            (tokenized.token, heritage_hash).hash(&mut hasher);
             for index in constants.at(position..position + 1) {
                 if constants.list[index].matters_from <= strictness {
-                    self.identities[index].hash(&mut hasher);
+                    identities[index].hash(&mut hasher);
                 }
             }
             hasher.finish()

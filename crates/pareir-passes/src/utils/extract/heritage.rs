@@ -8,17 +8,26 @@ pub struct Heritage {
     pub(super) attributes: AttrSet,
     pub(super) section: Option<Name>,
     pub(super) partition: Option<Name>,
-    pub(super) personality: Option<Const>,
+    pub personality: Option<Const>,
     pub(super) gc: Option<Name>,
 }
 
 impl Heritage {
     pub fn of(cx: &Context, global: &Global) -> Self {
         let function = global.function().expect("code comes from a function");
+        Self::with_attributes(Self::attributes(cx, cx[function.signature].function), global)
+    }
+
+    /// Those of a function's `attributes` that are passed on.
+    pub fn attributes(cx: &Context, attributes: AttrSet) -> AttrSet {
+        attributes.filtered(cx, |attribute| is_inherited(cx, attribute))
+    }
+
+    /// Like [`Self::of`], for a caller that knows the [attributes](Self::attributes).
+    pub fn with_attributes(attributes: AttrSet, global: &Global) -> Self {
+        let function = global.function().expect("code comes from a function");
         Self {
-            attributes: cx[function.signature]
-                .function
-                .filtered(cx, |attribute| is_inherited(cx, attribute)),
+            attributes,
             section: global.section,
             partition: global.partition,
             personality: function.personality,

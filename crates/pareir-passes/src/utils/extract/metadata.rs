@@ -211,7 +211,7 @@ fn inlined_chain<'a>(
 ) -> impl Iterator<Item = (Metadata, Location)> + 'a {
     let read = move |node| Some((node, Location::read(cx, nodes, node)?));
     // A longer chain must be a cycle.
-    let longest = nodes.entries().len() + MAX_NESTING as usize;
+    let longest = nodes.count() + MAX_NESTING as usize;
     std::iter::successors(read(start), move |(_, location)| read(location.inlined_at?))
         .take(longest)
 }

@@ -13,6 +13,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::appraisal::Appraisal;
+use super::succession::Renumbering;
 use super::{Cursor, Key, LONGEST_EXACT, Prefix, Repeat, Search};
 use crate::module::outline::sequence::Site;
 
@@ -29,10 +30,6 @@ pub(super) struct Node {
     /// `None` in a leaf.
     parts: Option<Box<Parts>>,
 }
-
-/// The new number of each function of the last run, or `None` if it changed or is gone. The numbers
-/// ascend, so that sites stay in order.
-pub(super) type Renumbering = [Option<u32>];
 
 impl Parts {
     pub(super) fn nodes(&self) -> impl Iterator<Item = &Node> {
@@ -66,8 +63,10 @@ impl Parts {
 
 impl Node {
     /// Drops the sites of the functions that changed, and gives the others their new numbers.
-    pub(super) fn renumber(&mut self, numbers: &Renumbering) {
-        if self.sites.iter().all(|site| numbers[site.function as usize] == Some(site.function)) {
+    pub(super) fn renumber(&mut self, renumbering: &Renumbering) {
+        let Renumbering { numbers, affected: Some(affected) } = renumbering else { return };
+        let first = self.sites.partition_point(|site| site.function < *affected.start());
+        if self.sites.get(first).is_none_or(|site| !affected.contains(&site.function)) {
             return;
         }
         let renumber = |site: &mut Site| {
@@ -80,7 +79,7 @@ impl Node {
             repeat.sites.retain_mut(renumber);
         }
         for part in self.parts.iter_mut().flat_map(|parts| parts.nodes_mut()) {
-            part.renumber(numbers);
+            part.renumber(renumbering);
         }
     }
 

@@ -1,38 +1,49 @@
 //! Finds the functions of the last run again in this one.
 
-use std::collections::VecDeque;
+use std::cmp::Reverse;
 use std::iter;
-use std::sync::Arc;
-
-use rustc_hash::FxHashMap;
+use std::ops::RangeInclusive;
 
 use crate::module::outline::sequence::TokenSequence;
 
-/// Gives the new number of each `old` sequence that is still there, and the numbers of the other
-/// `new` ones. Sites must stay in order, so a function that overtook others counts as new.
+/// The new number of each function of the last run. The numbers ascend, so that sites stay in order.
+pub(super) struct Renumbering {
+    /// `None` if the function changed or is gone.
+    pub(super) numbers: Vec<Option<u32>>,
+    /// Every function outside this range of old numbers keeps its number.
+    pub(super) affected: Option<RangeInclusive<u32>>,
+}
+
+/// Gives each `new` sequence its serial, and lists those that are not among the `old` ones. Sites
+/// must stay in order, so a function that overtook others counts as new.
 pub(super) fn inherit(
     old: &[TokenSequence],
     new: &mut [TokenSequence],
-) -> (Vec<Option<u32>>, Vec<u32>) {
-    // Only functions without a name can share a body.
-    let mut by_body = FxHashMap::<_, VecDeque<usize>>::default();
-    for (number, sequence) in old.iter().enumerate() {
-        by_body.entry(Arc::as_ptr(&sequence.measures)).or_default().push_back(number);
-    }
-    let matches = new.iter().enumerate().filter_map(|(number, sequence)| {
-        let earlier = by_body.get_mut(&Arc::as_ptr(&sequence.measures))?.pop_front()?;
-        sequence.reads_as(&old[earlier]).then_some((earlier, number))
-    });
+    last_serial: &mut u64,
+) -> (Renumbering, Vec<u32>) {
+    // Functions without a name can have one predecessor, which only one of them may succeed.
+    let matches = new.iter().zip(0u32..);
+    let matches = matches.filter_map(|(new, number)| Some((new.predecessor?, Reverse(number))));
     let matches = Vec::from_iter(matches);
 
     let mut numbers = vec![None; old.len()];
-    let mut is_new = vec![true; new.len()];
-    for (earlier, number) in longest_ascending(&matches) {
-        new[number].inherit_from(&old[earlier]);
-        numbers[earlier] = Some(number as u32);
-        is_new[number] = false;
+    let mut serials = vec![None; new.len()];
+    for (earlier, Reverse(number)) in longest_ascending(&matches) {
+        numbers[earlier as usize] = Some(number);
+        serials[number as usize] = Some(old[earlier as usize].serial);
     }
-    (numbers, (0..new.len() as u32).filter(|&number| is_new[number as usize]).collect())
+    let mut added = Vec::new();
+    for ((sequence, serial), number) in new.iter_mut().zip(serials).zip(0..) {
+        sequence.serial = serial.unwrap_or_else(|| {
+            added.push(number);
+            *last_serial += 1;
+            *last_serial
+        });
+    }
+
+    let mut moved = (0..old.len() as u32).filter(|&old| numbers[old as usize] != Some(old));
+    let affected = moved.next().map(|first| first..=moved.next_back().unwrap_or(first));
+    (Renumbering { numbers, affected }, added)
 }
 
 /// A longest ascending subsequence of `items`, from its end.

@@ -15,10 +15,9 @@ use super::{
 };
 use crate::Summary;
 use crate::module::outline::constants::Strictness;
-use crate::module::outline::identity::Identities;
 use crate::module::outline::measures::Measures;
 use crate::module::outline::price::Prices;
-use crate::module::outline::sequence::{Site, TokenSequence};
+use crate::module::outline::sequence::{Reader, Site, TokenSequence};
 
 const SEEDS: u64 = 40;
 
@@ -27,11 +26,11 @@ fn read(cx: &Context, text: &str) -> Module {
 }
 
 fn sequences_of(cx: &Context, module: &Module) -> Vec<TokenSequence> {
-    let symbols = Identities::new(cx, module);
+    let reader = Reader::new(cx, module, None, &[]);
     let sequence = |(id, definition): (GlobalId, &Definition)| {
         let body = &definition.body;
         let measures = Measures::of(cx, body, &FreshAnalyses::new(cx, body));
-        TokenSequence::new(cx, module, &symbols, id, Arc::new(measures), None)
+        reader.sequence(id, Arc::new(measures))
     };
     module.definitions().map(sequence).collect()
 }
@@ -182,9 +181,9 @@ fn an_index_that_follows_edits_has_the_repeats_of_a_new_search() {
         sequences_of(cx, module).into_iter().map(move |it| (module, it.id, it.measures))
     });
     let stock = Vec::from_iter(stock);
-    let sequence = |&choice: &usize| {
+    let sequence = |choice: usize, old: &[TokenSequence]| {
         let (module, id, measures) = &stock[choice];
-        TokenSequence::new(cx, module, &Identities::new(cx, module), *id, measures.clone(), None)
+        Reader::new(cx, module, None, old).sequence(*id, measures.clone())
     };
 
     let mut rng = fastrand::Rng::with_seed(1);
@@ -203,9 +202,10 @@ fn an_index_that_follows_edits_has_the_repeats_of_a_new_search() {
                     2 => chosen.swap(place, place.saturating_sub(1)),
                     _ => chosen[place] = rng.usize(..stock.len()),
                 }
-                let mut sequences = Vec::from_iter(chosen.iter().map(sequence));
-                let (numbers, added) = inherit(&old, &mut sequences);
-                kept += numbers.iter().flatten().count();
+                let mut sequences =
+                    Vec::from_iter(chosen.iter().map(|&choice| sequence(choice, &old)));
+                let (numbers, added) = inherit(&old, &mut sequences, &mut 0);
+                kept += numbers.numbers.iter().flatten().count();
                 tree.root.nodes_mut().for_each(|node| node.renumber(&numbers));
                 tree.add(&sequences, added);
 
