@@ -12,12 +12,16 @@ use std::path::{Path, PathBuf};
 use std::thread;
 
 use anyhow::{Context, Result};
+use clap::builder::PossibleValuesParser;
 use xshell::{Shell, cmd};
 
 use self::measure::Cost;
+use self::rebuild::RebuildTimes;
 use self::session::{SessionBench, SessionTimes};
 use crate::llvm::{HCOMMGEP, Llvm, SMALLEST};
 use crate::pareir::{self, Pareir};
+use crate::projects::catalog::PROJECTS;
+use crate::projects::linked_module;
 use crate::{compare, corpus, process, project};
 
 struct Pipeline {
@@ -111,6 +115,11 @@ pub(crate) struct Options {
     #[arg(long, value_name = "MODULE", num_args = 0.., value_delimiter = ',')]
     #[arg(default_value = "zstd.Oz,sqlite.Oz,sqlite.fe,sqlite.O2-g,luau.fe,rust.Oz")]
     corpus: Vec<String>,
+    /// Real projects, each as the module of its largest link; give no value for none
+    #[arg(long, value_name = "PROJECT", num_args = 0.., value_delimiter = ',')]
+    #[arg(value_parser = PossibleValuesParser::new(PROJECTS.iter().map(|project| project.name)))]
+    #[arg(default_values = ["pcre2", "hexyl"])]
+    projects: Vec<String>,
     /// Only the pipelines whose name, followed by `as text` or `as bitcode`, contains this;
     /// the table of rebuilds is called `rebuild`
     #[arg(long, value_name = "TEXT", default_value = "")]
@@ -121,7 +130,7 @@ pub(crate) struct Options {
     /// For the generated modules
     #[arg(long, default_value_t = 1)]
     seed: u64,
-    /// Report the best of this many runs
+    /// Report the best of this many runs, or of fewer if they are long
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
     /// Stop `opt` after this long
@@ -137,13 +146,15 @@ pub(crate) struct Options {
 struct Input {
     name: String,
     path: PathBuf,
+    is_real: bool,
 }
 
 /// One module through one pipeline.
 struct Figures {
-    one_thread: Cost,
-    all_threads: Cost,
+    cold: Cost,
     session: SessionTimes,
+    /// Only of a real module.
+    rebuild: Option<RebuildTimes>,
     opt: Peer,
 }
 
@@ -161,14 +172,14 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         opt: Llvm::CURRENT.tool("opt").inspect_err(report::without_llvm).ok(),
         threads: thread::available_parallelism()?.get(),
     };
-    let real = if bench.opt.is_some() { corpus_inputs(&options.corpus)? } else { Vec::new() };
+    let real = if bench.opt.is_some() { real_inputs(options, &bench.pareir)? } else { Vec::new() };
     let scratch = project::scratch_dir()?;
 
     for pipeline in PIPELINES.iter().filter(|pipeline| pipeline.title().contains(&options.pipeline))
     {
-        report::heading(pipeline, bench.threads, options.runs);
+        report::heading(pipeline);
         let measure = |input: &Input| -> Result<Figures> {
-            let figures = (bench.measure(&input.path, pipeline))
+            let figures = (bench.measure(input, pipeline))
                 .with_context(|| format!("{} on {}", pipeline.ours, input.name))?;
             report::row(&input.name, input.path.metadata()?.len(), bench.threads, &figures);
             Ok(figures)
@@ -186,13 +197,21 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     if bench.opt.is_some() && rebuild::TITLE.contains(&options.pipeline) {
         rebuild::run(&bench)?;
     }
-    println!("\nEvery output was valid, and the same on any threads and after an edit as cold.");
+    println!("\nEvery output was valid, and the same on one thread and after an edit.");
     Ok(())
 }
 
-fn corpus_inputs(names: &[String]) -> Result<Vec<Input>> {
-    let modules = corpus::select(names)?;
-    modules.iter().map(|module| Ok(Input { name: module.name(), path: module.build()? })).collect()
+fn real_inputs(options: &Options, pareir: &Pareir) -> Result<Vec<Input>> {
+    let mut inputs = Vec::new();
+    for module in corpus::select(&options.corpus)? {
+        inputs.push(Input { name: module.name(), path: module.build()?, is_real: true });
+    }
+    let is_selected = |name: &str| options.projects.iter().any(|selected| selected == name);
+    for project in PROJECTS.iter().filter(|project| is_selected(project.name)) {
+        let path = linked_module::build(project, pareir)?;
+        inputs.push(Input { name: project.name.to_owned(), path, is_real: true });
+    }
+    Ok(inputs)
 }
 
 impl Growth {
@@ -202,7 +221,7 @@ impl Growth {
             if !path.exists() {
                 generator::write_file(&path, self.write, size, options.seed)?;
             }
-            Ok(Input { name: format!("{size} {}", self.unit), path })
+            Ok(Input { name: format!("{size} {}", self.unit), path, is_real: false })
         };
         let size = self.size * options.percent / 100;
         Ok([input(size / SCALE)?, input(size)?])
@@ -218,39 +237,42 @@ struct Bench<'a> {
 }
 
 impl Bench<'_> {
-    fn measure(&self, text: &Path, pipeline: &Pipeline) -> Result<Figures> {
+    fn measure(&self, module: &Input, pipeline: &Pipeline) -> Result<Figures> {
         let scratch = project::scratch_dir()?;
-
-        let [bitcode, serial, parallel, theirs] = ["input", "serial", "parallel", "opt"]
+        let [input, serial, parallel, theirs, after] = ["in", "serial", "parallel", "opt", "after"]
             .map(|name| scratch.path().join(name).with_extension(pipeline.format.extension()));
-        let input = match (pipeline.format, &self.opt) {
-            (Format::Text, _) => text,
-            (Format::Bitcode, Some(_)) => {
-                Llvm::CURRENT.assemble(text, &bitcode).map(|()| &bitcode)?
-            }
-            (Format::Bitcode, None) => self.pareir.opt(text, &bitcode, &[]).map(|()| &bitcode)?,
-        };
-        let one_thread = self.measure_pareir(input, &serial, pipeline, 1)?;
-        let all_threads = self.measure_pareir(input, &parallel, pipeline, self.threads)?;
+        let input = self.in_format(&module.path, pipeline.format, input)?;
+        self.pareir.opt(&input, &serial, &["-p", pipeline.ours, "-j", "1"])?;
+        let cold = self.measure_pareir(&input, &parallel, pipeline)?;
+        let opt = self.measure_opt(&input, &theirs, pipeline)?;
         compare::same_bytes(&serial, &parallel).context("the output depends on the threads")?;
         self.verify(&parallel)?;
-        let session = self.session.measure(&self.pareir, text, pipeline, self.options.runs)?;
-        let opt = self.measure_opt(input, &theirs, pipeline)?;
-        Ok(Figures { one_thread, all_threads, session, opt })
+
+        let edited = scratch.path().join("edited.ll");
+        let runs = self.options.runs;
+        let session = self.session.measure(&self.pareir, &module.path, &edited, pipeline, runs)?;
+        let rebuild = module.is_real.then(|| {
+            let after = self.in_format(&edited, pipeline.format, after)?;
+            rebuild::measure(self, &input, &after, pipeline)
+        });
+        Ok(Figures { cold, session, rebuild: rebuild.transpose()?, opt })
     }
 
-    fn measure_pareir(
-        &self,
-        input: &Path,
-        output: &Path,
-        pipeline: &Pipeline,
-        threads: usize,
-    ) -> Result<Cost> {
+    /// `text` itself, or else `bitcode`, which is made from it.
+    fn in_format(&self, text: &Path, format: Format, bitcode: PathBuf) -> Result<PathBuf> {
+        match (format, &self.opt) {
+            (Format::Text, _) => return Ok(text.to_owned()),
+            (Format::Bitcode, Some(_)) => Llvm::CURRENT.assemble(text, &bitcode)?,
+            (Format::Bitcode, None) => self.pareir.opt(text, &bitcode, &[])?,
+        }
+        Ok(bitcode)
+    }
+
+    fn measure_pareir(&self, input: &Path, output: &Path, pipeline: &Pipeline) -> Result<Cost> {
         let sh = Shell::new()?;
         let pareir = &self.pareir.binary;
         let passes = pipeline.ours;
-        let threads = threads.to_string();
-        let command = cmd!(sh, "{pareir} opt {input} -p {passes} -j {threads} -o {output}");
+        let command = cmd!(sh, "{pareir} opt {input} -p {passes} -o {output}");
         measure::best_of(self.options.runs, command)?.context("pareir was stopped")
     }
 

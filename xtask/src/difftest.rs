@@ -155,6 +155,7 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
         .par_bridge()
         .filter_map(|job| run_and_report(job, &pareir).err())
         .collect();
+    pareir.stop_residents()?;
     failed.sort();
     for name in &failed {
         println!("failed: {name}");

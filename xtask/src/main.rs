@@ -9,6 +9,7 @@ mod compare;
 mod compiled_files;
 mod corpus;
 mod difftest;
+mod figures;
 mod fuzz;
 mod fuzz_readers;
 mod ir_text;
@@ -53,14 +54,22 @@ enum Command {
     BenchRelink(bench_relink::Options),
     /// Build and test real projects by their own build systems, with and without pareir
     Projects(projects::Options),
+    /// Run every benchmark that docs/figures.md names, and put its tables in
+    Figures(figures::Options),
 }
 
 fn main() -> ExitCode {
     // The user's cache must neither answer for a check nor be filled by one.
+    // The same goes for the user's resident processes, which listen in the runtime folder.
+    let command = Command::parse();
+    let runtime_folder = tempfile::tempdir().expect("there is a folder for temporary files");
     // SAFETY: no other thread has started.
-    unsafe { env::remove_var("PAREIR_CACHE") };
+    unsafe {
+        env::remove_var("PAREIR_CACHE");
+        env::set_var("XDG_RUNTIME_DIR", runtime_folder.path());
+    }
 
-    let outcome = match Command::parse() {
+    let outcome = match command {
         Command::Corpus(options) => corpus::run(&options).map(|()| ExitCode::SUCCESS),
         Command::Calibrate(options) => calibrate::run(&options).map(|()| ExitCode::SUCCESS),
         Command::Difftest(options) => difftest::run(&options),
@@ -71,6 +80,7 @@ fn main() -> ExitCode {
         Command::BenchSize(options) => bench_size::run(&options).map(|()| ExitCode::SUCCESS),
         Command::BenchRelink(options) => bench_relink::run(&options).map(|()| ExitCode::SUCCESS),
         Command::Projects(options) => projects::run(&options),
+        Command::Figures(options) => figures::run(&options).map(|()| ExitCode::SUCCESS),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

@@ -44,6 +44,11 @@ impl Pareir {
         format!("cargo xtask {arguments} --pareir {}", self.binary.display())
     }
 
+    /// Ends the processes that `--resident` has left, which hold memory and would answer a cold run.
+    pub(crate) fn stop_residents(&self) -> Result<()> {
+        process::run(self.command(&Shell::new()?).args(["cache", "stop"])).map(drop)
+    }
+
     /// `pareir opt` with no pipeline yet.
     pub(crate) fn opt_command<'a>(&self, sh: &'a Shell, input: &Path, output: &Path) -> Cmd<'a> {
         self.command(sh).arg("opt").arg(input).arg("-o").arg(output)

@@ -7,6 +7,7 @@ pub(crate) mod build;
 mod build_system;
 pub(crate) mod catalog;
 mod exports;
+pub(crate) mod linked_module;
 mod report;
 mod source;
 mod test_suite;
@@ -69,8 +70,9 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
             rows.push(row);
             verdict
         });
+        pareir.stop_residents()?;
         match verdict {
-            Ok(()) => println!("ok   {}", project.name),
+            Ok(()) => eprintln!("ok   {}", project.name),
             Err(error) => {
                 println!("FAIL {}: {error:#}", project.name);
                 failed.push(project.name);

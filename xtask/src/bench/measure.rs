@@ -28,13 +28,19 @@ impl Cost {
     }
 }
 
-/// The fastest of `runs` runs, or `None` as soon as one is stopped by its time limit.
+/// Noise matters less to a long run, so none is begun after this many seconds.
+pub(super) const PATIENCE_SECONDS: f64 = 4.0;
+
+/// The fastest of up to `runs` runs, or `None` as soon as one is stopped by its time limit.
 pub(crate) fn best_of(runs: u32, command: Cmd<'_>) -> Result<Option<Cost>> {
     let mut command = Command::from(command);
     let mut costs = Vec::new();
     for _ in 0..runs {
         let Some(cost) = once(&mut command)? else { return Ok(None) };
         costs.push(cost);
+        if costs.iter().map(|cost| cost.seconds).sum::<f64>() > PATIENCE_SECONDS {
+            break;
+        }
     }
     Ok(costs.into_iter().min_by(|a, b| a.seconds.total_cmp(&b.seconds)))
 }

@@ -1,4 +1,4 @@
-//! What a build pays after one edit to SQLite, from file to file.
+//! What a build pays after one edit, from file to file.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,88 +6,98 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 
+use super::measure::PATIENCE_SECONDS;
 use super::report::time;
-use super::{Bench, Format, Peer, Pipeline};
-use crate::llvm::Llvm;
-use crate::worker::Worker;
-use crate::{compare, corpus, project};
+use super::{Bench, Format, Pipeline, SCALAR, SIZE, VERIFY};
+use crate::{compare, corpus, project, table};
 
 pub(super) const TITLE: &str = "rebuild";
 
 /// The pipelines of the table, each with the variant of SQLite that it runs on.
 const ROWS: &[(Pipeline, &str)] = &[
-    (super::SCALAR, "fe-g"),
-    (Pipeline { format: Format::Bitcode, ..super::SCALAR }, "fe-g"),
-    (super::SIZE, "Oz"),
+    (VERIFY, "Oz"),
+    (SCALAR, "Oz"),
+    (SCALAR, "fe-g"),
+    (Pipeline { format: Format::Bitcode, ..SCALAR }, "fe-g"),
+    (Pipeline { format: Format::Text, ..SIZE }, "Oz"),
+    (SIZE, "Oz"),
 ];
 
-pub(super) fn run(bench: &Bench) -> Result<()> {
-    println!(
-        "\nAfter one edit to SQLite, file to file: wall time, best of {}\n",
-        bench.options.runs
-    );
-    println!(
-        "| Pipeline | opt | Cold | Filling the cache adds | Cache | Faster by | Worker | Faster by |"
-    );
-    println!("|---|---|---|---|---|---|---|---|");
-    ROWS.iter().try_for_each(|(pipeline, variant)| row(bench, pipeline, variant))
+/// The wall times of three ways to do the run after the edit, in seconds.
+pub(super) struct RebuildTimes {
+    cold: f64,
+    cached: f64,
+    resident: f64,
 }
 
-fn row(bench: &Bench, pipeline: &Pipeline, variant: &str) -> Result<()> {
+impl RebuildTimes {
+    /// With the cache and with a resident process, as shares of the cold run.
+    pub(super) fn shares(&self) -> [String; 2] {
+        [self.cached, self.resident].map(|seconds| format!("{:.2}", seconds / self.cold))
+    }
+}
+
+pub(super) fn run(bench: &Bench) -> Result<()> {
+    table::heading(
+        "After a line with a new string is added to SQLite's source, which renumbers what follows.",
+        &["Pipeline", "Module", "Cold", "Cache", "Resident"],
+    );
+    for (pipeline, variant) in ROWS {
+        let scratch = project::scratch_dir()?;
+        let version = |program: &str| -> Result<PathBuf> {
+            let text = corpus::select(&[format!("{program}.{variant}")])?[0].build()?;
+            bench.in_format(&text, pipeline.format, scratch.path().join(format!("{program}.bc")))
+        };
+        let times = measure(bench, &version("sqlite")?, &version("sqlite-edited")?, pipeline)?;
+        let [cached, resident] = times.shares();
+        let title = format!("`{}`", pipeline.title());
+        table::row(&[title, format!("sqlite.{variant}"), time(times.cold), cached, resident]);
+    }
+    Ok(())
+}
+
+/// Each way starts afresh with `before`, and is then timed on `after`.
+pub(super) fn measure(
+    bench: &Bench,
+    before: &Path,
+    after: &Path,
+    pipeline: &Pipeline,
+) -> Result<RebuildTimes> {
     let scratch = project::scratch_dir()?;
-    let file = |name: &str| scratch.path().join(name).with_extension(pipeline.format.extension());
-    let version = |program: &str| -> Result<PathBuf> {
-        let text = corpus::select(&[format!("{program}.{variant}")])?[0].build()?;
-        match pipeline.format {
-            Format::Text => Ok(text),
-            Format::Bitcode => {
-                Llvm::CURRENT.assemble(&text, &file(program)).map(|()| file(program))
-            }
-        }
-    };
-    let before = version("sqlite")?;
-    let after = version("sqlite-edited")?;
-    let input = file("in");
-    let output = file("out");
+    let [input, cold, output] = ["in", "cold", "out"]
+        .map(|name| scratch.path().join(name).with_extension(pipeline.format.extension()));
     let cache = scratch.path().join("cache");
-    let timed = |version: &Path, step: &mut dyn FnMut() -> Result<()>| -> Result<f64> {
+    let timed = |version: &Path, output: &Path, way: &[&str]| -> Result<f64> {
         fs::copy(version, &input)?;
         let start = Instant::now();
-        step().map(|()| start.elapsed().as_secs_f64())
+        bench.pareir.opt(&input, output, &[&["-p", pipeline.ours], way].concat())?;
+        Ok(start.elapsed().as_secs_f64())
     };
-    let is_right =
-        || compare::same_bytes(&file("cold"), &output).context("not a cold run's output");
+    let rebuild = |way: &[&str]| -> Result<f64> {
+        timed(before, &output, way)?;
+        let seconds = timed(after, &output, way)?;
+        compare::same_bytes(&cold, &output).with_context(|| format!("with {way:?}"))?;
+        Ok(seconds)
+    };
 
-    let pareir = &bench.pareir;
-    let passes = ["-p", pipeline.ours];
-    let cached = ["-p", pipeline.ours, "--cache", &cache.to_string_lossy()];
-    let mut best = [f64::INFINITY; 4];
+    let mut best = [f64::INFINITY; 3];
+    let start = Instant::now();
+    // Replacing a file takes time too, so the cold run gets one to replace.
+    fs::copy(before, &cold)?;
     for _ in 0..bench.options.runs {
-        let cold = timed(&after, &mut || pareir.opt(&input, &file("cold"), &passes))?;
-        let filling = timed(&before, &mut || pareir.opt(&input, &output, &cached))?;
-        let through_cache = timed(&after, &mut || pareir.opt(&input, &output, &cached))?;
-        is_right()?;
+        fs::create_dir(&cache)?;
+        let times = [
+            timed(after, &cold, &[])?,
+            rebuild(&["--cache", &cache.to_string_lossy()])?,
+            rebuild(&["--resident"])?,
+        ];
         fs::remove_dir_all(&cache)?;
-        let mut worker = Worker::start(pareir)?;
-        timed(&before, &mut || worker.opt(&input, &output, &passes))?;
-        let through_worker = timed(&after, &mut || worker.opt(&input, &output, &passes))?;
-        is_right()?;
-        for (best, seconds) in best.iter_mut().zip([cold, filling, through_cache, through_worker]) {
-            *best = best.min(seconds);
+        bench.pareir.stop_residents()?;
+        best = std::array::from_fn(|way| best[way].min(times[way]));
+        if start.elapsed().as_secs_f64() > PATIENCE_SECONDS {
+            break;
         }
     }
-    let Peer::Finished(opt) = bench.measure_opt(&after, &output, pipeline)? else {
-        anyhow::bail!("opt did not finish; raise --time-limit")
-    };
-    let [cold, filling, cache, worker] = best;
-    let [cache, worker] =
-        [cache, worker].map(|seconds| format!("{} | {:.1}x", time(seconds), opt.seconds / seconds));
-    let title = pipeline.title();
-    let added = (filling / cold - 1.0) * 100.0;
-    println!(
-        "| `{title}` | {} | {} | {added:.0}% | {cache} | {worker} |",
-        time(opt.seconds),
-        time(cold)
-    );
-    Ok(())
+    let [cold, cached, resident] = best;
+    Ok(RebuildTimes { cold, cached, resident })
 }

@@ -3,16 +3,15 @@
 use std::time::Duration;
 
 use super::measure::Cost;
+use super::rebuild::RebuildTimes;
 use super::{Figures, Input, Peer, Pipeline};
 
 const COLUMNS: [&str; 14] = [
     "Module          ",
     "   MB",
-    "1 thread",
-    "All threads",
-    "Gain",
+    "  Cold",
     "Serial",
-    "  MiB",
+    " MiB",
     "    opt",
     "opt MiB",
     "Faster by",
@@ -20,6 +19,8 @@ const COLUMNS: [&str; 14] = [
     "No edit",
     "One edit",
     "Of a cold run",
+    "Cache",
+    "Resident",
 ];
 
 pub(super) fn without_llvm(why: &anyhow::Error) {
@@ -27,16 +28,18 @@ pub(super) fn without_llvm(why: &anyhow::Error) {
     println!("Without LLVM only the generated modules run, and pareir verifies its own output.");
 }
 
-pub(super) fn heading(pipeline: &Pipeline, threads: usize, runs: u32) {
+pub(super) fn heading(pipeline: &Pipeline) {
     let ours = pipeline.title();
     let theirs = pipeline.theirs.join(" ");
-    println!("\n{ours}, against `opt {theirs}`: wall time, {threads} threads, best of {runs}\n");
+    println!("\n`{ours}`, against `opt {theirs}`:\n");
     print_cells(COLUMNS.map(str::to_owned));
     print_cells(COLUMNS.map(|title| "-".repeat(title.len())));
 }
 
 pub(super) fn row(name: &str, bytes: u64, threads: usize, figures: &Figures) {
-    let Figures { one_thread, all_threads: ours, session, opt } = figures;
+    let Figures { cold: ours, session, rebuild, opt } = figures;
+    let not_measured = || ["-"; 2].map(str::to_owned);
+    let [cached, resident] = rebuild.as_ref().map_or_else(not_measured, RebuildTimes::shares);
     let [opt_time, opt_memory, faster_by, memory_ratio] = match *opt {
         Peer::Finished(theirs) => [
             time(theirs.seconds),
@@ -50,12 +53,11 @@ pub(super) fn row(name: &str, bytes: u64, threads: usize, figures: &Figures) {
         }
         Peer::NotInstalled => ["-"; 4].map(str::to_owned),
     };
+    let speedup = ours.seconds / session.one_edit;
     print_cells([
         format!("{name:<width$}", width = COLUMNS[0].len()),
         format!("{:.1}", bytes as f64 / 1e6),
-        time(one_thread.seconds),
         time(ours.seconds),
-        format!("{:.2}", one_thread.seconds / ours.seconds),
         if threads > 1 {
             format!("{:.0}%", 100.0 * ours.serial_share(threads))
         } else {
@@ -68,18 +70,15 @@ pub(super) fn row(name: &str, bytes: u64, threads: usize, figures: &Figures) {
         memory_ratio,
         time(session.no_edit),
         time(session.one_edit),
-        format!("1/{:.0}", ours.seconds / session.one_edit),
+        format!("1/{speedup:.*}", usize::from(speedup < 20.0)),
+        cached,
+        resident,
     ]);
 }
 
 pub(super) fn growth(small: &Input, before: &Figures, large: &Input, after: &Figures) -> String {
-    format!(
-        "From {} to {}: {:.1}x the time on one thread, {:.1}x on all.",
-        small.name,
-        large.name,
-        after.one_thread.seconds / before.one_thread.seconds,
-        after.all_threads.seconds / before.all_threads.seconds,
-    )
+    let factor = after.cold.seconds / before.cold.seconds;
+    format!("- From {} to {}: {factor:.1}x the time.", small.name, large.name)
 }
 
 fn print_cells(cells: [String; COLUMNS.len()]) {

@@ -31,25 +31,26 @@ impl SessionBench {
         Ok(SessionBench { binary })
     }
 
-    /// Fails if the session did more than it had to, or ends with other output than a cold run.
+    /// Writes the `edited` input. Fails if the session did more than it had to, or ends with other output than a cold run.
     pub(super) fn measure(
         &self,
         pareir: &Pareir,
         input: &Path,
+        edited: &Path,
         pipeline: &Pipeline,
         runs: u32,
     ) -> Result<SessionTimes> {
         let sh = Shell::new()?;
         let scratch = project::scratch_dir()?;
-        let [edited, incremental, cold] =
-            ["edited.ll", "incremental.ll", "cold.ll"].map(|name| scratch.path().join(name));
+        let [incremental, cold] =
+            ["incremental.ll", "cold.ll"].map(|name| scratch.path().join(name));
         let binary = &self.binary;
         let passes = pipeline.ours;
         let runs = runs.to_string();
         let command = cmd!(sh, "{binary} {input} {passes} {runs} {edited} {incremental}");
         let report: Value = serde_json::from_str(&process::run(command)?)?;
 
-        pareir.opt(&edited, &cold, &["-p", passes])?;
+        pareir.opt(edited, &cold, &["-p", passes])?;
         compare::same_bytes(&cold, &incremental)
             .context("incremental output is not the cold one")?;
         Ok(SessionTimes {

@@ -18,6 +18,7 @@ struct Times {
     cold: Stats,
     unchanged: Stats,
     relink: Stats,
+    resident_relink: f64,
 }
 
 /// Wall times with `-g`.
@@ -49,6 +50,12 @@ fn measure(bench: &Bench<'_>, module: Module) -> Result<Times> {
     let link =
         |what: &str| link_through_pareir(bench, &full, &format!("{}, {what}", module.name()));
 
+    // Its cache is its own, so that it runs the same jobs.
+    let kept = Build::new(module, Lto::Full, &[], &scratch.path().join("kept"))?;
+    let resident_options = [&bench.link_options[..], &["--resident"]].concat();
+    let link_resident = || kept.link.through(&bench.pareir, &resident_options);
+
+    link_resident()?;
     thin.link.plain()?;
     let full_lto = full.link.plain()?.seconds;
     let plain = full.link.keep_output("plain")?;
@@ -61,9 +68,11 @@ fn measure(bench: &Bench<'_>, module: Module) -> Result<Times> {
     let mut editor = Editor::new(&full, SEED)?.within(&plain)?;
     let mut relinks = Vec::new();
     let mut thin_relinks = Vec::new();
+    let mut resident_relinks = Vec::new();
     while relinks.len() < bench.options.edits {
         let edit = editor.edit(EditKind::nth(relinks.len()), bench.options.lines)?;
         editor.recompile(&edit, &thin)?;
+        editor.recompile(&edit, &kept)?;
         let thin_relink = thin.link.plain()?.seconds;
         // The program may have only a namesake of the edited function.
         if !edit.is_in(&thin.link.output())? {
@@ -72,10 +81,15 @@ fn measure(bench: &Bench<'_>, module: Module) -> Result<Times> {
         thin_relinks.push(thin_relink);
         relinks.push(link(&edit.to_string())?);
         check_edit(&full, &edit)?;
+        resident_relinks.push(link_resident()?.seconds);
+        compare::same_bytes(&full.link.output(), &kept.link.output())
+            .context("the resident process changes the program")?;
     }
+    bench.pareir.stop_residents()?;
+    let resident_relink = table::median(resident_relinks, |seconds| *seconds);
     let thin_relink = table::median(thin_relinks, |seconds| *seconds);
     let relink = table::median(relinks, |stats| stats.cost.seconds);
-    Ok(Times { full_lto, thin_relink, cold, unchanged, relink })
+    Ok(Times { full_lto, thin_relink, cold, unchanged, relink, resident_relink })
 }
 
 fn measure_with_debug_info(bench: &Bench<'_>, module: Module) -> Result<DebugTimes> {
@@ -111,7 +125,16 @@ fn check_edit(build: &Build, edit: &Edit) -> Result<()> {
 fn report(modules: &[Module], times: &[Times]) {
     table::heading(
         "Wall time, and in brackets how many times as fast as full LTO. Relinks are medians.",
-        &["Program", "Full LTO", "ThinLTO relink", "Cold", "Nothing changed", "Relink", "Jobs run"],
+        &[
+            "Program",
+            "Full LTO",
+            "ThinLTO relink",
+            "Cold",
+            "Nothing changed",
+            "Relink",
+            "Resident",
+            "Jobs run",
+        ],
     );
     for (module, times) in modules.iter().zip(times) {
         let cell = |seconds| compared(seconds, times.full_lto);
@@ -122,6 +145,7 @@ fn report(modules: &[Module], times: &[Times]) {
             cell(times.cold.cost.seconds),
             cell(times.unchanged.cost.seconds),
             cell(times.relink.cost.seconds),
+            cell(times.resident_relink),
             table::jobs(&times.relink),
         ]);
     }
@@ -149,5 +173,5 @@ fn report_with_debug_info(modules: &[Module], times: &[DebugTimes]) {
 }
 
 fn compared(seconds: f64, full_lto: f64) -> String {
-    format!("{} ({:.2}x)", time(seconds), full_lto / seconds)
+    format!("{} ({:.1}x)", time(seconds), full_lto / seconds)
 }

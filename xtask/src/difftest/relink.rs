@@ -1,5 +1,5 @@
 //! After each of many edits, a link with a warm cache gives the bytes of one without a cache, on
-//! any number of threads.
+//! any number of threads. So does one in a resident process.
 
 use std::path::Path;
 
@@ -85,5 +85,9 @@ fn compare_links(pareir: &Pareir, link: &Link, options: &[&str], rng: &mut Rng) 
     let cold = link.keep_output("cold")?;
     compare::same_bytes(&cold, &warm)
         .with_context(|| format!("`warm` (-j {warm_threads}) is not `cold` (-j {cold_threads})"))?;
+
+    // With `--remarks` the passes run, although the cache has the whole link by now.
+    link.through(pareir, &[options, &["--resident", "--remarks", "/dev/null"]].concat())?;
+    compare::same_bytes(&cold, &link.output()).context("`program` of --resident is not `cold`")?;
     Ok(stats)
 }
