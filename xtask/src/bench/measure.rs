@@ -21,10 +21,11 @@ pub(crate) struct Cost {
 
 impl Cost {
     /// The share of the work that left the other threads idle, by Amdahl's law. The times are from
-    /// one run, so the machine's changing speed cancels out.
+    /// one run, so the machine's changing speed cancels out. A run that also waits for the disk is
+    /// at most all serial.
     pub(super) fn serial_share(&self, threads: usize) -> f64 {
         let threads = threads as f64;
-        (threads * self.seconds / self.cpu_seconds - 1.0) / (threads - 1.0)
+        ((threads * self.seconds / self.cpu_seconds - 1.0) / (threads - 1.0)).min(1.0)
     }
 }
 
