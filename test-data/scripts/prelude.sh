@@ -207,3 +207,26 @@ use_own_residents() {
 resident_count() {
   find "$XDG_RUNTIME_DIR" -type s | wc -l
 }
+
+# json FILE EXPRESSION prints a Python expression of `it`, the file's content.
+json() {
+  python3 -c 'import json, sys; it = json.load(open(sys.argv[1])); print(eval(sys.argv[2]))' "$1" "$2"
+}
+
+# expect_line PATTERN FILE fails, and shows the file, unless a line matches.
+expect_line() {
+  grep --quiet --extended-regexp "$1" "$2" || fail "no line matches '$1' in: $(<"$2")"
+}
+
+# debug PROGRAM COMMAND... leaves what gdb prints in `session`.
+debug() {
+  local program=$1 command arguments=()
+  need gdb gdb
+  shift
+  for command; do arguments+=(-ex "$command"); done
+  gdb --quiet --batch --nx "${arguments[@]}" "$program" >session 2>&1 || true
+}
+
+must_fail() {
+  if "$@"; then fail "this did not fail: $*"; fi
+}

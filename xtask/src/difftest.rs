@@ -12,7 +12,9 @@ mod cross_link;
 mod debug_neutral;
 mod debugger;
 mod edits;
+mod estimate;
 mod external;
+mod firmware_stack;
 mod gep_indices;
 mod idioms;
 mod launcher;
@@ -27,6 +29,7 @@ mod relink;
 mod round_trip;
 mod scripts;
 mod self_host;
+mod shared_lines;
 mod stays_valid;
 mod verifier;
 mod workloads;
@@ -52,6 +55,8 @@ const CHECKS: &[Check] = &[
     Check { name: "cases", jobs: cases::jobs },
     Check { name: "back-end", jobs: |_| scripts::jobs("back-end") },
     Check { name: "debugger", jobs: debugger::jobs },
+    Check { name: "debugging", jobs: |_| scripts::jobs("debugging") },
+    Check { name: "shared-lines", jobs: shared_lines::jobs },
     Check { name: "debug-neutral", jobs: debug_neutral::jobs },
     Check { name: "external", jobs: external::jobs },
     Check { name: "stays-valid", jobs: stays_valid::jobs },
@@ -76,6 +81,9 @@ const CHECKS: &[Check] = &[
     Check { name: "build-tools", jobs: build_tools::jobs },
     Check { name: "cargo", jobs: |_| scripts::jobs("cargo") },
     Check { name: "options", jobs: |_| scripts::jobs("options") },
+    Check { name: "report", jobs: |_| scripts::jobs("report") },
+    Check { name: "firmware-stack", jobs: firmware_stack::jobs },
+    Check { name: "estimate", jobs: estimate::jobs },
     Check { name: "measure", jobs: measure::jobs },
     Check { name: "object-growth", jobs: object_growth::jobs },
     Check { name: "page", jobs: page::jobs },

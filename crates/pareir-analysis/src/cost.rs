@@ -37,6 +37,11 @@ impl CostModel {
         Self { table }
     }
 
+    /// Whether the prices come from code for the target, and are not only cautious ones.
+    pub fn is_measured(self) -> bool {
+        *self.table != cautious::COSTS
+    }
+
     /// How many integers or pointers a call passes in registers.
     pub fn argument_registers(self) -> usize {
         self.table.argument_registers as usize

@@ -1,6 +1,7 @@
 //! The commands and their options.
 
 mod cargo;
+mod explain;
 mod merge;
 mod options;
 mod split;
@@ -13,6 +14,7 @@ use clap::{Args, Parser, ValueEnum};
 use pareir_toolchain::ToolCommand;
 
 pub(crate) use self::cargo::CargoPareir;
+pub(crate) use self::explain::Explain;
 pub(crate) use self::merge::Merge;
 pub(crate) use self::options::{CacheOptions, Options};
 pub(crate) use self::split::Split;
@@ -26,9 +28,12 @@ pub(crate) enum Command {
     /// Run a pipeline of passes on a module
     #[command(after_help = help::for_opt())]
     Opt(Box<Opt>),
-    /// Estimate what `-Oz` would save, and where
+    /// Estimate what `-Oz` would save, and where; or compare two reports
     #[command(after_help = help::FOR_SIZE)]
     Size(Size),
+    /// Say which source an address of a program stands for, also in shared code
+    #[command(after_help = help::FOR_EXPLAIN)]
+    Explain(Explain),
     /// Check that a module is well formed
     Verify(Source),
     /// Print an analysis of each function
@@ -220,8 +225,14 @@ pub(crate) struct Size {
     /// How many rows each table has
     #[arg(long, value_name = "ROWS", default_value_t = 10)]
     pub(crate) top: usize,
+    /// Take INPUT and NEW for JSON from `--report`, and print what has changed
+    #[arg(long, requires = "new", conflicts_with = "html")]
+    pub(crate) diff: bool,
     #[command(flatten)]
     pub(crate) source: Source,
+    /// The later report, for `--diff`
+    #[arg(requires = "diff")]
+    pub(crate) new: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -5,6 +5,7 @@ mod cache;
 mod cargo;
 mod cc;
 mod completions;
+mod explain;
 mod extract;
 mod link;
 mod merge;
@@ -28,6 +29,7 @@ pub(crate) fn run(command: Command, kept: Option<&mut Kept>) -> Result<()> {
     match command {
         Command::Opt(arguments) => opt::run(&arguments, kept),
         Command::Size(arguments) => size::run(&arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
         Command::Verify(source) => verify::run(&source),
         Command::Show(arguments) => show::run(&arguments),
         Command::Extract(arguments) => extract::run(&arguments),

@@ -15,7 +15,9 @@ mod resolution;
 mod split;
 
 pub use self::internalize::internalize;
+pub use self::merge::names::suffix_for_locals;
 pub use self::merge::program::is_emitted;
 pub use self::merge::{Input, MergeError, Merged, TypeNames, merge};
 pub use self::resolution::{Resolution, ResolvedInput, linker_name, merge_resolved};
+pub use self::split::units::source_file;
 pub use self::split::{ALIAS_SUFFIX, PartitionCount, Partitions, Purpose};

@@ -20,7 +20,7 @@ mod intrinsics;
 mod linkage;
 mod metadata;
 pub(crate) mod mover;
-mod names;
+pub(crate) mod names;
 pub(crate) mod program;
 mod rebind;
 mod retype;

@@ -28,7 +28,7 @@ mod symbols;
 #[cfg(test)]
 mod tests;
 mod ties;
-mod units;
+pub(crate) mod units;
 mod uses;
 mod wasm;
 

@@ -7,4 +7,5 @@ pub(crate) mod expander;
 pub mod extract;
 pub(crate) mod promises;
 pub(crate) mod scalar;
+pub(crate) mod shared_debug;
 pub(crate) mod structured;

@@ -2,7 +2,7 @@
 //!
 //! 1. It resolves the symbols, in a run that stops before any code is made, and gives a [`Link`].
 //! 2. It optimizes and compiles each partition, as a [`BackEnd`].
-//! 3. It links the objects, in a run that resolves every symbol as the first did: [`Link::finish`].
+//! 3. It links the objects, in a run that resolves every symbol as the first did: [`LastLink::finish`].
 //!
 //! For [Rust](RustModules) it has only the second.
 
@@ -14,6 +14,7 @@ mod exclusion;
 mod inputs;
 mod job;
 mod last_link;
+mod rehearsal;
 mod resolution;
 mod rust;
 mod scratch;
@@ -24,12 +25,14 @@ mod tool;
 
 use anyhow::Result;
 
-pub(crate) use self::argument::expand_response_files;
+pub(crate) use self::argument::{expand_response_files, takes_value};
 pub use self::back_end::{BackEnd, JobOutput, Task};
 pub use self::inputs::BitcodeInput;
 pub(crate) use self::job::{Flavor, LinkJob, runs_linker};
 pub(crate) use self::last_link::remove_aliases;
 pub use self::last_link::{Object, Products};
+pub(crate) use self::rehearsal::{ANNOTATION_OBSTACLES, rehearse};
+pub use self::rehearsal::{LastLink, Rehearsal, Rehearsed};
 pub use self::resolution::ResolvedSymbol;
 pub(crate) use self::resolution::Trial;
 pub use self::rust::RustModules;
@@ -103,6 +106,11 @@ impl Link {
     /// Whether the output can be loaded at any address. `None` if a later link decides that.
     pub fn is_position_independent(&self) -> Option<bool> {
         self.job.is_position_independent()
+    }
+
+    /// Whether the output is an object or a library, which a later link takes in.
+    pub fn is_relocatable(&self) -> bool {
+        self.job.is_relocatable()
     }
 
     /// Whether hidden symbols reach the output, so that none may be added to tie partitions.

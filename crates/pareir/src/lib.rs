@@ -47,7 +47,6 @@
 #![warn(missing_docs, missing_debug_implementations)]
 
 mod cache;
-mod demangle;
 mod edit;
 mod engine;
 mod error;
@@ -74,8 +73,8 @@ pub mod unstable {
     pub use crate::link::merge::load_merged;
     pub use crate::link::split::split;
     pub use crate::link::{
-        Effort, LinkOptions, LinkProgress, LinkReport, LinkSession, LinkStats, Moment, Objective,
-        SearchStep, Stage, link, link_rust,
+        Effort, Inspection, LinkOptions, LinkProgress, LinkReport, LinkSession, LinkStats, Moment,
+        Objective, SearchStep, Stage, link, link_rust,
     };
     pub use crate::report::measure::{Measurement, Smallest, find_smallest};
     pub use crate::report::size::{

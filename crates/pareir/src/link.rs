@@ -4,11 +4,14 @@
 //! Each job is cached by its input, so after an edit only those run whose partition changed.
 
 mod compiler;
+mod facts;
 mod inputs;
+mod inspection;
 mod jobs;
 mod levers;
 pub(crate) mod merge;
 mod objective;
+mod origins;
 mod passes;
 mod program;
 mod record;
@@ -21,14 +24,20 @@ mod stats;
 mod stubs;
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::{fs, thread};
 
 use anyhow::{Context, Result};
+use pareir_image::explain::SourceMap;
+use pareir_image::report::Report;
 use pareir_toolchain::flows::cargo::RustProgram;
-use pareir_toolchain::lld::{BackEnd, Link, Products};
+use pareir_toolchain::lld::{BackEnd, LastLink, Link, Products};
 use pareir_toolchain::{JobSlots, ToolCommand, flows};
 
+use self::inspection::Findings;
+pub use self::inspection::Inspection;
 pub use self::objective::Objective;
+pub(crate) use self::program::gets_machine_outlining;
 use self::record::Record;
 pub use self::session::LinkSession;
 use self::stats::Timeline;
@@ -47,6 +56,8 @@ pub struct LinkOptions<'a> {
     pub bisect_limit: Option<usize>,
     /// Whether to fill [`LinkReport::remarks`].
     pub wants_remarks: bool,
+    /// What to find out about the program.
+    pub inspection: Inspection,
     /// `None` makes as many as keep each one small.
     pub partitions: Option<NonZeroUsize>,
     /// Where the results of jobs are kept.
@@ -88,14 +99,26 @@ pub enum Moment {
 }
 
 /// What a link did.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct LinkReport {
-    /// The file that was linked. `None` if no bitcode went into it.
+    /// The file that was made. `None` if the command links nothing.
+    pub output: Option<PathBuf>,
+    /// What messages call it. `None` if no bitcode went into it.
     pub program: Option<String>,
     /// Its times and counts.
     pub stats: LinkStats,
     /// What pareir's passes did and declined to do.
     pub remarks: Vec<Remark>,
+    /// These two are `None` unless they were asked for, and the output is a linked program.
+    pub sizes: Option<Report>,
+    /// What `pareir explain` needs.
+    pub map: Option<SourceMap>,
+}
+
+impl std::fmt::Debug for LinkReport {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("LinkReport").field("program", &self.program).finish_non_exhaustive()
+    }
 }
 
 impl LinkOptions<'_> {
@@ -115,63 +138,99 @@ impl std::fmt::Debug for LinkOptions<'_> {
 pub fn link(call: &ToolCommand, options: &LinkOptions<'_>) -> Result<LinkReport> {
     let timeline = Timeline::start(options.on_progress);
     let mut report = LinkReport::default();
-    flows::link(call, |link| {
-        let (products, stock) = thread::scope(|scope| {
+    let plain_output = flows::link(call, |link| {
+        let (compiled, stock) = thread::scope(|scope| {
             let stock = options.searches().then(|| scope.spawn(|| link.stock_program()));
-            let products = compile(link, options, &timeline, &mut report);
-            (products, stock.map(|thread| thread.join().expect("a link does not panic")))
+            let compiled = compile(link, options, &timeline, &mut report);
+            (compiled, stock.map(|thread| thread.join().expect("a link does not panic")))
         });
-        let products = products?;
+        let (products, findings) = compiled?;
         while_trimming(options, || link.finish(products))?;
-        stock.transpose()?.flatten().map_or(Ok(()), |stock| keep_the_smaller(link, &stock, options))
+        match stock.transpose()?.flatten() {
+            Some(stock) if takes_the_smaller(link, &stock, options)? => {
+                let wanted = Some(options.inspection).filter(|_| findings.is_some());
+                inspection::of_plain_link(link.output(), wanted.unwrap_or_default(), &mut report)
+            }
+            _ => conclude(link, findings, options, &mut report),
+        }
     })?;
+    if let Some(output) = plain_output {
+        let inspected = inspection::of_plain_link(&output, options.inspection, &mut report);
+        inspected.with_context(|| format!("cannot report on {}", output.display()))?;
+        report.output = Some(output);
+    }
     timeline.finish(&mut report.stats);
     Ok(report)
 }
 
 /// Has lld link without pareir after all, if that gives the smaller program, as `stock` is.
-fn keep_the_smaller(link: &Link, stock: &[u8], options: &LinkOptions<'_>) -> Result<()> {
+fn takes_the_smaller(link: &Link, stock: &[u8], options: &LinkOptions<'_>) -> Result<bool> {
     let name = link.name();
     let ours = fs::read(name).with_context(|| format!("cannot read {name}"))?;
-    if options.objective.is_larger(&ours, stock)? {
+    let is_larger = options.objective.is_larger(&ours, stock)?;
+    if is_larger {
         (options.on_message)(&format!("note: {name} is smallest without pareir, so lld links it"));
         link.link_stock_program()?;
     }
-    Ok(())
+    Ok(is_larger)
 }
 
 /// Optimizes `program`, and finishes it.
 pub fn link_rust(program: &RustProgram, options: &LinkOptions<'_>) -> Result<LinkReport> {
     let timeline = Timeline::start(options.on_progress);
     let mut report = LinkReport::default();
-    let products = compile(program.link(), options, &timeline, &mut report)?;
+    let (products, findings) = compile(program, options, &timeline, &mut report)?;
     while_trimming(options, || program.finish(products))?;
+    conclude(program, findings, options, &mut report)?;
     timeline.finish(&mut report.stats);
     Ok(report)
 }
 
-/// Turns the bitcode of `link` into objects.
+/// Turns the link's bitcode into objects. There are findings if the program is inspected.
 fn compile(
-    link: &Link,
+    last_link: &dyn LastLink,
     options: &LinkOptions<'_>,
     timeline: &Timeline<'_>,
     report: &mut LinkReport,
-) -> Result<Products> {
+) -> Result<(Products, Option<Result<Findings>>)> {
+    let link = last_link.link();
     report.program = Some(link.name().to_owned());
-    let back_end = BackEnd::new(link);
-    let record = Record::of(link, &back_end, options);
-    if let Some(products) = record.find(timeline) {
-        timeline.begin(Stage::Link);
-        return Ok(products);
-    }
-
-    let compiled = stages::compile(link, &back_end, options, timeline, report)?;
+    report.output = Some(last_link.output().to_owned());
+    let (compiled, findings) = if options.inspection.is_on() && !link.is_relocatable() {
+        let (compiled, findings) = inspection::compile(last_link, options, timeline, report)?;
+        (compiled, Some(findings))
+    } else {
+        let back_end = BackEnd::new(link);
+        let record = Record::of(link, &back_end, options);
+        if let Some(products) = record.find(timeline) {
+            timeline.begin(Stage::Link);
+            return Ok((products, None));
+        }
+        let compiled = stages::compile(link, &back_end, options, timeline, report, None)?;
+        record.keep(&compiled);
+        (compiled, None)
+    };
     timeline.begin(Stage::Link);
-    record.keep(&compiled);
     for warning in &compiled.warnings {
         (options.on_message)(&format!("warning: {warning}"));
     }
-    Ok(compiled.into_products())
+    Ok((compiled.into_products(), findings))
+}
+
+fn conclude(
+    last_link: &dyn LastLink,
+    findings: Option<Result<Findings>>,
+    options: &LinkOptions<'_>,
+    report: &mut LinkReport,
+) -> Result<()> {
+    let Some(findings) = findings else { return Ok(()) };
+    let (name, output) = (last_link.link().name(), last_link.output());
+    let concluded =
+        findings.and_then(|findings| findings.conclude(name, output, options.inspection, report));
+    // A build tool would take the program for up to date, and never ask for the report again.
+    concluded
+        .inspect_err(|_| _ = fs::remove_file(output))
+        .with_context(|| format!("cannot report on {name}"))
 }
 
 /// The last link is one process, so it leaves a core for keeping the cache within its limit.

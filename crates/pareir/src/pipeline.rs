@@ -16,8 +16,8 @@ use pareir_passes::PASSES;
 pub(crate) use self::annotations::skipped_by_annotation;
 use self::segments::Step;
 pub(crate) use self::segments::{FunctionStep, OwnPass, Segment};
-use crate::demangle::source_names;
 use crate::{Error, ErrorKind, Pass};
+use pareir_origins::source_names;
 
 /// A list of passes, with options for running it. The default runs nothing.
 ///
@@ -74,6 +74,13 @@ const SMALLEST: &str = "merge-constants,global-dce,tidy,merge-functions,merge-co
                         outline<localize;tidy>,global-dce,frame-pointers";
 
 const SHARING_PASSES: [&str; 2] = ["merge-functions", "outline"];
+
+const LINK_OPTIONS: [(&str, &str); 2] = [
+    // A whole wasm program gains even if the padding stays, and most go through `wasm-opt`.
+    ("outline", "no-padding"),
+    // A link knows which names its script places, and spares those.
+    ("merge-functions", "rename"),
+];
 
 const VERIFY: PassInfo =
     PassInfo { name: "verify", description: "Check what the passes before it made", options: &[] };
@@ -160,21 +167,31 @@ impl Pipeline {
         pipeline
     }
 
-    /// Has `outline` price calls without padding, unless its own options say otherwise.
-    pub(crate) fn without_padded_calls(&self) -> Self {
+    /// Gives the passes the options that suit a link, unless their own say otherwise.
+    pub(crate) fn for_link(&self) -> Self {
         let mut pipeline = self.without_passes();
         for (step, spelling) in self.steps.iter().zip(self.text.split(',')) {
-            if matches!(step, Step::Module(pass) if pass.name() == "outline") {
-                let spelling = match spelling.split_once('<') {
-                    Some((name, options)) => format!("{name}<no-padding;{options}"),
-                    None => format!("{spelling}<no-padding>"),
-                };
-                pipeline = pipeline.then(&spelling).expect("the pass has that option");
-            } else {
+            let is_for_step = |(name, _): &&(&str, &str)| matches!(step, Step::Module(pass) if pass.name() == *name);
+            let Some((_, option)) = LINK_OPTIONS.iter().find(is_for_step) else {
                 pipeline.push(step.clone(), spelling);
-            }
+                continue;
+            };
+            let spelling = match spelling.split_once('<') {
+                Some((name, options)) => format!("{name}<{option};{options}"),
+                None => format!("{spelling}<{option}>"),
+            };
+            pipeline = pipeline.then(&spelling).expect("the pass has that option");
         }
         pipeline
+    }
+
+    /// Each pass by its name, as a pipeline of its own.
+    pub(crate) fn each_pass(&self) -> impl Iterator<Item = (&str, Self)> {
+        self.steps.iter().zip(self.text.split(',')).map(|(step, spelling)| {
+            let mut alone = self.without_passes();
+            alone.push(step.clone(), spelling);
+            (spelling.split('<').next().unwrap_or(spelling), alone)
+        })
     }
 
     /// Does to every function what `-mthread-model single` has a back end do.

@@ -23,26 +23,30 @@ fn check(pareir: &Pareir, module: &Module) -> Result<String> {
     let sh = Shell::new()?;
     let input = module.build()?;
     let scratch = project::scratch_dir()?;
-    let [plain, measured, object] =
-        ["plain.ll", "measured.ll", "o"].map(|name| scratch.path().join(name));
+    let [plain, measured] = ["plain.ll", "measured.ll"].map(|name| scratch.path().join(name));
     pareir.opt(&input, &plain, &["-Oz"])?;
     let run =
         process::capture(pareir.opt_command(&sh, &input, &measured).args(["-Oz", "--measure"]))?;
     ensure!(run.status.success(), process::describe_failure(&run));
     Llvm::CURRENT.verify(&measured)?;
 
-    let bytes = |ir: &Path| -> Result<u64> {
-        let llc = Llvm::CURRENT.tool("llc")?;
-        let flags = module.target.llc_flags();
-        process::run(cmd!(sh, "{llc} {flags...} {ir} -o {object}"))?;
-        Llvm::CURRENT.text_and_data(&object)
-    };
-    let input = bytes(&input)?;
-    let plain = bytes(&plain)?;
-    let measured = bytes(&measured)?;
+    let input = real_bytes(module, &input)?;
+    let plain = real_bytes(module, &plain)?;
+    let measured = real_bytes(module, &measured)?;
     let truth = format!("measured {measured} bytes; the input has {input}, plain -Oz {plain}");
     let claim = String::from_utf8_lossy(&run.stderr);
     ensure!(claim.trim() == truth, "pareir said: {claim}llvm-size says: {truth}");
     ensure!(measured <= input.min(plain), truth);
     Ok(truth)
+}
+
+/// Text and data of the object that `llc` makes of `ir`, a version of `module`.
+pub(super) fn real_bytes(module: &Module, ir: &Path) -> Result<u64> {
+    let sh = Shell::new()?;
+    let scratch = project::scratch_dir()?;
+    let object = scratch.path().join("module.o");
+    let llc = Llvm::CURRENT.tool("llc")?;
+    let flags = module.target.llc_flags();
+    process::run(cmd!(sh, "{llc} {flags...} {ir} -o {object}"))?;
+    Llvm::CURRENT.text_and_data(&object)
 }

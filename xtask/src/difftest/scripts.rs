@@ -26,6 +26,7 @@ const LLVM_TOOLS: &[&str] = &[
     "llvm-ar",
     "llvm-as",
     "llvm-dis",
+    "llvm-dwarfdump",
     "llvm-nm",
     "llvm-objcopy",
     "llvm-objdump",

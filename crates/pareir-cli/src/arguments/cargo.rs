@@ -19,7 +19,7 @@ use crate::ui::help;
 pub(crate) struct CargoPareir {
     #[command(flatten)]
     pub(crate) options: Options,
-    /// build, run, test, bench or install, and then Cargo's options
+    /// build, run, test, bench, install or size, and then Cargo's options
     #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
     pub(crate) call: Vec<OsString>,
 }

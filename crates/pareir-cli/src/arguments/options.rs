@@ -1,7 +1,7 @@
 //! The options that `opt`, `cc`, `link` and `cargo pareir` share, and where they come from.
 //!
 //! The command line overrides `PAREIR_OPTIONS`, which overrides the variables for single options.
-//! What to skip adds up from all of them.
+//! What to skip and the reports to write add up from all of them.
 
 use std::env;
 use std::ffi::OsString;
@@ -55,6 +55,18 @@ pub(crate) struct Options {
     /// Write the module as it was before and after the passes to this folder
     #[arg(long, value_name = "DIR")]
     pub(crate) keep_modules: Option<PathBuf>,
+    /// Write what takes a linked program's bytes and stack to this file: .html, .json or text (repeatable)
+    #[arg(long, value_name = "FILE")]
+    pub(crate) report: Vec<PathBuf>,
+    /// Write what `pareir explain` needs for a stripped program to this file
+    #[arg(long, value_name = "FILE")]
+    pub(crate) map: Option<PathBuf>,
+    /// Fail a link whose text and data take more than this, as in 65536 or 64K
+    #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
+    pub(crate) max_bytes: Option<u64>,
+    /// Fail a link whose stack can grow beyond this
+    #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
+    pub(crate) max_stack: Option<u64>,
     /// How many parts a link gives LLVM [default: as many as keep each part small]
     #[arg(long, value_name = "N", value_parser = parse_partitions)]
     pub(crate) partitions: Option<NonZeroUsize>,
@@ -152,6 +164,10 @@ impl Options {
             remarks: self.remarks.or(weaker.remarks),
             stats: self.stats.or(weaker.stats),
             keep_modules: self.keep_modules.or(weaker.keep_modules),
+            report: [weaker.report, self.report].concat(),
+            map: self.map.or(weaker.map),
+            max_bytes: self.max_bytes.or(weaker.max_bytes),
+            max_stack: self.max_stack.or(weaker.max_stack),
             partitions: self.partitions.or(weaker.partitions),
             threads: self.threads.or(weaker.threads),
             no_cache: self.no_cache || (weaker.no_cache && self.cache.folder.is_none()),
@@ -165,8 +181,10 @@ impl Options {
 
     /// Takes each relative path as starting from `folder`.
     pub(crate) fn relative_to(mut self, folder: &Path) -> Self {
-        let reports = [&mut self.remarks, &mut self.stats, &mut self.keep_modules];
-        for path in reports.into_iter().flatten() {
+        let reports = [&mut self.remarks, &mut self.stats, &mut self.keep_modules, &mut self.map];
+        for path in
+            reports.into_iter().flatten().chain(&mut self.report).filter(|path| *path != "-")
+        {
             *path = folder.join(&*path);
         }
         if let Some(cache) = self.cache.folder.as_mut().filter(|name| !name.is_empty()) {
@@ -195,14 +213,34 @@ impl Options {
             self.effort(),
             self.objective(),
         );
-        let reports = (&self.remarks, &self.stats, &self.keep_modules);
-        (passes, &self.skip, &self.skip_section, self.bisect_limit, self.partitions, reports)
+        let reports = (&self.remarks, &self.stats, &self.keep_modules, &self.report, &self.map);
+        let budgets = (self.max_bytes, self.max_stack);
+        (
+            budgets,
+            passes,
+            &self.skip,
+            &self.skip_section,
+            self.bisect_limit,
+            self.partitions,
+            reports,
+        )
     }
 
     /// Whether an option asks about the passes, which then have to run.
     pub(crate) fn wants_reports(&self) -> bool {
         let reports = [&self.remarks, &self.stats, &self.keep_modules];
         self.bisect_limit.is_some() || reports.iter().any(|path| path.is_some())
+    }
+
+    pub(crate) fn inspection(&self) -> unstable::Inspection {
+        let wants_comparison = !self.report.is_empty();
+        let wants_sizes = wants_comparison || self.max_stack.is_some();
+        unstable::Inspection { wants_sizes, wants_comparison, wants_map: self.map.is_some() }
+    }
+
+    /// Whether an option is about a linked program.
+    pub(crate) fn needs_a_program(&self) -> bool {
+        self.inspection() != unstable::Inspection::default() || self.max_bytes.is_some()
     }
 
     pub(crate) fn effort(&self) -> unstable::Effort {
@@ -221,7 +259,7 @@ impl Options {
     }
 
     /// A search tries its own pipelines, and has no one sequence of rewrites.
-    pub(crate) fn check_search(&self) -> Result<()> {
+    pub(crate) fn check_conflicts(&self) -> Result<()> {
         let searches = matches!(self.effort, Some(Effort::Max))
             || matches!(self.objective, Some(Objective::Compressed));
         let has_own_passes =
@@ -230,6 +268,9 @@ impl Options {
             "--effort=max and --objective=compressed cannot be used with --passes or --bisect-limit",
         );
         ensure!(!searches || (!has_own_passes && self.bisect_limit.is_none()), conflict);
+        let conflict =
+            BadUsage("--report builds after every pass, so it cannot be used with --bisect-limit");
+        ensure!(self.report.is_empty() || self.bisect_limit.is_none(), conflict);
         Ok(())
     }
 
@@ -267,6 +308,22 @@ impl From<CacheOptions> for Options {
 fn parse_partitions(text: &str) -> Result<NonZeroUsize, &'static str> {
     let count = text.parse::<u16>().ok().and_then(|count| NonZeroUsize::new(count.into()));
     count.ok_or("expected a number from 1 to 65535")
+}
+
+/// As a linker script would have it.
+pub(super) fn parse_bytes(text: &str) -> Result<u64, &'static str> {
+    let (digits, unit) = match text.split_at_checked(text.len().saturating_sub(1)) {
+        Some((digits, "K" | "k")) => (digits, 1 << 10),
+        Some((digits, "M" | "m")) => (digits, 1 << 20),
+        _ => (text, 1),
+    };
+    let count = digits
+        .strip_prefix("0x")
+        .map_or_else(|| digits.parse(), |digits| u64::from_str_radix(digits, 16));
+    count
+        .ok()
+        .and_then(|count| count.checked_mul(unit))
+        .ok_or("expected a number such as 65536, 0x10000 or 64K")
 }
 
 /// The rest of clap's message is about a command line, which these words are not.

@@ -4,10 +4,11 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::{fs, iter};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
 
-use super::Command;
+use super::{Command, Options};
+use crate::ui::diagnostic::BadUsage;
 
 /// The commands whose arguments belong to another tool, and must stay as they are.
 const TOOL_COMMANDS: [&str; 3] = ["cc", "link", "cargo"];
@@ -30,6 +31,15 @@ pub(crate) fn parse_words(mut words: Vec<OsString>) -> Result<Command> {
 
 fn parse_verbatim(words: Vec<OsString>) -> Result<Command> {
     let mut command = Command::try_parse_from(iter::once("pareir".into()).chain(words))?;
+    let links_nothing = match &command {
+        Command::Opt(opt) | Command::Watch(opt) => Some(&opt.options),
+        Command::Cc(cc) => Some(&cc.options),
+        _ => None,
+    };
+    let needs_a_link = BadUsage(
+        "--report, --map, --max-bytes and --max-stack need `pareir link` or `cargo pareir`",
+    );
+    ensure!(!links_nothing.is_some_and(Options::needs_a_program), needs_a_link);
     match &mut command {
         Command::Opt(opt) | Command::Watch(opt) => opt.options = opt.options.with_environment()?,
         Command::Cc(cc) => cc.options = cc.options.with_build_environment()?,

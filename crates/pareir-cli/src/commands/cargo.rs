@@ -2,19 +2,23 @@
 
 use std::ffi::OsString;
 use std::hash::Hash;
+use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Mutex;
-use std::{env, mem};
+use std::{env, fs, mem};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use pareir::unstable::{LinkProgress, link_rust};
 use pareir_toolchain::flows::cargo::{self, Build, RustProgram};
+use pareir_toolchain::interruption::ScratchFolder;
+use pareir_toolchain::lld::LastLink;
 use pareir_toolchain::{CargoBuild, JobSlots, Workspace};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::link::{self, Listener};
 use crate::arguments::{CargoPareir, Options};
+use crate::files::reports::TEXT_REPORT;
 use crate::resident::Kept;
 use crate::ui::diagnostic::BadUsage;
 use crate::ui::link_progress::describe_step;
@@ -44,8 +48,12 @@ pub(super) fn run(words: &[OsString], kept: Option<&mut Kept>) -> Result<()> {
 
 fn start_build(words: &[OsString]) -> Result<()> {
     let arguments = CargoPareir::try_parse_from([&"cargo-pareir".into()].into_iter().chain(words))?;
-    let usage =
-        BadUsage("usage: cargo pareir [OPTIONS] build|run|test|bench|install [CARGO'S OPTIONS]");
+    if arguments.call[0] == "size" {
+        return print_sizes(&words[..words.len() - arguments.call.len()], &arguments.call[1..]);
+    }
+    let usage = BadUsage(
+        "usage: cargo pareir [OPTIONS] build|run|test|bench|install|size [CARGO'S OPTIONS]",
+    );
     let build = CargoBuild::parse(&arguments.call).ok_or(usage)?;
     let options = arguments.options.with_build_environment()?;
     let workspace = build.workspace()?;
@@ -58,6 +66,21 @@ fn start_build(words: &[OsString]) -> Result<()> {
     cargo::run(build, workspace.as_ref(), &executable, option_words.collect(), settings)
 }
 
+/// Builds with a report of each program, and prints those. The folder for them is a new one each
+/// time, so Cargo links again even if nothing else has changed.
+fn print_sizes(own_options: &[OsString], cargo_options: &[OsString]) -> Result<()> {
+    let folder = ScratchFolder::new()?;
+    let added = ["--report".into(), folder.path().join("").into(), "build".into()];
+    start_build(&[own_options, &added, cargo_options].concat())?;
+
+    let mut paths = Vec::from_iter(fs::read_dir(folder.path())?.flatten().map(|file| file.path()));
+    paths.retain(|path| path.to_string_lossy().ends_with(TEXT_REPORT));
+    paths.sort();
+    ensure!(!paths.is_empty(), "the build has no linked program to report on");
+    let reports = paths.iter().map(fs::read_to_string).collect::<io::Result<Vec<String>>>()?;
+    Ok(write!(io::stdout(), "{}", reports.join("\n"))?)
+}
+
 /// Covers all that can change an artifact or its reports, beside what Cargo watches. Reading each
 /// package's options here also finds a mistake in them before anything is built.
 fn digest_of_settings(options: &Options, workspace: Option<&Workspace>) -> Result<u128> {
@@ -65,10 +88,10 @@ fn digest_of_settings(options: &Options, workspace: Option<&Workspace>) -> Resul
     let executable = env::current_exe()?.metadata()?;
     (executable.len(), executable.modified()?, env::var_os("PAREIR_LLC")).hash(&mut hasher);
     options.identity().hash(&mut hasher);
-    options.check_search()?;
+    options.check_conflicts()?;
     for manifest in workspace.iter().flat_map(|workspace| workspace.manifests()) {
         let options = options.clone().over(Options::from_manifest(manifest)?);
-        options.check_search()?;
+        options.check_conflicts()?;
         options.identity().hash(&mut hasher);
     }
     Ok(hasher.digest128())

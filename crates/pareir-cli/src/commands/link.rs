@@ -1,5 +1,7 @@
 //! `pareir link`: links with clang, and optimizes the whole program.
 
+mod budgets;
+
 use std::ffi::OsString;
 use std::io::Write;
 use std::path::Path;
@@ -63,16 +65,17 @@ pub(super) fn run_with(
     listener: &Listener<'_>,
     link: impl FnOnce(&LinkOptions<'_>) -> Result<LinkReport>,
 ) -> Result<()> {
-    options.check_search()?;
+    options.check_conflicts()?;
     let on_module = |program: &str, moment: Moment, bitcode: &[u8]| {
         keep_module(options, Path::new(program), moment, |out| out.write_all(bitcode))
     };
-    let report = link(&LinkOptions {
+    let mut report = link(&LinkOptions {
         pipeline: options.pipeline(Pipeline::smallest())?,
         effort: options.effort(),
         objective: options.objective(),
         bisect_limit: options.bisect_limit,
         wants_remarks: options.remarks.is_some(),
+        inspection: options.inspection(),
         partitions: options.partitions,
         cache: options.cache_or_default(),
         session: kept.map(|kept| kept.link_session(slots.limit())).transpose()?,
@@ -82,11 +85,28 @@ pub(super) fn run_with(
         on_module: options.keep_modules.is_some().then_some(&on_module),
     })?;
 
-    // A call that links no bitcode leaves the last link's reports alone.
-    let Some(program) = &report.program else { return Ok(()) };
+    let Some(output) = report.output.take() else { return Ok(()) };
+    let subject = report.program.as_ref().map_or(output.as_path(), Path::new);
     let mut outputs = Outputs::new(ProgressLine::hidden());
-    let mut reports = Reports::new(options, Path::new(program), &mut outputs);
-    reports.stats(|| report.stats.to_json())?;
-    reports.remarks(|| report.remarks)?;
-    outputs.publish()
+    let mut reports = Reports::new(options, subject, &mut outputs);
+    // A call that links no bitcode leaves the last link's remarks and statistics alone.
+    if report.program.is_some() {
+        reports.stats(|| report.stats.to_json())?;
+        reports.remarks(|| report.remarks)?;
+    }
+    report.sizes.iter().try_for_each(|sizes| reports.sizes(sizes))?;
+    report.map.iter().try_for_each(|map| reports.map(map))?;
+    outputs.publish()?;
+
+    let inspection = options.inspection();
+    if (inspection.wants_comparison || inspection.wants_map)
+        && report.sizes.is_none()
+        && report.map.is_none()
+    {
+        (listener.on_message)(&format!(
+            "warning: {} gets no report or map, since it is no linked program",
+            subject.display()
+        ));
+    }
+    budgets::enforce(options, subject, &output, report.sizes.as_ref(), listener.on_message)
 }

@@ -1,17 +1,23 @@
-//! `pareir size`: what `-Oz` would save, and where.
+//! `pareir size`: what `-Oz` would save, and where; or how two linked programs differ.
 
-use std::io::Write;
+use std::fs;
+use std::io::{self, Write};
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use pareir::unstable::SizeReport;
+use pareir_image::report::{Diff, Report};
 
 use crate::arguments::Size;
 use crate::files::input;
 use crate::files::output::Outputs;
+use crate::ui::report::diff;
 use crate::ui::size::{page, table};
 
 pub(super) fn run(arguments: &Size) -> Result<()> {
+    if let Some(new) = &arguments.new {
+        return compare(&arguments.source.input, new, arguments.top);
+    }
     let (mut session, progress) = input::load(&arguments.source)?;
     let module_name = arguments.source.input.display().to_string();
     let report = SizeReport::new(&mut session, module_name)?;
@@ -25,4 +31,12 @@ pub(super) fn run(arguments: &Size) -> Result<()> {
         outputs.write(Path::new("-"), |out| table::write(out, &report, arguments.top))?;
     }
     outputs.publish()
+}
+
+fn compare(old: &Path, new: &Path, rows: usize) -> Result<()> {
+    let read = |path: &Path| {
+        let json = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        Report::from_json(&json).with_context(|| path.display().to_string())
+    };
+    Ok(diff::write(&mut io::stdout().lock(), &Diff::new(&read(old)?, &read(new)?), rows)?)
 }

@@ -1,16 +1,23 @@
-//! The files that options ask for beside a result: remarks, statistics and kept modules.
+//! The files that options ask for beside a result: remarks, statistics, sizes, maps and kept modules.
 
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf, is_separator};
 
 use anyhow::{Context, Result};
+use indexmap::IndexSet;
 use pareir::Remark;
 use pareir::unstable::Moment;
+use pareir_image::explain::SourceMap;
+use pareir_image::report::Report;
 
 use super::output::{Outputs, Sink};
 use crate::arguments::Options;
 use crate::ui::progress::ProgressLine;
+use crate::ui::report::{page, table};
+
+/// Ends the name of a report for a terminal, in a folder.
+pub(crate) const TEXT_REPORT: &str = "report.txt";
 
 /// The reports about one module or program. Each method does nothing unless its option is given.
 pub(crate) struct Reports<'a> {
@@ -37,6 +44,37 @@ impl<'a> Reports<'a> {
         let Some(path) = &self.options.stats else { return Ok(()) };
         let path = file_or_in_folder(path, self.subject, "stats.json")?;
         self.outputs.write(&path, |out| out.write_all(json().as_bytes()))
+    }
+
+    /// The extension of each file chooses its form. A folder gets all three.
+    pub(crate) fn sizes(&mut self, report: &Report) -> Result<()> {
+        let mut paths = Vec::new();
+        for path in &self.options.report {
+            for suffix in [TEXT_REPORT, "report.html", "report.json"] {
+                paths.push(file_or_in_folder(path, self.subject, suffix)?);
+            }
+        }
+        for path in IndexSet::<PathBuf>::from_iter(paths) {
+            let extension = path.extension().map(|extension| extension.to_ascii_lowercase());
+            self.outputs.write(&path, |out| {
+                match extension.as_ref().and_then(|extension| extension.to_str()) {
+                    Some("html" | "htm") => {
+                        out.write_all(page::render(report).into_string().as_bytes())
+                    }
+                    Some("json") => serde_json::to_writer_pretty(&mut *out, report)
+                        .map_err(io::Error::from)
+                        .and_then(|()| writeln!(out)),
+                    _ => table::write(out, report),
+                }
+            })?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn map(&mut self, map: &SourceMap) -> Result<()> {
+        let Some(path) = &self.options.map else { return Ok(()) };
+        let path = file_or_in_folder(path, self.subject, "map.json")?;
+        self.outputs.write(&path, |out| Ok(serde_json::to_writer(out, map)?))
     }
 }
 

@@ -18,7 +18,14 @@ const FOR_OPT: &str = "Examples:
 
 pub(crate) const FOR_SIZE: &str = "Examples:
   pareir size main.bc --top 30
-  pareir size main.bc --html size.html  Compile with -g to see source lines";
+  pareir size main.bc --html size.html  Compile with -g to see source lines
+  pareir size --diff old.json new.json  Compare what two links wrote for --report";
+
+pub(crate) const FOR_EXPLAIN: &str = "Examples:
+  pareir explain app 0x1a2c                All that the instruction stands for
+  pareir explain app 0x1a2c 0x1b07         The one copy that this caller runs
+  pareir explain app parse.c:120           Where that line's code went
+  pareir explain app --map app.map < log   Add the source to each frame of a backtrace";
 
 pub(crate) const FOR_SHOW: &str = "Examples:
   pareir show loops in.ll --function main
@@ -34,6 +41,7 @@ pub(crate) const FOR_COMPLETIONS: &str = "Examples:
 pub(crate) const FOR_LINK: &str = "Examples:
   pareir link clang -Oz -flto *.o -o app            As small as pareir can make it
   pareir link --passes= clang -O2 -flto *.o -o app  Full LTO, with fast relinks
+  pareir link --report size.html clang ...          See what takes the bytes and the stack
 
 Options go before the compiler, or in PAREIR_OPTIONS. The passes are -Oz by default.
 The cache is in the user's cache folder unless one is named.";
@@ -47,6 +55,7 @@ Options go before the compiler, or in PAREIR_OPTIONS. The passes are -Oz by defa
 pub(crate) const FOR_CARGO: &str = "Examples:
   cargo pareir build                          The release profile, in target/pareir/
   cargo pareir test
+  cargo pareir size                           Build, and print what takes the bytes
   cargo pareir --skip 'app::flash::*' build --target thumbv7m-none-eabi
 
 Options go before the command, in PAREIR_OPTIONS, or under [package.metadata.pareir].

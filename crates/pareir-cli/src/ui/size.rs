@@ -2,7 +2,6 @@
 
 pub(crate) mod page;
 pub(crate) mod table;
-mod treemap;
 
 use indicatif::HumanCount;
 use pareir::unstable::SizeReport;
@@ -15,7 +14,15 @@ fn headline(report: &SizeReport) -> String {
     let before = HumanCount(total.before);
     let after = HumanCount(total.after);
     let percent = 100.0 * total.saved_share();
-    format!("-Oz would take about {before} bytes to {after}, and save {percent:.1}%.")
+    let estimate =
+        format!("-Oz would take about {before} bytes to {after}, and save {percent:.1}%.");
+    match report.doubt {
+        None => estimate,
+        Some(reason) => format!(
+            "{estimate}\nThat saving cannot be trusted to within a quarter: {reason}. \
+             `pareir link --report` gives real bytes."
+        ),
+    }
 }
 
 fn call_depth(report: &SizeReport) -> String {

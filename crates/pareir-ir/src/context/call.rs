@@ -76,6 +76,7 @@ impl CallingConvention {
     pub const FAST: Self = Self(8);
     /// The callee saves all the general registers that it uses.
     pub const PRESERVE_MOST: Self = Self(14);
+    pub const X86_INTERRUPT: Self = Self(83);
 
     pub fn from_keyword(word: &[u8]) -> Option<Self> {
         let &(number, _) = CONVENTIONS.iter().find(|(_, keyword)| keyword.as_bytes() == word)?;

@@ -7,6 +7,7 @@
 
 mod bodies;
 mod facts;
+mod locations;
 mod replace;
 
 use std::ops::Deref;
@@ -15,8 +16,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::{
-    Align, AttrSet, ConstKind, Context, Function, Global, GlobalId, GlobalKind, Module, Node,
-    NodeId, Signature, SignatureData, Target, UnnamedAddr,
+    Align, AttrSet, ConstKind, Context, Function, Global, GlobalId, GlobalKind, Label, Metadata,
+    Module, Node, NodeId, Signature, SignatureData, Target, UnnamedAddr,
 };
 
 /// The only way in which a pass changes symbols. It reads as the [`Module`] that it edits.
@@ -176,6 +177,19 @@ impl ModuleEditor<'_> {
         let global = self.symbol_to_change(id);
         let others = global.attachments.iter().filter(|&&(other, _)| &cx[other] != kind);
         global.attachments = others.copied().collect();
+    }
+
+    /// Gives the symbol `node` as its only metadata of one kind.
+    pub fn set_attachment(&mut self, id: GlobalId, kind: &[u8], node: Metadata) {
+        self.remove_attachment(id, kind);
+        let attachments = &mut self.module.globals[id].attachments;
+        *attachments = [&[(self.cx.name(kind), node)], &attachments[..]].concat().into();
+    }
+
+    /// No symbol may have `label` yet, and nothing may name this one in a string.
+    pub fn rename(&mut self, id: GlobalId, label: Label) {
+        self.module.summary.clear();
+        self.symbol_to_change(id).label = label;
     }
 
     /// The function's body must have no landing pad by the end of the edit.

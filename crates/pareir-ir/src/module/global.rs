@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use la_arena::Idx;
 
-use crate::{Align, AttrSet, Bindings, Body, Const, Label, Metadata, Name, Signature, Type};
+use crate::{
+    Align, AttrSet, Bindings, Body, Const, Context, Label, Metadata, Name, Signature, Type,
+};
 
 pub type GlobalId = Idx<Global>;
 
@@ -109,6 +111,11 @@ impl Global {
         self.visibility = Visibility::Default;
         self.dll_storage = None;
         self.dso_local = true;
+    }
+
+    /// The first metadata of one `kind`, such as `dbg`.
+    pub fn attachment(&self, cx: &Context, kind: &[u8]) -> Option<Metadata> {
+        self.attachments.iter().find(|&&(found, _)| &cx[found] == kind).map(|&(_, node)| node)
     }
 
     pub fn function(&self) -> Option<&Function> {

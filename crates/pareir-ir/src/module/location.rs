@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Context, Field, FieldKey, Metadata, Name, Node, NodeKind, Nodes};
+use crate::{Context, FieldKey, MAX_NESTING, Metadata, Name, Node, NodeKind, Nodes};
 
 /// A `DILocation`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,13 +16,9 @@ pub struct Location {
 impl Location {
     pub fn read(cx: &Context, nodes: &Nodes, metadata: Metadata) -> Option<Self> {
         let node = nodes.get(cx, metadata).filter(|node| node.kind == NodeKind::Location)?;
-        let number = |key| match node.get(key) {
-            Some(Metadata::Int(value)) => value,
-            _ => 0,
-        };
         Some(Self {
-            line: number(FieldKey::Line),
-            column: number(FieldKey::Column),
+            line: node.number(FieldKey::Line),
+            column: node.number(FieldKey::Column),
             scope: node.get(FieldKey::Scope)?,
             inlined_at: node.get(FieldKey::InlinedAt),
         })
@@ -35,15 +31,45 @@ impl Location {
             (FieldKey::Scope, Some(self.scope)),
             (FieldKey::InlinedAt, self.inlined_at),
         ];
-        let fields =
-            fields.into_iter().filter_map(|(key, value)| Some(Field { key, value: value? }));
-        let node = Node { kind: NodeKind::Location, distinct: false, fields: fields.collect() };
-        Metadata::Inline(cx.intern(&node))
+        Metadata::Inline(cx.intern(&Node::with_fields(NodeKind::Location, &fields)))
+    }
+
+    /// The location `start`, then the calls at which it was inlined. Each comes with its node.
+    pub fn chain<'a>(
+        cx: &'a Context,
+        nodes: &'a Nodes,
+        start: Metadata,
+    ) -> impl Iterator<Item = (Metadata, Self)> + 'a {
+        let read = move |node| Some((node, Self::read(cx, nodes, node)?));
+        std::iter::successors(read(start), move |(_, location)| read(location.inlined_at?))
+            .take(longest_path(nodes))
+    }
+
+    /// The scope `innermost`, then those around it, up to its subprogram.
+    pub fn scopes<'a>(
+        cx: &'a Context,
+        nodes: &'a Nodes,
+        innermost: Metadata,
+    ) -> impl Iterator<Item = (Metadata, &'a Node)> + 'a {
+        let read = move |scope| Some((scope, nodes.get(cx, scope)?));
+        let outer = move |&(_, node): &(Metadata, &Node)| {
+            read(node.get(FieldKey::Scope).filter(|_| node.kind != NodeKind::Subprogram)?)
+        };
+        std::iter::successors(read(innermost), outer).take(longest_path(nodes))
+    }
+
+    /// The subprogram that the location is written in.
+    pub fn subprogram<'a>(self, cx: &'a Context, nodes: &'a Nodes) -> Option<(Metadata, &'a Node)> {
+        Self::scopes(cx, nodes, self.scope).find(|(_, node)| node.kind == NodeKind::Subprogram)
+    }
+
+    /// The `DIFile` that the line is counted in.
+    pub fn file<'a>(self, cx: &'a Context, nodes: &'a Nodes) -> Option<&'a Node> {
+        nodes.get(cx, nodes.get(cx, self.scope)?.get(FieldKey::File)?)
     }
 
     pub fn file_name(self, cx: &Context, nodes: &Nodes) -> Option<Name> {
-        let file = nodes.get(cx, nodes.get(cx, self.scope)?.get(FieldKey::File)?)?;
-        match file.get(FieldKey::Filename)? {
+        match self.file(cx, nodes)?.get(FieldKey::Filename)? {
             Metadata::String(name) => Some(name),
             _ => None,
         }
@@ -93,3 +119,8 @@ impl Location {
 
 /// A scope, and the call at which its function was inlined.
 type ScopeInstance = (Metadata, Option<Metadata>);
+
+/// A path through more nodes than this must be a cycle.
+fn longest_path(nodes: &Nodes) -> usize {
+    nodes.count() + MAX_NESTING as usize
+}

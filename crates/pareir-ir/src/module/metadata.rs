@@ -75,6 +75,12 @@ impl Node {
         Self { kind, distinct: false, fields: fields.collect() }
     }
 
+    /// A debug node with those of `fields` that have a value.
+    pub fn with_fields(kind: NodeKind, fields: &[(FieldKey, Option<Metadata>)]) -> Self {
+        let fields = fields.iter().filter_map(|&(key, value)| Some(Field { key, value: value? }));
+        Self { kind, distinct: false, fields: fields.collect() }
+    }
+
     pub fn operands(&self) -> impl DoubleEndedIterator<Item = Metadata> + ExactSizeIterator {
         self.fields.iter().map(|field| field.value)
     }
@@ -83,6 +89,20 @@ impl Node {
     pub fn get(&self, key: FieldKey) -> Option<Metadata> {
         let field = self.fields.iter().find(|field| field.key == key)?;
         (field.value != Metadata::Null).then_some(field.value)
+    }
+
+    /// The number in the field `key`, or zero.
+    pub fn number(&self, key: FieldKey) -> u32 {
+        match self.get(key) {
+            Some(Metadata::Int(value)) => value,
+            _ => 0,
+        }
+    }
+
+    /// The text in the field `key`, or nothing if that is absent or not UTF-8.
+    pub fn text<'cx>(&self, cx: &'cx Context, key: FieldKey) -> &'cx str {
+        let bytes = self.get(key).and_then(|value| value.as_bytes(cx));
+        bytes.and_then(|bytes| str::from_utf8(bytes).ok()).unwrap_or_default()
     }
 
     /// A copy in which the field `key` is `value`.

@@ -4,7 +4,7 @@
 //! the name of its section. Any other gets a suffix that depends on its own input alone, so an
 //! edit to one file renames nothing in another.
 
-use pareir_ir::{Label, Name};
+use pareir_ir::{Context, Label, Module, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -40,9 +40,7 @@ pub(super) fn assign(program: &mut Program, inputs: &[Input], warnings: &mut Vec
     let mut last_ordinals = FxHashMap::<Name, u32>::default();
     for (symbol, name) in locals {
         let input = &inputs[symbol.input];
-        let file = input.module.source_filename.map_or(&[][..], |file| &cx[file]);
-        // Demanglers accept a suffix of decimal digits.
-        let suffix = format!(".{}", xxh3_64(file) as u32);
+        let suffix = suffix_for_locals(cx, &input.module);
         let stem = cx.name([&cx[name], suffix.as_bytes()].concat());
         let mut new_name = stem;
         while !taken.insert(new_name) {
@@ -60,4 +58,10 @@ pub(super) fn assign(program: &mut Program, inputs: &[Input], warnings: &mut Vec
             ));
         }
     }
+}
+
+/// What a local of `module` gets behind its name if that is taken. Demanglers accept decimal digits.
+pub fn suffix_for_locals(cx: &Context, module: &Module) -> String {
+    let file = module.source_filename.map_or(&[][..], |file| &cx[file]);
+    format!(".{}", xxh3_64(file) as u32)
 }

@@ -35,10 +35,6 @@ pub(super) fn constant_value(global: &Global) -> Option<Const> {
     variable.initializer.filter(|_| variable.constant && !variable.externally_initialized)
 }
 
-pub(super) fn attachment(cx: &Context, global: &Global, kind: &[u8]) -> Option<Metadata> {
-    global.attachments.iter().find(|&&(found, _)| &cx[found] == kind).map(|&(_, node)| node)
-}
-
 pub(super) fn is_used_list(cx: &Context, global: &Global) -> bool {
     global.linkage == Linkage::Appending
         && matches!(name_of(cx, global), b"llvm.used" | b"llvm.compiler.used")

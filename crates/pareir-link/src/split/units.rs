@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Purpose;
 use super::records::UNITS;
-use super::symbols::{attachment, variable_of};
+use super::symbols::variable_of;
 
 pub(super) const LISTS: [FieldKey; 5] = [
     FieldKey::Enums,
@@ -116,24 +116,20 @@ pub(super) fn functions_of_static_locals(
     cx: &Context,
     module: &Module,
 ) -> Vec<(GlobalId, GlobalId)> {
-    let subprogram_of = |id| Some((attachment(cx, &module.globals[id], b"dbg")?, id));
+    let subprogram_of = |id: GlobalId| Some((module.globals[id].attachment(cx, b"dbg")?, id));
     let functions =
         FxHashMap::from_iter(module.definitions().filter_map(|(id, _)| subprogram_of(id)));
     let with_function = |(id, global): (GlobalId, &Global)| {
         variable_of(global)?.initializer?;
-        let subprogram = enclosing_subprogram(cx, module, attachment(cx, global, b"dbg")?)?;
+        let subprogram = enclosing_subprogram(cx, module, global.attachment(cx, b"dbg")?)?;
         Some((id, *functions.get(&subprogram)?))
     };
     module.symbols().filter_map(with_function).collect()
 }
 
 /// The name of the file that the symbol is written in.
-pub(super) fn source_file<'a>(
-    cx: &'a Context,
-    module: &Module,
-    global: &Global,
-) -> Option<&'a [u8]> {
-    let description = attachment(cx, global, b"dbg")?;
+pub fn source_file<'a>(cx: &'a Context, module: &Module, global: &Global) -> Option<&'a [u8]> {
+    let description = global.attachment(cx, b"dbg")?;
     let description = field(cx, module, description, FieldKey::Var).unwrap_or(description);
     let file = field(cx, module, description, FieldKey::File)?;
     field(cx, module, file, FieldKey::Filename)?.as_bytes(cx)

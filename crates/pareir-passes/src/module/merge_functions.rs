@@ -10,6 +10,7 @@
 
 mod callers;
 mod census;
+mod debug;
 mod equal;
 mod events;
 mod form;
@@ -34,20 +35,26 @@ use crate::{Driver, ModulePass, ModuleReport, OptionInfo, PassInfo};
 struct MergeFunctions {
     weighs_cost: bool,
     merges_similar: bool,
+    renames: bool,
 }
 
 const COST: OptionInfo = OptionInfo::on("cost", "Merge only where that saves bytes");
 const SIMILAR: OptionInfo = OptionInfo::on("similar", "Also merge functions that are not equal");
+const RENAME: OptionInfo = OptionInfo::off(
+    "rename",
+    "Call a local function NAME.shared once it serves equal ones too (off by default)",
+);
 
 pub(crate) const INFO: PassInfo = PassInfo {
     name: "merge-functions",
     aliases: &["mergefunc"],
     description: "Keep one body for functions that differ at most in constants and callees",
-    options: &[COST, SIMILAR],
+    options: &[COST, SIMILAR, RENAME],
     build: Build::Module(|options| {
         Box::new(MergeFunctions {
             weighs_cost: options.is_on(&COST),
             merges_similar: options.is_on(&SIMILAR),
+            renames: options.is_on(&RENAME),
         })
     }),
 };
@@ -63,6 +70,8 @@ struct Merge {
     parameters: Vec<(Use, u32)>,
     /// The first member's calls of itself, which pass the extra parameters on.
     own_calls: Vec<Inst>,
+    /// Whether the first member, which is the host, gets a name that says so.
+    renames_host: bool,
 }
 
 struct Member {
@@ -97,7 +106,7 @@ impl ModulePass for MergeFunctions {
     fn run(&self, cx: &Context, module: &mut ModuleEditor, driver: &dyn Driver) -> ModuleReport {
         let mut report = ModuleReport::default();
         let mut overviews = driver.overviews(module);
-        let mut policy = Policy::new(cx, module, driver, &overviews, self.weighs_cost);
+        let mut policy = Policy::new(cx, module, driver, &overviews, self);
         let mut census = Census::take(cx, module, driver, &overviews, &policy);
         let mut hosts = Vec::new();
         let finders = [equal::find, similar::find];

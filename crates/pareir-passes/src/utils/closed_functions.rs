@@ -102,7 +102,7 @@ pub(crate) fn is_transparent(cx: &Context, attributes: AttrSet) -> bool {
 
 /// A debugger would pass the arguments as the source has them.
 pub(crate) fn forbid_debugger_calls(cx: &Context, module: &mut ModuleEditor, function: GlobalId) {
-    if let Some(attached @ Metadata::Node(id)) = subprogram(cx, &module.globals[function])
+    if let Some(attached @ Metadata::Node(id)) = module.globals[function].attachment(cx, b"dbg")
         && let Some(old) = module.nodes.get(cx, attached)
         && let Some(ty) = old.get(FieldKey::Type).and_then(|ty| module.nodes.get(cx, ty))
     {
@@ -111,11 +111,6 @@ pub(crate) fn forbid_debugger_calls(cx: &Context, module: &mut ModuleEditor, fun
         let new = old.with_field(FieldKey::Type, Metadata::Inline(cx.intern(&ty)));
         module.replace_node(id, new);
     }
-}
-
-pub(crate) fn subprogram(cx: &Context, function: &Global) -> Option<Metadata> {
-    let &(_, node) = function.attachments.iter().find(|&&(kind, _)| &cx[kind] == b"dbg")?;
-    Some(node)
 }
 
 /// A linker script can lead to a function through its section.

@@ -17,13 +17,15 @@ mod content_hash;
 mod function;
 mod heritage;
 mod layout;
+mod lines;
 mod metadata;
 mod replace;
 mod results;
 mod shared;
+pub(crate) mod variables;
 
 use pareir_analysis::RegionInterface;
-use pareir_ir::{Body, CallingConvention, Definition, GlobalId, InstData, Value};
+use pareir_ir::{Body, CallingConvention, Definition, GlobalId, InstData, Metadata, Value};
 
 pub use self::call::CallPlan;
 pub use self::function::{Callee, NewFunction};
@@ -31,6 +33,7 @@ pub use self::heritage::Heritage;
 pub use self::replace::ReplaceRegions;
 pub use self::shared::SharedRegion;
 use crate::utils::copies::Instance;
+pub use crate::utils::shared_debug::Sources;
 
 /// One place where a region occurs. Every slot of the definition must be bound.
 #[derive(Clone, Copy)]
@@ -56,6 +59,12 @@ impl<'a> RegionCopy<'a> {
     /// The instruction at `position` of the region's code.
     fn inst(&self, position: usize) -> &'a InstData {
         self.body().inst(self.interface.code[position])
+    }
+
+    /// The location of each instruction of the region's code.
+    fn locations(&self) -> impl Iterator<Item = Option<Metadata>> {
+        let slots = self.interface.code.iter().map(|&inst| self.body().inst(inst).location);
+        slots.map(|slot| Some(self.definition.bindings.metadata[slot?]))
     }
 
     fn instance(&self, position: usize) -> Instance<'a> {

@@ -1,5 +1,6 @@
 //! Carries out a command of clang, and hands its link over if there is bitcode in it.
 
+use std::path::PathBuf;
 use std::thread;
 
 use anyhow::{Result, bail, ensure};
@@ -10,13 +11,16 @@ use crate::lld::{self, Flavor, Link, LinkJob, Lld, Trial};
 
 const LLD_IS_MISSING: &str = "invalid linker name in argument '-fuse-ld=lld'";
 
-/// Carries out `call`, a command of clang. `link_bitcode` has to [finish](Link::finish) the link
-/// that it gets.
-pub fn link(call: &ToolCommand, mut link_bitcode: impl FnMut(&Link) -> Result<()>) -> Result<()> {
+/// Carries out `call`, a command of clang. `link_bitcode` has to [finish](lld::LastLink::finish)
+/// the link that it gets. If the linker ran without it, this returns the file that it made.
+pub fn link(
+    call: &ToolCommand,
+    mut link_bitcode: impl FnMut(&Link) -> Result<()>,
+) -> Result<Option<PathBuf>> {
     let driver = DriverJobs::ask(call, &["-fuse-ld=lld"])?;
     ensure!(!driver.diagnostics.contains(LLD_IS_MISSING), advice(&driver));
     let Some(link) = driver.jobs.iter().rfind(|job| lld::runs_linker(job)) else {
-        return call.run();
+        return call.run().map(|()| None);
     };
     eprint!("{}", driver.diagnostics);
 
@@ -24,11 +28,15 @@ pub fn link(call: &ToolCommand, mut link_bitcode: impl FnMut(&Link) -> Result<()
     for (position, job) in driver.jobs.iter().enumerate() {
         let resolved = if job == link { resolve(&driver, &LinkJob::parse(job))? } else { None };
         match resolved {
-            Some(link) => return link_bitcode(&link.followed_by(&driver.jobs[position + 1..])),
+            Some(link) => {
+                link_bitcode(&link.followed_by(&driver.jobs[position + 1..]))?;
+                return Ok(None);
+            }
             None => driver.run(job)?,
         }
     }
-    Ok(())
+    // With `--version` or `--help`, a linker makes nothing.
+    Ok(Some(PathBuf::from(LinkJob::parse(link).output())).filter(|output| output.is_file()))
 }
 
 /// `None` if the linker is to run as it is.

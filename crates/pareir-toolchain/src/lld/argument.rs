@@ -35,6 +35,8 @@ const TAKES_VALUE: &[&str] = &[
     "remap-inputs",
     "remap-inputs-file",
     "reproduce",
+    "retain-symbols-file",
+    "oformat",
     "unresolved-symbols",
     "version-script",
     "why-extract",
@@ -105,7 +107,7 @@ pub(super) fn parse(words: impl IntoIterator<Item = String>) -> Vec<Argument> {
         };
         let mut text = undashed.to_owned();
         let mut spelling = vec![word.clone()];
-        if TAKES_VALUE.contains(&undashed) {
+        if takes_value(undashed) {
             let value = words.next();
             text = format!("{undashed}={}", value.as_deref().unwrap_or_default());
             spelling.extend(value);
@@ -115,6 +117,11 @@ pub(super) fn parse(words: impl IntoIterator<Item = String>) -> Vec<Argument> {
         arguments.push(Argument::option(spelling, &text));
     }
     arguments
+}
+
+/// Whether the word after `option`, which has no dashes, is its value.
+pub(crate) fn takes_value(option: &str) -> bool {
+    TAKES_VALUE.contains(&option)
 }
 
 /// Replaces each `@FILE` by the words of that file.

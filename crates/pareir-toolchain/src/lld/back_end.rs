@@ -19,6 +19,7 @@ use crate::llc::Llc;
 
 const INPUT_FILE: &str = "partition.bc";
 const REMARKS_FILE: &str = "remarks";
+const FRAME_SIZES: &str = "-stack-size-section";
 
 /// The linker's own options that a job needs.
 const LINKER_OPTIONS: &[&str] =
@@ -70,6 +71,7 @@ pub struct BackEnd<'a> {
     /// What all jobs have in common.
     command: ToolCommand,
     identity: u128,
+    adds_frame_sizes: bool,
 }
 
 impl<'a> BackEnd<'a> {
@@ -107,7 +109,20 @@ impl<'a> BackEnd<'a> {
         for file in passed_on.filter_map(Argument::value).flat_map(files_named_in) {
             hasher.update(&fs::read(file).unwrap_or_default());
         }
-        Self { link, command, identity: hasher.digest128() }
+        Self { link, command, identity: hasher.digest128(), adds_frame_sizes: false }
+    }
+
+    /// Has each object record the frames of its functions. Those of wasm show in their code.
+    pub fn with_frame_sizes(self) -> Self {
+        Self {
+            adds_frame_sizes: !self.link.is_wasm() && !self.has_llvm_option(FRAME_SIZES),
+            ..self
+        }
+    }
+
+    /// Whether objects have records of frames that the user did not ask for.
+    pub fn adds_frame_sizes(&self) -> bool {
+        self.adds_frame_sizes
     }
 
     /// A digest of all that decides a job's output, apart from its task and its partition: the
@@ -186,7 +201,11 @@ impl<'a> BackEnd<'a> {
 
         let is_llc = task == Task::GenerateCode && self.link.llc.is_some();
         let prefix = if is_llc { "" } else { "--mllvm=" };
-        command.arguments.extend(flags.iter().map(|flag| format!("{prefix}{flag}").into()));
+        let frame_sizes =
+            (self.adds_frame_sizes && task == Task::GenerateCode).then_some(&FRAME_SIZES);
+        command
+            .arguments
+            .extend(flags.iter().chain(frame_sizes).map(|flag| format!("{prefix}{flag}").into()));
 
         let result = command.capture(&folder)?;
         let mut messages = [result.stdout, result.stderr].concat();

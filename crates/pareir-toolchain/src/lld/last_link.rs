@@ -17,13 +17,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::archive::Archive;
 use super::argument::{Argument, Kind};
 use super::side_files::RealNames;
-use super::{JobOutput, Link, bindings, scratch};
+use super::{
+    ANNOTATION_OBSTACLES, JobOutput, LastLink, Link, Rehearsal, Rehearsed, bindings, rehearse,
+    scratch,
+};
 use crate::command::{ToolCommand, check_status};
 
 /// Even with no code, LLVM's object says which processor and ABI it is for.
 const KEPT_SETTINGS: &[&str] = &["mcpu", "mllvm"];
 
 /// What the bitcode of a link has become.
+#[derive(Clone)]
 pub struct Products {
     /// One for each of [`Link::inputs`]. A stub's definitions are weak. One that no object defines
     /// is left out, or hidden under a name that ends in [`STUB_SUFFIX`](super::STUB_SUFFIX).
@@ -38,17 +42,66 @@ pub struct Products {
 }
 
 /// The machine code of one partition.
+#[derive(Clone)]
 pub struct Object {
     pub partition: u64,
     pub output: JobOutput,
 }
 
-impl Link {
-    pub fn finish(&self, mut products: Products) -> Result<()> {
-        _ = io::stderr().write_all(&self.replay_jobs(&products)?);
+impl LastLink for Link {
+    fn link(&self) -> &Link {
+        self
+    }
+
+    fn output(&self) -> &Path {
+        Path::new(self.name())
+    }
+
+    fn rehearse(&self, products: Products, kind: Rehearsal) -> Result<Rehearsed> {
         let mut names = RealNames::new(self.scratch.root());
-        let replacements = self.write_stubs(&products.stubs, &mut names)?;
-        let mut command = self.command_with_stubs(&replacements);
+        let dropped = if kind == Rehearsal::Annotated { ANNOTATION_OBSTACLES } else { &[] };
+        let rehearsed = rehearse(self, self.output(), kind, |output, options| {
+            let (mut command, _) = self.prepare(products, dropped, &mut names)?;
+            command.arguments.extend(options.into_iter().map(OsString::from));
+            command.arguments.extend(["-o".into(), output.into()]);
+            Ok(command)
+        })?;
+        let map = String::from_utf8_lossy(&names.restore(rehearsed.map.as_bytes())).into_owned();
+        Ok(Rehearsed { map, ..rehearsed })
+    }
+
+    fn finish(&self, products: Products) -> Result<()> {
+        _ = io::stderr().write_all(&self.replay_jobs(&products)?);
+        let alias_suffix = products.alias_suffix;
+        let mut names = RealNames::new(self.scratch.root());
+        let (command, weak_names) = self.prepare(products, &[], &mut names)?;
+
+        let result = command.capture(&self.scratch.new_folder()?)?;
+        _ = io::stdout().write_all(&names.restore(&result.stdout));
+        _ = io::stderr().write_all(&names.restore(&result.stderr));
+        names.restore_side_files(&self.job)?;
+        check_status(&command.name(), result.status)?;
+
+        let mended = mend_symbols(Path::new(self.name()), &weak_names, alias_suffix);
+        if mended.is_err() {
+            _ = fs::remove_file(self.name());
+        }
+        mended.with_context(|| format!("cannot finish {}", self.name()))?;
+        self.later_jobs.iter().try_for_each(ToolCommand::run)
+    }
+}
+
+impl Link {
+    /// Writes the inputs. Returns the command without the `dropped` options, and the names of the
+    /// definitions that were made strong.
+    fn prepare(
+        &self,
+        mut products: Products,
+        dropped: &[&str],
+        names: &mut RealNames,
+    ) -> Result<(ToolCommand, FxHashSet<Vec<u8>>)> {
+        let replacements = self.write_stubs(&products.stubs, names)?;
+        let mut command = self.command_with_stubs(&replacements, dropped);
 
         let folder = self.scratch.new_folder()?;
         let output_name = Path::new(self.name()).file_name().unwrap_or_default().display();
@@ -63,19 +116,7 @@ impl Link {
         for (index, object) in products.objects.iter().enumerate() {
             add_input(format!("{output_name}.lto.{index}.o"), &object.output.product)?;
         }
-
-        let result = command.capture(&folder)?;
-        _ = io::stdout().write_all(&names.restore(&result.stdout));
-        _ = io::stderr().write_all(&names.restore(&result.stderr));
-        names.restore_side_files(&self.job)?;
-        check_status(&command.name(), result.status)?;
-
-        let mended = mend_symbols(Path::new(self.name()), &weak_names, products.alias_suffix);
-        if mended.is_err() {
-            _ = fs::remove_file(self.name());
-        }
-        mended.with_context(|| format!("cannot finish {}", self.name()))?;
-        self.later_jobs.iter().try_for_each(ToolCommand::run)
+        Ok((command, weak_names))
     }
 
     /// Writes the jobs' side files and returns their messages, whether they ran or were cached.
@@ -136,11 +177,15 @@ impl Link {
         Ok(replacements)
     }
 
-    fn command_with_stubs(&self, replacements: &IndexMap<&str, PathBuf>) -> ToolCommand {
+    fn command_with_stubs(
+        &self,
+        replacements: &IndexMap<&str, PathBuf>,
+        dropped: &[&str],
+    ) -> ToolCommand {
         let job = &self.job;
         let is_kept = |argument: &&Argument| match argument.kind {
             Kind::LlvmSetting => argument.is_option(KEPT_SETTINGS),
-            _ => !argument.is_option(&["lto", "fat-lto-objects"]),
+            _ => !argument.is_option(&["lto", "fat-lto-objects"]) && !argument.is_option(dropped),
         };
         // wasm-ld has no scripts, so the command names every input.
         let replacement_of = |argument: &Argument| {

@@ -41,6 +41,7 @@ pub struct Placement {
     patterns: GlobSet,
     /// For each of [`SECTION_PREFIXES`], the output section of a name that no rule mentions.
     usual_sections: Vec<Option<usize>>,
+    has_regions: bool,
 }
 
 #[derive(Debug, PartialEq, Hash)]
@@ -64,13 +65,16 @@ impl Placement {
     fn parse(scripts: &str, object_name: &str) -> Result<Self> {
         let mut rules = Vec::new();
         let mut patterns = GlobSetBuilder::new();
-        for rule in rules_for(&tokens(scripts), object_name) {
+        let tokens = tokens(scripts);
+        let has_regions = tokens.contains(&"MEMORY");
+        for rule in rules_for(&tokens, object_name) {
             if let Ok(glob) = Glob::new(&rule.pattern) {
                 patterns.add(glob);
                 rules.push(rule);
             }
         }
-        let mut placement = Self { rules, patterns: patterns.build()?, usual_sections: Vec::new() };
+        let mut placement =
+            Self { rules, patterns: patterns.build()?, usual_sections: Vec::new(), has_regions };
         placement.usual_sections = placement.output_sections(UNKNOWN_NAME).collect();
         Ok(placement)
     }
@@ -79,6 +83,11 @@ impl Placement {
     pub fn is_placed_by_name(&self, name: &str) -> bool {
         !self.rules.is_empty()
             && !self.output_sections(name).eq(self.usual_sections.iter().copied())
+    }
+
+    /// Whether a script divides memory into regions, such as flash and RAM.
+    pub(super) fn has_regions(&self) -> bool {
+        self.has_regions
     }
 
     /// The first rule that matches a section decides.

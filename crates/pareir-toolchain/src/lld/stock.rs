@@ -1,13 +1,12 @@
 //! The link as lld would do it alone, to compare with.
 
-use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::Result;
 
 use super::{Link, scratch};
-use crate::command::{ToolCommand, check_status};
+use crate::command::check_status;
 
 /// Options whose files the jobs of our own link write at the same time.
 const SIDE_FILES: &[&str] = &["dwo_dir", "opt-remarks-filename"];
@@ -21,16 +20,7 @@ impl Link {
         let output = folder.join(Path::new(self.name()).file_name().unwrap_or_default());
         let mut link = self.job.command_with(|argument| !argument.is_option(SIDE_FILES));
         link.arguments.extend(["-o".into(), output.clone().into()]);
-        let redirect = |job: &ToolCommand| {
-            let word = |word: &OsString| {
-                if word == self.name() { output.clone().into() } else { word.clone() }
-            };
-            ToolCommand {
-                program: job.program.clone(),
-                arguments: job.arguments.iter().map(word).collect(),
-            }
-        };
-        for job in [link].into_iter().chain(self.later_jobs.iter().map(redirect)) {
+        for job in [link].into_iter().chain(self.later_jobs_for(&output)) {
             if !job.capture(&folder)?.status.success() {
                 return Ok(None);
             }

@@ -7,7 +7,10 @@ use anyhow::Result;
 
 use super::{RustInputs, write_archive};
 use crate::command::{self, ToolCommand};
-use crate::lld::expand_response_files;
+use crate::lld::{expand_response_files, runs_linker, takes_value};
+
+/// Has a C compiler pass the next word on to the linker.
+const WRAPPER: &str = "-Xlinker";
 
 #[derive(Debug)]
 pub(crate) struct RustLinkJob {
@@ -30,7 +33,7 @@ impl RustLinkJob {
 
     /// The arguments as the linker itself gets them, if a C compiler stands before it.
     pub(crate) fn linker_words(&self) -> impl Iterator<Item = &str> {
-        let words = self.words.iter().filter(|&word| word != "-Xlinker");
+        let words = self.words.iter().filter(|&word| word != WRAPPER);
         words.flat_map(|word| match word.strip_prefix("-Wl,") {
             Some(list) => list.split(',').collect(),
             None => vec![word.as_str()],
@@ -81,11 +84,54 @@ impl RustLinkJob {
         command::run(&mut command.process_within_limits(&scratch.join("linker-arguments"))?)
     }
 
+    /// The command that makes `output`, with the linker's `added` options and without the `dropped`.
+    pub(crate) fn changed_command(
+        &self,
+        objects: &[PathBuf],
+        output: &Path,
+        dropped: &[&str],
+        added: Vec<String>,
+    ) -> ToolCommand {
+        let command = self.command(objects);
+        let wrapper = (!runs_linker(&command)).then_some(WRAPPER);
+        let mut words: Vec<OsString> = Vec::new();
+        let mut arguments = command.arguments.iter().flat_map(without_lists);
+        while let Some(word) = arguments.next() {
+            let text = word.to_string_lossy();
+            let name = text.trim_start_matches('-').split('=').next().unwrap_or_default();
+            if text.starts_with('-') && dropped.contains(&name) {
+                words.pop_if(|previous| previous == WRAPPER);
+                if takes_value(text.trim_start_matches('-')) {
+                    arguments.find(|value| value != WRAPPER);
+                }
+            } else if words.last().is_some_and(|previous| previous == "-o") {
+                words.push(output.into());
+            } else {
+                words.push(word);
+            }
+        }
+        words.extend(
+            added
+                .iter()
+                .flat_map(|option| wrapper.into_iter().chain([option.as_str()]))
+                .map(OsString::from),
+        );
+        ToolCommand { program: command.program.clone(), arguments: words }
+    }
+
     fn command(&self, objects: &[PathBuf]) -> ToolCommand {
         let mut arguments = Vec::from_iter(self.words.iter().map(OsString::from));
         let position = self.objects_position.unwrap_or(arguments.len());
         arguments.splice(position..position, objects.iter().map(OsString::from));
         ToolCommand { program: self.program.clone(), arguments }
+    }
+}
+
+/// `word`, or for `-Wl,a,b` the words `-Xlinker a -Xlinker b`.
+fn without_lists(word: &OsString) -> Vec<OsString> {
+    match word.to_str().and_then(|word| word.strip_prefix("-Wl,")) {
+        Some(list) => list.split(',').flat_map(|option| [WRAPPER.into(), option.into()]).collect(),
+        None => vec![word.clone()],
     }
 }
 
@@ -109,6 +155,18 @@ mod tests {
             Vec::from_iter(job.linker_words()),
             ["-T", "link.x", "--export-all", "-L", "dir"]
         );
+    }
+
+    #[test]
+    fn an_option_is_dropped_however_it_is_wrapped() {
+        let job = job("-Wl,--gc-sections,-s -Xlinker --strip-all -Wl,--oformat,binary s -o app");
+        let changed = job.changed_command(
+            &[],
+            "copy".as_ref(),
+            &["s", "strip-all", "oformat"],
+            vec!["-q".into()],
+        );
+        assert_eq!(changed, command("cc -Xlinker --gc-sections s -o copy -Xlinker -q"));
     }
 
     #[test]

@@ -11,7 +11,7 @@ use super::jobs::{FinishedJob, JobInput, Jobs, Request};
 use super::levers::{Flags, Levers};
 use super::passes::Version;
 use super::session::{LinkSession, Reading};
-use super::{LinkOptions, program};
+use super::{LinkOptions, origins, program};
 
 pub(super) const WHOLE: PartitionCount = PartitionCount::Exactly(NonZeroUsize::MIN);
 
@@ -98,6 +98,9 @@ impl Compiler<'_> {
         let mut inputs = Vec::new();
         for Version { program, .. } in &mut versions {
             program::release_comdats(program, self.link.is_wasm());
+            if !self.link.is_relocatable() {
+                origins::gather_tables(self.cx, program);
+            }
             inputs.push(self.split(program, self.count_for_generating(program))?);
         }
         let flags = self.levers.usual(Task::GenerateCode);

@@ -87,3 +87,11 @@ fn defined_names(cx: &Context, module: &Module) -> FxHashSet<Name> {
     let definitions = module.symbols().filter(|(_, global)| is_emitted(global));
     definitions.filter_map(|(_, global)| linker_name(cx, global)).collect()
 }
+
+/// The file that `input` was compiled from.
+pub(super) fn source_name(cx: &Context, input: &Input) -> String {
+    input
+        .module
+        .source_filename
+        .map_or_else(|| input.name.clone(), |name| cx.text(name).into_owned())
+}

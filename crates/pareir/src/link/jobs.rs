@@ -166,7 +166,8 @@ impl<'a> Jobs<'a> {
         let names_files = task == Task::GenerateCode && self.back_end.names_files_by_partition();
         let mut hasher = Xxh3Default::new();
         hasher.update(&self.back_end.identity().to_le_bytes());
-        hasher.update(&[task as u8]);
+        let has_frame_sizes = task == Task::GenerateCode && self.back_end.adds_frame_sizes();
+        hasher.update(&[task as u8, has_frame_sizes.into()]);
         hasher.update(&if names_files { request.identity } else { 0 }.to_le_bytes());
         hasher.update(&digest.to_le_bytes());
         hasher.update(request.flags.join(" ").as_bytes());

@@ -56,8 +56,7 @@ impl<'a> Passes<'a> {
         let cx = self.session.cx();
         let pipeline =
             if self.forbids_outlining { pipeline.without_shared_code() } else { pipeline.clone() };
-        // A whole wasm program gains even if the padding stays, and most go through `wasm-opt`.
-        let pipeline = pipeline.without_padded_calls();
+        let pipeline = pipeline.for_link();
         let names = version.program.symbols().map(|(_, global)| global.label.text(cx));
         let placed = names.filter(|name| self.link.placement().is_placed_by_name(name));
         let pipeline = pipeline.skip_symbols(placed.map(String::from));

@@ -19,7 +19,7 @@ pub(super) fn has_type_tests(cx: &Context, program: &Module) -> bool {
 }
 
 /// Whether LLVM's machine outliner runs unasked. It shares code within one module only.
-pub(super) fn gets_machine_outlining(cx: &Context, program: &Module) -> bool {
+pub(crate) fn gets_machine_outlining(cx: &Context, program: &Module) -> bool {
     use Architecture::{AArch64, Arm, RiscV32, RiscV64};
     let has_outliner =
         matches!(cx[program.target].triple.architecture, AArch64 | Arm(_) | RiscV32 | RiscV64);

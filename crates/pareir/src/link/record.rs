@@ -68,6 +68,7 @@ fn key(link: &Link, back_end: &BackEnd<'_>, options: &LinkOptions<'_>) -> Option
     (options.effort, options.objective, link.exports_new_symbols()).hash(&mut hasher);
     (link.is_position_independent(), link.shows_hidden_symbols()).hash(&mut hasher);
     (link.placement(), link.merges_all_modules(), link.rust_modules()).hash(&mut hasher);
+    (link.is_relocatable(), options.inspection.wants_map).hash(&mut hasher);
     for input in link.inputs() {
         (&input.bitcode, &input.symbols, input.is_lazy).hash(&mut hasher);
     }

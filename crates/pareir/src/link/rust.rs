@@ -10,11 +10,17 @@ use rayon::prelude::{IndexedParallelIterator, IntoParallelRefIterator, ParallelI
 use super::session::{LinkSession, Reading};
 use crate::session::read_module;
 
-pub(super) fn merge(session: &LinkSession, link: &Link, rust: &RustModules) -> Result<Merged> {
+/// Debug information that the linker will strip is read only if it `is_for_a_map`.
+pub(super) fn read_all(
+    session: &LinkSession,
+    link: &Link,
+    rust: &RustModules,
+    is_for_a_map: bool,
+) -> Result<Vec<Input>> {
     let cx = session.cx();
     let read_one = |input: &BitcodeInput| {
         let _span = tracing::info_span!("read").entered();
-        let mut module = read(session, input, rust)?;
+        let mut module = read(session, input, rust.drops_debug_information && !is_for_a_map)?;
         if let Some(level) = rust.size_level.filter(|_| rust.is_standard_library(input)) {
             mark_for_size(cx, &mut module, level);
         }
@@ -23,7 +29,15 @@ pub(super) fn merge(session: &LinkSession, link: &Link, rust: &RustModules) -> R
     // Collecting first makes the error that of the first bad module, on any number of threads.
     let inputs: Vec<Result<Input>> =
         link.inputs().par_iter().with_max_len(1).map(read_one).collect();
-    let inputs = inputs.into_iter().collect::<Result<_>>()?;
+    inputs.into_iter().collect()
+}
+
+/// rustc names a module `CRATE-HASH.UNIT.rcgu.o`.
+pub(super) fn crate_name(input: &Input) -> String {
+    input.name.split(['-', '.']).next().unwrap_or_default().to_owned()
+}
+
+pub(super) fn merge(cx: &Context, inputs: Vec<Input>, rust: &RustModules) -> Result<Merged> {
     let mut merged = pareir_link::merge(cx, inputs, TypeNames::ByLayout)?;
 
     let is_exported =
@@ -34,10 +48,14 @@ pub(super) fn merge(session: &LinkSession, link: &Link, rust: &RustModules) -> R
 }
 
 /// The standard library always has debug information, which is most of its bitcode.
-fn read(session: &LinkSession, input: &BitcodeInput, rust: &RustModules) -> Result<Module> {
+fn read(
+    session: &LinkSession,
+    input: &BitcodeInput,
+    drops_debug_information: bool,
+) -> Result<Module> {
     let cx = session.cx();
     let bytes = &input.bitcode;
-    if rust.drops_debug_information && pareir_bitcode::is_bitcode(bytes) {
+    if drops_debug_information && pareir_bitcode::is_bitcode(bytes) {
         let read = || pareir_bitcode::read_without_debug_information(cx, bytes);
         let module = session.module(bytes, Reading::WithoutDebugInformation, read);
         return module.with_context(|| input.name.clone());

@@ -3,6 +3,8 @@
 use std::mem::ManuallyDrop;
 
 use anyhow::Result;
+use pareir_image::ProgramFacts;
+use pareir_image::report::Owners;
 use pareir_ir::{Context, Module};
 use pareir_link::{ALIAS_SUFFIX, Merged};
 use pareir_toolchain::lld::{BackEnd, Link, Object, Products, Task};
@@ -15,7 +17,9 @@ use super::passes::{Passes, Version};
 use super::search::Search;
 use super::stats::Timeline;
 use super::stubs::{Interface, Stubs};
-use super::{Effort, LinkOptions, LinkReport, LinkSession, Moment, Stage, inputs, program, rust};
+use super::{
+    Effort, LinkOptions, LinkReport, LinkSession, Moment, Stage, facts, inputs, program, rust,
+};
 
 /// Does for the whole program what LLVM cannot do for a symbol that two partitions use.
 const BEFORE_OPTIMIZING: &str =
@@ -30,7 +34,22 @@ pub(super) const CAUTIOUS: &str = "merge-constants,merge-functions<no-similar>,g
 /// Follows `-Oz` in a link alone, where no optimizer of LLVM's comes after it.
 pub(super) const CONVENTIONS: &str = "conventions";
 
+/// What a report calls the difference between a link with no passes and one with `-Oz`, before that runs.
+const LEVERS: &str = "options for LLVM";
+
+type StepCallback<'a> = dyn FnMut(&str, Products) + Send + 'a;
+
+/// Learns about a link, for a report.
 #[derive(Default)]
+pub(super) struct Observer<'a> {
+    /// Gets the name of each step that shrinks the program, and the objects as they are after it.
+    pub(super) after_step: Option<&'a mut StepCallback<'a>>,
+    pub(super) owners: Owners,
+    /// Of the program as it is compiled in the end.
+    pub(super) facts: ProgramFacts,
+}
+
+#[derive(Clone, Default)]
 pub(super) struct Compiled {
     pub(super) optimized: Vec<FinishedJob>,
     pub(super) generated: Vec<FinishedJob>,
@@ -58,6 +77,7 @@ pub(super) fn compile(
     options: &LinkOptions<'_>,
     timeline: &Timeline<'_>,
     report: &mut LinkReport,
+    mut observer: Option<&mut Observer<'_>>,
 ) -> Result<Compiled> {
     // The system reclaims a session's memory much faster than dropping it would.
     let own_session;
@@ -72,7 +92,8 @@ pub(super) fn compile(
     session.session.engine.pool.install(|| {
         session.begin_link();
         timeline.begin(Stage::Merge);
-        let (Merged { module, warnings }, interfaces) = merge(session, link)?;
+        let owners = observer.as_mut().map(|observer| &mut observer.owners);
+        let (Merged { module, warnings }, interfaces) = merge(session, link, options, owners)?;
         let jobs = &Jobs::new(back_end, options, timeline);
         let levers = Levers::new(cx, &module, link, back_end, options);
         let stages = Stages {
@@ -81,27 +102,60 @@ pub(super) fn compile(
             timeline,
         };
         let (version, optimized) = stages.optimize(Version::of(module))?;
-        let Built { version, objects } = stages.shrink_and_generate(version)?;
+        let with_stubs = |Built { version, objects }: &Built| {
+            let mut compiled = Compiled { generated: objects.clone(), ..Compiled::default() };
+            if let Some(interfaces) = &interfaces {
+                add_stubs(cx, link, &mut compiled, &version.program, interfaces)?;
+            }
+            anyhow::Ok(compiled)
+        };
+        if let Some(after_step) =
+            observer.as_mut().and_then(|observer| observer.after_step.as_mut())
+        {
+            stages.build_each_step(version.clone(), |name, built| {
+                after_step(name, with_stubs(built)?.into_products());
+                Ok(())
+            })?;
+        }
 
-        stages.keep_module(Moment::AfterPasses, &version.program)?;
-        report.remarks = version.remarks;
-        report.stats.counters = version.counters;
-        let mut compiled =
-            Compiled { optimized, generated: objects, warnings, ..Compiled::default() };
-        if let Some(interfaces) = interfaces {
-            add_stubs(cx, link, &mut compiled, &version.program, &interfaces)?;
+        let built = stages.shrink_and_generate(version)?;
+        let compiled = Compiled { optimized, warnings, ..with_stubs(&built)? };
+        let Version { program, remarks, counters } = built.version;
+        stages.keep_module(Moment::AfterPasses, &program)?;
+        report.remarks = remarks;
+        report.stats.counters = counters;
+        if let Some(observer) = observer {
+            observer.facts = facts::of_program(cx, &program);
         }
         Ok(compiled)
     })
 }
 
 /// Also gives the interface of each input, if the last link needs stubs.
-fn merge(session: &LinkSession, link: &Link) -> Result<(Merged, Option<Vec<Interface>>)> {
+fn merge(
+    session: &LinkSession,
+    link: &Link,
+    options: &LinkOptions<'_>,
+    owners: Option<&mut Owners>,
+) -> Result<(Merged, Option<Vec<Interface>>)> {
     let cx = session.cx();
     let (mut merged, interfaces) = match link.rust_modules() {
-        Some(modules) => (rust::merge(session, link, modules)?, None),
+        Some(modules) => {
+            let inputs = rust::read_all(session, link, modules, options.inspection.wants_map)?;
+            if let Some(owners) = owners {
+                let groups = inputs.iter().map(|input| (rust::crate_name(input), &input.module));
+                *owners = facts::owners(cx, &Vec::from_iter(groups));
+            }
+            (rust::merge(cx, inputs, modules)?, None)
+        }
         None => {
             let inputs = inputs::read(session, link)?;
+            if let Some(owners) = owners {
+                let groups = inputs.modules.iter().map(|resolved| {
+                    (inputs::source_name(cx, &resolved.input), &resolved.input.module)
+                });
+                *owners = facts::owners(cx, &Vec::from_iter(groups));
+            }
             (pareir_link::merge_resolved(cx, inputs.modules)?, Some(inputs.interfaces))
         }
     };
@@ -180,6 +234,35 @@ impl Stages<'_> {
         }
         timeline.begin(Stage::Generate);
         compiler.smallest(compiler.generate(versions)?)
+    }
+
+    /// Generates code after each pass that [`Self::shrink_and_generate`] runs by default.
+    fn build_each_step(
+        &self,
+        mut version: Version,
+        mut on_step: impl FnMut(&str, &Built) -> Result<()>,
+    ) -> Result<()> {
+        let Self { compiler, passes, timeline } = self;
+        let options = compiler.options;
+        let mut pipeline = options.pipeline.clone();
+        let mut build = |name: &str, version: &Version| {
+            timeline.begin(Stage::Generate);
+            on_step(name, &compiler.generate(vec![version.clone()])?[0])
+        };
+        if pipeline.is_smallest() && options.effort != Effort::Low {
+            build(LEVERS, &passes.run_named(version.clone(), AFTER_OPTIMIZING)?)?;
+            pipeline = pipeline.then(CONVENTIONS)?;
+        }
+        if !options.pipeline.is_smallest() {
+            version = passes.run_named(version, AFTER_OPTIMIZING)?;
+        }
+        // What LLVM has left unused is gone before too, so it must not count against the first passes.
+        for (name, pass) in pipeline.each_pass() {
+            timeline.begin(Stage::Shrink);
+            version = passes.run(version, &pass)?;
+            build(name, &passes.run_named(version.clone(), AFTER_OPTIMIZING)?)?;
+        }
+        Ok(())
     }
 
     /// Whether `-Oz` may take more from the machine outliner than it saves.

@@ -1,6 +1,7 @@
 //! Compares a module with what `-Oz` makes of it.
 
 mod depth;
+mod doubt;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -8,8 +9,8 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use self::depth::DirectCalls;
-use crate::demangle::demangle;
 use crate::{Error, Pipeline, Remark, Session};
+use pareir_origins::{crate_of, demangle};
 
 /// What `-Oz` saves, and where. Sizes are estimates, names are demangled, and each list starts
 /// with what matters most.
@@ -31,6 +32,8 @@ pub struct SizeReport {
     pub depth_before: usize,
     /// The frames in the output's longest chain of direct calls.
     pub depth_after: usize,
+    /// Why the saving may be off by more than a quarter, if it may.
+    pub doubt: Option<&'static str>,
 }
 
 /// What `-Oz` does to one function.
@@ -38,6 +41,8 @@ pub struct SizeReport {
 pub struct FunctionSize {
     /// The function's name.
     pub name: String,
+    /// Its crate or its source file, or else the module.
+    pub group: String,
     /// Its bytes in the input.
     pub before: u64,
     /// Its bytes in the output; zero if it is gone.
@@ -82,6 +87,7 @@ impl SizeReport {
     pub fn new(session: &mut Session, module: String) -> Result<Self, Error> {
         let sizes_before = sizes(session);
         let calls_before = DirectCalls::of(session);
+        let groups = groups(session, &module);
         session.optimize(&Pipeline::smallest())?;
         let sizes_after = sizes(session);
         let calls_after = DirectCalls::of(session);
@@ -89,23 +95,32 @@ impl SizeReport {
 
         let is_new = |name: &str| !sizes_before.contains_key(name);
         let new_functions = sizes_after.iter().filter(|(name, _)| is_new(name));
-        Ok(Self {
+        let mut report = Self {
             module,
-            functions: functions(&sizes_before, &sizes_after),
+            functions: functions(&sizes_before, &sizes_after, groups),
             shared_bytes: new_functions.map(|(_, bytes)| bytes).sum(),
             regions: regions(&remarks, &sizes_after),
             misses: misses(&remarks),
             added_frames: calls_after.longest_chain(is_new),
             depth_before: calls_before.longest_chain(|_| true),
             depth_after: calls_after.longest_chain(|_| true),
-        })
+            doubt: None,
+        };
+        report.doubt =
+            doubt::of(&session.engine.cx, &session.input.snapshot.module, &report.total());
+        Ok(report)
     }
 
     /// The whole module, as if it were one function.
     pub fn total(&self) -> FunctionSize {
         let before = self.functions.iter().map(|function| function.before).sum();
         let kept: u64 = self.functions.iter().map(|function| function.after).sum();
-        FunctionSize { name: self.module.clone(), before, after: kept + self.shared_bytes }
+        FunctionSize {
+            name: self.module.clone(),
+            group: String::new(),
+            before,
+            after: kept + self.shared_bytes,
+        }
     }
 }
 
@@ -138,9 +153,31 @@ fn sizes(session: &Session) -> Sizes {
     functions.map(|function| (function.name().into_owned(), function.estimated_bytes())).collect()
 }
 
-fn functions(sizes_before: &Sizes, sizes_after: &Sizes) -> Vec<FunctionSize> {
+/// The group of each function, by its mangled name.
+fn groups(session: &Session, module_name: &str) -> BTreeMap<String, String> {
+    let (cx, module) = (&session.engine.cx, &session.input.snapshot.module);
+    let groups = module.definitions().map(|(id, _)| {
+        let global = &module.globals[id];
+        let name = global.label.text(cx).into_owned();
+        let file = || {
+            Some(
+                String::from_utf8_lossy(pareir_link::source_file(cx, module, global)?).into_owned(),
+            )
+        };
+        let group = crate_of(&name).or_else(file).unwrap_or_else(|| module_name.to_owned());
+        (name, group)
+    });
+    groups.collect()
+}
+
+fn functions(
+    sizes_before: &Sizes,
+    sizes_after: &Sizes,
+    mut groups: BTreeMap<String, String>,
+) -> Vec<FunctionSize> {
     let mut functions = Vec::from_iter(sizes_before.iter().map(|(name, &before)| FunctionSize {
         name: demangle(name),
+        group: groups.remove(name).unwrap_or_default(),
         before,
         after: sizes_after.get(name).copied().unwrap_or_default(),
     }));

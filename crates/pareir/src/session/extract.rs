@@ -7,7 +7,7 @@ use pareir_analysis::{Analyses, ControlFlow, Refusal, Region, RegionInterface, R
 use pareir_db::{QueriedAnalyses, Version};
 use pareir_ir::{Block, GlobalId, Label, Value};
 use pareir_passes::Plan;
-use pareir_passes::extract::{Purpose, RegionCopy, ReplaceRegions, SharedRegion};
+use pareir_passes::extract::{Purpose, RegionCopy, ReplaceRegions, SharedRegion, Sources};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Session;
@@ -72,7 +72,8 @@ impl Session {
             };
             let name = [format!("{parent}.extract")].into_iter().chain(numbered).find(is_free);
             let name = name.expect("the numbers never end");
-            let new = shared.build(cx, &module, &copies, Purpose::Extract);
+            let new =
+                shared.build(&Sources::new(cx, &module, [function]), &copies, Purpose::Extract);
             let callee = module.edit(cx, |editor| new.add_to(cx, editor, cx.name(&name)));
             calls.entry(function).or_default().push(shared.call(cx, &copies, 0, &callee));
             names.push(name);

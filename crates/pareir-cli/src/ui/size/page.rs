@@ -1,38 +1,36 @@
-//! The report as one page, with no script and nothing to fetch. Maud escapes all that it is given.
+//! The estimate for a module, as a page.
 
 use indicatif::HumanCount;
-use maud::{DOCTYPE, Markup, PreEscaped, html};
-use pareir::unstable::{SizeReport, SourcePlace};
+use maud::{Markup, html};
+use pareir::unstable::{FunctionSize, SizeReport, SourcePlace};
+use pareir_image::report::{Kind, Sizes, SymbolRow};
 
-use super::{ESTIMATES, call_depth, headline, treemap};
+use super::{ESTIMATES, call_depth, headline};
+use crate::ui::page::{self, Area};
 
-const STYLE: &str = include_str!("page.css");
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 const MOST_ROWS: usize = 50;
 
 pub(crate) fn render(report: &SizeReport) -> Markup {
-    html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width";
-                meta http-equiv="Content-Security-Policy" content=(POLICY);
-                title { "Size of " (report.module) }
-                style { (PreEscaped(STYLE)) }
+    let row = |function: &FunctionSize| SymbolRow {
+        name: function.name.clone(),
+        group: function.group.clone(),
+        kind: Kind::Code,
+        bytes: Sizes { before: Some(function.before), after: function.after },
+        kept_by: None,
+    };
+    let symbols = Vec::from_iter(report.functions.iter().map(row));
+    page::render(
+        &report.module,
+        html! {
+            p.headline { (headline(report)) }
+            p.note { (ESTIMATES) " " (call_depth(report)) }
+            (page::explorer(&symbols, Area::Before))
+            div.columns {
+                (regions(report))
+                div { (functions(report)) (misses(report)) }
             }
-            body {
-                h1 { (report.module) }
-                p.headline { (headline(report)) }
-                p.note { (ESTIMATES) " " (call_depth(report)) }
-                (treemap::render(&report.functions))
-                div.columns {
-                    (regions(report))
-                    div { (functions(report)) (misses(report)) }
-                }
-            }
-        }
-    }
+        },
+    )
 }
 
 fn functions(report: &SizeReport) -> Markup {

@@ -5,9 +5,7 @@ use std::io::{self, Write};
 use pareir::unstable::{FunctionSize, MissedChance, RepeatedRegion, SizeReport, SourcePlace};
 
 use super::{ESTIMATES, call_depth, headline};
-
-/// Names are cut to this length, since a demangled template can run to thousands of characters.
-const MOST_CHARACTERS: usize = 100;
+use crate::ui::text::{printable, section};
 
 pub(crate) fn write(out: &mut impl Write, report: &SizeReport, rows: usize) -> io::Result<()> {
     writeln!(out, "{}\n{ESTIMATES}\n{}", headline(report), call_depth(report))?;
@@ -16,7 +14,12 @@ pub(crate) fn write(out: &mut impl Write, report: &SizeReport, rows: usize) -> i
     let mut functions = Vec::from_iter(shrunk.map(function_row));
     if report.shared_bytes > 0 {
         let name = "(new shared functions)".to_owned();
-        functions.push(function_row(&FunctionSize { name, before: 0, after: report.shared_bytes }));
+        functions.push(function_row(&FunctionSize {
+            name,
+            group: String::new(),
+            before: 0,
+            after: report.shared_bytes,
+        }));
     }
     section(out, "   Saved   Before    After  Function", functions.into_iter())?;
 
@@ -28,7 +31,7 @@ pub(crate) fn write(out: &mut impl Write, report: &SizeReport, rows: usize) -> i
 }
 
 fn function_row(function: &FunctionSize) -> String {
-    let FunctionSize { name, before, after } = function;
+    let FunctionSize { name, before, after, .. } = function;
     format!("{:>8} {before:>8} {after:>8}  {}", function.saved(), printable(name))
 }
 
@@ -41,35 +44,9 @@ fn miss_row(miss: &MissedChance) -> String {
     format!("{:>8}  {}\n          {}", miss.bytes, place(&miss.place), miss.reason)
 }
 
-/// Writes nothing, not even the heading, if there are no rows.
-fn section(
-    out: &mut impl Write,
-    heading: &str,
-    rows: impl Iterator<Item = String>,
-) -> io::Result<()> {
-    let mut rows = rows.peekable();
-    if rows.peek().is_some() {
-        writeln!(out, "\n{heading}")?;
-    }
-    rows.try_for_each(|row| writeln!(out, "{row}"))
-}
-
 fn place(SourcePlace { function, line }: &SourcePlace) -> String {
     match line {
         Some(line) => format!("{} at {}", printable(function), printable(line)),
         None => printable(function),
     }
-}
-
-/// A name must not start a new line or give the terminal orders.
-fn printable(name: &str) -> String {
-    let mut text = String::new();
-    for (count, character) in name.chars().enumerate() {
-        match character {
-            _ if count == MOST_CHARACTERS => return text + "...",
-            '\'' | '"' | '\\' => text.push(character),
-            _ => text.extend(character.escape_debug()),
-        }
-    }
-    text
 }

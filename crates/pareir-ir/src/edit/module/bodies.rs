@@ -57,7 +57,7 @@ impl ModuleEditor<'_> {
         self.retain_use_list_orders(|_| false);
     }
 
-    fn definition_mut(&mut self, id: GlobalId) -> &mut Definition {
+    pub(super) fn definition_mut(&mut self, id: GlobalId) -> &mut Definition {
         self.module.globals[id].definition_mut().expect("the symbol is a defined function")
     }
 

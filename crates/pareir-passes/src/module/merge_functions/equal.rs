@@ -122,6 +122,8 @@ fn fold(cx: &Context, policy: &Policy, mut class: Vec<&Candidate>) -> Option<Mer
         members,
         parameters: Vec::new(),
         own_calls: Vec::new(),
+        // A breakpoint finds a function that is only called at its calls, and any other by its symbol.
+        renames_host: policy.renames && !class[0].is_needed(),
     })
 }
 

@@ -9,8 +9,10 @@ use rustc_hash::FxHashSet;
 
 use super::patch::{ExtraArguments, PatchBuilder};
 use super::promises::extended;
-use super::{Fate, Merge};
+use super::{Fate, Merge, debug};
 use crate::utils::copies::{Home, Instance, common_instruction, weaken_signature};
+
+const SUFFIX: &str = ".shared";
 
 /// Makes the host's symbol what it must be. Its body is still the first member's.
 pub(super) fn declare(
@@ -37,6 +39,11 @@ pub(super) fn declare(
 
     let host = if leader.fate == Fate::Host {
         module.set_signature(leader.id, signature);
+        let name = module.globals[leader.id].label.name();
+        if merge.renames_host && name.is_some_and(|name| !cx.text(name).contains(SUFFIX)) {
+            let label = shared_label(cx, &module.globals[leader.id], labels);
+            module.rename(leader.id, label);
+        }
         leader.id
     } else {
         let mut copy = local_copy(cx, &module.globals[leader.id], labels);
@@ -63,15 +70,19 @@ fn change_type(cx: &Context, module: &Module, host: &mut Global, signature: Sign
     host.attachments = subprogram.copied().collect();
 }
 
-fn local_copy(cx: &Context, leader: &Global, labels: &mut FxHashSet<Label>) -> Global {
+fn shared_label(cx: &Context, leader: &Global, labels: &mut FxHashSet<Label>) -> Label {
     let stem = leader.label.name().map_or(&[][..], |name| &cx[name]);
     let first = if let Label::Number(number) = leader.label { number } else { 0 };
     let mut spellings = (first..).map(|repeat| {
         let suffix = if repeat == 0 { String::new() } else { format!(".{repeat}") };
-        Label::Name(cx.name([stem, b".shared", suffix.as_bytes()].concat()))
+        Label::Name(cx.name([stem, SUFFIX.as_bytes(), suffix.as_bytes()].concat()))
     });
+    spellings.find(|&label| labels.insert(label)).expect("the spellings never end")
+}
+
+fn local_copy(cx: &Context, leader: &Global, labels: &mut FxHashSet<Label>) -> Global {
     Global {
-        label: spellings.find(|&label| labels.insert(label)).expect("the spellings never end"),
+        label: shared_label(cx, leader, labels),
         linkage: Linkage::Internal,
         dso_local: false,
         visibility: Visibility::Default,
@@ -118,6 +129,9 @@ pub(super) fn patch(cx: &Context, module: &Module, merge: &Merge, host: GlobalId
     let passed_on: Vec<_> = (0..like.len() as u32).map(parameter).collect();
     for &call in &merge.own_calls {
         builder.redirect(cx, module, call, host, ExtraArguments { values: &passed_on, like });
+    }
+    if !merge.parameters.is_empty() {
+        debug::forget_constants(cx, body, &mut builder);
     }
     builder
 }

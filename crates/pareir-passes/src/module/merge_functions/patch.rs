@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use pareir_ir::{
     Body, BodyBuilder, CallData, Const, ConstKind, Context, Definition, Facts, GlobalId,
-    GlobalSlot, Id, Inst, InstData, LocalName, MdSlotData, Metadata, Module, ModuleEditor, Op,
-    Param, Type, Value,
+    GlobalSlot, Id, Inst, InstData, LocalName, Module, ModuleEditor, Op, Param, Type, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -19,8 +18,6 @@ pub(super) struct Patch {
     pub(super) facts: Option<Facts>,
     pub(super) parameters: Vec<Type>,
     symbols: Vec<Facts>,
-    /// A source location, which gets the slot after the present ones.
-    pub(super) location: Option<Metadata>,
     instructions: BTreeMap<Inst, NewInst>,
 }
 
@@ -38,8 +35,7 @@ impl Plan for Patch {
         for &facts in body.global_slots().values().iter().chain(&self.symbols) {
             new.push_global(facts);
         }
-        let location = self.location.map(MdSlotData::Literal);
-        for slot in body.metadata_slots().values().iter().copied().chain(location) {
+        for &slot in body.metadata_slots().values() {
             new.push_metadata(slot);
         }
         let mut changes = self.instructions.iter().peekable();

@@ -5,13 +5,14 @@ use pareir_ir::{Context, Global, GlobalId, Linkage, Module, Name, Visibility};
 use rustc_hash::FxHashSet;
 
 use super::events::Obstacle;
-use super::{Fate, Merge};
+use super::{Fate, Merge, MergeFunctions};
 use crate::Driver;
 
 /// What holds through all rounds.
 pub(super) struct Policy {
     pub(super) model: CostModel,
     pub(super) weighs_cost: bool,
+    pub(super) renames: bool,
     pub(super) has_aliases: bool,
     may_be_shared_library: bool,
     hot: FxHashSet<GlobalId>,
@@ -37,11 +38,12 @@ impl Policy {
         module: &Module,
         driver: &dyn Driver,
         overviews: &Overviews,
-        weighs_cost: bool,
+        options: &MergeFunctions,
     ) -> Self {
         Self {
             model: CostModel::for_target(cx, module.target),
-            weighs_cost,
+            weighs_cost: options.weighs_cost,
+            renames: options.renames,
             has_aliases: cx[module.target].triple.has_aliases(),
             may_be_shared_library: module
                 .flags(cx)

@@ -9,7 +9,7 @@ use pareir_ir::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::patch::{address_of, apply_patches};
-use super::{Fate, Member, Merge, Redirect, callers, host};
+use super::{Fate, Member, Merge, Redirect, callers, debug, host};
 use crate::Driver;
 
 /// Carries out `merges`, and gives their hosts.
@@ -19,9 +19,14 @@ pub(super) fn apply(
     driver: &dyn Driver,
     merges: &[Merge],
 ) -> Vec<GlobalId> {
+    debug::name_callees(cx, module, driver, merges);
+    let descriptions = debug::describe(cx, module, driver, merges);
     let mut labels: FxHashSet<Label> = module.symbols().map(|(_, global)| global.label).collect();
     let declare = |merge| (merge, host::declare(cx, module, merge, &mut labels));
     let hosts = Vec::from_iter(merges.iter().map(declare));
+    for (&(_, host), description) in hosts.iter().zip(descriptions) {
+        description.inspect(|description| debug::adopt(cx, module, host, description));
+    }
     let patches = driver.parallel_map(&hosts, |&(merge, id)| host::patch(cx, module, merge, id));
     apply_patches(module, driver, patches);
 
@@ -68,9 +73,7 @@ fn redirect_calls(
     apply_patches(module, driver, patches.into_iter().flatten().collect());
 }
 
-/// A stub has no debug information: the first member's went to the host.
 fn make_stub(cx: &Context, module: &mut ModuleEditor, member: &Member, host: GlobalId) {
-    module.remove_attachment(member.id, b"dbg");
     module.remove_personality(member.id);
     let stub = forwarding_body(cx, module, member, host);
     module.replace_definition(member.id, stub);
@@ -108,7 +111,9 @@ fn forwarding_body(cx: &Context, module: &Module, member: &Member, host: GlobalI
     let call = Op::Call(cx.intern(&CallData { tail: Some(TailKind::Tail), ..call }));
     let result = callee.function_type(cx).result;
     body.push_block(None);
-    let returned = Value::Inst(body.push_inst(InstData::new(call, result), &operands));
+    let location = debug::describe_stub(cx, module, global, &mut body, &mut bindings);
+    let call = InstData::new(call, result).with_location(location);
+    let returned = Value::Inst(body.push_inst(call, &operands));
     let returned = (result != Type::VOID).then_some(returned);
     body.push_inst(InstData::new(Op::Ret, Type::VOID), returned.as_slice());
     Definition { body: Arc::new(body.take()), bindings: Arc::new(bindings) }

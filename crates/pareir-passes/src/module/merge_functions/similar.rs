@@ -218,6 +218,7 @@ impl<'a> Grid<'a> {
             members: cluster.rows.iter().map(member).collect(),
             parameters: parameters.collect(),
             own_calls: own_calls(leader).map(|hole| holes[hole].at.user).collect(),
+            renames_host: false,
         }
     }
 }

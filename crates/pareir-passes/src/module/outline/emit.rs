@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::group::Group;
 use super::sequence::TokenSequence;
-use crate::utils::extract::{Purpose, ReplaceRegions};
+use crate::utils::extract::{Purpose, ReplaceRegions, Sources};
 use crate::{Driver, ModuleReport, Plan, Remark};
 
 pub(super) fn emit(
@@ -19,9 +19,11 @@ pub(super) fn emit(
     groups: &[Group],
     report: &mut ModuleReport,
 ) {
+    let sites = groups.iter().flat_map(|group| &group.sites);
+    let sources = Sources::new(cx, module, sites.map(|site| site.sequence(sequences).id));
     let built = driver.parallel_map(groups, |group| {
         let purpose = Purpose::Outline { convention: group.sharing.convention };
-        let function = group.sharing.shared.build(cx, module, &group.copies(sequences), purpose);
+        let function = group.sharing.shared.build(&sources, &group.copies(sequences), purpose);
         (function.content_hash() as u32, function)
     });
     let mut built: Vec<_> = built.into_iter().zip(groups).collect();
@@ -42,8 +44,11 @@ pub(super) fn emit(
                 break name;
             }
         };
-        let callee = function.add_to(cx, module, name);
         let copies = group.copies(sequences);
+        let locations = Vec::from_iter(copies.iter().enumerate().map(|(index, copy)| {
+            Some(module.add_location(copy.function, function.call_location(index)?))
+        }));
+        let callee = function.add_to(cx, module, name);
         for (index, copy) in copies.iter().enumerate() {
             let location = copy.interface.location;
             let remark = Remark { location, ..Remark::passed("Outlined", "the region repeats") };
@@ -53,20 +58,20 @@ pub(super) fn emit(
             remark.callee = Some(Label::Name(name));
             remark.bytes = Some(share as u32);
         }
-        added.push((group, callee));
+        added.push((group, callee, locations));
         report.count("functions", 1);
         report.count("calls", copies.len() as u32);
         report.count("estimated-bytes", group.sharing.gain as u32);
     }
 
-    let calls = driver.parallel_map(&added, |(group, callee)| {
+    let calls = driver.parallel_map(&added, |(group, callee, locations)| {
         let copies = group.copies(sequences);
-        Vec::from_iter(
-            (0..copies.len()).map(|index| group.sharing.shared.call(cx, &copies, index, callee)),
-        )
+        Vec::from_iter(locations.iter().enumerate().map(|(index, &location)| {
+            group.sharing.shared.call(cx, &copies, index, callee).with_location(location)
+        }))
     });
     let mut plans = BTreeMap::<_, Vec<_>>::new();
-    for ((group, _), calls) in added.iter().zip(calls) {
+    for ((group, ..), calls) in added.iter().zip(calls) {
         for (site, call) in group.sites.iter().zip(calls) {
             plans.entry(site.function).or_default().push(call);
         }

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::Fate;
 use super::flows::{Ports, Program};
 use super::trim::Trim;
-use crate::utils::closed_functions::{forbid_debugger_calls, subprogram};
+use crate::utils::closed_functions::forbid_debugger_calls;
 use crate::utils::dead_code::erase_unused;
 use crate::{Driver, Plan};
 
@@ -108,9 +108,10 @@ impl Draft {
         cx.map_constant(constant, &mut |part| {
             let ConstKind::Global(id) = part.kind else { return None };
             if module.globals[id].function().is_some() {
-                self.plan.location = subprogram(cx, &module.globals[self.function]).map(|scope| {
-                    Location { line: 0, column: 0, scope, inlined_at: None }.to_metadata(cx)
-                });
+                self.plan.location =
+                    module.globals[self.function].attachment(cx, b"dbg").map(|scope| {
+                        Location { line: 0, column: 0, scope, inlined_at: None }.to_metadata(cx)
+                    });
             }
             let slot = *self.slots.entry(id).or_insert_with(|| {
                 self.plan.new_slots.push(module.globals[id].facts(cx));

@@ -1,5 +1,6 @@
 //! Writes the body of the new function.
 
+mod records;
 mod returns;
 
 use indexmap::IndexSet;
@@ -15,6 +16,7 @@ use super::layout::Layout;
 use super::metadata::NewMetadata;
 use super::shared::{Operand, SharedInst};
 use super::{Purpose, RegionCopy, SharedRegion};
+use super::{Sources, content_hash};
 use crate::utils::copies::common_flags;
 
 struct Builder<'a> {
@@ -34,16 +36,22 @@ struct Builder<'a> {
     returns: Returns,
 }
 
-/// The body, and the symbol of each of its slots.
+pub(super) struct BuiltBody {
+    pub(super) body: Body,
+    /// The symbol of each slot.
+    pub(super) symbols: Table<GlobalSlot, Option<GlobalId>>,
+    pub(super) content_hash: u64,
+}
+
 pub(super) fn build_body(
-    cx: &Context,
-    nodes: &Nodes,
+    sources: &Sources<'_>,
     shared: &SharedRegion,
     copies: &[RegionCopy],
     purpose: Purpose,
     body: BodyBuilder,
     metadata: &mut NewMetadata,
-) -> (Body, Table<GlobalSlot, Option<GlobalId>>) {
+) -> BuiltBody {
+    let (cx, nodes) = (sources.cx, &*sources.module.nodes);
     let layout = &Layout::new(shared, &copies[0]);
     let allocates = shared.code.iter().any(|inst| matches!(inst.op, Op::Alloca(_)));
     let mut builder = Builder {
@@ -71,8 +79,11 @@ pub(super) fn build_body(
         builder.piece(piece);
     }
     builder.return_block();
+    // Debug records would shift the numbers that the hash takes in.
+    let content_hash = content_hash::of(cx, &builder.body);
+    let body = builder.with_debug_records(sources);
     let symbols = builder.symbols.iter().map(|&(symbol, _)| symbol).collect();
-    (builder.body.build(), symbols)
+    BuiltBody { body, symbols, content_hash }
 }
 
 impl Builder<'_> {

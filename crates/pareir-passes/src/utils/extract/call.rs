@@ -46,6 +46,12 @@ pub struct CallPlan {
     pub(super) is_straight: bool,
 }
 
+impl CallPlan {
+    pub fn with_location(self, location: Option<MdSlot>) -> Self {
+        Self { location: location.or(self.location), ..self }
+    }
+}
+
 impl SharedRegion {
     pub fn call(
         &self,

@@ -5,15 +5,16 @@ use std::sync::Arc;
 use pareir_analysis::{Destination, call_has_attribute};
 use pareir_ir::{
     AttrKind, AttrSet, Attribute, Bindings, Body, BodyBuilder, Context, Definition, Function,
-    FunctionType, Global, GlobalId, GlobalKind, GlobalSlot, Inst, Label, Linkage, Module,
+    FunctionType, Global, GlobalId, GlobalKind, GlobalSlot, Inst, Label, Linkage, Metadata,
     ModuleEditor, Name, Op, Signature, SignatureData, Table, Type, TypeData, TypeList, UnnamedAddr,
     Value,
 };
 
-use super::build::build_body;
+use super::build::{BuiltBody, build_body};
+use super::lines::Lines;
 use super::metadata::NewMetadata;
 use super::results::Origin;
-use super::{Heritage, Purpose, RegionCopy, SharedRegion, content_hash};
+use super::{Heritage, Purpose, RegionCopy, SharedRegion, Sources};
 
 /// A function that is not yet in a module.
 pub struct NewFunction {
@@ -37,11 +38,11 @@ impl SharedRegion {
     /// The copies' functions must have one [`Heritage`].
     pub fn build(
         &self,
-        cx: &Context,
-        module: &Module,
+        sources: &Sources<'_>,
         copies: &[RegionCopy],
         purpose: Purpose,
     ) -> NewFunction {
+        let Sources { cx, module, .. } = *sources;
         let heritage = Heritage::of(cx, &module.globals[copies[0].function]);
         let signature = self.signature(cx, copies, heritage.attributes, purpose);
         let handles_exceptions =
@@ -61,10 +62,10 @@ impl SharedRegion {
             partition: heritage.partition,
             ..Global::new(Label::Number(0), signature.ty, pointer, GlobalKind::Function(function))
         };
-        let mut metadata = NewMetadata::new(cx, module, copies);
+        let mut metadata = NewMetadata::new(Lines::new(sources, copies));
         let builder = BodyBuilder::new(module.target, global.facts(cx));
-        let (body, symbols) =
-            build_body(cx, &module.nodes, self, copies, purpose, builder, &mut metadata);
+        let BuiltBody { body, symbols, content_hash } =
+            build_body(sources, self, copies, purpose, builder, &mut metadata);
         // Only the members of a comdat may use its local symbols.
         let used = symbols.values().iter().flatten().map(|&id| &module.globals[id]);
         let holds_all = |&comdat: &Name| {
@@ -72,7 +73,6 @@ impl SharedRegion {
         };
         let locals = used.filter(|symbol| symbol.linkage.is_local());
         global.comdat = locals.filter_map(|symbol| symbol.comdat).find(holds_all);
-        let content_hash = content_hash::of(cx, &body);
         NewFunction { global, body, symbols, metadata, purpose, content_hash }
     }
 
@@ -174,6 +174,11 @@ impl NewFunction {
     /// Functions that differ only in details, such as which local variable they use, share it.
     pub fn content_hash(&self) -> u64 {
         self.content_hash
+    }
+
+    /// The location for the call in one of the copies, if it needs a new one.
+    pub fn call_location(&self, copy: usize) -> Option<Metadata> {
+        self.metadata.lines.as_ref()?.calls[copy]
     }
 
     /// No symbol may have this name yet.

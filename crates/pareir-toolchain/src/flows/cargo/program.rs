@@ -7,11 +7,14 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use super::plan::Plan;
 use crate::llc::Llc;
-use crate::lld::{Link, LinkJob, Products, RustModules, remove_aliases};
+use crate::lld::{
+    ANNOTATION_OBSTACLES, LastLink, Link, LinkJob, Products, Rehearsal, Rehearsed, RustModules,
+    rehearse, remove_aliases,
+};
 use crate::rustc::{Member, ModuleForm, RustInputs, RustLinkJob, write_archive};
 
 /// Names the file with the [`Plan`]. The wrapper sets it, which tells the linker its role.
@@ -39,7 +42,7 @@ pub fn is_linker() -> bool {
 }
 
 /// Carries out `arguments`, which rustc gave its linker. `optimize` has to
-/// [finish](RustProgram::finish) the program that it gets.
+/// [finish](LastLink::finish) the program that it gets.
 pub fn link(
     arguments: &[OsString],
     optimize: impl FnOnce(&RustProgram) -> Result<()>,
@@ -78,42 +81,63 @@ impl RustProgram {
         }
     }
 
-    pub fn link(&self) -> &Link {
-        &self.link
-    }
-
     /// Has `line` printed when rustc has ended, since rustc hides what a linker prints.
     pub fn say(&self, line: &str) {
         let file = File::options().create(true).append(true).open(&self.messages_file);
         _ = file.and_then(|mut file| file.write_all(format!("{line}\n").as_bytes()));
     }
 
-    /// Makes the artifact.
-    pub fn finish(&self, products: Products) -> Result<()> {
-        let messages = self.link.replay_jobs(&products)?;
-        String::from_utf8_lossy(&messages).lines().for_each(|line| self.say(line));
-        let objects = products.objects.into_iter().enumerate().map(|(index, object)| Member {
+    fn objects(&self, products: Products) -> impl Iterator<Item = Member> {
+        products.objects.into_iter().enumerate().map(|(index, object)| Member {
             name: format!("{}.lto.{index}.o", self.link.name()),
             bytes: object.output.product,
-        });
+        })
+    }
+
+    fn save_objects(&self, products: Products) -> Result<Vec<PathBuf>> {
+        let save = |object: Member| {
+            let path = self.scratch.join(object.name);
+            fs::write(&path, object.bytes)
+                .with_context(|| format!("cannot write {}", path.display()))?;
+            Ok(path)
+        };
+        self.objects(products).map(save).collect()
+    }
+}
+
+impl LastLink for RustProgram {
+    fn link(&self) -> &Link {
+        &self.link
+    }
+
+    fn output(&self) -> &Path {
+        &self.output
+    }
+
+    fn finish(&self, products: Products) -> Result<()> {
+        let messages = self.link.replay_jobs(&products)?;
+        String::from_utf8_lossy(&messages).lines().for_each(|line| self.say(line));
         match &self.destination {
-            Destination::Library(others) => {
-                write_archive(&self.output, &Vec::from_iter(objects.chain(others.iter().cloned())))
-            }
+            Destination::Library(others) => write_archive(
+                &self.output,
+                &Vec::from_iter(self.objects(products).chain(others.iter().cloned())),
+            ),
             Destination::Linker(job) => {
-                let paths: Vec<PathBuf> =
-                    objects.map(|object| self.save(object)).collect::<Result<_>>()?;
-                job.run(&paths, &self.scratch)?;
-                remove_aliases(&self.output, products.alias_suffix)
+                let alias_suffix = products.alias_suffix;
+                job.run(&self.save_objects(products)?, &self.scratch)?;
+                remove_aliases(&self.output, alias_suffix)
             }
         }
     }
 
-    fn save(&self, object: Member) -> Result<PathBuf> {
-        let path = self.scratch.join(object.name);
-        fs::write(&path, object.bytes)
-            .with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(path)
+    fn rehearse(&self, products: Products, kind: Rehearsal) -> Result<Rehearsed> {
+        let Destination::Linker(job) = &self.destination else {
+            bail!("a static library is not linked")
+        };
+        let dropped = if kind == Rehearsal::Annotated { ANNOTATION_OBSTACLES } else { &[] };
+        rehearse(&self.link, &self.output, kind, |output, options| {
+            Ok(job.changed_command(&self.save_objects(products)?, output, dropped, options))
+        })
     }
 }
 

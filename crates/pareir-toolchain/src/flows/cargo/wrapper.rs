@@ -21,7 +21,7 @@ use crate::rustc::{CrateJob, ModuleForm};
 const FOLDER_VARIABLE: &str = "PAREIR_FOLDER";
 
 /// Carries out `words`, a command of rustc. `optimize` gets a static library, for which rustc calls
-/// no linker, and has to [finish](RustProgram::finish) it.
+/// no linker, and has to [finish](crate::lld::LastLink::finish) it.
 pub fn compile(
     build: &Build,
     words: &[OsString],
