@@ -5,7 +5,7 @@ build_shared() {
   local mode=$1
   shift
   cp "$PROJECT/test-data/scripts/shared-code.c" app.c
-  [[ $mode == cc ]] || set -- -flto -fuse-ld=lld "$@"
-  pareir "$mode" clang -Oz "$@" app.c -o app
+  [[ $mode == cc ]] || set -- -flto "$@"
+  pareir "$mode" clang -Oz -fuse-ld=lld "$@" app.c -o app
   shares_code app
 }

@@ -198,9 +198,6 @@ impl Report {
                 "The stack is unknown: that takes symbols, and x86, Arm, RISC-V or wasm.".into(),
             );
         }
-        if Image::read(&after.shipped).is_ok_and(|shipped| !shipped.has_code_of(&after.annotated)) {
-            report.notes.push("Symbols and stack are those of the linker's output, before it was made smaller still.".into());
-        }
         Ok(report)
     }
 

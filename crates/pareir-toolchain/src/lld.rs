@@ -16,6 +16,7 @@ mod job;
 mod last_link;
 mod rehearsal;
 mod resolution;
+mod roomy_scripts;
 mod rust;
 mod scratch;
 mod script;
@@ -31,13 +32,14 @@ pub use self::inputs::BitcodeInput;
 pub(crate) use self::job::{Flavor, LinkJob, runs_linker};
 pub(crate) use self::last_link::remove_aliases;
 pub use self::last_link::{Object, Products};
-pub(crate) use self::rehearsal::{ANNOTATION_OBSTACLES, rehearse};
+pub(crate) use self::rehearsal::rehearse;
 pub use self::rehearsal::{LastLink, Rehearsal, Rehearsed};
 pub use self::resolution::ResolvedSymbol;
 pub(crate) use self::resolution::Trial;
 pub use self::rust::RustModules;
 use self::scratch::Scratch;
 pub use self::script::Placement;
+use self::script::Script;
 pub(crate) use self::tool::{Lld, OLDEST_VERSION};
 use crate::command::ToolCommand;
 use crate::llc::Llc;
@@ -59,6 +61,7 @@ pub struct Link {
     /// In the order in which lld hands them to LLVM.
     inputs: Vec<BitcodeInput>,
     placement: Placement,
+    scripts: Vec<Script>,
     rust: Option<RustModules>,
     /// What the compiler runs on the linked program, such as `wasm-opt`.
     later_jobs: Vec<ToolCommand>,
@@ -77,6 +80,7 @@ impl Link {
             scratch: trial.scratch,
             inputs,
             placement,
+            scripts: job.scripts(),
             rust: None,
             later_jobs: Vec::new(),
         }))

@@ -17,7 +17,9 @@ const DOUBT: &str = "cannot be trusted";
 pub(super) fn jobs(options: &Options) -> Result<Vec<Job>> {
     let mut modules = if options.quick { corpus::select(QUICK)? } else { corpus::modules() };
     modules.retain(|module| {
-        matches!(module.variant, Variant::Oz | Variant::O2) && module.llvm == Llvm::CURRENT && !module.program.is_edited()
+        matches!(module.variant, Variant::Oz | Variant::O2)
+            && module.llvm == Llvm::CURRENT
+            && !module.program.is_edited()
     });
     let job = |module: Module| Job::new(module.name(), move |pareir| check(pareir, &module));
     Ok(modules.into_iter().map(job).collect())
@@ -26,7 +28,8 @@ pub(super) fn jobs(options: &Options) -> Result<Vec<Job>> {
 fn check(pareir: &Pareir, module: &Module) -> Result<String> {
     let input = module.build()?;
     let report = process::run(pareir.command(&Shell::new()?).arg("size").arg(&input))?;
-    let mut numbers = report.split_whitespace().filter_map(|word| word.replace(',', "").parse::<i64>().ok());
+    let mut numbers =
+        report.split_whitespace().filter_map(|word| word.replace(',', "").parse::<i64>().ok());
     let (before, after) = numbers.next().zip(numbers.next()).context("the report has no sizes")?;
     let estimate = before - after;
     if report.contains(DOUBT) {
@@ -36,7 +39,8 @@ fn check(pareir: &Pareir, module: &Module) -> Result<String> {
     let scratch = project::scratch_dir()?;
     let output = scratch.path().join("small.bc");
     pareir.opt(&input, &output, &["-Oz"])?;
-    let real = real_bytes(module, &input)?.cast_signed() - real_bytes(module, &output)?.cast_signed();
+    let real =
+        real_bytes(module, &input)?.cast_signed() - real_bytes(module, &output)?.cast_signed();
     let error = 100.0 * (estimate - real) as f64 / real as f64;
     let outcome = format!("estimates {estimate} bytes, and {real} are saved: {error:+.0}%");
     ensure!(error.abs() <= 25.0, outcome);

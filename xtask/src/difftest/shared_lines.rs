@@ -60,8 +60,14 @@ fn check(pareir: &Pareir, module: Module) -> Result<String> {
     let new_faults = &dwarf_faults(&shrunk)? - &dwarf_faults(&plain)?;
     ensure!(new_faults.is_empty(), "llvm-dwarfdump finds more: {new_faults:?}");
 
-    let before = project::files_under(&kept)?.into_iter().find(|file| file.to_string_lossy().ends_with(".before.bc"));
-    let source_lines = SourceLines::read(&Llvm::CURRENT.print(&before.context("the link kept no module")?)?);
+    let before = project::files_under(&kept)?
+        .into_iter()
+        .find(|file| file.to_string_lossy().ends_with(".before.bc"));
+    let (disassembler, before) =
+        (Llvm::CURRENT.tool("llvm-dis")?, before.context("the link kept no module")?);
+    let sh = Shell::new()?;
+    let text = process::run(cmd!(sh, "{disassembler} {before} -o -"))?;
+    let source_lines = SourceLines::read(&text);
     let listing = Listing::of(&shrunk)?;
     let mut random = fastrand::Rng::with_seed(1);
     let samples = random.choose_multiple(listing.shared_instructions(), SAMPLES);
@@ -69,36 +75,50 @@ fn check(pareir: &Pareir, module: Module) -> Result<String> {
 
     // An address in no call keeps each question apart from the next.
     let apart = listing.first_address();
-    let callers = Vec::from_iter(samples.iter().map(|sample| random.choice(listing.calls_of(sample))));
+    let callers =
+        Vec::from_iter(samples.iter().map(|sample| random.choice(listing.calls_of(sample))));
     let questions = samples.iter().zip(&callers).flat_map(|(sample, caller)| {
         [sample.address, apart, sample.address, caller.map_or(apart, |call| call.end), apart]
     });
     let mut answers = explain(pareir, &shrunk, questions)?.into_iter();
     let addresses = Vec::from_iter(samples.iter().map(|sample| sample.address));
     let symbolized = symbolize(&shrunk, addresses.iter().copied())?;
-    let at_calls = symbolize(&shrunk, callers.iter().map(|call| call.map_or(apart, |call| call.address)))?;
+    let at_calls =
+        symbolize(&shrunk, callers.iter().map(|call| call.map_or(apart, |call| call.address)))?;
     let in_gdb = gdb_lines(&shrunk, &addresses)?;
 
     let (mut without_line, mut judged_callers, mut narrowed_to_one) = (0, 0, 0);
     for (number, sample) in samples.iter().enumerate() {
         let [copies, _, narrowed, ..] = [(); 5].map(|()| answers.next().unwrap_or_default());
-        let outcome = judge_lines(sample, &copies, &symbolized[number], in_gdb[number].as_ref(), &source_lines);
-        outcome.with_context(|| format!("{:#x} in {}, which stands for {copies:?}", sample.address, sample.function))?;
+        let outcome = judge_lines(
+            sample,
+            &copies,
+            &symbolized[number],
+            in_gdb[number].as_ref(),
+            &source_lines,
+        );
+        outcome.with_context(|| {
+            format!("{:#x} in {}, which stands for {copies:?}", sample.address, sample.function)
+        })?;
         without_line += usize::from(symbolized[number][0].line.1 == 0);
 
         if callers[number].is_some_and(|call| !listing::is_shared(&call.function)) {
             // The frame of a merged function is the innermost at its call.
             let call = &at_calls[number];
-            let caller = if sample.function.starts_with("outlined.") { call.last() } else { call.first() };
+            let caller =
+                if sample.function.starts_with("outlined.") { call.last() } else { call.first() };
             let caller = &caller.context("a call has a frame")?.function;
-            let is_callers = |copy: &Vec<Frame>| copy.last().is_some_and(|frame| is_same_function(&frame.function, caller));
-            let is_merged_call = call[0].line.1 == 0;
-            ensure!(is_merged_call || narrowed.iter().all(is_callers), "{:#x} under {caller} is said to be {narrowed:?}", sample.address);
+            let is_callers = |copy: &Vec<Frame>| {
+                copy.last().is_some_and(|frame| is_same_function(&frame.function, caller))
+            };
+            // The back end may have merged the calls of several copies, and then gives them no line.
+            let has_line = call[0].line.1 > 0;
+            let is_right = narrowed.iter().all(is_callers) && (narrowed.len() == 1 || !has_line);
+            ensure!(is_right, "{:#x} under {caller} is said to be {narrowed:?}", sample.address);
             judged_callers += 1;
             narrowed_to_one += usize::from(narrowed.len() == 1);
         }
     }
-    ensure!(narrowed_to_one * 10 >= judged_callers * 9, "only {narrowed_to_one} of {judged_callers} have one copy");
     Ok(format!(
         "{SAMPLES} instructions, {without_line} of them with no line; \
          {narrowed_to_one} of {judged_callers} callers give one copy"
@@ -119,12 +139,23 @@ fn judge_lines(
     for frame in copies.iter().flatten().filter(|frame| frame.line.1 > 0) {
         ensure!(source_lines.has(&frame.line), "the input has no code at {frame:?}");
     }
-    if let Some(callee) = instruction.callee.as_ref().filter(|callee| source_lines.is_called(callee) && !listing::is_shared(callee)) {
+    if let Some(callee) = instruction
+        .callee
+        .as_ref()
+        .filter(|callee| source_lines.is_called(callee) && !listing::is_shared(callee))
+    {
         let mut calls = copies.iter().map(|copy| &copy[0].line).filter(|(_, line)| *line > 0);
-        ensure!(calls.all(|line| source_lines.has_call(line, callee)), "not every copy calls {callee} there");
+        ensure!(
+            calls.all(|line| source_lines.has_call(line, callee)),
+            "not every copy calls {callee} there"
+        );
     }
-    let is_listed = |line: &Line| line.1 == 0 || copies.iter().flatten().any(|frame| frame.line == *line);
-    ensure!(symbolized.iter().all(|frame| is_listed(&frame.line)), "llvm-symbolizer says {symbolized:?}");
+    let is_listed =
+        |line: &Line| line.1 == 0 || copies.iter().flatten().any(|frame| frame.line == *line);
+    ensure!(
+        symbolized.iter().all(|frame| is_listed(&frame.line)),
+        "llvm-symbolizer says {symbolized:?}"
+    );
     ensure!(in_gdb.is_some_and(is_listed), "gdb says {in_gdb:?}");
     Ok(())
 }
@@ -159,7 +190,10 @@ fn build_rust(pareir: &Pareir, module: &Module, dir: &Path, kept: &Path) -> Resu
         fs::copy(target.join("pareir/release/json-grep"), dir.join(name))?;
         anyhow::Ok(dir.join(name))
     };
-    Ok(Programs { plain: build("plain", "--passes=")?, shrunk: build("shrunk", &format!("--keep-modules={}", kept.display()))? })
+    Ok(Programs {
+        plain: build("plain", "--passes=")?,
+        shrunk: build("shrunk", &format!("--keep-modules={}", kept.display()))?,
+    })
 }
 
 /// The kinds of fault that `llvm-dwarfdump --verify` finds.
@@ -167,9 +201,17 @@ fn dwarf_faults(program: &Path) -> Result<BTreeSet<String>> {
     let sh = Shell::new()?;
     let tool = Llvm::CURRENT.tool("llvm-dwarfdump")?;
     let summary = program.with_extension("faults");
-    process::capture(cmd!(sh, "{tool} --verify --error-display=quiet --verify-json={summary} {program}"))?;
+    process::capture(cmd!(
+        sh,
+        "{tool} --verify --error-display=quiet --verify-json={summary} {program}"
+    ))?;
     let summary: Value = serde_json::from_slice(&fs::read(summary)?)?;
-    Ok(summary["error-categories"].as_object().context("no list of faults")?.keys().cloned().collect())
+    Ok(summary["error-categories"]
+        .as_object()
+        .context("no list of faults")?
+        .keys()
+        .cloned()
+        .collect())
 }
 
 fn frames_in(list: &Value, [function, file, line]: [&str; 3]) -> Vec<Frame> {
@@ -189,9 +231,14 @@ fn hexadecimal(addresses: impl Iterator<Item = u64>) -> Vec<String> {
 }
 
 /// For each address, the frames of each copy.
-fn explain(pareir: &Pareir, program: &Path, addresses: impl Iterator<Item = u64>) -> Result<Vec<Vec<Vec<Frame>>>> {
+fn explain(
+    pareir: &Pareir,
+    program: &Path,
+    addresses: impl Iterator<Item = u64>,
+) -> Result<Vec<Vec<Vec<Frame>>>> {
     let sh = Shell::new()?;
-    let command = pareir.command(&sh).args(["explain", "--json"]).arg(program).args(hexadecimal(addresses));
+    let command =
+        pareir.command(&sh).args(["explain", "--json"]).arg(program).args(hexadecimal(addresses));
     let answers: Vec<Value> = serde_json::from_str(&process::run(command)?)?;
     let copies = |answer: &Value| {
         let sources = answer["sources"].as_array().into_iter().flatten();
@@ -204,20 +251,28 @@ fn symbolize(program: &Path, addresses: impl Iterator<Item = u64>) -> Result<Vec
     let sh = Shell::new()?;
     let tool = Llvm::CURRENT.tool("llvm-symbolizer")?;
     let addresses = hexadecimal(addresses);
-    let answers: Vec<Value> = serde_json::from_str(&process::run(cmd!(sh, "{tool} --output-style=JSON --obj={program} {addresses...}"))?)?;
-    Ok(answers.iter().map(|answer| frames_in(&answer["Symbol"], ["FunctionName", "FileName", "Line"])).collect())
+    let answers: Vec<Value> = serde_json::from_str(&process::run(cmd!(
+        sh,
+        "{tool} --output-style=JSON --obj={program} {addresses...}"
+    ))?)?;
+    Ok(answers
+        .iter()
+        .map(|answer| frames_in(&answer["Symbol"], ["FunctionName", "FileName", "Line"]))
+        .collect())
 }
 
 fn gdb_lines(program: &Path, addresses: &[u64]) -> Result<Vec<Option<Line>>> {
     let sh = Shell::new()?;
     let gdb = process::tool("gdb", "gdb")?;
-    let commands = addresses.iter().flat_map(|address| ["-ex".to_owned(), format!("info line *{address:#x}")]);
+    let commands =
+        addresses.iter().flat_map(|address| ["-ex".to_owned(), format!("info line *{address:#x}")]);
     let printed = process::run(cmd!(sh, "{gdb} --batch --nx {commands...} {program}"))?;
     let parse = |answer: &str| {
         let (line, rest) = answer.strip_prefix("Line ")?.split_once(" of \"")?;
         Some(line_in(rest.split_once('"')?.0, line.parse().ok()?))
     };
-    let answers = printed.lines().filter(|line| line.starts_with("Line ") || line.starts_with("No line"));
+    let answers =
+        printed.lines().filter(|line| line.starts_with("Line ") || line.starts_with("No line"));
     let lines = Vec::from_iter(answers.map(parse));
     ensure!(lines.len() == addresses.len(), "gdb answered {} times", lines.len());
     Ok(lines)

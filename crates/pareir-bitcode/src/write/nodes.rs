@@ -195,6 +195,13 @@ impl<'a> NodeWriter<'a> {
             {
                 length = layout.longest;
             }
+            // LLVM 19 added a word after the annotations, and from then on takes both only together.
+            NodeKind::DerivedType
+                if node.get(FieldKey::Annotations).is_some()
+                    && cx[self.numbers.module.target].build.oldest_back_end >= Some(19) =>
+            {
+                length = layout.longest;
+            }
             NodeKind::CompileUnit if node.get(FieldKey::SourceLanguageName).is_some() => {
                 self.words[1] |= VERSIONED_LANGUAGE;
                 length = length.max(word_of(node, FieldKey::SourceLanguageVersion) + 1);

@@ -163,10 +163,9 @@ impl DebugInformation {
                 ));
             }
             is_in_list = is_annotation;
-            let low = entry
-                .attr_value(gimli::DW_AT_low_pc)
-                .filter(|_| entry.tag() == gimli::DW_TAG_subprogram);
-            open.push(low.map(|low| unit.attr_address(low)).transpose()?.flatten());
+            let ranges = (entry.tag() == gimli::DW_TAG_subprogram).then(|| unit.die_ranges(entry));
+            let first_range = ranges.map(|ranges| ranges?.next()).transpose()?.flatten();
+            open.push(first_range.map(|range| range.begin));
         }
         for (address, list) in lists {
             let name = list.iter().find(|(name, _)| name == SYMBOL_ANNOTATION);

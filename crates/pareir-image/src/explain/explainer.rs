@@ -239,7 +239,12 @@ impl<'a> Explainer<'a> {
         let starts =
             Vec::from_iter(origins.copies.iter().map(|copy| origins.frames.chain(copy.start)));
         let tests: [fn(&Chain<'_>, &Chain<'_>) -> bool; 3] = [
-            |start, call| starts_at(start, call) && start[0].discriminator == call[0].discriminator,
+            // The call of an outlined function has all the frames of its copy's start.
+            |start, call| {
+                start.len() == call.len()
+                    && start[0].discriminator == call[0].discriminator
+                    && starts_at(start, call)
+            },
             starts_at,
             // The back end may have merged two calls into one that has no line.
             |start, call| {

@@ -11,7 +11,7 @@ use wasmparser::{
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::symbols::{self, Label, is_made_up};
-use super::{Image, Kind, Processor, Reference, Root, Section, Target};
+use super::{Image, Kind, Processor, Reference, Root, Section, Symbol, Target};
 use crate::decode::wasm::{self, Callee};
 
 const SECTION_NAMES: [&str; 14] = [
@@ -45,6 +45,8 @@ struct Module<'a> {
     bodies: Vec<FunctionBody<'a>>,
     /// Where the bytes of each data segment start.
     segments: Vec<u64>,
+    /// The segment of zeros, which only a file with relocations has.
+    bss: Option<usize>,
     function_names: FxHashMap<u32, &'a str>,
     stack_pointer: u32,
     roots: Vec<(u32, Root)>,
@@ -105,6 +107,16 @@ pub(super) fn read(file: &[u8]) -> Result<Image> {
         |&(index, root): &(u32, Root)| Some((image.symbol_at(module.address_of(index)?)?, root));
     image.roots = module.roots.iter().filter_map(root).collect();
     image.sections = module.sections.into_iter().map(|(_, section)| section).collect();
+    // The linker puts it last.
+    if let Some(&start) = module.bss.and_then(|bss| module.segments.get(bss)) {
+        let is_data = |symbol: &&mut Symbol| image.sections[symbol.section].kind == Kind::Data;
+        for symbol in
+            image.symbols.iter_mut().filter(is_data).filter(|symbol| symbol.range.start >= start)
+        {
+            symbol.section = image.sections.len();
+        }
+        image.sections.push(Section { name: "bss".to_owned(), bytes: 0, kind: Kind::Bss });
+    }
     Ok(image)
 }
 
@@ -191,8 +203,17 @@ impl<'a> Module<'a> {
             }
             KnownCustom::Linking(linking) => {
                 for subsection in linking.subsections() {
-                    if let Linking::SymbolTable(symbols) = subsection? {
-                        self.symbols = symbols.into_iter().collect::<Result<_, _>>()?;
+                    match subsection? {
+                        Linking::SymbolTable(symbols) => {
+                            self.symbols = symbols.into_iter().collect::<Result<_, _>>()?
+                        }
+                        Linking::SegmentInfo(segments) => {
+                            self.bss = segments
+                                .into_iter()
+                                .flatten()
+                                .position(|segment| segment.name == ".bss");
+                        }
+                        _ => {}
                     }
                 }
             }

@@ -5,11 +5,17 @@
 //!            FLASH:       40620 B       256 KB     15.50%
 //! ```
 
-use super::{Builds, Region, side_by_side};
+use super::{Build, Builds, Region, Sizes};
 
+/// The regions are those of the result. The build before it may have been given more room.
 pub(super) fn rows(builds: Builds<'_>) -> Vec<Region> {
-    let rows = side_by_side(builds, |build| build.memory_usage.lines().filter_map(parse).collect());
-    rows.into_iter().map(|((name, capacity), bytes)| Region { name, capacity, bytes }).collect()
+    let regions = |build: &Build| Vec::from_iter(build.memory_usage.lines().filter_map(parse));
+    let earlier = builds.before.map(regions).unwrap_or_default();
+    let row = |((name, capacity), after): ((String, u64), u64)| {
+        let before = earlier.iter().find(|((other, _), _)| *other == name).map(|&(_, used)| used);
+        Region { name, capacity, bytes: Sizes { before, after } }
+    };
+    regions(builds.after).into_iter().map(row).collect()
 }
 
 /// A region's name and capacity, and what is used of it.

@@ -68,13 +68,21 @@ fn sizes(build: &Build, owners: &Owners) -> Vec<(Key, u64)> {
         keys.into_iter().zip(&image.symbols).map(|(key, symbol)| (key, symbol.bytes())),
     );
 
-    // The custom sections of a wasm file are not those of its copy with relocations.
+    // A wasm file differs from its copy with relocations in all that is no symbol.
     if image.processor == Processor::Wasm
         && let Ok(shipped) = Image::read(&build.shipped)
     {
-        sizes.retain(|((_, _, kind), _)| *kind != Kind::Constant);
-        let others = shipped.sections.iter().filter(|section| section.kind == Kind::Constant);
-        sizes.extend(others.map(|section| (rest_of(&section.name, section.kind), section.bytes)));
+        sizes.retain(|((group, _, kind), _)| group != NO_SYMBOL || *kind == Kind::Bss);
+        let in_symbols = |wanted| {
+            sizes.iter().filter(|((.., kind), _)| *kind == wanted).map(|(_, bytes)| bytes).sum()
+        };
+        let rests = Vec::from_iter(shipped.sections.iter().map(|section| {
+            (
+                rest_of(&section.name, section.kind),
+                section.bytes.saturating_sub(in_symbols(section.kind)),
+            )
+        }));
+        sizes.extend(rests);
     }
     sizes
 }

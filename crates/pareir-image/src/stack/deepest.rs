@@ -8,6 +8,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::graph::{Graph, Node};
+use crate::image::is_machine_outlined;
 use crate::report::{Gap, GapReason, PathStep};
 
 /// The most nodes of a cycle whose paths are tried, and the most steps spent on one.
@@ -76,8 +77,9 @@ impl<'g> Depths<'g> {
 
     pub(super) fn gaps(&self) -> impl Iterator<Item = Gap> {
         self.nodes.iter().enumerate().flat_map(|(number, node)| {
-            let recursion =
-                self.components[self.component_of[number]].recurses.then_some(GapReason::Recursion);
+            let recursion = self.components[self.component_of[number]].recurses
+                && !node.name.is_some_and(is_machine_outlined);
+            let recursion = recursion.then_some(GapReason::Recursion);
             let reasons = node.gaps.iter().copied().chain(recursion);
             reasons.filter_map(|reason| Some(Gap { reason, function: demangle(node.name?) }))
         })

@@ -22,6 +22,8 @@ use crate::report::GapReason;
 /// Beyond this many nodes, what is passed for a parameter is no longer followed.
 const MOST_NODES: usize = 500_000;
 
+const START_UP_LISTS: [&str; 3] = [".preinit_array", ".init_array", ".fini_array"];
+
 /// The name of one of lld's thunks ends in this and then the name of its target.
 const THUNK: &str = "Thunk_";
 
@@ -40,6 +42,14 @@ struct Activation {
     owner: SymbolId,
     /// What the owner's parameters can be, if that is known.
     parameters: Option<Vec<SymbolId>>,
+}
+
+/// Who has a function's address.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Taker {
+    Program,
+    /// Only a list of constructors or destructors, which start-up code goes through.
+    StartUp,
 }
 
 #[derive(Default)]
@@ -61,7 +71,7 @@ struct Builder<'a> {
     image: &'a Image,
     facts: &'a ProgramFacts,
     by_name: FxHashMap<&'a str, SymbolId>,
-    address_taken: Vec<SymbolId>,
+    address_taken: Vec<(SymbolId, Taker)>,
     keys: IndexSet<Key<'a>, FxBuildHasher>,
 }
 
@@ -109,12 +119,13 @@ impl<'a> Builder<'a> {
     }
 
     fn pointer(&mut self, signature: Option<Signature>) -> Node<'a> {
-        let has_type = |&&id: &&SymbolId| {
+        let has_type = |&&(id, taker): &&(SymbolId, Taker)| {
             let mut types =
                 self.facts.all_of(&self.image.symbols[id]).map(|facts| facts.signature).peekable();
-            signature.is_none() || types.peek().is_none() || types.any(|own| Some(own) == signature)
+            let is_any_type = types.peek().is_none() && taker == Taker::Program;
+            signature.is_none() || is_any_type || types.any(|own| Some(own) == signature)
         };
-        let targets = Vec::from_iter(self.address_taken.iter().filter(has_type).copied());
+        let targets = Vec::from_iter(self.address_taken.iter().filter(has_type).map(|&(id, _)| id));
         let edges =
             targets.into_iter().map(|id| (self.number(Key::Function(Activation::of(id))), 0));
         Node { edges: edges.collect(), ..Node::default() }
@@ -314,12 +325,13 @@ fn loaded_addresses(image: &Image, user: SymbolId) -> impl Iterator<Item = &Targ
 }
 
 /// The functions that a pointer may lead to. The vector table makes no such pointer.
-fn address_taken(image: &Image, facts: &ProgramFacts) -> Vec<SymbolId> {
+fn address_taken(image: &Image, facts: &ProgramFacts) -> Vec<(SymbolId, Taker)> {
     let entries = image.roots.iter().filter(|&&(_, root)| root != Root::Export);
     let entries = FxHashSet::from_iter(entries.map(|&(id, _)| id));
     let mut taken = Vec::new();
     for (user, symbol) in image.symbols.iter().enumerate() {
         let user_facts = Vec::from_iter(facts.all_of(symbol));
+        let is_list = START_UP_LISTS.contains(&image.sections[symbol.section].name.as_str());
         for target in loaded_addresses(image, user) {
             let &Target::Symbol(id) = target else { continue };
             let names = &image.symbols[id].names;
@@ -328,11 +340,11 @@ fn address_taken(image: &Image, facts: &ProgramFacts) -> Vec<SymbolId> {
             let is_taken =
                 if user_facts.is_empty() { id != user } else { user_facts.iter().any(takes) };
             if is_taken && image.symbols[id].code.is_some() && !entries.contains(&id) {
-                taken.push(id);
+                taken.push((id, if is_list { Taker::StartUp } else { Taker::Program }));
             }
         }
     }
     taken.sort_unstable();
-    taken.dedup();
+    taken.dedup_by_key(|&mut (id, _)| id);
     taken
 }

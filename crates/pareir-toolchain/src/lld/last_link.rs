@@ -17,10 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::archive::Archive;
 use super::argument::{Argument, Kind};
 use super::side_files::RealNames;
-use super::{
-    ANNOTATION_OBSTACLES, JobOutput, LastLink, Link, Rehearsal, Rehearsed, bindings, rehearse,
-    scratch,
-};
+use super::{JobOutput, LastLink, Link, Rehearsal, Rehearsed, bindings, rehearse, scratch};
 use crate::command::{ToolCommand, check_status};
 
 /// Even with no code, LLVM's object says which processor and ABI it is for.
@@ -59,7 +56,7 @@ impl LastLink for Link {
 
     fn rehearse(&self, products: Products, kind: Rehearsal) -> Result<Rehearsed> {
         let mut names = RealNames::new(self.scratch.root());
-        let dropped = if kind == Rehearsal::Annotated { ANNOTATION_OBSTACLES } else { &[] };
+        let dropped = kind.dropped_options();
         let rehearsed = rehearse(self, self.output(), kind, |output, options| {
             let (mut command, _) = self.prepare(products, dropped, &mut names)?;
             command.arguments.extend(options.into_iter().map(OsString::from));

@@ -6,11 +6,12 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
+use super::roomy_scripts::with_room;
 use super::{Link, Products, scratch};
 use crate::command::ToolCommand;
 
 /// Options that take away the symbols, the relocations or the format that a report reads.
-pub(crate) const ANNOTATION_OBSTACLES: &[&str] = &[
+const STRIPPING: &[&str] = &[
     "s",
     "S",
     "x",
@@ -39,15 +40,24 @@ pub trait LastLink: Sync {
 pub enum Rehearsal {
     /// Makes the file that the real link would.
     AsShipped,
-    /// Makes the same code and data, with all symbols, relocations and debug information.
+    /// Makes the same code at the same addresses, with all symbols and debug information.
+    Unstripped,
+    /// Keeps the relocations too, for which a linker may put sections in another order.
     Annotated,
+}
+
+impl Rehearsal {
+    /// The linker's options that it does without.
+    pub(crate) fn dropped_options(self) -> &'static [&'static str] {
+        if self == Self::AsShipped { &[] } else { STRIPPING }
+    }
 }
 
 pub struct Rehearsed {
     pub program: Vec<u8>,
     /// The linker's map, if the link was annotated.
     pub map: String,
-    /// How full the regions of the linker script are, if the link was annotated.
+    /// How full the regions of the linker script are.
     pub memory_usage: String,
 }
 
@@ -63,20 +73,24 @@ pub(crate) fn rehearse(
     let output = link.scratch.new_folder()?.join(real_output.file_name().unwrap_or_default());
     let map = folder.join("map");
     let mut options = Vec::new();
-    // Without pareir's passes, a program may be too large for its memory.
+    // A script's assertions may fail in a build that is not the real one.
     if !link.is_wasm() {
         options.extend(["--noinhibit-exec", "--no-fatal-warnings"].map(String::from));
     }
+    options.extend(link.placement.has_regions().then(|| "--print-memory-usage".into()));
     if kind == Rehearsal::Annotated {
         options.extend([
             "--emit-relocs".into(),
             "--no-demangle".into(),
             format!("-Map={}", map.display()),
         ]);
-        options.extend(link.placement.has_regions().then(|| "--print-memory-usage".into()));
     }
 
-    let memory_usage = run_quietly(&command(&output, options)?, &folder)?;
+    let command = command(&output, options)?;
+    // Without pareir's passes, a program may be too large for its memory.
+    let memory_usage = run_quietly(&command, &folder).or_else(|error| {
+        run_quietly(&with_room(&command, &link.scripts, &error.to_string(), &folder)?, &folder)
+    })?;
     if kind == Rehearsal::AsShipped {
         link.later_jobs_for(&output).try_for_each(|job| run_quietly(&job, &folder).map(drop))?;
     }

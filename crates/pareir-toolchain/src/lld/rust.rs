@@ -65,8 +65,12 @@ impl Link {
         mut modules: RustModules,
     ) -> Result<Self> {
         let mut placement = Placement::default();
+        let scripts = linker.map(LinkJob::scripts).unwrap_or_default();
         if let Some(linker) = linker {
-            placement = Placement::read(&job, &linker.scripts())?;
+            placement = Placement::read(
+                &job,
+                &Vec::from_iter(scripts.iter().map(|script| script.path.clone())),
+            )?;
             modules.native_references.extend(linker.mentioned_names().map(Vec::from));
             let shows_symbols = [&["r", "relocatable", "export-all"], EXPORTING].concat();
             let showing = linker.arguments.iter().filter(|option| option.is_option(&shows_symbols));
@@ -84,6 +88,7 @@ impl Link {
             scratch: Scratch::new()?,
             inputs: members.into_iter().map(BitcodeInput::from).collect(),
             placement,
+            scripts,
             rust: Some(modules),
             later_jobs: Vec::new(),
         })

@@ -44,6 +44,13 @@ pub struct Placement {
     has_regions: bool,
 }
 
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Script {
+    /// As the command or another script has it.
+    pub(super) name: String,
+    pub(super) path: String,
+}
+
 #[derive(Debug, PartialEq, Hash)]
 struct Rule {
     pattern: String,
@@ -100,16 +107,16 @@ impl Placement {
 }
 
 impl LinkJob {
-    /// The scripts that `-T` names, and those that they include. For a link that lld has not read.
-    pub(super) fn scripts(&self) -> Vec<String> {
+    /// The scripts that `-T` names, and those that they include.
+    pub(super) fn scripts(&self) -> Vec<Script> {
         let words = self.arguments.iter().flat_map(|argument| &argument.words);
         let joined = words.filter_map(|word| word.strip_prefix("-T"));
         let names = self.values(&["T", "script"]).chain(joined);
         let mut scripts =
-            IndexSet::<String>::from_iter(names.filter_map(|name| self.find_script(name)));
+            IndexSet::<Script>::from_iter(names.filter_map(|name| self.find_script(name)));
         let mut next = 0;
         while let Some(script) = scripts.get_index(next) {
-            let text = fs::read(script).unwrap_or_default();
+            let text = fs::read(&script.path).unwrap_or_default();
             let text = String::from_utf8_lossy(&text);
             let tokens = tokens(&text);
             let included = tokens.windows(2).filter(|pair| pair[0] == "INCLUDE");
@@ -119,9 +126,9 @@ impl LinkJob {
         scripts.into_iter().collect()
     }
 
-    fn find_script(&self, name: &str) -> Option<String> {
+    fn find_script(&self, name: &str) -> Option<Script> {
         let path = if Path::new(name).is_file() { name.into() } else { self.search(name)? };
-        Some(path.display().to_string())
+        Some(Script { name: name.to_owned(), path: path.display().to_string() })
     }
 }
 

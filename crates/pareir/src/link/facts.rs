@@ -9,7 +9,8 @@ use pareir_link::{is_emitted, suffix_for_locals};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Assembly needs one of these to go somewhere through a register.
-const BRANCHING_WORDS: &[&str] = &["blr", "blx", "br", "bx", "call", "callq", "jalr", "jmp", "jmpq", "jr", "pc"];
+const BRANCHING_WORDS: &[&str] =
+    &["blr", "blx", "br", "bx", "call", "callq", "jalr", "jmp", "jmpq", "jr", "pc"];
 
 /// A function, and the position of one of its parameters.
 type Parameter = (GlobalId, usize);

@@ -2,7 +2,8 @@
 //!
 //! | Link | Tells |
 //! |---|---|
-//! | With symbols and relocations | What takes the bytes and the stack, and why it is kept |
+//! | With symbols | The source of each address, and how full each region is |
+//! | With relocations too | What takes the bytes and the stack, and why it is kept |
 //! | The same, without pareir's passes | What all that was before |
 //! | As the user's, after each pass | What that pass saved |
 
@@ -35,7 +36,8 @@ pub struct Inspection {
 
 /// All that is known before the real link.
 pub(super) struct Findings {
-    result: Rehearsed,
+    unstripped: Rehearsed,
+    annotated: Vec<u8>,
     facts: ProgramFacts,
     owners: Owners,
     before: Option<Build>,
@@ -85,7 +87,9 @@ pub(super) fn compile(
                 .wants_comparison
                 .then(|| without_passes(last_link, &back_end, options, timeline));
             Ok(Findings {
-                result,
+                unstripped: last_link
+                    .rehearse(compiled.clone().into_products(), Rehearsal::Unstripped)?,
+                annotated: result.program,
                 facts,
                 owners,
                 before: before.transpose()?,
@@ -133,10 +137,11 @@ fn without_passes(
         .objects
         .iter_mut()
         .try_for_each(|object| exclude_frame_sizes(&mut object.output.product))?;
+    let shipped = last_link.rehearse(products, Rehearsal::AsShipped)?;
     Ok(Build {
-        shipped: last_link.rehearse(products, Rehearsal::AsShipped)?.program,
+        shipped: shipped.program,
         annotated: Image::read(&annotated.program)?,
-        memory_usage: annotated.memory_usage,
+        memory_usage: shipped.memory_usage,
         facts: observer.facts,
     })
 }
@@ -151,27 +156,30 @@ impl Findings {
         report: &mut LinkReport,
     ) -> Result<()> {
         let shipped = read(output)?;
-        let annotated = Image::read(&self.result.program)?;
+        // A raw image cannot be compared.
+        let is_same = !Image::is_one(&shipped)
+            || Image::read(&shipped)?.has_code_of(&Image::read(&self.unstripped.program)?);
         if inspection.wants_map {
-            // A raw image cannot be compared.
-            let is_same =
-                !Image::is_one(&shipped) || Image::read(&shipped)?.has_code_of(&annotated);
             ensure!(
                 is_same,
                 "no map would fit, since `wasm-opt` or `--compress-relocations` moves the code"
             );
-            report.map = Some(SourceMap::of_program(&self.result.program, output)?);
+            report.map = Some(SourceMap::of_program(&self.unstripped.program, output)?);
         }
         if inspection.wants_sizes {
+            let annotated = Image::read(&self.annotated)?;
             let after = Build {
                 shipped,
                 annotated,
-                memory_usage: self.result.memory_usage,
+                memory_usage: self.unstripped.memory_usage,
                 facts: self.facts,
             };
             let mut sizes = Report::new(name, self.before.as_ref(), &after, &self.owners)?;
             if let Some(before) = sizes.bytes.before {
                 sizes.passes = savings(before, self.steps, sizes.bytes.after);
+            }
+            if !is_same {
+                sizes.notes.push("Symbols and stack are as they were before `wasm-opt` or `--compress-relocations`.".into());
             }
             report.sizes = Some(sizes);
         }

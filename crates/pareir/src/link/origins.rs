@@ -42,15 +42,14 @@ fn table_of<'a>(cx: &'a Context, program: &'a Module, subprogram: &Node) -> Opti
     is_annotation(str::from_utf8(first_name).ok()?).then_some(list)
 }
 
-/// A typedef is the least that LLVM writes with annotations.
+/// An empty struct, which is there for its annotations.
 fn carrier(cx: &Context, program: &mut ModuleEditor, annotations: Node) -> Metadata {
     let fields = [
-        (FieldKey::Tag, Some(Metadata::Word(cx.name("DW_TAG_typedef")))),
+        (FieldKey::Tag, Some(Metadata::Word(cx.name("DW_TAG_structure_type")))),
         (FieldKey::Name, Some(Metadata::String(cx.name("pareir.origins")))),
-        (FieldKey::BaseType, Some(Metadata::Null)),
         (FieldKey::Annotations, Some(Metadata::Node(program.add_node(annotations)))),
     ];
-    Metadata::Node(program.add_node(Node::with_fields(NodeKind::DerivedType, &fields)))
+    Metadata::Node(program.add_node(Node::with_fields(NodeKind::CompositeType, &fields)))
 }
 
 fn unit_with(

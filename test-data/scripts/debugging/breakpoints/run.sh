@@ -1,7 +1,7 @@
 # A breakpoint on a function that was merged stops for its own calls, and a backtrace names it.
 # each mode: cc link
 source "$PROJECT/test-data/scripts/shared-code.sh"
-build_shared "$mode" -g
+build_shared "$mode" -g -no-pie
 forbid ' (g2|scale7)$' symbols "a function was not merged"
 for function in g1:44 g2:45 scale3:46 scale7:47; do
   name=${function%:*}
@@ -17,5 +17,5 @@ expect_line '^#1 .* g2 ' session
 # The other copy's line is in no line table, so explain says where to stop.
 pareir explain app app.c:39 >answer
 expect_line '^  g2 at .*app.c:39:' answer
-debug ./app "break *($(sed -nE '1s/.* in ([^,]*)[+].*/'"'\1'"'/p' answer))" run
+debug ./app "break *$(head --lines=1 answer | cut -d' ' -f1)" run
 expect_line '^Breakpoint 1, .*g1 or g2' session

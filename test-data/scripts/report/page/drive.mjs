@@ -59,9 +59,9 @@ const loadTime = Date.now() - start;
 assert.match((await texts("#summary"))[0], /^50,0\d\d symbols, /);
 assert.ok((await value(`document.querySelectorAll("*").length`)) < 5000, "too many elements");
 
-const [group] = await texts("#treemap > .group > b");
-await click("#treemap > .group");
-assert.ok((await texts("#summary"))[0].startsWith(`2,500 symbols in ${group},`));
+const group = "./part7.c";
+await click(`#treemap > .group[title^="${group}"]`);
+assert.match((await texts("#summary"))[0], /^2,500 symbols in ..part7.c,/);
 assert.deepEqual(new Set(await texts("#symbols td:nth-child(5)")), new Set([group]));
 await click("#zoom-out");
 

@@ -33,12 +33,16 @@ impl Listing {
         for line in text.lines() {
             let fields = Vec::from_iter(line.split('\t'));
             match fields[..] {
-                [heading] if heading.ends_with(">:") => function = name_in(heading).unwrap_or_default(),
+                [heading] if heading.ends_with(">:") => {
+                    function = name_in(heading).unwrap_or_default()
+                }
                 // The linker fills gaps with `int3`.
                 [start, operation, ref operands @ ..] if operation != "int3" => {
                     let Some((address, bytes)) = start.split_once(':') else { continue };
                     let Ok(address) = u64::from_str_radix(address.trim(), 16) else { continue };
-                    let target = operands.first().filter(|target| operation == "callq" && target.starts_with("0x"));
+                    let target = operands
+                        .first()
+                        .filter(|target| operation == "callq" && target.starts_with("0x"));
                     instructions.push(Instruction {
                         address,
                         end: address + bytes.split_whitespace().count() as u64,

@@ -12,21 +12,35 @@ pub(super) struct SourceLines {
 
 impl SourceLines {
     pub(super) fn read(module: &str) -> Self {
-        let nodes = HashMap::<&str, &str>::from_iter(module.lines().filter_map(|line| line.split_once(" = ")));
+        let nodes = HashMap::<&str, &str>::from_iter(
+            module.lines().filter_map(|line| line.split_once(" = ")),
+        );
         let line_of = |node: &str, key: &str| {
-            let scope = if node.contains("!DISubprogram(") { node } else { nodes.get(field(node, "scope")?)? };
+            let scope = if node.contains("!DISubprogram(") {
+                node
+            } else {
+                nodes.get(field(node, "scope")?)?
+            };
             let file = field(nodes.get(field(scope, "file")?)?, "filename")?;
             Some(line_in(file.trim_matches('"'), field(node, key)?.parse().ok()?))
         };
         let mut this = Self { lines: BTreeSet::new(), calls: HashMap::new() };
         for node in nodes.values() {
-            this.lines.extend(node.contains("!DILocation(").then(|| line_of(node, "line")).flatten());
-            this.lines.extend(node.contains("!DISubprogram(").then(|| line_of(node, "scopeLine")).flatten());
+            this.lines
+                .extend(node.contains("!DILocation(").then(|| line_of(node, "line")).flatten());
+            this.lines.extend(
+                node.contains("!DISubprogram(").then(|| line_of(node, "scopeLine")).flatten(),
+            );
         }
         for code in module.lines().filter(|line| line.starts_with(' ')) {
-            let location = code.split_once("!dbg ").and_then(|(_, rest)| nodes.get(rest.split(',').next()?));
-            let callee = code.split_once("call ").and_then(|(_, rest)| rest.split_once('@')?.1.split('(').next());
-            if let Some((line, callee)) = location.and_then(|node| line_of(node, "line")).zip(callee) {
+            let location =
+                code.split_once("!dbg ").and_then(|(_, rest)| nodes.get(rest.split(',').next()?));
+            let callee = code
+                .split_once("call ")
+                .and_then(|(_, rest)| rest.split_once('@')?.1.split('(').next());
+            if let Some((line, callee)) =
+                location.and_then(|node| line_of(node, "line")).zip(callee)
+            {
                 this.calls.entry(callee.trim_matches('"').to_owned()).or_default().insert(line);
             }
         }

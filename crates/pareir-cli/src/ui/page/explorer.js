@@ -40,7 +40,7 @@ const view = { group: null, sortKey: data.area, direction: -1, rows: ROWS_AT_A_T
 function add(parent, tag, text = "", className = "") {
   const child = parent.appendChild(document.createElement(tag));
   child.textContent = text;
-  child.className = className;
+  if (className) child.className = className;
   return child;
 }
 

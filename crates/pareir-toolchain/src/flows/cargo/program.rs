@@ -12,8 +12,7 @@ use anyhow::{Context, Result, bail};
 use super::plan::Plan;
 use crate::llc::Llc;
 use crate::lld::{
-    ANNOTATION_OBSTACLES, LastLink, Link, LinkJob, Products, Rehearsal, Rehearsed, RustModules,
-    rehearse, remove_aliases,
+    LastLink, Link, LinkJob, Products, Rehearsal, Rehearsed, RustModules, rehearse, remove_aliases,
 };
 use crate::rustc::{Member, ModuleForm, RustInputs, RustLinkJob, write_archive};
 
@@ -134,7 +133,7 @@ impl LastLink for RustProgram {
         let Destination::Linker(job) = &self.destination else {
             bail!("a static library is not linked")
         };
-        let dropped = if kind == Rehearsal::Annotated { ANNOTATION_OBSTACLES } else { &[] };
+        let dropped = kind.dropped_options();
         rehearse(&self.link, &self.output, kind, |output, options| {
             Ok(job.changed_command(&self.save_objects(products)?, output, dropped, options))
         })
