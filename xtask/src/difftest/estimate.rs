@@ -17,9 +17,7 @@ const DOUBT: &str = "cannot be trusted";
 pub(super) fn jobs(options: &Options) -> Result<Vec<Job>> {
     let mut modules = if options.quick { corpus::select(QUICK)? } else { corpus::modules() };
     modules.retain(|module| {
-        matches!(module.variant, Variant::Oz | Variant::O2)
-            && module.llvm == Llvm::CURRENT
-            && !module.program.is_edited()
+        module.variant == Variant::Oz && module.llvm == Llvm::CURRENT && !module.program.is_edited()
     });
     let job = |module: Module| Job::new(module.name(), move |pareir| check(pareir, &module));
     Ok(modules.into_iter().map(job).collect())

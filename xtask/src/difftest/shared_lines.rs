@@ -111,9 +111,11 @@ fn check(pareir: &Pareir, module: Module) -> Result<String> {
             let is_callers = |copy: &Vec<Frame>| {
                 copy.last().is_some_and(|frame| is_same_function(&frame.function, caller))
             };
-            // The back end may have merged the calls of several copies, and then gives them no line.
-            let has_line = call[0].line.1 > 0;
-            let is_right = narrowed.iter().all(is_callers) && (narrowed.len() == 1 || !has_line);
+            // The back end may have merged the calls of several copies. It then keeps only a line
+            // that they all have.
+            let line_of = |copy: &Vec<Frame>| copy.last().map(|frame| frame.line.clone());
+            let has_one_line = narrowed.iter().all(|copy| line_of(copy) == line_of(&narrowed[0]));
+            let is_right = narrowed.iter().all(is_callers) && (has_one_line || call[0].line.1 == 0);
             ensure!(is_right, "{:#x} under {caller} is said to be {narrowed:?}", sample.address);
             judged_callers += 1;
             narrowed_to_one += usize::from(narrowed.len() == 1);

@@ -33,19 +33,20 @@ fn repeating(names: &[&str]) -> String {
 fn the_table_has_demangled_names_and_source_lines() {
     let names = ["_ZN4shop4cartEPv", "_ZN4shop4till17h0123456789abcdefE", "f", "red\\1B[31m\\0A"];
     expect![[r#"
-        -Oz would take about 792 bytes to 370, and save 53.3%.
+        -Oz would take about 792 bytes to 394, and save 50.3%.
+        That saving cannot be trusted to within a quarter: the estimates are for code that is compiled with -Os or -Oz. `pareir link --report` gives real bytes.
         All sizes are estimates, in bytes of code and unwind tables. Data is not counted.
         Frames added to any one call: at most 1. Frames in the longest chain of direct calls: 1 before and 2 after, with each recursive cycle counted as one.
 
            Saved   Before    After  Function
-             145      189       44  shop::cart(void*)
-             130      195       65  shop::till
-             130      201       71  f
-             130      207       77  red\u{1b}[31m\n
+             139      189       50  shop::cart(void*)
+             124      195       71  shop::till
+             124      201       77  f
+             124      207       83  red\u{1b}[31m\n
             -113        0      113  (new shared functions)
 
            Saved     Size   Copies  Repeated region, by its first copy
-             335      113        4  shop::cart(void*) at <i>main.c:40
+             311      113        4  shop::cart(void*) at <i>main.c:40
     "#]].assert_eq(&Sandbox::new(repeating(&names)).run("size in.ll"));
 }
 

@@ -6,11 +6,16 @@ mod doubt;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use pareir_ir::Architecture;
 use rustc_hash::FxHashSet;
 
 use self::depth::DirectCalls;
 use crate::{Error, Pipeline, Remark, Session};
 use pareir_origins::{crate_of, demangle};
+
+/// The outliner takes what the cost model favours, errors and all, so each call of shared code
+/// saves this much less than the model says. It was fitted on zlib and Lua.
+const X86_64_CALL_EXCESS: u64 = 6;
 
 /// What `-Oz` saves, and where. Sizes are estimates, names are demangled, and each list starts
 /// with what matters most.
@@ -89,9 +94,18 @@ impl SizeReport {
         let calls_before = DirectCalls::of(session);
         let groups = groups(session, &module);
         session.optimize(&Pipeline::smallest())?;
-        let sizes_after = sizes(session);
+        let mut sizes_after = sizes(session);
         let calls_after = DirectCalls::of(session);
         let remarks = session.remarks();
+
+        let is_x86_64 = session.engine.cx[session.input.snapshot.module.target].triple.architecture
+            == Architecture::X86_64;
+        let call_excess = if is_x86_64 { X86_64_CALL_EXCESS } else { 0 };
+        for remark in remarks.iter().filter(|remark| remark.callee().is_some()) {
+            sizes_after
+                .entry(remark.function().to_owned())
+                .and_modify(|bytes| *bytes += call_excess);
+        }
 
         let is_new = |name: &str| !sizes_before.contains_key(name);
         let new_functions = sizes_after.iter().filter(|(name, _)| is_new(name));
@@ -99,7 +113,7 @@ impl SizeReport {
             module,
             functions: functions(&sizes_before, &sizes_after, groups),
             shared_bytes: new_functions.map(|(_, bytes)| bytes).sum(),
-            regions: regions(&remarks, &sizes_after),
+            regions: regions(&remarks, &sizes_after, call_excess),
             misses: misses(&remarks),
             added_frames: calls_after.longest_chain(is_new),
             depth_before: calls_before.longest_chain(|_| true),
@@ -185,7 +199,7 @@ fn functions(
     functions
 }
 
-fn regions(remarks: &[Remark], sizes: &Sizes) -> Vec<RepeatedRegion> {
+fn regions(remarks: &[Remark], sizes: &Sizes, call_excess: u64) -> Vec<RepeatedRegion> {
     let mut regions = BTreeMap::new();
     for remark in remarks {
         let Some(name) = remark.callee() else { continue };
@@ -195,7 +209,7 @@ fn regions(remarks: &[Remark], sizes: &Sizes) -> Vec<RepeatedRegion> {
             saved: 0,
             copies: Vec::new(),
         });
-        region.saved += remark.estimated_bytes().unwrap_or_default();
+        region.saved += remark.estimated_bytes().unwrap_or_default().saturating_sub(call_excess);
         region.copies.push(SourcePlace::of(remark));
     }
     let mut regions = Vec::from_iter(regions.into_values());
