@@ -2,6 +2,7 @@
 
 mod generated;
 mod instructions;
+mod report;
 mod table;
 mod time;
 
@@ -50,6 +51,8 @@ enum Measure {
     Time,
     /// That the workload executes at -O2 with `--passes=`, beside full LTO
     Instructions,
+    /// The time that `--report` adds
+    Report,
 }
 
 struct Bench<'a> {
@@ -68,6 +71,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     }
     match options.measure {
         Measure::Time => time::run(&bench),
+        Measure::Report => report::run(&bench),
         Measure::Instructions => instructions::run(&bench),
     }
 }

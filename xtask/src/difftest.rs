@@ -18,6 +18,7 @@ mod firmware_stack;
 mod gep_indices;
 mod idioms;
 mod launcher;
+mod library;
 mod limits;
 mod link_workloads;
 mod measure;
@@ -84,6 +85,7 @@ const CHECKS: &[Check] = &[
     Check { name: "report", jobs: |_| scripts::jobs("report") },
     Check { name: "firmware-stack", jobs: firmware_stack::jobs },
     Check { name: "estimate", jobs: estimate::jobs },
+    Check { name: "library", jobs: library::jobs },
     Check { name: "measure", jobs: measure::jobs },
     Check { name: "object-growth", jobs: object_growth::jobs },
     Check { name: "page", jobs: page::jobs },

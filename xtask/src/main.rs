@@ -1,6 +1,7 @@
 //! The project's chores, run as `cargo xtask COMMAND`. docs/testing.md describes them.
 
 mod bench;
+mod bench_library;
 mod bench_relink;
 mod bench_size;
 mod cache;
@@ -20,6 +21,7 @@ mod pareir;
 mod process;
 mod project;
 mod projects;
+mod semver;
 mod table;
 mod toolbox;
 mod worker;
@@ -52,6 +54,10 @@ enum Command {
     BenchSize(bench_size::Options),
     /// Measure `pareir link`, cold and after edits, beside full LTO and ThinLTO
     BenchRelink(bench_relink::Options),
+    /// Measure the library: reading beside llvmlite, and users' queries and passes
+    BenchLibrary(bench_library::Options),
+    /// Check that the library still serves what was written against its last release
+    SemverChecks(semver::Options),
     /// Build and test real projects by their own build systems, with and without pareir
     Projects(projects::Options),
     /// Run every benchmark that docs/figures.md names, and put its tables in
@@ -79,6 +85,8 @@ fn main() -> ExitCode {
         Command::BenchLargeModule(options) => bench::run(&options).map(|()| ExitCode::SUCCESS),
         Command::BenchSize(options) => bench_size::run(&options).map(|()| ExitCode::SUCCESS),
         Command::BenchRelink(options) => bench_relink::run(&options).map(|()| ExitCode::SUCCESS),
+        Command::BenchLibrary(options) => bench_library::run(&options).map(|()| ExitCode::SUCCESS),
+        Command::SemverChecks(options) => semver::run(&options).map(|()| ExitCode::SUCCESS),
         Command::Projects(options) => projects::run(&options),
         Command::Figures(options) => figures::run(&options).map(|()| ExitCode::SUCCESS),
     };

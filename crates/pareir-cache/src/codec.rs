@@ -68,3 +68,28 @@ impl<'a> Codec<'a> {
         check::is_sound(from, self.input, &product).then_some(product)
     }
 }
+
+/// Encodes what a user's pass made of `input`: a body, and `more` that goes with it.
+pub fn encode_change(
+    cx: &Context,
+    input: &Body,
+    body: &Option<Arc<Body>>,
+    more: &impl Encodable,
+) -> Option<Vec<u8>> {
+    let mut out = Codec::new(cx, "", input)?.encoder;
+    body.encode(&mut out);
+    more.encode(&mut out);
+    out.take_bytes()
+}
+
+/// Reads what [`encode_change`] wrote. The caller has to bind the slots that the body adds.
+pub fn decode_change<More: Encodable>(
+    cx: &Context,
+    input: &Body,
+    blob: &[u8],
+) -> Option<(Option<Arc<Body>>, More)> {
+    let encoder = Codec::new(cx, "", input)?.encoder;
+    let from = &mut Decoder::after(&encoder, blob);
+    let (body, more) = <(Option<Arc<Body>>, More)>::decode(from)?;
+    body.as_ref().is_none_or(|body| check::is_sound_body(from, input, body)).then_some((body, more))
+}

@@ -8,7 +8,7 @@ mod codec;
 mod pack;
 mod store;
 
-pub use codec::Product;
+pub use codec::{Product, decode_change, encode_change};
 pub use pack::Pack;
 pub use store::{Folder, Usage};
 

@@ -45,10 +45,23 @@ impl Pack {
         Ok((product, false))
     }
 
+    /// What `decode` makes of the bytes that [`Self::insert`] was given in an earlier process.
+    pub fn get<T>(&self, name: &[u8], decode: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
+        self.store.get(key_of(name), decode)
+    }
+
+    pub fn insert(&self, name: &[u8], bytes: Vec<u8>) {
+        self.store.insert(key_of(name), bytes);
+    }
+
     /// Keeps what was used, and about as much again of what came before, for edits that are undone.
     pub fn save(self) -> io::Result<()> {
         self.store.save(self.function_count)
     }
+}
+
+fn key_of(name: &[u8]) -> u128 {
+    xxh3_128_with_seed(name, xxh3_64(BUILD.as_bytes()))
 }
 
 /// A pack's name says only where to look: the keys decide what is found.

@@ -34,6 +34,6 @@ pub use self::call_graph::{CallShape, call_components};
 pub use self::database::{Database, Db};
 pub use self::executions::{Counters, Executions, Query};
 pub use self::module_steps::{rewritten, summary};
-pub use self::own_code::{OwnCode, OwnResult, own_result};
+pub use self::own_code::own_result;
 pub use self::per_block::{Block, block_summary, block_tokens, blocks};
 pub use self::versions::{PassResult, Version, run_pass, verify};

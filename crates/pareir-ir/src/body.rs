@@ -185,7 +185,7 @@ pub struct BodyParts<'a> {
 }
 
 /// See [`Body::numbering`]. Entries of named things mean nothing.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Numbering {
     pub params: Vec<u32>,
     pub blocks: Table<Block, u32>,

@@ -10,7 +10,9 @@ mod write;
 pub use error::ReadError;
 pub use read::{KnownBodies, OnRead, read, read_function, read_in_parts};
 pub use scope::Scope;
-pub use write::{FunctionPrinter, WrittenBodies, write, write_again};
+pub use write::{
+    FunctionPrinter, WrittenBodies, attribute_text, constant_text, type_text, write, write_again,
+};
 
 /// Roughly how much text one parallel job reads or writes.
 const BATCH_BYTES: usize = 64 << 10;

@@ -9,6 +9,7 @@ mod globals;
 mod groups;
 mod instructions;
 mod metadata;
+mod pieces;
 mod printer;
 mod templates;
 mod types;
@@ -21,9 +22,10 @@ use rayon::prelude::*;
 
 pub use self::function_printer::FunctionPrinter;
 use self::groups::groups_to_print;
+pub use self::pieces::{attribute_text, constant_text};
 use self::printer::Printer;
 pub use self::templates::WrittenBodies;
-pub(crate) use self::types::type_text;
+pub use self::types::type_text;
 use crate::BATCH_BYTES;
 use crate::scope::group_numbers;
 

@@ -20,6 +20,11 @@ enum Event {
 }
 
 impl JobSlots {
+    /// Slots that are shared with no `make`. A `limit` of zero means one job for each core.
+    pub fn new(limit: usize) -> Self {
+        Self { limit: 1, jobserver: None }.with_limit(limit)
+    }
+
     /// A `limit` of zero means one job for each core.
     ///
     /// # Safety

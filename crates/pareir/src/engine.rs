@@ -1,7 +1,8 @@
 //! Runs pipelines.
 //!
-//! A pipeline is a list of segments: a run of function passes, or one module pass. A [`Run`] takes
-//! a module through them. All work on single functions, for whichever kind of pass, goes through
+//! A pipeline is a list of segments: a run of function passes, one module pass, or one pass of a
+//! user's. A [`Run`] takes a module through them.
+//! All work on single functions, for whichever kind of pass, goes through
 //! the one [`scheduler`] and ends in a query.
 
 mod bisect;
@@ -9,6 +10,7 @@ mod faults;
 mod function_segment;
 mod memory;
 mod module_segment;
+mod own_segment;
 mod run;
 mod scheduler;
 mod summaries;

@@ -32,12 +32,14 @@ pub enum ErrorKind {
     NotFound,
     /// A region cannot become a function of its own.
     Refused,
-    /// A pass panicked or made invalid code, which is a bug in the pass.
+    /// A pass panicked, made a mistake in its edits or made invalid code, which is a bug in the pass.
     Pass,
     /// The flag given to [`Session::set_cancel_flag`](crate::Session::set_cancel_flag) was set.
     Cancelled,
     /// The operating system refused something.
     System,
+    /// A link failed. What clang and lld had to say is on standard error.
+    Link,
 }
 
 /// The place in the input that an [`Error`] is about.

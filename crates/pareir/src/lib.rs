@@ -41,8 +41,13 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A session also answers questions about each function; the [`view`] module shows how. You can
-//! add an [`Analysis`] or a [`Pass`] of your own.
+//! | To | Start at |
+//! |---|---|
+//! | Read a module | The [`view`] module |
+//! | Keep an analysis of your own up to date | [`Query`], [`ModuleQuery`] |
+//! | Change code | [`Pass`], [`Builder`], [`ModulePass`] |
+//! | Take several files as one program | [`Session::load_program`] |
+//! | Link incrementally | [`Linker`] |
 
 #![warn(missing_docs, missing_debug_implementations)]
 
@@ -53,18 +58,21 @@ mod error;
 mod extension;
 mod link;
 mod pipeline;
+mod query;
 mod report;
 mod session;
 mod snapshot;
 pub mod view;
 
 pub use cache::{Cache, CacheUsage};
-pub use edit::{Edits, Operand};
+pub use edit::{BlockRef, Builder, Edits, ModuleEdits, Operand};
 pub use error::{Error, ErrorKind, Position};
-pub use extension::{Analysis, Pass};
+pub use extension::{Analysis, ModulePass, Pass};
+pub use link::{Linked, Linker};
 pub use pipeline::{PassInfo, Pipeline};
+pub use query::{ModuleQuery, Query, Storage};
 pub use report::{Phase, Progress, Remark, SourceLocation, Stats};
-pub use session::Session;
+pub use session::{Changes, Session};
 
 /// What the `pareir` command line needs beyond the public API. It promises nothing: any release
 /// may change or remove any of it.

@@ -9,6 +9,7 @@ mod inputs;
 mod inspection;
 mod jobs;
 mod levers;
+mod linker;
 pub(crate) mod merge;
 mod objective;
 mod origins;
@@ -36,6 +37,7 @@ use pareir_toolchain::{JobSlots, ToolCommand, flows};
 
 use self::inspection::Findings;
 pub use self::inspection::Inspection;
+pub use self::linker::{Linked, Linker};
 pub use self::objective::Objective;
 pub(crate) use self::program::gets_machine_outlining;
 use self::record::Record;

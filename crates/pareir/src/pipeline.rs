@@ -1,6 +1,7 @@
 //! Which passes to run, and on which functions.
 
 mod annotations;
+mod own_pass;
 mod segments;
 mod syntax;
 
@@ -8,15 +9,17 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::hash::Hash;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use globset::{Glob, GlobSet};
 use pareir_ir::{Context, Global};
 use pareir_passes::PASSES;
 
 pub(crate) use self::annotations::skipped_by_annotation;
+pub(crate) use self::own_pass::{OwnCode, OwnPass};
 use self::segments::Step;
-pub(crate) use self::segments::{FunctionStep, OwnPass, Segment};
-use crate::{Error, ErrorKind, Pass};
+pub(crate) use self::segments::{FunctionStep, Segment};
+use crate::{Error, ErrorKind, ModulePass, Pass};
 use pareir_origins::source_names;
 
 /// A list of passes, with options for running it. The default runs nothing.
@@ -36,8 +39,8 @@ use pareir_origins::source_names;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Pipeline {
     steps: Vec<Step>,
-    /// The steps, with no alias, wrapper or space.
-    text: String,
+    /// That of each step, with no alias, wrapper or space.
+    spellings: Vec<String>,
     verify_each: bool,
     spared: BTreeSet<String>,
     skipped_names: Vec<Pattern>,
@@ -100,9 +103,20 @@ impl Pipeline {
     /// Adds a pass of your own at the end. A session keeps its results for as long as it is given
     /// this pipeline or a clone.
     #[must_use]
-    pub fn then_pass(mut self, pass: impl Pass) -> Self {
+    pub fn then_pass(self, pass: impl Pass) -> Self {
+        self.then_own(OwnPass::new(OwnCode::Function(Arc::new(pass))))
+    }
+
+    /// Adds a module pass of your own at the end. A session keeps the answers to its queries for as
+    /// long as it is given this pipeline or a clone.
+    #[must_use]
+    pub fn then_module_pass(self, pass: impl ModulePass) -> Self {
+        self.then_own(OwnPass::new(OwnCode::Module(Arc::new(pass))))
+    }
+
+    fn then_own(mut self, pass: OwnPass) -> Self {
         let name = pass.name();
-        self.push(Step::Function(FunctionStep::Own(OwnPass::new(pass))), name);
+        self.push(Step::Own(pass), name);
         self
     }
 
@@ -117,7 +131,7 @@ impl Pipeline {
     }
 
     fn push(&mut self, step: Step, spelling: &str) {
-        self.text.extend([if self.steps.is_empty() { "" } else { "," }, spelling]);
+        self.spellings.push(spelling.to_owned());
         self.steps.push(step);
     }
 
@@ -159,7 +173,7 @@ impl Pipeline {
     #[must_use]
     pub fn without_shared_code(&self) -> Self {
         let mut pipeline = self.without_passes();
-        for (step, spelling) in self.steps.iter().zip(self.text.split(',')) {
+        for (step, spelling) in self.steps.iter().zip(&self.spellings) {
             if !matches!(step, Step::Module(pass) if SHARING_PASSES.contains(&pass.name())) {
                 pipeline.push(step.clone(), spelling);
             }
@@ -170,7 +184,7 @@ impl Pipeline {
     /// Gives the passes the options that suit a link, unless their own say otherwise.
     pub(crate) fn for_link(&self) -> Self {
         let mut pipeline = self.without_passes();
-        for (step, spelling) in self.steps.iter().zip(self.text.split(',')) {
+        for (step, spelling) in self.steps.iter().zip(&self.spellings) {
             let is_for_step = |(name, _): &&(&str, &str)| matches!(step, Step::Module(pass) if pass.name() == *name);
             let Some((_, option)) = LINK_OPTIONS.iter().find(is_for_step) else {
                 pipeline.push(step.clone(), spelling);
@@ -187,7 +201,7 @@ impl Pipeline {
 
     /// Each pass by its name, as a pipeline of its own.
     pub(crate) fn each_pass(&self) -> impl Iterator<Item = (&str, Self)> {
-        self.steps.iter().zip(self.text.split(',')).map(|(step, spelling)| {
+        self.steps.iter().zip(&self.spellings).map(|(step, spelling)| {
             let mut alone = self.without_passes();
             alone.push(step.clone(), spelling);
             (spelling.split('<').next().unwrap_or(spelling), alone)
@@ -203,19 +217,23 @@ impl Pipeline {
 
     /// Keeps what to skip and whether to verify.
     pub(crate) fn without_passes(&self) -> Self {
-        Self { steps: Vec::new(), text: String::new(), ..self.clone() }
+        Self { steps: Vec::new(), spellings: Vec::new(), ..self.clone() }
     }
 
     /// Whether its passes are those of [`Self::smallest`].
     pub(crate) fn is_smallest(&self) -> bool {
-        self.text == SMALLEST
+        self.spellings.iter().eq(SMALLEST.split(','))
     }
 
-    /// All that decides what its built-in passes make of a module.
+    /// All that decides what its passes make of a module.
     pub(crate) fn identity(&self) -> impl Hash {
         let patterns = Vec::from_iter(self.skipped_names.iter().map(|pattern| &pattern.glob));
         let skipped = (patterns, &self.skipped_symbols, &self.skipped_sections);
-        (&self.text, self.verify_each, &self.spared, skipped)
+        let own = self.steps.iter().filter_map(|step| match step {
+            Step::Own(pass) => Some(pass.identity()),
+            _ => None,
+        });
+        (&self.spellings, Vec::from_iter(own), self.verify_each, &self.spared, skipped)
     }
 
     pub(crate) fn skip_symbols(mut self, names: impl IntoIterator<Item = String>) -> Self {
@@ -258,7 +276,7 @@ impl FromStr for Pipeline {
 
 impl fmt::Display for Pipeline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.text)
+        f.pad(&self.spellings.join(","))
     }
 }
 

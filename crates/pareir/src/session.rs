@@ -1,5 +1,6 @@
 //! A module and everything computed from it.
 
+mod changes;
 mod extract;
 mod load;
 mod optimize;
@@ -15,6 +16,8 @@ use std::sync::atomic::AtomicBool;
 use pareir_ir::{GlobalId, Label};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use self::changes::ChangeLog;
+pub use self::changes::Changes;
 use self::load::Input;
 pub use self::load::load_in_parts;
 pub(crate) use self::load::read_module;
@@ -24,8 +27,9 @@ use self::reloads::Reloads;
 pub use self::reloads::expect_reloads;
 use self::renewal::Growth;
 use crate::engine::Engine;
+use crate::query::{Answers, World};
 use crate::snapshot::Snapshot;
-use crate::view::Function;
+use crate::view::{Function, Module};
 use crate::{Cache, Error, ErrorKind, Progress, Stats};
 
 /// Types, constants and metadata are walked recursively, down to their limit of nesting.
@@ -42,6 +46,9 @@ const STACK_BYTES: usize = 16 << 20;
 pub struct Session {
     pub(crate) engine: Engine,
     pub(crate) input: Input,
+    /// To users' queries about the input.
+    answers: Answers,
+    changes: ChangeLog,
     /// What the last pipeline made of the input.
     output: Option<Output>,
     growth: Growth,
@@ -75,11 +82,14 @@ impl Session {
         let engine = Engine::new(pool);
         let read_nothing = || pareir_text::read(&engine.cx, b"").expect("no text is a module");
         let input = engine.pool.install(|| Input::new(&engine.cx, read_nothing()));
-        Self { engine, input, output: None, growth: Growth::default(), reloads: None }
+        let (answers, changes, growth) = Default::default();
+        Self { engine, input, answers, changes, output: None, growth, reloads: None }
     }
 
-    /// Has [`Self::optimize`] take results from `cache`, and keep new ones there.
+    /// Has [`Self::optimize`] and queries take results from `cache`, and keep new ones there.
     pub fn set_cache(&mut self, cache: Option<Cache>) {
+        self.answers.save();
+        self.output.iter().for_each(|output| output.answers.save());
         self.engine.cache = cache;
     }
 
@@ -95,6 +105,16 @@ impl Session {
         self.engine.progress = Some(Box::new(callback));
     }
 
+    /// A view of the whole module.
+    pub fn module(&self) -> Module<'_> {
+        let mut world = World::new(&self.engine, self.shown(), &self.answers);
+        if let Some(output) = self.current_output() {
+            world.answers = &output.answers;
+            world.newer_bodies = output.snapshot().is_none().then_some(&output.leading_results);
+        }
+        Module::new(world)
+    }
+
     /// A view of the function defined as `@name`, for asking about it.
     pub fn function(&self, name: &str) -> Result<Function<'_>, Error> {
         Ok(self.view(self.shown().find_definition(&self.engine.cx, name)?))
@@ -102,7 +122,7 @@ impl Session {
 
     /// A view of each function that the module defines, in the module's order.
     pub fn functions(&self) -> impl Iterator<Item = Function<'_>> {
-        self.shown().module.definitions().map(|(id, _)| self.view(id))
+        self.module().functions()
     }
 
     /// The work done since the last call, or since the session was made.
@@ -134,10 +154,7 @@ impl Session {
 
     /// `id` is a function of [`Self::shown`].
     fn view(&self, id: GlobalId) -> Function<'_> {
-        let snapshot = self.shown();
-        let optimized = self.current_output().and_then(|output| output.body_beside_input(id));
-        let body = optimized.unwrap_or(&snapshot.definition(id).body);
-        Function::new(&self.engine, snapshot, id, body)
+        Function::new(self.module(), id)
     }
 }
 

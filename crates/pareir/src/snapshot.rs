@@ -12,13 +12,20 @@ use crate::{Error, ErrorKind};
 /// What views borrow: a module, and the table of its names.
 pub(crate) struct Snapshot {
     pub(crate) module: Module,
+    /// That of the file which it was read from, if a cache may want it.
+    pub(crate) source_digest: Option<u128>,
     scope: OnceLock<Scope>,
     skipped_by_annotation: OnceLock<FxHashSet<Label>>,
 }
 
 impl Snapshot {
     pub(crate) fn new(module: Module) -> Self {
-        Self { module, scope: OnceLock::new(), skipped_by_annotation: OnceLock::new() }
+        Self {
+            module,
+            source_digest: None,
+            scope: OnceLock::new(),
+            skipped_by_annotation: OnceLock::new(),
+        }
     }
 
     /// Made when first asked for. After that the module must keep its symbols and their names.

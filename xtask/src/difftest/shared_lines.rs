@@ -29,6 +29,9 @@ use crate::{process, project, toolbox, workload};
 const MODULES: Modules = Modules { quick: &["lua.Oz"], full: &["lua.Oz", "rust.Oz"] };
 const SAMPLES: usize = 200;
 
+/// Addresses in a row are read as one backtrace, so a name stands between two questions.
+const APART: &str = "_start";
+
 /// A file's name without its folder, and a line in it.
 type Line = (String, u64);
 
@@ -73,18 +76,19 @@ fn check(pareir: &Pareir, module: Module) -> Result<String> {
     let samples = random.choose_multiple(listing.shared_instructions(), SAMPLES);
     ensure!(samples.len() == SAMPLES, "the program has too little shared code");
 
-    // An address in no call keeps each question apart from the next.
-    let apart = listing.first_address();
     let callers =
         Vec::from_iter(samples.iter().map(|sample| random.choice(listing.calls_of(sample))));
     let questions = samples.iter().zip(&callers).flat_map(|(sample, caller)| {
-        [sample.address, apart, sample.address, caller.map_or(apart, |call| call.end), apart]
+        let address = format!("{:#x}", sample.address);
+        let back = caller.map_or(APART.into(), |call| format!("{:#x}", call.end));
+        [address.clone(), APART.into(), address, back, APART.into()]
     });
     let mut answers = explain(pareir, &shrunk, questions)?.into_iter();
     let addresses = Vec::from_iter(samples.iter().map(|sample| sample.address));
     let symbolized = symbolize(&shrunk, addresses.iter().copied())?;
+    let nowhere = listing.first_address();
     let at_calls =
-        symbolize(&shrunk, callers.iter().map(|call| call.map_or(apart, |call| call.address)))?;
+        symbolize(&shrunk, callers.iter().map(|call| call.map_or(nowhere, |call| call.address)))?;
     let in_gdb = gdb_lines(&shrunk, &addresses)?;
 
     let (mut without_line, mut judged_callers, mut narrowed_to_one) = (0, 0, 0);
@@ -232,15 +236,14 @@ fn hexadecimal(addresses: impl Iterator<Item = u64>) -> Vec<String> {
     addresses.map(|address| format!("{address:#x}")).collect()
 }
 
-/// For each address, the frames of each copy.
+/// For each question, the frames of each copy.
 fn explain(
     pareir: &Pareir,
     program: &Path,
-    addresses: impl Iterator<Item = u64>,
+    questions: impl Iterator<Item = String>,
 ) -> Result<Vec<Vec<Vec<Frame>>>> {
     let sh = Shell::new()?;
-    let command =
-        pareir.command(&sh).args(["explain", "--json"]).arg(program).args(hexadecimal(addresses));
+    let command = pareir.command(&sh).args(["explain", "--json"]).arg(program).args(questions);
     let answers: Vec<Value> = serde_json::from_str(&process::run(command)?)?;
     let copies = |answer: &Value| {
         let sources = answer["sources"].as_array().into_iter().flatten();

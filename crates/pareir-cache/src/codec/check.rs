@@ -16,15 +16,17 @@ pub(super) fn is_sound(decoder: &Decoder, input: &Body, product: &Product) -> bo
     let Product { body, remarks } = product;
     let slots = body.as_deref().unwrap_or(input).metadata_slots();
     let mut locations = remarks.iter().filter_map(|(_, remark)| remark.location);
-    body.as_ref().is_none_or(|body| is_sound_body(decoder, input, body))
-        && locations.all(|slot| slots.get(slot).is_some())
+    let is_sound = |body: &Body| {
+        is_sound_body(decoder, input, body) && adds_only_declarations(decoder.cx(), input, body)
+    };
+    body.as_deref().is_none_or(is_sound) && locations.all(|slot| slots.get(slot).is_some())
 }
 
 /// The order of the checks matters: each relies on the ones before it.
-fn is_sound_body(decoder: &Decoder, input: &Body, body: &Body) -> bool {
+pub(super) fn is_sound_body(decoder: &Decoder, input: &Body, body: &Body) -> bool {
     let cx = decoder.cx();
     keeps_interface(input, body)
-        && keeps_slots(cx, input, body)
+        && keeps_slots(input, body)
         && decoder.new_values().all(|value| is_well_formed(cx, body, value))
         && has_ids_in_range(body)
         && verify(cx, body).is_ok()
@@ -44,7 +46,7 @@ fn keeps_interface(input: &Body, body: &Body) -> bool {
 }
 
 /// The input's bindings will serve the result, so it can only add slots that need none.
-fn keeps_slots(cx: &Context, input: &Body, body: &Body) -> bool {
+fn adds_only_declarations(cx: &Context, input: &Body, body: &Body) -> bool {
     let is_declaration = |&facts: &Facts| {
         let FactsData { name, pointer_type, .. } = cx[facts];
         name.zip(cx[facts].signature()).is_some_and(|(name, signature)| {
@@ -52,14 +54,17 @@ fn keeps_slots(cx: &Context, input: &Body, body: &Body) -> bool {
                 && cx.address_space(pointer_type).is_some()
         })
     };
+    body.global_slots().values()[input.global_slots().len()..].iter().all(is_declaration)
+}
+
+fn keeps_slots(input: &Body, body: &Body) -> bool {
     let is_derived = |(slot, data): (MdSlot, &MdSlotData)| match *data {
         MdSlotData::Bound(_) => false,
         MdSlotData::Literal(content) => matches!(content, Metadata::Inline(_)),
         MdSlotData::MergedLocation(first, second) => first.max(second) < slot,
         MdSlotData::LineZero(of) => of < slot,
     };
-    let symbols = body.global_slots().values().strip_prefix(input.global_slots().values());
-    symbols.is_some_and(|added| added.iter().all(is_declaration))
+    body.global_slots().values().starts_with(input.global_slots().values())
         && body.metadata_slots().values().starts_with(input.metadata_slots().values())
         && body.metadata_slots().iter().skip(input.metadata_slots().len()).all(is_derived)
 }

@@ -56,7 +56,8 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    pub(super) fn in_module(cx: &'a Context, module: &'a Module) -> Self {
+    /// Also encodes the symbols of `module`, by their labels.
+    pub fn in_module(cx: &'a Context, module: &'a Module) -> Self {
         Self { module: Some(module), ..Self::new(cx) }
     }
 

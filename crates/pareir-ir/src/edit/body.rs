@@ -114,6 +114,14 @@ impl<'a> Editor<'a> {
         self.inst_links.next(inst)
     }
 
+    pub fn next_block(&self, block: Block) -> Option<Block> {
+        self.block_links.next(block)
+    }
+
+    pub fn has_block(&self, block: Block) -> bool {
+        self.block_links.contains(block)
+    }
+
     pub fn block_of(&self, inst: Inst) -> Block {
         self.code.storage.insts[inst].block
     }

@@ -75,7 +75,12 @@ impl ModuleEditor<'_> {
         if let Some(definition) = function.definition_mut() {
             definition.set_own_facts(facts);
         }
-        let id = self.module.globals.alloc(function);
+        self.add_symbol(function)
+    }
+
+    /// Adds a symbol that has no body. None may have its label yet.
+    pub fn add_symbol(&mut self, symbol: Global) -> GlobalId {
+        let id = self.module.globals.alloc(symbol);
         self.log.push(SymbolChange::Added(id));
         id
     }
@@ -226,8 +231,9 @@ impl ModuleEditor<'_> {
         }
     }
 
-    /// Logs a change to the symbol, and notes that its facts are outdated.
-    fn symbol_to_change(&mut self, id: GlobalId) -> &mut Global {
+    /// Logs a change to the symbol, and notes that its facts are outdated. The caller must keep the
+    /// symbol valid, which the other methods see to themselves.
+    pub fn symbol_to_change(&mut self, id: GlobalId) -> &mut Global {
         self.log.push(SymbolChange::Changed(id));
         self.outdated.push(id);
         &mut self.module.globals[id]

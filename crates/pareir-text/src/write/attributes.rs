@@ -53,7 +53,7 @@ impl Printer<'_> {
         self.put(" }\n");
     }
 
-    fn attribute(&mut self, attribute: &Attribute, in_group: bool) {
+    pub(super) fn attribute(&mut self, attribute: &Attribute, in_group: bool) {
         self.put(" ");
         match *attribute {
             Attribute::Known(kind, ref value) => {

@@ -15,7 +15,7 @@ pub(super) struct CurrentFunction<'a> {
     pub(super) body: &'a Body,
     pub(super) bindings: &'a Bindings,
     pub(super) metadata: Cow<'a, Table<MdSlot, Metadata>>,
-    pub(super) numbering: Numbering,
+    pub(super) numbering: Cow<'a, Numbering>,
 }
 
 impl<'a> CurrentFunction<'a> {
@@ -38,7 +38,7 @@ impl<'a> CurrentFunction<'a> {
         numbering: Numbering,
     ) -> Self {
         let metadata = bindings.resolve_metadata(cx, &module.nodes, body);
-        Self { id, body, bindings, metadata, numbering }
+        Self { id, body, bindings, metadata, numbering: Cow::Owned(numbering) }
     }
 }
 

@@ -1,6 +1,10 @@
 //! Prints one function, or pieces of it.
 
-use pareir_ir::{Body, Context, GlobalId, Inst, Module, Type, Value};
+use std::borrow::Cow;
+
+use pareir_ir::{
+    Body, Context, GlobalId, Inst, MdSlot, Metadata, Module, Numbering, Table, Type, Value,
+};
 
 use super::body::CurrentFunction;
 use super::printer::Printer;
@@ -25,6 +29,22 @@ impl<'a> FunctionPrinter<'a> {
     ) -> Self {
         let bindings = &module.globals[id].definition().expect("this is a definition").bindings;
         Self { cx, module, scope, function: CurrentFunction::new(cx, module, id, body, bindings) }
+    }
+
+    /// Takes no time, for a caller that keeps the body's `numbering` and resolved `metadata`.
+    pub fn prepared(
+        cx: &'a Context,
+        module: &'a Module,
+        scope: &'a Scope,
+        id: GlobalId,
+        body: &'a Body,
+        numbering: &'a Numbering,
+        metadata: &'a Table<MdSlot, Metadata>,
+    ) -> Self {
+        let bindings = &module.globals[id].definition().expect("this is a definition").bindings;
+        let (numbering, metadata) = (Cow::Borrowed(numbering), Cow::Borrowed(metadata));
+        let function = CurrentFunction { id, body, bindings, metadata, numbering };
+        Self { cx, module, scope, function }
     }
 
     pub fn function(&self) -> String {

@@ -94,7 +94,7 @@ impl Printer<'_> {
         Some(Arc::new(Template {
             body: body.clone(),
             dialect: module.dialect,
-            param_numbers: function.numbering.params,
+            param_numbers: function.numbering.into_owned().params,
             text: self.bytes[start..].into(),
             holes,
         }))

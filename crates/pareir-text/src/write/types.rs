@@ -4,7 +4,7 @@ use pareir_ir::{Context, Type, TypeData};
 
 use super::printer::Text;
 
-pub(crate) fn type_text(cx: &Context, ty: Type) -> String {
+pub fn type_text(cx: &Context, ty: Type) -> String {
     let mut text = Text { cx, bytes: Vec::new() };
     text.ty(ty);
     String::from_utf8_lossy(&text.bytes).into_owned()

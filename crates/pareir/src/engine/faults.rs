@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use pareir_ir::{Context, Label, Module};
 
+use crate::query::panic_message;
 use crate::{Error, ErrorKind};
 
 /// Salsa stores nothing for a query that panicked, so the database stays sound.
@@ -17,8 +18,7 @@ pub(super) fn contain_panic<T>(
         if let Some(error) = payload.downcast_ref::<Error>() {
             return error.clone();
         }
-        let formatted = payload.downcast_ref::<String>().map(String::as_str);
-        let cause = formatted.or(payload.downcast_ref::<&str>().copied());
+        let cause = panic_message(&*payload);
         let cause = cause.unwrap_or("an analysis panicked on another thread");
         let place = function.map(|(cx, label)| format!(" on `@{}`", label.text(cx)));
         Error::new(

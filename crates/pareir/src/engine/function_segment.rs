@@ -1,20 +1,19 @@
-//! Takes each function through a run of function passes, built-in ones or users' own.
+//! Takes each function through a run of built-in function passes.
 
 use std::sync::Arc;
 
 use pareir_cache::Product;
 use pareir_db::{self as db, Database, Version};
 use pareir_ir::{Body, Context, GlobalId, Module};
-use pareir_passes::{ModuleRemark, Remark, is_hands_off};
+use pareir_passes::ModuleRemark;
 use tracing::info_span;
 
 use super::faults::{contain_panic, panic_if_planted};
 use super::scheduler::Schedule;
 use super::{PassRemark, Run};
 use crate::Error;
-use crate::pipeline::{FunctionStep, OwnPass};
+use crate::pipeline::FunctionStep;
 use crate::snapshot::Snapshot;
-use crate::view::Function;
 
 /// What a segment made of one function.
 #[derive(Default)]
@@ -46,7 +45,7 @@ impl FunctionResult {
             let location = remark.location.map(|slot| metadata[slot]);
             let symbol = global.label;
             let remark = ModuleRemark { symbol, remark, location, callee: None, bytes: None };
-            Some((steps.get(step as usize)?.name(), remark))
+            Some(PassRemark::BuiltIn(steps.get(step as usize)?.name(), remark))
         });
         remarks.collect()
     }
@@ -90,8 +89,7 @@ impl Run<'_> {
         reports_progress: bool,
     ) -> Vec<Result<FunctionResult, Error>> {
         let _span = info_span!("pass", name = FunctionStep::names(steps)).entered();
-        // What a user's pass does has no name that holds in another process.
-        let cache_key = steps.iter().all(FunctionStep::is_built_in).then(|| format!("{steps:?}"));
+        let cache_key = format!("{steps:?}");
         // Rewrites are numbered as they come, so they must come in the module's order.
         let schedule = Schedule { is_serial: self.bisection.is_some(), reports_progress };
         let run_one = |db: &Database, position: usize| {
@@ -100,7 +98,7 @@ impl Run<'_> {
             if self.skips(&snapshot.module.globals[subject.id]) {
                 return Ok(FunctionResult::default());
             }
-            self.through_cache(&subject, steps, cache_key.as_deref()).map(FunctionResult)
+            self.through_cache(&subject, steps, &cache_key).map(FunctionResult)
         };
         self.engine.for_each_function(&snapshot.module, functions, schedule, run_one)
     }
@@ -109,12 +107,12 @@ impl Run<'_> {
         &self,
         subject: &Subject<'_>,
         steps: &[FunctionStep],
-        cache_key: Option<&str>,
+        cache_key: &str,
     ) -> Result<Product, Error> {
         let compute = || self.run_steps(subject, steps);
-        let (Some(pack), Some(key)) = (&self.pack, cache_key) else { return compute() };
+        let Some(pack) = &self.pack else { return compute() };
         let body = &subject.snapshot.definition(subject.id).body;
-        let (product, is_hit) = pack.get_or_compute(&self.engine.cx, key, body, compute)?;
+        let (product, is_hit) = pack.get_or_compute(&self.engine.cx, cache_key, body, compute)?;
         self.engine.work().count_cache_lookup(is_hit);
         Ok(product)
     }
@@ -137,10 +135,6 @@ impl Run<'_> {
                     let result = db::run_pass(db, version, pass);
                     (result.version, &result.report.remarks[..])
                 })?,
-                FunctionStep::Own(pass) => {
-                    let run = || self.run_own_pass(subject, version, pass);
-                    (contain_panic(name, function, run)??, &[] as &[Remark])
-                }
                 FunctionStep::Verify => {
                     if let Some(pass) = unverified_pass.take() {
                         self.verify_body(db, &snapshot.module, id, version, pass)?;
@@ -159,26 +153,6 @@ impl Run<'_> {
         }
         let body = (version != original).then(|| version.body(db).clone());
         Ok(Product { body, remarks })
-    }
-
-    /// Its result is always verified, since nothing else has tested the pass.
-    fn run_own_pass<'db>(
-        &self,
-        subject: &Subject<'db>,
-        version: Version<'db>,
-        pass: &OwnPass,
-    ) -> Result<Version<'db>, Error> {
-        let &Subject { db, snapshot, id } = subject;
-        let cx = &*self.engine.cx;
-        let body = version.body(db);
-        if is_hands_off(cx, body.signature(cx).function) {
-            return Ok(version);
-        }
-        let function = Function::new(self.engine, snapshot, id, body);
-        let Some(new_body) = pass.run(&function) else { return Ok(version) };
-        let next = Version::new(db, new_body);
-        self.verify_body(db, &snapshot.module, id, next, pass.name())?;
-        Ok(next)
     }
 }
 

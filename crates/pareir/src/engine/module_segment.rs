@@ -13,7 +13,7 @@ use tracing::info_span;
 
 use super::faults::{abandon_pass, contain_panic, panic_if_planted};
 use super::scheduler::{Schedule, body_of, start_in_order};
-use super::{Memories, Run};
+use super::{Memories, PassRemark, Run};
 use crate::Error;
 use crate::pipeline::FunctionStep;
 
@@ -36,7 +36,9 @@ impl Run<'_> {
         let counters = report.counters().iter();
         let counters = counters.map(|&(counter, count)| ((name, counter), u64::from(count)));
         self.engine.work().count(Counters::from_iter(counters));
-        self.add_remarks(report.remarks.into_iter().map(|remark| (name, remark)));
+        self.add_remarks(
+            report.remarks.into_iter().map(|remark| PassRemark::BuiltIn(name, remark)),
+        );
         Ok(())
     }
 
@@ -58,7 +60,7 @@ struct PassDriver<'a> {
 }
 
 /// The memories of a pipeline, and the position of one of its segments.
-type MemoryPlace<'a> = (&'a Memories, usize);
+pub(super) type MemoryPlace<'a> = (&'a Memories, usize);
 
 impl PassDriver<'_> {
     /// Calls `ask` with the position and the body of each of `functions`. If that panics, the pass

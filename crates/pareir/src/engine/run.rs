@@ -11,10 +11,13 @@ use super::summaries::LatestSummaries;
 use super::{Bisection, Engine, Memories};
 use crate::pipeline::Segment;
 use crate::snapshot::Snapshot;
-use crate::{Error, Pipeline};
+use crate::{Error, Pipeline, Remark};
 
-/// A remark, with the name of the pass that made it.
-pub(crate) type PassRemark = (&'static str, ModuleRemark);
+pub(crate) enum PassRemark {
+    /// With the name of the pass. It is spelled out only if someone asks.
+    BuiltIn(&'static str, ModuleRemark),
+    Own(Box<Remark>),
+}
 
 pub(crate) struct Run<'a> {
     pub(super) engine: &'a Engine,
@@ -58,6 +61,9 @@ impl<'a> Run<'a> {
                 Segment::Functions(steps) => self.run_function_segment(module, steps)?,
                 Segment::Module(pass) => {
                     self.run_module_pass(module, pass, memories.map(|all| (all, position)))?;
+                }
+                Segment::Own(pass) => {
+                    self.run_own_pass(module, pass, memories.map(|all| (all, position)))?;
                 }
                 Segment::Verify => self.verify_changes(input, module, last_pass)?,
             }

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use pareir_db::{self as db, Database, Version};
-use pareir_ir::{Context, Definition, GlobalId, Id, Module, ModuleFault, verify_module};
+use pareir_ir::{
+    Body, Context, Definition, GlobalId, Id, Module, ModuleFault, VerifyError, verify_module,
+};
 use pareir_text::{FunctionPrinter, Scope};
 use rustc_hash::FxHashSet;
 
@@ -26,11 +28,7 @@ impl Run<'_> {
         // Code that the verifier chokes on is the pass's fault too.
         contain_panic(pass, Some((cx, module.globals[id].label)), || {
             let Err(fault) = db::verify(db, version) else { return Ok(()) };
-            let scope = Scope::new(cx, module);
-            let printer = FunctionPrinter::new(cx, module, &scope, id, version.body(db));
-            let instruction = printer.instruction(fault.inst);
-            let cause = format!("{}, in `{}`", fault.message, instruction.trim());
-            Err(invalid_after(cx, module, id, pass, &cause))
+            Err(invalid_body(cx, module, id, version.body(db), fault, pass))
         })?
     }
 
@@ -69,7 +67,28 @@ impl Run<'_> {
     }
 }
 
-fn invalid_after(cx: &Context, module: &Module, id: GlobalId, passes: &str, cause: &str) -> Error {
+/// `body` is that of the function `id`, or one that `pass` made from it.
+pub(super) fn invalid_body(
+    cx: &Context,
+    module: &Module,
+    id: GlobalId,
+    body: &Body,
+    fault: &VerifyError,
+    pass: &str,
+) -> Error {
+    let scope = Scope::new(cx, module);
+    let instruction = FunctionPrinter::new(cx, module, &scope, id, body).instruction(fault.inst);
+    let cause = format!("{}, in `{}`", fault.message, instruction.trim());
+    invalid_after(cx, module, id, pass, &cause)
+}
+
+pub(super) fn invalid_after(
+    cx: &Context,
+    module: &Module,
+    id: GlobalId,
+    passes: &str,
+    cause: &str,
+) -> Error {
     let name = module.globals[id].label.text(cx);
     Error::new(ErrorKind::Pass, format!("`@{name}` is invalid after `{passes}`: {cause}"))
 }

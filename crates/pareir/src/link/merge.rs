@@ -6,7 +6,7 @@ use pareir_link::{Input, Merged, TypeNames};
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 
 use crate::session::read_module;
-use crate::{Error, ErrorKind, Phase, Session};
+use crate::{Error, ErrorKind, Session};
 
 /// Returns the warnings. With `exports`, every symbol that none of them matches becomes local.
 pub fn load_merged(
@@ -18,14 +18,11 @@ pub fn load_merged(
     let patterns: Result<Vec<Glob>, _> = exports.iter().map(|pattern| Glob::new(pattern)).collect();
     let exports = patterns.and_then(GlobSet::new).map_err(invalid)?;
 
-    let stopwatch = session.engine.begin(Phase::Read);
-    let outcome = session.engine.pool.clone().install(|| {
+    session.load_with(|session| {
         let Merged { module, warnings } = merge_files(&session.engine.cx, files, &exports)?;
         session.adopt(module);
         Ok(warnings)
-    });
-    session.engine.end(stopwatch);
-    outcome
+    })
 }
 
 fn merge_files(cx: &Context, files: &[(&str, &[u8])], exports: &GlobSet) -> Result<Merged, Error> {

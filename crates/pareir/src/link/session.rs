@@ -11,6 +11,8 @@ use crate::engine::Memories;
 use crate::session::expect_no_edits;
 use crate::{Error, Pipeline, Session};
 
+const MOST_GROWTH: usize = 3;
+
 /// Holds the modules that the last link read, and what pareir's passes worked out about them. A
 /// link's result does not depend on it.
 pub struct LinkSession {
@@ -18,6 +20,8 @@ pub struct LinkSession {
     /// By the text of the pipeline.
     memories: Mutex<FxHashMap<String, Memories>>,
     files: Mutex<Files>,
+    /// What the context took after the first link.
+    first_bytes: Option<usize>,
 }
 
 /// The modules in each file, by the digest of its bytes and the way it was read.
@@ -38,7 +42,7 @@ impl LinkSession {
     /// For links that work on this many `threads`; 0 means one for each core.
     pub fn new(threads: usize) -> Result<Self, Error> {
         let (memories, files) = Default::default();
-        Ok(Self { session: Session::with_threads(threads)?, memories, files })
+        Ok(Self { session: Session::with_threads(threads)?, memories, files, first_bytes: None })
     }
 
     /// Keeps nothing for a later link.
@@ -50,6 +54,13 @@ impl LinkSession {
 
     pub(super) fn cx(&self) -> &Context {
         &self.session.engine.cx
+    }
+
+    /// Whether links have left so many names and constants behind that a new session is better.
+    pub(super) fn is_outgrown(&mut self) -> bool {
+        let bytes = self.cx().interned_bytes();
+        let has_linked = !locked(&self.files).of_this_link.is_empty();
+        has_linked && bytes > MOST_GROWTH * *self.first_bytes.get_or_insert(bytes)
     }
 
     /// Forgets the files that the last link did not read, and what a failed link counted.

@@ -73,6 +73,12 @@ pub(super) struct JobCounts {
 }
 
 impl LinkStats {
+    /// Those of both stages.
+    pub(super) fn jobs(&self) -> JobCounts {
+        let Self { optimize, generate, .. } = self;
+        JobCounts { total: optimize.total + generate.total, run: optimize.run + generate.run }
+    }
+
     /// What `pareir link --stats` writes.
     pub fn to_json(&self) -> String {
         let stage = |(name, time): (&&str, &Duration)| json!({ "name": name, "seconds": time.as_secs_f64() });

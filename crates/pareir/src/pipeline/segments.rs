@@ -1,38 +1,32 @@
 //! A pipeline as the engine runs it.
 
-use std::fmt;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
-
-use pareir_db::OwnCode;
-use pareir_ir::{Body, Context, ModuleEditor};
+use pareir_ir::{Context, ModuleEditor};
 use pareir_passes::{BuiltInFunctionPass, BuiltInModulePass};
 
-use super::{Pipeline, VERIFY};
-use crate::view::Function;
-use crate::{Edits, Pass};
+use super::{OwnPass, Pipeline, VERIFY};
 
 /// One item of a pipeline's text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Step {
     Function(FunctionStep),
     Module(BuiltInModulePass),
+    Own(OwnPass),
 }
 
-/// What one function can go through on its own. The debug text of built-in steps is their key in
-/// the disk cache.
+/// What one function can go through on its own. The debug text of steps is their key in the disk
+/// cache.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum FunctionStep {
     BuiltIn(BuiltInFunctionPass),
-    Own(OwnPass),
     Verify,
 }
 
 /// All functions finish one segment before the next begins.
 pub(crate) enum Segment {
-    /// The passes are either all built in or all users' own, since only the former are cached.
     Functions(Vec<FunctionStep>),
     Module(BuiltInModulePass),
+    /// A user's pass of either kind. It can read other functions, so it stands alone.
+    Own(OwnPass),
     /// `verify` after the leading passes, where it also checks the symbols.
     Verify,
 }
@@ -49,10 +43,11 @@ impl Pipeline {
             let is_leading = segments.len() == 1;
             match (step, segments.last_mut()) {
                 (Step::Module(pass), _) => segments.push(Segment::Module(pass)),
+                (Step::Own(pass), _) => segments.push(Segment::Own(pass)),
                 (Step::Function(FunctionStep::Verify), _) if !is_leading => {
                     segments.push(Segment::Verify)
                 }
-                (Step::Function(step), Some(Segment::Functions(run))) if step.can_follow(run) => {
+                (Step::Function(step), Some(Segment::Functions(run))) => {
                     run.push(step);
                 }
                 (Step::Function(step), _) => segments.push(Segment::Functions(vec![step])),
@@ -72,6 +67,7 @@ impl Segment {
                 steps.iter().rfind(|step| step.is_pass()).map(FunctionStep::name)
             }
             Self::Module(pass) => Some(pass.name()),
+            Self::Own(pass) => Some(pass.name()),
             Self::Verify => None,
         }
     }
@@ -81,7 +77,6 @@ impl FunctionStep {
     pub(crate) fn name(&self) -> &'static str {
         match self {
             Self::BuiltIn(pass) => pass.name(),
-            Self::Own(pass) => pass.name(),
             Self::Verify => VERIFY.name,
         }
     }
@@ -96,61 +91,11 @@ impl FunctionStep {
         *self != Self::Verify
     }
 
-    pub(crate) fn is_built_in(&self) -> bool {
-        !matches!(self, Self::Own(_))
-    }
-
     /// What the pass changes outside the functions.
     pub(crate) fn module_step(&self) -> Option<fn(&Context, &mut ModuleEditor)> {
         match self {
             Self::BuiltIn(pass) => pass.module_step(),
-            Self::Own(_) | Self::Verify => None,
+            Self::Verify => None,
         }
-    }
-
-    fn can_follow(&self, run: &[Self]) -> bool {
-        self.is_built_in() == run.iter().all(Self::is_built_in)
-    }
-}
-
-/// A pass from outside this crate. Only its clones are equal to it.
-#[derive(Clone)]
-pub(crate) struct OwnPass {
-    pass: Arc<dyn Pass>,
-    number: u64,
-}
-
-impl OwnPass {
-    pub(super) fn new(pass: impl Pass) -> Self {
-        static NEXT_NUMBER: AtomicU64 = AtomicU64::new(0);
-        Self { pass: Arc::new(pass), number: NEXT_NUMBER.fetch_add(1, Ordering::Relaxed) }
-    }
-
-    pub(crate) fn name(&self) -> &'static str {
-        self.pass.name()
-    }
-
-    /// The new body, if the pass changes it. It is not yet verified.
-    pub(crate) fn run<'f>(&self, function: &'f Function<'f>) -> Option<Arc<Body>> {
-        let body = function.remember(OwnCode::Pass(self.number), || {
-            let mut edits = Edits::new(function);
-            self.pass.run(function, &mut edits);
-            edits.finish().map(Arc::new)
-        });
-        Option::clone(&body)
-    }
-}
-
-impl PartialEq for OwnPass {
-    fn eq(&self, other: &Self) -> bool {
-        self.number == other.number
-    }
-}
-
-impl Eq for OwnPass {}
-
-impl fmt::Debug for OwnPass {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
     }
 }

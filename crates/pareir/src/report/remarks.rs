@@ -1,9 +1,12 @@
 //! Optimization remarks.
 
+use std::borrow::Cow;
 use std::fmt::{self, Write};
 
-use pareir_ir::{Context, Location, Metadata, Nodes};
+use pareir_ir::{Context, GlobalId, Location, Metadata, Module, Nodes};
 use pareir_passes::ModuleRemark;
+
+use crate::edit::OwnRemark;
 
 /// Something that a pass did or declined to do.
 ///
@@ -12,8 +15,8 @@ use pareir_passes::ModuleRemark;
 pub struct Remark {
     passed: bool,
     pass: &'static str,
-    name: &'static str,
-    reason: &'static str,
+    name: Cow<'static, str>,
+    reason: Cow<'static, str>,
     function: String,
     location: Option<SourceLocation>,
     callee: Option<String>,
@@ -50,12 +53,35 @@ impl Remark {
         Self {
             passed: made.remark.passed,
             pass,
-            name: made.remark.name,
-            reason: made.remark.reason,
+            name: made.remark.name.into(),
+            reason: made.remark.reason.into(),
             function: made.symbol.text(cx).into_owned(),
             location: made.location.and_then(|location| SourceLocation::read(cx, nodes, location)),
             callee: made.callee.map(|callee| callee.text(cx).into_owned()),
             bytes: made.bytes,
+        }
+    }
+
+    /// `made` is about the symbol `id`.
+    pub(crate) fn of_own_pass(
+        cx: &Context,
+        module: &Module,
+        id: GlobalId,
+        pass: &'static str,
+        made: &OwnRemark,
+    ) -> Self {
+        let symbol = &module.globals[id];
+        let location =
+            made.location.and_then(|slot| symbol.definition()?.bindings.metadata.get(slot));
+        Self {
+            passed: made.is_passed,
+            pass,
+            name: cx.text(made.name).into_owned().into(),
+            reason: cx.text(made.reason).into_owned().into(),
+            function: symbol.label.text(cx).into_owned(),
+            location: location.and_then(|&node| SourceLocation::read(cx, &module.nodes, node)),
+            callee: None,
+            bytes: None,
         }
     }
 
@@ -76,12 +102,12 @@ impl Remark {
 
     /// A short identifier for this kind of remark.
     pub fn name(&self) -> &str {
-        self.name
+        &self.name
     }
 
     /// The explanation, for people.
     pub fn reason(&self) -> &str {
-        self.reason
+        &self.reason
     }
 
     /// The name of the function, without the `@`.
@@ -108,14 +134,14 @@ impl Remark {
 impl fmt::Display for Remark {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "--- !{}", if self.passed { "Passed" } else { "Missed" })?;
-        writeln!(f, "Pass:            {}", self.pass)?;
-        writeln!(f, "Name:            {}", self.name)?;
+        writeln!(f, "Pass:            {}", Word(self.pass))?;
+        writeln!(f, "Name:            {}", Word(&self.name))?;
         if let Some(SourceLocation { file, line, column }) = &self.location {
             let file = Quoted(file);
             writeln!(f, "DebugLoc:        {{ File: {file}, Line: {line}, Column: {column} }}")?;
         }
         writeln!(f, "Function:        {}", Quoted(&self.function))?;
-        writeln!(f, "Args:\n  - String:          {}", Quoted(self.reason))?;
+        writeln!(f, "Args:\n  - String:          {}", Quoted(&self.reason))?;
         if let Some(callee) = &self.callee {
             writeln!(f, "  - Callee:          {}", Quoted(callee))?;
         }
@@ -123,6 +149,17 @@ impl fmt::Display for Remark {
             writeln!(f, "  - EstimatedBytes:  '{bytes}'")?;
         }
         writeln!(f, "...")
+    }
+}
+
+/// A name, which is quoted only if a user's pass has put more than a word in it.
+struct Word<'a>(&'a str);
+
+impl fmt::Display for Word<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_plain = self.0.starts_with(|first: char| first.is_ascii_alphabetic())
+            && self.0.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+        if is_plain { f.write_str(self.0) } else { Quoted(self.0).fmt(f) }
     }
 }
 

@@ -39,6 +39,10 @@ impl Work {
         }
     }
 
+    pub(crate) fn count_cache_hits(&mut self, count: usize) {
+        self.cache_hits += count as u64;
+    }
+
     pub(crate) fn functions(&self) -> impl Iterator<Item = Label> {
         self.executions.keys().copied()
     }
@@ -92,6 +96,12 @@ impl Stats {
             (label.text(&self.cx).into_owned(), ran.collect())
         });
         entries.collect()
+    }
+
+    /// The total that `pass` has counted under this name.
+    pub fn counter(&self, pass: &str, counter: &str) -> u64 {
+        let mut counters = self.work.counters.iter();
+        counters.find(|&(&key, _)| key == (pass, counter)).map_or(0, |(_, &total)| total)
     }
 
     /// How many results were taken from the [`Cache`](crate::Cache).

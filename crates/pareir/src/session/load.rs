@@ -5,9 +5,12 @@ use std::sync::Arc;
 use pareir_ir::{Body, Context, Facts, Global, GlobalId, Id, Module};
 use pareir_text::{KnownBodies, OnRead};
 use rayon::prelude::{IntoParallelIterator, ParallelIterator};
+use xxhash_rust::xxh3::xxh3_128;
 
-use super::{Session, expect_reloads};
+use super::{ChangeLog, Session, expect_reloads};
+use crate::link::merge::load_merged;
 use crate::pipeline::skipped_by_annotation;
+use crate::query::Answers;
 use crate::snapshot::Snapshot;
 use crate::{Error, ErrorKind, Phase};
 
@@ -67,7 +70,40 @@ impl Session {
     /// After very many edits, a load gives back the memory that they left behind, and all
     /// functions are computed anew.
     pub fn load(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
-        load_in_parts(self, name, bytes, &|_| {})
+        load_in_parts(self, name, bytes, &|_| {})?;
+        self.input.snapshot.source_digest = self.engine.cache.as_ref().map(|_| xxh3_128(bytes));
+        Ok(())
+    }
+
+    /// Like [`Self::load`], for several files that make one program. Each has a name and its bytes.
+    /// Their symbols are resolved as a linker would, and the warnings about that are returned.
+    ///
+    /// ```
+    /// let mut session = pareir::Session::new();
+    /// session.load_program(&[
+    ///     ("main.ll", b"declare void @work()  define void @main() { call void @work()  ret void }"),
+    ///     ("work.ll", b"define void @work() { ret void }"),
+    /// ])?;
+    /// let main = session.function("main")?;
+    /// assert!(main.calls().all(|call| call.callee().unwrap().is_definition()));
+    /// # Ok::<(), pareir::Error>(())
+    /// ```
+    pub fn load_program(&mut self, files: &[(&str, &[u8])]) -> Result<Vec<String>, Error> {
+        load_merged(self, files, &[])
+    }
+
+    /// Has `read` make the next input, of this session or of one that starts afresh in its place.
+    pub(crate) fn load_with<T: Send>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<T, Error> + Send,
+    ) -> Result<T, Error> {
+        let stopwatch = self.engine.begin(Phase::Read);
+        let outcome = self.engine.pool.clone().install(|| match self.successor() {
+            Some(mut successor) => read(&mut successor).inspect(|_| self.hand_over_to(successor)),
+            None => read(self),
+        });
+        self.engine.end(stopwatch);
+        outcome
     }
 
     fn read(&mut self, name: &str, bytes: &[u8], on_read: OnRead) -> Result<(), Error> {
@@ -101,6 +137,15 @@ impl Session {
         if let Some(output) = &mut self.output {
             output.carry_over(&module, &unchanged);
         }
+        let old = &self.input.snapshot;
+        let old_version = |global: &Global| old.scope(cx).symbol(global.label);
+        let is_same = |earlier, id: GlobalId| {
+            module.globals[id]
+                .definition()
+                .is_some_and(|new| new.body == old.definition(earlier).body)
+        };
+        self.changes = ChangeLog::new((cx, &old.module), &module, old_version, is_same);
+        self.answers.note_new_module();
         self.input = Input::new(cx, module);
     }
 
@@ -137,8 +182,12 @@ impl Session {
         let old = std::mem::replace(&mut self.input.snapshot.module.globals[id], global);
         self.input.forget_stale_records(cx, id);
 
+        self.input.snapshot.source_digest = None;
+        // Its lines can have moved, even if its code is the same.
+        self.each_answers().for_each(|answers| answers.note_edit(old.label));
         if old.definition().is_none() {
             self.input.definition_count += 1;
+            self.each_answers().for_each(Answers::note_new_module);
         }
         if let Some(output) = &mut self.output {
             output.is_current = false;
@@ -171,7 +220,16 @@ impl Session {
         }
     }
 
+    pub(super) fn each_answers(&mut self) -> impl Iterator<Item = &mut Answers> {
+        [&mut self.answers]
+            .into_iter()
+            .chain(self.output.as_mut().map(|output| &mut output.answers))
+    }
+
     fn note_edit(&mut self, id: GlobalId) {
+        let label = self.input.snapshot.label(id);
+        self.each_answers().for_each(|answers| answers.note_edit(label));
+        self.changes.note_edit(id);
         self.growth.add_version(&self.input.snapshot.definition(id).body);
         if let Some(output) = &mut self.output {
             output.outdated.push(id);
@@ -186,15 +244,7 @@ pub fn load_in_parts(
     bytes: &[u8],
     on_read: OnRead,
 ) -> Result<(), Error> {
-    let stopwatch = session.engine.begin(Phase::Read);
-    let outcome = session.engine.pool.clone().install(|| match session.successor() {
-        Some(mut successor) => {
-            successor.read(name, bytes, on_read).map(|()| session.hand_over_to(successor))
-        }
-        None => session.read(name, bytes, on_read),
-    });
-    session.engine.end(stopwatch);
-    outcome
+    session.load_with(|session| session.read(name, bytes, on_read))
 }
 
 /// Reads and verifies text or bitcode. `name` is for error messages.

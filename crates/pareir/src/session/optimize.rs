@@ -5,7 +5,7 @@ use pareir_ir::{GlobalId, Id, Module};
 use super::Session;
 use super::output::{LaterResult, Output};
 use crate::engine::{Bisection, Engine, FunctionResult, Memories, Run};
-use crate::pipeline::FunctionStep;
+use crate::pipeline::{FunctionStep, Segment};
 use crate::snapshot::Snapshot;
 use crate::{Error, Phase, Pipeline, Remark};
 
@@ -127,9 +127,15 @@ fn update(
         if output.later_segments.is_empty() {
             return Ok(None);
         }
+        output.answers.note_new_module();
         let mut module = output.after_leading_steps(&engine.cx, &input.module)?.into_owned();
         let memories = engine.runs_again.then_some(&output.memories);
         run.run_segments(&input.module, &mut module, &output.later_segments, memories)?;
+        // Users' passes have verified what they made.
+        let is_own = |segment: &Segment| matches!(segment, Segment::Own(_));
+        if output.leading_steps.is_empty() && output.later_segments.iter().all(is_own) {
+            return Ok(Some(module));
+        }
         run.verify_changes(&input.module, &module, &pipeline.to_string()).map_err(|error| {
             let first_fault =
                 bisection.is_none().then(|| find_first_fault(engine, input, &pipeline));

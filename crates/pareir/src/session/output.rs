@@ -11,6 +11,7 @@ use pareir_ir::{Body, Context, GlobalId, Module, Table};
 
 use crate::engine::{FunctionResult, Memories, PassRemark, install_results};
 use crate::pipeline::{FunctionStep, Segment};
+use crate::query::Answers;
 use crate::snapshot::Snapshot;
 use crate::{Error, Pipeline, Remark};
 
@@ -25,6 +26,8 @@ pub(super) struct Output {
     /// `None` if there are no later segments.
     pub(super) later_result: Option<LaterResult>,
     pub(super) memories: Memories,
+    /// To users' queries about the optimized module.
+    pub(super) answers: Answers,
     /// Whether all of it was made from the present input.
     pub(super) is_current: bool,
     /// A limit skipped some rewrites, so the next run can use nothing of it.
@@ -48,6 +51,7 @@ impl Output {
             outdated: input.definitions().map(|(id, _)| id).collect(),
             later_result: None,
             memories: Memories::default(),
+            answers: Answers::default(),
             is_current: false,
             is_bisected: false,
         }
@@ -56,14 +60,6 @@ impl Output {
     /// The optimized module, if it has symbols of its own.
     pub(super) fn snapshot(&self) -> Option<&Snapshot> {
         self.later_result.as_ref().map(|result| &result.snapshot)
-    }
-
-    /// The optimized body of a function of the input, if it differs and there is no snapshot.
-    pub(super) fn body_beside_input(&self, id: GlobalId) -> Option<&Arc<Body>> {
-        match self.later_result {
-            Some(_) => None,
-            None => self.leading_results[id].body(),
-        }
     }
 
     /// `input` as the leading steps left it.
@@ -89,10 +85,14 @@ impl Output {
         let leading_results = self.leading_results.iter();
         let leading = leading_results
             .flat_map(|(id, result)| result.remarks(cx, input, id, &self.leading_steps));
-        let later = self.later_result.iter().flat_map(|result| &result.remarks).copied();
+        let later = self.later_result.iter().flat_map(|result| &result.remarks);
         // Passes only add nodes, so the last module has all that remarks can mention.
         let nodes = &self.snapshot().map_or(input, |snapshot| &snapshot.module).nodes;
-        leading.chain(later).map(|(pass, remark)| Remark::new(cx, nodes, pass, &remark)).collect()
+        let spell = |remark: &PassRemark| match remark {
+            PassRemark::BuiltIn(pass, remark) => Remark::new(cx, nodes, pass, remark),
+            PassRemark::Own(remark) => Remark::clone(remark),
+        };
+        leading.map(|remark| spell(&remark)).chain(later.map(spell)).collect()
     }
 
     /// Follows the functions to their ids in a new version of the input. `unchanged` has an entry
@@ -111,6 +111,7 @@ impl Output {
             let result = kept.map(|old| std::mem::take(&mut old_results[old]));
             self.leading_results.push(result.unwrap_or_default());
         }
+        self.answers.note_new_module();
         self.is_current = false;
     }
 }

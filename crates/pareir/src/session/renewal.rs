@@ -6,7 +6,8 @@
 
 use pareir_ir::Body;
 
-use super::{Session, expect_reloads};
+use super::{ChangeLog, Session, expect_reloads};
+use crate::query::Answers;
 
 /// A small module is not worth starting afresh until it has left this much behind.
 const SLACK_BYTES: usize = 8 << 20;
@@ -53,6 +54,7 @@ impl Session {
 
     pub(super) fn hand_over_to(&mut self, successor: Self) {
         let old = std::mem::replace(self, successor);
+        self.changes = ChangeLog::between(&old, self);
         self.engine.work().time = std::mem::take(&mut old.engine.work().time);
         self.engine.progress = old.engine.progress;
     }
@@ -61,6 +63,7 @@ impl Session {
     pub(super) fn clear_database_if_outgrown(&mut self) {
         if self.growth.is_outgrown(self.growth.version_bytes) {
             self.engine.clear_database();
+            self.each_answers().for_each(|answers| *answers = Answers::default());
             self.growth.version_bytes = self.growth.baseline.unwrap_or(0);
         }
     }

@@ -1,68 +1,80 @@
-//! Keeps what users' analyses and passes computed from a function.
-//!
-//! Through a view, such code can see what a body leaves out: the names of private variables and the
-//! numbers of metadata. A result that may have looked at those holds only while the function's text
-//! is the same, and any other while its body is.
+//! Asks users' own queries and analyses.
 
-use std::any::Any;
+use std::any::TypeId;
+use std::marker::PhantomData;
 use std::sync::Arc;
 
-use pareir_db::{self as db, Executions, OwnCode, OwnResult, Query, Version};
-use xxhash_rust::xxh3::xxh3_128;
+use pareir_db::{self as db, Version};
+use pareir_ir::GlobalId;
 
-use super::Function;
+use super::{Function, Module, Symbol};
+use crate::query::{Answer, Question, downcast};
+use crate::{Analysis, ModuleQuery, Query};
+
+impl<'s> Module<'s> {
+    /// The answer about the module. It is computed again only after an edit to what it read.
+    pub fn ask<Q: ModuleQuery>(self, query: &Q) -> Arc<Q::Answer> {
+        downcast(self.answer(self.module_question(query), None))
+    }
+
+    /// Each defined function with its answer, in the module's order.
+    ///
+    /// The call itself computes them, on all threads. After
+    /// [`Session::replace_function`](crate::Session::replace_function) it takes time only for the
+    /// functions whose answer can change.
+    pub fn ask_each<Q: Query>(
+        self,
+        query: &Q,
+    ) -> impl Iterator<Item = (Function<'s>, Arc<Q::Answer>)> + use<'s, Q> {
+        let question = self.function_question(query);
+        self.prepare_answers(question);
+        self.functions().map(move |function| {
+            let answer = downcast(self.answer(question, Some(function.label())));
+            (function, answer)
+        })
+    }
+}
+
+impl Symbol<'_> {
+    /// The answer about this symbol, if it is a defined function. An asker then depends on the
+    /// answer alone, and not on the function's code.
+    pub fn ask<Q: Query>(self, query: &Q) -> Option<Arc<Q::Answer>> {
+        self.defined_function()?;
+        let module = self.module;
+        Some(downcast(module.answer(module.function_question(query), Some(self.label()))))
+    }
+}
 
 impl Function<'_> {
-    /// What `code`, which `compute` runs, makes of this function.
-    pub(crate) fn remember<Output: Any + Send + Sync>(
-        &self,
-        code: OwnCode,
-        compute: impl FnOnce() -> Output,
-    ) -> Arc<Output> {
-        let db = self.engine.database();
-        let version = Version::new(&db, self.body);
-        let cell_for = |text_hash| db::own_result(&db, version, self.label(), code, text_hash);
-
-        let mut cell = cell_for(None);
-        if let Some(first_text) = cell.get().and_then(|first| first.text_hash) {
-            // Printing the text also tells whoever asked that its own result depends on it.
-            let text = self.text_hash();
-            if text != first_text {
-                cell = cell_for(Some(text));
-            }
-        }
-        let result = match cell.get() {
-            Some(known) => known.clone(),
-            None => {
-                // Computed outside the cell, so that no thread waits for code that pareir did not write.
-                let computed = self.run_own_code(code, compute);
-                _ = cell.set(computed.clone());
-                computed
-            }
-        };
-        result.value.downcast().expect("one piece of code has one type of result")
+    /// The answer about this function. It is computed again only after an edit to what it read.
+    pub fn ask<Q: Query>(&self, query: &Q) -> Arc<Q::Answer> {
+        downcast(self.module.answer(self.module.function_question(query), Some(self.label())))
     }
 
-    fn run_own_code<Output: Any + Send + Sync>(
-        &self,
-        code: OwnCode,
-        compute: impl FnOnce() -> Output,
-    ) -> OwnResult {
-        let mut executions = Executions::default();
-        executions.record(match code {
-            OwnCode::Analysis(_) => Query::OwnAnalysis,
-            OwnCode::Pass(_) => Query::OwnPass,
-        });
-        self.engine.work().record(self.label(), executions);
-
-        let had_shown_names = self.has_shown_names.replace(false);
-        let value = Arc::new(compute());
-        let text_hash = self.has_shown_names.get().then(|| self.text_hash());
-        self.has_shown_names.set(had_shown_names || text_hash.is_some());
-        OwnResult { value, text_hash }
+    /// An analysis of your own. It is computed again only once the function has changed.
+    pub fn analysis<A: Analysis>(&self) -> Arc<A> {
+        let question = self.module.question(&PhantomData::<A>, || OfAnalysis::<A>(PhantomData));
+        downcast(self.module.answer(question, Some(self.label())))
     }
+}
 
-    fn text_hash(&self) -> u128 {
-        xxh3_128(self.to_string().as_bytes())
+struct OfAnalysis<A>(PhantomData<A>);
+
+impl<A: Analysis> Question for OfAnalysis<A> {
+    /// The input, the output and each pass have answers of their own. A result that depends on the
+    /// body alone serves them all, so the database keeps it too.
+    fn compute(&self, module: Module<'_>, function: Option<GlobalId>) -> Answer {
+        let view = Function::new(module, function.expect("it is asked about functions"));
+        let db = module.world.engine.database();
+        let version = Version::new(&db, view.body);
+        let cell = db::own_result(&db, version, view.label(), TypeId::of::<A>());
+        cell.get().cloned().unwrap_or_else(|| {
+            module.world.count_run(db::Query::OwnAnalysis, function);
+            let result: Answer = Arc::new(A::compute(&view));
+            if module.tracker.is_some_and(|tracker| tracker.has_read_only_code_of(view.label())) {
+                _ = cell.set(result.clone());
+            }
+            result
+        })
     }
 }

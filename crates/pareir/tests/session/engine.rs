@@ -84,12 +84,8 @@ fn an_edit_that_is_undone_recomputes_nothing() {
 
 #[test]
 fn the_example_of_the_readme_shrinks_as_it_says() {
-    let bytes = |session: &pareir::Session| {
-        session.functions().map(|function| function.estimated_bytes()).sum::<u64>()
-    };
-    let text = include_str!("../../../../test-data/timers.ll");
-    let before = bytes(&loaded(text));
-    let after = bytes(&optimized(text, &Pipeline::smallest()));
-    let claim = format!("-Oz would take about {before} bytes to {after}");
+    let mut session = loaded(include_str!("../../../../test-data/timers.ll"));
+    let total = pareir::unstable::SizeReport::new(&mut session, String::new()).unwrap().total();
+    let claim = format!("-Oz would take about {} bytes to {}", total.before, total.after);
     assert!(include_str!("../../../../README.md").contains(&claim), "{claim}");
 }

@@ -1,17 +1,7 @@
 use pareir::view::Function;
-use pareir::{Analysis, Edits, Pass, Pipeline, Session};
+use pareir::{Analysis, Pipeline, Session};
 
-struct Simple(for<'f> fn(&'f Function<'f>, &mut Edits<'f>));
-
-impl Pass for Simple {
-    fn name(&self) -> &'static str {
-        "simple"
-    }
-
-    fn run<'f>(&self, function: &'f Function<'f>, edits: &mut Edits<'f>) {
-        self.0(function, edits);
-    }
-}
+use crate::{Simple, loaded, text};
 
 const RETURN_ZERO: Simple = Simple(|function, edits| {
     let end = function.entry().terminator();
@@ -31,18 +21,6 @@ define i32 @g() {
 define i32 @h() noinline optnone {
   ret i32 3
 }";
-
-fn loaded(text: &str) -> Session {
-    let mut session = Session::new();
-    session.load("in.ll", text.as_bytes()).unwrap();
-    session
-}
-
-fn text(session: &Session) -> String {
-    let mut out = Vec::new();
-    session.write_text(&mut out).unwrap();
-    String::from_utf8(out).unwrap()
-}
 
 #[test]
 fn a_pass_runs_between_others_and_again_only_on_what_changed() {
@@ -124,4 +102,57 @@ fn an_analysis_that_saw_a_private_name_runs_again_when_it_changes() {
     session.load("in.ll", MODULE.replace("@.str", "@.str.1").as_bytes()).unwrap();
     assert_eq!(all(&session), [".str.1", "", ""]);
     assert_eq!(session.take_stats().functions_recomputed(), 1);
+}
+
+#[test]
+fn an_analysis_of_a_body_serves_the_input_and_the_output() {
+    struct Length(usize);
+    impl Analysis for Length {
+        fn compute(function: &Function<'_>) -> Self {
+            Self(function.instructions().len())
+        }
+    }
+    let total =
+        |session: &Session| session.functions().map(|it| it.analysis::<Length>().0).sum::<usize>();
+    let mut session = loaded(MODULE);
+    assert_eq!(total(&session), 4);
+    session.optimize(&"sroa".parse().unwrap()).unwrap();
+    assert_eq!(total(&session), 4);
+    assert_eq!(session.take_stats().queries()["own_analysis"], 3);
+}
+
+#[test]
+fn a_session_says_which_functions_changed() {
+    let mut session = loaded(MODULE);
+    assert_eq!(session.changes().added, ["f", "g", "h"]);
+
+    let edited = MODULE.replace("@.str", "@.str.1").replace("i32 2", "i32 5").replace("@h", "@i");
+    session.load("in.ll", edited.as_bytes()).unwrap();
+    let changes = session.changes();
+    assert_eq!([changes.added, changes.changed, changes.removed], [["i"], ["g"], ["h"]]);
+
+    session.replace_function("define i32 @f() { ret i32 0 }").unwrap();
+    assert_eq!(session.changes().changed, ["f", "g"]);
+}
+
+#[test]
+fn changes_are_known_when_a_session_starts_afresh() {
+    let mut session = Session::new();
+    let mut has_started_afresh = false;
+    for version in 0..12 {
+        let filler = format!("{version:02}").repeat(1 << 20);
+        let module = format!(
+            "@s = constant [{} x i8] c\"{filler}\"
+             define i32 @same() {{ ret i32 0 }}
+             define i32 @edited() {{ ret i32 {version} }}",
+            filler.len()
+        );
+        session.load("in.ll", module.as_bytes()).unwrap();
+        session.optimize(&"tidy".parse().unwrap()).unwrap();
+        if version > 0 {
+            assert_eq!(session.changes().changed, ["edited"]);
+            has_started_afresh |= session.take_stats().functions_recomputed() == 2 && version > 1;
+        }
+    }
+    assert!(has_started_afresh);
 }

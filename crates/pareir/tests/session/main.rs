@@ -1,18 +1,43 @@
 //! Tests of the library, through its public interface.
 
 mod bisect;
+mod building;
 mod engine;
 mod extension;
 mod extract;
 mod incremental;
+mod mistakes;
+mod module_passes;
+mod module_views;
+mod queries;
 mod random_edits;
 mod random_program;
 mod requests;
 mod smallest;
 mod stages;
+mod stored_queries;
 mod views;
 
-use pareir::{Pipeline, Session};
+use pareir::view::Function;
+use pareir::{Edits, Pass, Pipeline, Session};
+
+struct Simple(for<'f> fn(&'f Function<'f>, &mut Edits<'f>));
+
+impl Pass for Simple {
+    fn name(&self) -> &'static str {
+        "simple"
+    }
+
+    fn run<'f>(&self, function: &'f Function<'f>, edits: &mut Edits<'f>) {
+        self.0(function, edits);
+    }
+}
+
+/// Compares `output` with a file that the `library` check has LLVM verify.
+fn assert_is_file(name: &str, output: &str) {
+    let path = format!("{}/../../test-data/library/{name}", env!("CARGO_MANIFEST_DIR"));
+    expect_test::expect_file![path].assert_eq(output);
+}
 
 fn pipeline(text: &str) -> Pipeline {
     text.parse().unwrap()

@@ -80,7 +80,7 @@ impl ModuleEditor<'_> {
     }
 
     /// Older versions of LLVM allow no gaps in the numbers.
-    fn renumber_unnamed_symbols(&mut self) {
+    pub fn renumber_unnamed_symbols(&mut self) {
         let Module { globals, erased, .. } = &mut *self.module;
         let mut next_number = 0;
         for (id, global) in globals.iter_mut() {
@@ -92,7 +92,7 @@ impl ModuleEditor<'_> {
     }
 
     /// Drops the ThinLTO summary, and the use-list orders of all but a function's own values.
-    fn forget_records_of_symbols(&mut self) {
+    pub fn forget_records_of_symbols(&mut self) {
         self.module.summary.clear();
         self.module.use_list_orders.clear();
         self.retain_use_list_orders(|subject| matches!(subject, Value::Inst(_) | Value::Param(_)));

@@ -1,0 +1,112 @@
+use expect_test::expect;
+use pareir::view::{BinaryOp, Flags, Function, Instruction};
+use pareir::{ErrorKind, Operand, Pipeline};
+
+use crate::{Simple, loaded, text};
+
+const MODULE: &str = "
+declare void @known(i32)
+define i32 @f(i32 %x) {
+entry:
+  %sum = add i32 %x, 1
+  br label %end
+end:
+  ret i32 %sum
+}
+define void @g(i64 %y) noinline optnone {
+  ret void
+}";
+
+fn sum<'f>(function: &'f Function<'f>) -> Instruction<'f> {
+    function.instructions().next().unwrap()
+}
+
+#[test]
+fn each_mistake_names_the_pass_and_the_instruction() {
+    let passes = [
+        Simple(|f, e| e.erase(sum(f))),
+        Simple(|f, e| [(); 2].into_iter().for_each(|()| e.erase(f.entry().terminator()))),
+        Simple(|f, e| e.erase(f.entry().terminator())),
+        Simple(|f, e| e.erase_block(f.blocks().last().unwrap())),
+        Simple(|f, e| e.erase_block(f.entry())),
+        Simple(|_, e| _ = e.add_block("empty")),
+        Simple(|f, e| e.set_operand(sum(f), 2, e.parameter(0))),
+        Simple(|f, e| e.set_operand(sum(f), 0, e.parameter(1))),
+        Simple(|f, e| e.set_operand(sum(f), 0, sum(f).result().unwrap())),
+        Simple(|f, e| e.set_flags(sum(f), Flags::EXACT)),
+        Simple(|f, e| e.replace(sum(f), Operand::zero(f.module().types().pointer()))),
+        Simple(|f, e| _ = e.insert_binary(sum(f), "plus", e.parameter(0), e.parameter(0))),
+        Simple(|f, e| {
+            let other = Box::leak(Box::new(f.module().function("g").unwrap()));
+            e.before(sum(f)).freeze(other.parameters().next().unwrap());
+        }),
+        Simple(|f, e| {
+            let (x, wide) = (e.parameter(0), Operand::zero(f.module().types().integer(64)));
+            e.before(sum(f)).binary(BinaryOp::Mul, x, wide);
+        }),
+        Simple(|f, e| _ = e.before(sum(f)).freeze(Operand::integer(f.module().types().void(), 1))),
+        Simple(|f, e| _ = e.before(sum(f)).alloca(f.module().types().integer(0), None)),
+        Simple(|f, e| _ = e.before(sum(f)).aligned(3).alloca(sum(f).ty(), None)),
+        Simple(|f, e| _ = e.before(sum(f)).volatile().freeze(sum(f).operands().next().unwrap())),
+        Simple(|f, e| e.before(sum(f)).unreachable()),
+        Simple(|f, e| _ = e.at_start(f.blocks().last().unwrap()).phi(sum(f).ty())),
+        Simple(|f, e| _ = e.before(sum(f)).call(f.module().symbol("known").unwrap(), &[])),
+        Simple(|f, e| {
+            let types = f.module().types();
+            e.declare_function("known", types.function(types.void(), &[], false));
+        }),
+        Simple(|f, e| _ = e.declare_function("llvm.ctpop.i64", f.symbol().value_type())),
+        Simple(|f, e| _ = e.before(sum(f)).assembly(f.symbol().value_type(), "", "r", &[], &[])),
+        Simple(|_, e| _ = e.add_variable("copy", e.parameter(0))),
+    ];
+    let mut messages = String::new();
+    for pass in passes {
+        let mut session = loaded(MODULE);
+        let error = session.optimize(&Pipeline::default().then_pass(pass)).unwrap_err();
+        assert_eq!((error.kind(), text(&session)), (ErrorKind::Pass, text(&loaded(MODULE))));
+        messages += error.message().strip_prefix("`@f` is invalid after `simple`: ").unwrap();
+        messages += "\n";
+    }
+    expect![[r#"
+        `%sum = add i32 %x, 1` is erased, but `ret i32 %sum` uses it
+        cannot erase `br label %end`: it has been erased
+        a block ends in `%sum = add i32 %x, 1`, which is no terminator
+        `br label %end` names a block that is erased
+        cannot erase a block: it is the entry, or its address is taken
+        a block is empty
+        cannot set an operand of `%sum = add i32 %x, 1`: it has no operand 2
+        cannot set an operand of `%sum = add i32 %x, 1`: the function has no such parameter
+        `%sum` is used in its own definition, in `%sum = add i32 %sum, 1`
+        `add` cannot be `exact`, in `%sum = add exact i32 %x, 1`
+        cannot replace `%sum = add i32 %x, 1`: the replacement has another type
+        cannot insert before `%sum = add i32 %x, 1`: `plus` is no binary operation
+        cannot build `freeze` at `%sum = add i32 %x, 1`: an operand is of another function
+        the second operand of `mul` must be `i32`, not `i64`, in `%0 = mul i32 %x, 0`
+        cannot build `freeze` at `%sum = add i32 %x, 1`: a constant does not suit its type
+        cannot build `alloca` at `%sum = add i32 %x, 1`: a type is invalid, or of another module
+        cannot build `alloca` at `%sum = add i32 %x, 1`: 3 is no alignment
+        cannot build `freeze` at `%sum = add i32 %x, 1`: it cannot be aligned, volatile or atomic in that way
+        `unreachable` must be the last instruction of its block, in `unreachable`
+        `phi` has no value for the predecessor `%entry`, in `%0 = phi i32`
+        the function takes 1 argument, not 0, in `call void @known()`
+        cannot declare `@known`: it already has the type `void (i32)`
+        cannot declare `@llvm.ctpop.i64`: pareir knows no intrinsic of that name and type, and the module declares none
+        cannot build `asm` at `%sum = add i32 %x, 1`: the constraints `r` do not suit the call
+        cannot add `@copy`: the initializer is no constant
+    "#]].assert_eq(&messages);
+}
+
+#[test]
+fn two_functions_cannot_declare_one_name_differently() {
+    let pass = Simple(|f, e| {
+        let callee = e.declare_function("new", f.symbol().value_type());
+        let argument = e.parameter(0);
+        e.at_start(f.entry()).call(callee, &[argument]);
+    });
+    let mut session = loaded(&MODULE.replace(" optnone", ""));
+    let error = session.optimize(&Pipeline::default().then_pass(pass)).unwrap_err();
+    expect![
+        "`@g` is invalid after `simple`: cannot declare `@new`: it already has the type `i32 (i32)`"
+    ]
+    .assert_eq(error.message());
+}
