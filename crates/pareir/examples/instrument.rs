@@ -36,6 +36,10 @@ impl Pass for Instrument {
         true
     }
 
+    fn adds_effects(&self) -> bool {
+        true
+    }
+
     fn version(&self) -> Option<String> {
         Some(format!("1 {}", self.callee))
     }

@@ -6,10 +6,12 @@
 mod blocks;
 mod builder;
 mod change;
+mod effects;
 mod install;
 mod intrinsics;
 mod module;
 mod operand;
+mod rules;
 mod symbols;
 
 use std::fmt;
@@ -21,6 +23,7 @@ pub use self::blocks::BlockRef;
 pub use self::builder::Builder;
 use self::change::Notes;
 pub(crate) use self::change::{Change, OwnRemark};
+pub(crate) use self::effects::forget_effects;
 pub(crate) use self::install::install;
 pub use self::module::ModuleEdits;
 pub(crate) use self::module::{ModuleChange, NewParts};
@@ -46,9 +49,10 @@ pub struct Edits<'f> {
     editor: Option<Editor<'f>>,
     replacements: FxHashMap<ir::Value, ir::Value>,
     erased: Vec<ir::Inst>,
+    /// Those that were made or changed, with repeats.
+    touched: Vec<ir::Inst>,
     /// Whether a phi may name a block that no longer leads to it.
     has_changed_edges: bool,
-    has_new_calls: bool,
     slots: NewSlots<'f>,
     notes: Notes,
     mistake: Option<String>,
@@ -71,8 +75,8 @@ impl<'f> Edits<'f> {
             editor: None,
             replacements: FxHashMap::default(),
             erased: Vec::new(),
+            touched: Vec::new(),
             has_changed_edges: false,
-            has_new_calls: false,
             slots: NewSlots::default(),
             notes: Notes::default(),
             mistake: None,
@@ -120,17 +124,22 @@ impl<'f> Edits<'f> {
     /// Makes all that uses the result of `old` use `new` instead, and erases `old`.
     pub fn replace(&mut self, old: Instruction<'f>, new: impl Into<Operand<'f>>) {
         self.attempt("replace", Some(old), |edits| {
-            let (inst, new) = (edits.inst_of(old)?, edits.id_of(new)?);
-            let result = ir::Value::Inst(inst);
+            edits.check_function(old.function)?;
+            let (result, new) = (ir::Value::Inst(old.id), edits.id_of(new)?);
             if result == new {
                 return Ok(());
             }
-            if edits.editor().is_used(result) && edits.type_of(result) != edits.type_of(new) {
+            // Building a terminator has erased the old one, whose result may still be used.
+            if !old.is_terminator() || !edits.editor().is_erased(old.id) {
+                let inst = edits.inst_of(old)?;
+                edits.erase_inst(inst);
+            }
+            if edits.type_of(result) == edits.type_of(new) {
+                edits.replace_uses(result, new);
+            } else if edits.editor().is_used(result) {
                 return Err("the replacement has another type".into());
             }
-            edits.editor().replace_all_uses(result, new);
             edits.replacements.insert(result, new);
-            edits.erase_inst(inst);
             Ok(())
         });
     }
@@ -147,9 +156,8 @@ impl<'f> Edits<'f> {
             if position >= of.operands().len() {
                 return Err(format!("it has no operand {position}"));
             }
-            if position == 0 && of.call().is_some() {
-                edits.has_new_calls = true;
-            }
+            rules::check_new_operand(edits.editor(), user, position, new)?;
+            edits.touched.push(user);
             edits.has_changed_edges |= of.is_terminator();
             edits.editor().set_operand(Use { user, index: position as u32 }, new);
             Ok(())
@@ -160,6 +168,7 @@ impl<'f> Edits<'f> {
     pub fn set_flags(&mut self, of: Instruction<'f>, flags: Flags) {
         self.attempt("set the flags of", Some(of), |edits| {
             let inst = edits.inst_of(of)?;
+            edits.touched.push(inst);
             edits.editor().update(inst, |data| data.flags = flags.0);
             Ok(())
         });
@@ -224,6 +233,12 @@ impl<'f> Edits<'f> {
             format!("cannot {action}{}: {cause}", subject.unwrap_or_default())
         };
         work(self).map_err(|cause| self.mistake = Some(note(cause))).ok()
+    }
+
+    fn replace_uses(&mut self, old: ir::Value, new: ir::Value) {
+        let users = Vec::from_iter(self.editor().uses(old).map(|at| at.user));
+        self.touched.extend(users);
+        self.editor().replace_all_uses(old, new);
     }
 
     fn erase_inst(&mut self, inst: ir::Inst) {

@@ -30,6 +30,12 @@ pub trait Pass: Send + Sync + 'static {
         false
     }
 
+    /// Whether it gives code effects that it did not have, as a counter or a trace does. All defined
+    /// functions, and the calls that can reach them, then lose attributes such as `memory(none)`.
+    fn adds_effects(&self) -> bool {
+        false
+    }
+
     /// Has the results kept in the session's [`Cache`](crate::Cache), unless it is `None`. It must
     /// differ whenever they may, so it includes any parameters of the pass.
     fn version(&self) -> Option<String> {
@@ -76,6 +82,11 @@ pub trait ModulePass: Send + Sync + 'static {
     /// The edits must depend on nothing but `self` and what can be reached from `module`. They take
     /// effect once this returns.
     fn run<'m>(&self, module: Module<'m>, edits: &mut ModuleEdits<'m>);
+
+    /// See [`Pass::adds_effects`].
+    fn adds_effects(&self) -> bool {
+        false
+    }
 
     /// Lets a [`Linker`](crate::Linker) reuse a whole link from another process, unless it is
     /// `None`. It must differ whenever the results may, so it includes any parameters of the pass.

@@ -16,8 +16,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::{
-    Align, AttrSet, ConstKind, Context, Function, Global, GlobalId, GlobalKind, Label, Metadata,
-    Module, Node, NodeId, Signature, SignatureData, Target, UnnamedAddr,
+    Align, AttrSet, ComdatKind, ConstKind, Context, Function, Global, GlobalId, GlobalKind, Label,
+    Metadata, Module, Name, Node, NodeId, Signature, SignatureData, Target, UnnamedAddr,
 };
 
 /// The only way in which a pass changes symbols. It reads as the [`Module`] that it edits.
@@ -83,6 +83,11 @@ impl ModuleEditor<'_> {
         let id = self.module.globals.alloc(symbol);
         self.log.push(SymbolChange::Added(id));
         id
+    }
+
+    /// No comdat may have `name` yet.
+    pub fn add_comdat(&mut self, name: Name, kind: ComdatKind) {
+        self.module.comdats.push((name, kind));
     }
 
     /// Numbers a new metadata node.

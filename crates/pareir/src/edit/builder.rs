@@ -187,11 +187,7 @@ impl<'e, 'f> Builder<'e, 'f> {
             let data = *edits.editor().inst(original.id);
             let mut operands = Operands::from_slice(edits.editor().operands(original.id));
             // An erased instruction has not been told of replacements.
-            if !edits.replacements.is_empty() {
-                for operand in &mut operands {
-                    *operand = edits.id_of(edits.operand(Ok(*operand)))?;
-                }
-            }
+            operands.iter_mut().for_each(|operand| *operand = edits.replacement_of(*operand));
             Ok((data, operands))
         })
     }
@@ -241,7 +237,7 @@ impl<'e, 'f> Builder<'e, 'f> {
             data.location = self.location;
         }
         let inst = editor.insert(position, data, operands);
-        self.edits.has_new_calls |= data.op.call().is_some();
+        self.edits.touched.push(inst);
         if let Some(old) = replaced {
             self.edits.erase_inst(old);
             self.place = Some(Place::End(block));

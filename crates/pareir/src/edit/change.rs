@@ -6,7 +6,7 @@ use pareir_ir::digest::{Decoder, Encodable, Encoder};
 use pareir_ir::{self as ir, Body, Const, Context, Editor, Id, Label, MdSlot, Name, VerifyError};
 
 use super::blocks::drop_entries_of_lost_edges;
-use super::{Attempt, Edits};
+use super::{Attempt, Edits, rules};
 use crate::view::Instruction;
 
 #[derive(Default)]
@@ -17,7 +17,8 @@ pub(crate) struct Change {
     pub(crate) fault: Option<VerifyError>,
     /// One for each slot that the body has gained.
     pub(super) referents: Vec<Referent>,
-    pub(super) has_new_calls: bool,
+    /// Whether a call that was made or changed has no source location.
+    pub(super) has_bare_calls: bool,
     pub(crate) notes: Notes,
 }
 
@@ -75,31 +76,41 @@ impl Edits<'_> {
             return Err(mistake);
         }
         let cx = self.cx();
-        let mut body = None;
+        let (mut body, mut has_bare_calls) = (None, false);
         if let Some(mut editor) = self.editor.take() {
             if self.has_changed_edges {
                 drop_entries_of_lost_edges(&mut editor);
             }
             self.check_nothing_dangles(&editor)?;
+            for &inst in self.touched.iter().filter(|&&inst| !editor.is_erased(inst)) {
+                let blame = |fault| format!("{} {fault}", self.describe(&editor, inst));
+                rules::check(&editor, inst).map_err(blame)?;
+                has_bare_calls |=
+                    editor.inst(inst).op.call().is_some() && editor.inst(inst).location.is_none();
+            }
             body = editor.finish().map(Arc::new);
         }
         Ok(Change {
             fault: body.as_ref().and_then(|body| ir::verify(cx, body).err()),
             referents: if body.is_some() { self.slots.referents } else { Vec::new() },
-            has_new_calls: self.has_new_calls,
+            has_bare_calls,
             body,
             notes: self.notes,
         })
     }
 
-    /// A body with one of these faults cannot even be made.
-    fn check_nothing_dangles(&self, editor: &Editor<'_>) -> Attempt {
-        let describe = |inst: ir::Inst| match self.function {
+    fn describe(&self, editor: &Editor<'_>, inst: ir::Inst) -> String {
+        match self.function {
             Some(function) if inst.index() < self.original.inst_count() => {
                 format!("`{}`", Instruction { function, id: inst })
             }
             _ => format!("a new `{}`", editor.inst(inst).op.keyword()),
-        };
+        }
+    }
+
+    /// A body with one of these faults cannot even be made.
+    fn check_nothing_dangles(&self, editor: &Editor<'_>) -> Attempt {
+        let describe = |inst: ir::Inst| self.describe(editor, inst);
         for &inst in self.erased.iter().filter(|&&inst| editor.is_used(ir::Value::Inst(inst))) {
             let mut users = editor.uses(ir::Value::Inst(inst)).map(|at| at.user);
             if let Some(user) = users.find(|&user| !editor.inst(user).op.is_debug()) {
@@ -133,19 +144,19 @@ impl Change {
     /// `input` is the body that was edited. Counters are left out: what is reused counts for nothing.
     pub(crate) fn encode(&self, cx: &Context, input: &Body) -> Option<Vec<u8>> {
         let more: Stored =
-            ((self.referents.clone(), self.has_new_calls), self.notes.remarks.clone());
+            ((self.referents.clone(), self.has_bare_calls), self.notes.remarks.clone());
         pareir_cache::encode_change(cx, input, &self.body, &more).filter(|_| self.fault.is_none())
     }
 
     pub(crate) fn decode(cx: &Context, input: &Body, bytes: &[u8]) -> Option<Self> {
-        let (body, ((referents, has_new_calls), remarks)) =
+        let (body, ((referents, has_bare_calls), remarks)) =
             pareir_cache::decode_change::<Stored>(cx, input, bytes)?;
         let slot_count = body.as_deref().unwrap_or(input).global_slots().len();
         let mut locations = remarks.iter().filter_map(|remark| remark.location);
         let is_sound = slot_count == input.global_slots().len() + referents.len()
             && locations.all(|slot| input.metadata_slots().get(slot).is_some());
         let notes = Notes { remarks, counters: Vec::new() };
-        is_sound.then_some(Self { body, fault: None, referents, has_new_calls, notes })
+        is_sound.then_some(Self { body, fault: None, referents, has_bare_calls, notes })
     }
 }
 

@@ -39,7 +39,7 @@ pub(crate) fn install(
         }
     }
     module.replace_bodies(bodies);
-    for &(id, _) in changes.iter().filter(|(_, change)| change.has_new_calls) {
+    for &(id, _) in changes.iter().filter(|(_, change)| change.has_bare_calls) {
         locate_calls(cx, module, id);
     }
     Ok(())
@@ -108,7 +108,7 @@ fn bind(
 
 /// In a function with debug information, LLVM rejects a call with no location once the callee has
 /// some too, which a later link can bring about.
-fn locate_calls(cx: &Context, module: &mut ModuleEditor<'_>, id: GlobalId) {
+pub(super) fn locate_calls(cx: &Context, module: &mut ModuleEditor<'_>, id: GlobalId) {
     let Some(scope) = module.globals[id].attachment(cx, b"dbg") else { return };
     let body = &module.globals[id].definition().expect("it is defined").body;
     let is_bare = |&inst: &ir::Inst| {

@@ -1,5 +1,6 @@
 //! The changes that a module pass can make.
 
+mod comdats;
 mod steps;
 
 use std::fmt;

@@ -179,13 +179,22 @@ impl<'f> Edits<'f> {
     #[inline]
     pub(super) fn id_of<'a>(&mut self, operand: impl Into<Operand<'a>>) -> Attempt<ir::Value> {
         let operand = operand.into();
-        let mut id = operand.id_in(self.module)?;
+        let id = operand.id_in(self.module)?;
         if operand.owner.is_some_and(|owner| owner != self.id) {
             return Err("an operand is of another function".into());
         }
-        while let Some(&replacement) = self.replacements.get(&id) {
-            id = replacement;
+        match id {
+            ir::Value::Const(constant) => Ok(ir::Value::Const(self.with_slots(constant))),
+            ir::Value::Metadata(_) => Err("metadata cannot be an operand of new code".into()),
+            _ => Ok(self.replacement_of(id)),
         }
-        Ok(id.as_const().map_or(id, |constant| ir::Value::Const(self.with_slots(constant))))
+    }
+
+    #[inline]
+    pub(super) fn replacement_of(&self, mut value: ir::Value) -> ir::Value {
+        while let Some(&replacement) = self.replacements.get(&value) {
+            value = replacement;
+        }
+        value
     }
 }

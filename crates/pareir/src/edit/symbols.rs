@@ -17,7 +17,8 @@ pub(super) struct NewSlots<'f> {
     /// One for each, in order.
     pub(super) referents: Vec<Referent>,
     /// Has the old slots too, since passes take two slots for two symbols. Made when first needed.
-    by_label: Option<FxHashMap<Label, GlobalSlot>>,
+    /// `None` where the only slot is that of an erased symbol, which had the label before.
+    by_label: Option<FxHashMap<Label, Option<GlobalSlot>>>,
     /// What the module pass that makes these edits has added.
     pub(super) new_parts: Option<&'f NewParts>,
 }
@@ -121,26 +122,33 @@ impl<'f> Edits<'f> {
 
     fn slot_for(&mut self, symbol: &Global, referent: Referent) -> GlobalSlot {
         let facts = symbol.facts(self.cx());
-        if let Some(function) = self.function.filter(|_| self.cx()[facts].name.is_none()) {
-            function.read(Part::Slots);
+        let known = self.slots_by_label().get(&symbol.label).copied();
+        let is_new = |slot: GlobalSlot| slot.index() >= self.original.global_slots().len();
+        let is_in_old_slot = known.is_some_and(|slot| !slot.is_some_and(is_new));
+        if is_in_old_slot || self.cx()[facts].name.is_none() {
+            self.function.iter().for_each(|function| function.read(Part::Slots));
         }
-        if let Some(&slot) = self.slots_by_label().get(&symbol.label) {
-            return slot;
-        }
-        let slot = self.push_slot(facts, referent);
-        self.slots_by_label().insert(symbol.label, slot);
-        slot
+        known.flatten().unwrap_or_else(|| {
+            let slot = self.push_slot(facts, referent);
+            self.slots_by_label().insert(symbol.label, Some(slot));
+            slot
+        })
     }
 
-    fn slots_by_label(&mut self) -> &mut FxHashMap<Label, GlobalSlot> {
+    fn slots_by_label(&mut self) -> &mut FxHashMap<Label, Option<GlobalSlot>> {
         let (world, function) = (self.module.world, self.function);
         self.slots.by_label.get_or_insert_with(|| {
-            let label_of = |(slot, &facts): (GlobalSlot, &Facts)| {
-                let bound = || Some(world.global(function?.bindings.global(slot)?).label);
-                Some((world.cx()[facts].name.map(Label::Name).or_else(bound)?, slot))
-            };
-            // Of two slots for one symbol, only the first is in use.
-            self.original.global_slots().iter().rev().filter_map(label_of).collect()
+            let mut slots = FxHashMap::default();
+            for (slot, &facts) in self.original.global_slots().iter() {
+                let bound = function.and_then(|function| function.bindings.global(slot));
+                let name = world.cx()[facts].name.map(Label::Name);
+                let Some(label) = name.or(bound.map(|id| world.global(id).label)) else { continue };
+                let is_erased = bound.is_some_and(|id| world.module().erased.contains(&id));
+                // Of two slots for one symbol, only the first is in use.
+                let first: &mut Option<GlobalSlot> = slots.entry(label).or_default();
+                *first = first.or((!is_erased).then_some(slot));
+            }
+            slots
         })
     }
 

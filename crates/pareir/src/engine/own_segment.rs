@@ -11,7 +11,7 @@ use super::module_segment::MemoryPlace;
 use super::scheduler::{Schedule, body_of};
 use super::verify::{invalid_after, invalid_body};
 use super::{Engine, PassRemark, Run};
-use crate::edit::{Change, ModuleChange, NewParts, install};
+use crate::edit::{Change, ModuleChange, NewParts, forget_effects, install};
 use crate::pipeline::{OwnCode, OwnPass};
 use crate::query::{Answer, Answers, Question, World, downcast};
 use crate::snapshot::Snapshot;
@@ -124,7 +124,12 @@ impl Run<'_> {
             changes.extend(is_changed.then_some((id, change)));
         }
         self.edit(module, name, |editor| install(cx, editor, &changes))?;
-        report_first_fault(cx, module, name, changes)
+        let adds_effects = code.adds_effects() && !changes.is_empty();
+        report_first_fault(cx, module, name, changes)?;
+        if adds_effects {
+            module.edit(cx, |editor| forget_effects(cx, editor));
+        }
+        Ok(())
     }
 
     fn run_own_module_pass(
@@ -145,6 +150,7 @@ impl Run<'_> {
             Error::new(ErrorKind::Pass, format!("`{name}` made a mistake: {cause}"))
         })?;
         let labels = change.labels(module);
+        let adds_effects = code.adds_effects() && !labels.is_empty();
         if !labels.is_empty() && !self.allows(name, labels) {
             return Ok(());
         }
@@ -161,6 +167,9 @@ impl Run<'_> {
             PassRemark::Own(Box::new(Remark::of_own_pass(cx, module, id, name, remark)))
         }));
         self.edit(module, name, |editor| change.change_symbols(cx, editor))?;
+        if adds_effects {
+            module.edit(cx, |editor| forget_effects(cx, editor));
+        }
         self.verify_changes(&input, module, name)
     }
 

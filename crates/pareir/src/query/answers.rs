@@ -121,6 +121,12 @@ impl Answers {
 
         let node = Node { run, state: State::Final, is_in_cycle, askers: Vec::new() };
         match self.nodes.entry(key) {
+            // Another thread has seen a part of the cycle final, and has taken this for no part of it.
+            Entry::Occupied(mut other) if other.get().state == State::Final && is_in_cycle => {
+                let other = other.get_mut();
+                other.run = Run { answer: other.run.answer.clone(), ..node.run };
+                other.is_in_cycle = true;
+            }
             Entry::Occupied(other) if other.get().state == State::Final => {}
             place => _ = place.insert(node),
         }

@@ -28,7 +28,7 @@ pub(crate) enum Input {
 pub(crate) enum Part {
     /// A function's body, with the facts that it holds of the symbols that it uses.
     Code,
-    /// The names of the symbols whose facts have none.
+    /// The names of the symbols whose facts have none, and which symbols are erased.
     Slots,
     /// The source locations of a symbol and of its instructions.
     Lines,
@@ -146,7 +146,9 @@ fn encode_part(world: World<'_>, id: GlobalId, part: Part, out: &mut Encoder) {
         (Part::Code, Some(function)) => function.body.encode(out),
         (Part::Slots, Some(function)) => {
             for (slot, &facts) in function.body.global_slots().iter() {
-                let unnamed = function.bindings.global(slot).filter(|_| cx[facts].name.is_none());
+                let bound = function.bindings.global(slot);
+                bound.is_some_and(|id| world.module().erased.contains(&id)).encode(out);
+                let unnamed = bound.filter(|_| cx[facts].name.is_none());
                 unnamed.map(|id| world.global(id).label).encode(out);
             }
         }

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use pareir_ir::{Label, Target};
 use rustc_hash::FxHashSet;
 
-use super::answers::{Key, State};
+use super::answers::{Key, Run, State};
 use super::tracker::Setting;
 use super::{Answers, Input, Part, World};
 
@@ -21,6 +21,8 @@ pub(super) struct Pending {
     pub(super) is_everything: bool,
     /// The target at the last refresh. Sizes depend on it, and nothing records who read those.
     target: Option<Target>,
+    /// The outdated nodes, while a thread is still finding out which of them need marking.
+    on_trial: Option<Vec<Key>>,
 }
 
 impl Pending {
@@ -37,13 +39,42 @@ impl World<'_> {
         }
     }
 
-    /// Holds a lock, so it must not use the thread pool, which could hand it a job that asks.
+    /// Users' code runs without the lock, since a thread pool could hand it a job that asks. No
+    /// other asker waits for the trials: it marks all, and they count for nothing.
     fn take_in_edits(self) {
         let answers = self.answers;
-        let mut pending = answers.pending.lock().unwrap_or_else(PoisonError::into_inner);
+        let lock = || answers.pending.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut pending = lock();
+        let mut outdated = pending.on_trial.take().unwrap_or_default();
+        let newly_outdated = self.find_outdated(&mut pending);
+        if (1..=MOST_TRIALS).contains(&newly_outdated.len()) {
+            pending.on_trial = Some(newly_outdated.clone());
+            drop(pending);
+            let trial = |key: Key| (key, self.run_on_trial(key));
+            let trials = Vec::from_iter(newly_outdated.into_iter().map(trial));
+            pending = lock();
+            if pending.on_trial.take().is_none() {
+                return;
+            }
+            for (key, passed) in trials {
+                match passed {
+                    Some(run) => answers.nodes.get_mut(&key).expect("it has been tried").run = run,
+                    None => outdated.push(key),
+                }
+            }
+        } else {
+            outdated.extend(newly_outdated);
+        }
+        answers.mark(outdated);
+        answers.is_refreshed.store(true, Ordering::Release);
+    }
+
+    /// Takes the edits out of `pending`, and gives the nodes that have read what those changed.
+    fn find_outdated(self, pending: &mut Pending) -> Vec<Key> {
+        let answers = self.answers;
         let target = Some(self.module().target);
-        let Pending { symbols, is_everything, target: old_target } =
-            std::mem::replace(&mut *pending, Pending { target, ..Pending::default() });
+        let Pending { symbols, is_everything, target: old_target, .. } =
+            std::mem::replace(pending, Pending { target, ..Pending::default() });
 
         let mut changed = Vec::new();
         if old_target != target {
@@ -64,20 +95,15 @@ impl World<'_> {
                 watch.is_some_and(|watch| !watch.stamp.matches(&input.stamp(self)))
             }));
         }
-
-        let mut outdated = answers.take_readers(&changed);
-        if outdated.len() <= MOST_TRIALS {
-            outdated.retain(|&key| !self.passes_trial(key));
-        }
-        answers.mark(outdated);
-        answers.is_refreshed.store(true, Ordering::Release);
+        answers.take_readers(&changed)
     }
 
-    /// Most edits change no answer. Finding that out at once saves marking all callers.
+    /// Most edits change no answer. Finding that out at once saves marking all callers. Gives the new
+    /// run if the answer has stayed.
     ///
     /// The run gets the old answers. If one of those changes after all, the key is marked as any
     /// other asker is. In a cycle that would not do: an old answer may rest on the key's own.
-    fn passes_trial(self, key: Key) -> bool {
+    fn run_on_trial(self, key: Key) -> Option<Run> {
         let answers = self.answers;
         let entry = answers.questions.get(key.question);
         let is_of_its_type = |other: &Key| answers.questions.get(other.question).ty == entry.ty;
@@ -87,22 +113,15 @@ impl World<'_> {
                 && node.askers.iter().any(is_of_its_type)
                 && node.run.asked.iter().all(|(asked, _)| is_of_its_type(asked));
             is_worth_it.then(|| node.run.clone())
-        });
-        let Some(old) = old else { return false };
+        })?;
 
         let other_types = Answers { questions: answers.questions.clone(), ..Answers::scratch() };
         let setting = Setting { trial: Some(&other_types), ..Setting::new(&[]) };
-        let Ok((mut run, _)) = catch_unwind(AssertUnwindSafe(|| self.run(key, setting))) else {
-            return false;
-        };
+        let (run, _) = catch_unwind(AssertUnwindSafe(|| self.run(key, setting))).ok()?;
         let were_asked = FxHashSet::from_iter(old.asked.iter().map(|&(asked, _)| asked));
         let passes = run.asked.iter().all(|(asked, _)| were_asked.contains(asked))
             && entry.is_same(&old.answer, &run.answer);
-        if passes {
-            run.answer = old.answer;
-            answers.nodes.get_mut(&key).expect("it was found above").run = run;
-        }
-        passes
+        passes.then_some(Run { answer: old.answer, ..run })
     }
 }
 

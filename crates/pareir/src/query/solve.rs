@@ -8,6 +8,7 @@ use std::any::TypeId;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
+use pareir_ir::Label;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
@@ -20,6 +21,10 @@ use super::{Answer, QuestionId, World};
 /// Fewer instructions are not worth waking another thread.
 const LEAST_PARALLEL_SIZE: usize = 2048;
 
+/// A run that stops at the first guess finds one more callee each time. After this many times, all
+/// its callees are answered in advance.
+const MOST_SURPRISES: u32 = 4;
+
 /// A run whose answer may not be final.
 pub(super) struct Draft {
     pub(super) run: Run,
@@ -27,6 +32,7 @@ pub(super) struct Draft {
     pub(super) is_old: bool,
     /// All keys of its own type that any of its runs has asked.
     pub(super) edges: Vec<Key>,
+    times_blocked: u32,
 }
 
 /// Keys that all ask each other, or a single one.
@@ -177,14 +183,29 @@ impl Solver<'_> {
             return None;
         }
         let edges = self.asked_of_own_type(key, &run).collect();
-        Some(Box::new(Draft { run, is_old, edges }))
+        Some(Box::new(Draft { run, is_old, edges, times_blocked: 0 }))
     }
 
     fn redraft(&mut self, key: Key, run: Run) {
-        let old_edges = self.drafts[&key].edges.iter().copied();
-        let edges = old_edges.chain(self.asked_of_own_type(key, &run));
-        let edges = IndexSet::<_, FxBuildHasher>::from_iter(edges).into_iter().collect();
-        self.drafts.insert(key, Draft { run, is_old: false, edges });
+        let Draft { edges, times_blocked, .. } = &self.drafts[&key];
+        let times_blocked = times_blocked + 1;
+        let mut edges = IndexSet::<_, FxBuildHasher>::from_iter(edges.iter().copied());
+        edges.extend(self.asked_of_own_type(key, &run));
+        if times_blocked == MOST_SURPRISES
+            && let Some(&last) = edges.last()
+        {
+            edges.extend(self.functions_used_by(key).map(|it| Key { function: Some(it), ..last }));
+        }
+        let edges = edges.into_iter().collect();
+        self.drafts.insert(key, Draft { run, is_old: false, edges, times_blocked });
+    }
+
+    fn functions_used_by(&self, key: Key) -> impl Iterator<Item = Label> {
+        let world = self.world;
+        let bindings =
+            world.subject(key).flatten().map(|id| &world.snapshot.definition(id).bindings);
+        let used = bindings.into_iter().flat_map(|it| it.globals.values().iter().flatten());
+        used.filter(move |&&id| world.body(id).is_some()).map(move |&id| world.global(id).label)
     }
 
     fn asked_of_own_type(&self, key: Key, run: &Run) -> impl Iterator<Item = Key> {

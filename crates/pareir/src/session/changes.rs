@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::Session;
 
-/// The defined functions that differ from the module before the last [`Session::load`], by name.
+/// The defined functions that the last [`Session::load`] or a later edit has changed, by name.
 ///
 /// A function has changed if its code or the declaration of a symbol that it uses has. Source
 /// lines, the names of private variables and the content of any variable do not count.

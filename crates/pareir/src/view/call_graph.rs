@@ -65,7 +65,8 @@ impl<'s> Symbol<'s> {
 }
 
 impl<'s> CallGraph<'s> {
-    /// What `caller` calls directly, declarations and intrinsics included.
+    /// What `caller` calls directly, declarations included. An intrinsic is missing if it is not
+    /// among the module's [symbols](Module::symbols).
     pub fn callees(
         &self,
         caller: Symbol<'_>,

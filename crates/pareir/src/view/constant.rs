@@ -189,22 +189,33 @@ impl<'s> Constant<'s> {
         let (symbol, offset) = self.symbol_and_offset()?;
         let global = Some(symbol).filter(|symbol| symbol.is_constant())?.global()?;
         let GlobalKind::Variable(variable) = &global.kind else { return None };
-        let is_certain = !matches!(global.linkage, Common | ExternWeak | LinkOnce | Weak);
-        let mut content = &cx[variable.initializer.filter(|_| is_certain)?];
+        let is_certain = !matches!(global.linkage, Common | ExternWeak | LinkOnce | Weak)
+            && !variable.externally_initialized;
+        let mut content = variable.initializer.filter(|_| is_certain)?;
         // rustc wraps some strings in a struct.
-        if let ConstKind::Aggregate(members) = &content.kind
-            && let [only] = members[..]
-        {
-            content = &cx[only];
+        if let Some((&[only], _)) = cx.struct_fields(cx[content].ty) {
+            content = match &cx[content].kind {
+                ConstKind::Aggregate(members) => members[0],
+                ConstKind::Zero => cx.zero(only),
+                _ => return None,
+            };
         }
 
-        let offset = usize::try_from(offset).ok()?;
-        let bytes = match &content.kind {
-            ConstKind::Bytes(bytes) => bytes.get(offset..)?,
-            ConstKind::Zero if cx.is_string(content.ty) => &[],
-            _ => return None,
-        };
-        Some(String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next()?))
+        let ir::ConstData { ty, ref kind } = cx[content];
+        let offset = usize::try_from(offset).ok().filter(|_| cx.is_string(ty))?;
+        match kind {
+            ConstKind::Bytes(bytes) => {
+                Some(String::from_utf8_lossy(bytes.get(offset..)?.split(|&it| it == 0).next()?))
+            }
+            ConstKind::Aggregate(members) => {
+                let bytes =
+                    members.get(offset..)?.iter().map(|&it| Some(cx.unsigned_value(it)? as u8));
+                let bytes: Option<Vec<u8>> = bytes.take_while(|&byte| byte != Some(0)).collect();
+                Some(String::from_utf8_lossy(&bytes?).into_owned().into())
+            }
+            ConstKind::Zero => cx.member_type(ty, offset as u64).map(|_| Cow::default()),
+            _ => None,
+        }
     }
 
     /// The same, for as long as `module` lasts. One that was found through an instruction borrows
@@ -280,7 +291,7 @@ impl fmt::Display for Constant<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { module, owner, id } = *self;
         f.pad(&match owner {
-            Some(owner) => Function::new(module, owner).printer().value(ir::Value::Const(id)),
+            Some(owner) => Function::new(module, owner).constant_text(id),
             None => pareir_text::constant_text(module.cx(), module.world.module(), id),
         })
     }

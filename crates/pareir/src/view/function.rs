@@ -173,6 +173,13 @@ impl<'s> Function<'s> {
         FunctionPrinter::prepared(cx, module, scope, self.id, self.body, numbering, metadata)
     }
 
+    /// Takes no time for the function's own values, which a constant cannot name.
+    pub(super) fn constant_text(self, constant: ir::Const) -> String {
+        self.numbering.get_or_init(ir::Numbering::default);
+        self.derived_metadata.get_or_init(Table::default);
+        self.printer().value(ir::Value::Const(constant))
+    }
+
     /// For anything.
     pub(super) fn full_printer(&self) -> FunctionPrinter<'_> {
         self.read(Part::Text);

@@ -43,6 +43,8 @@ impl<'s> Module<'s> {
     }
 
     /// Every function, variable, alias and ifunc, defined or not, in the module's order.
+    ///
+    /// An intrinsic can be called without being listed, as one that a built-in pass has brought in is.
     pub fn symbols(self) -> impl Iterator<Item = Symbol<'s>> {
         self.read(Input::SymbolList);
         self.world.module().symbols().map(move |(id, _)| self.symbol_at(id))

@@ -21,7 +21,7 @@ impl<'s> Module<'s> {
     ///
     /// The call itself computes them, on all threads. After
     /// [`Session::replace_function`](crate::Session::replace_function) it takes time only for the
-    /// functions whose answer can change.
+    /// functions whose answer can change, unless the answers came from disk all at once.
     pub fn ask_each<Q: Query>(
         self,
         query: &Q,

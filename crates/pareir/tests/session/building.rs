@@ -195,3 +195,54 @@ fn typed_pointers_get_casts_and_calls_get_lines() {
     assert_eq!((remark.reason(), remark.location().unwrap().line), ("f.c:3", 5));
     assert!(remark.to_string().contains("Name:            'odd: name'"));
 }
+
+#[test]
+fn an_invoke_can_be_replaced_by_another() {
+    let module = "
+        declare i32 @old()
+        declare i32 @new()
+        define i32 @f() personality ptr @old {
+          %x = invoke i32 @old() to label %end unwind label %pad
+        end:
+          ret i32 %x
+        pad:
+          %e = landingpad i32 cleanup
+          resume i32 %e
+        }";
+    let pass = Simple(|function, edits| {
+        let (old, new) =
+            (function.calls().next().unwrap(), function.module().symbol("new").unwrap());
+        let (normal, unwind) = (old.normal_block().unwrap(), old.unwind_block().unwrap());
+        let result = edits.before(old.instruction()).named("y").invoke(new, &[], normal, unwind);
+        edits.replace(old.instruction(), result);
+    });
+    let output = text(&optimized(module, &Pipeline::default().then_pass(pass)));
+    assert!(output.contains("%y = invoke i32 @new()") && output.contains("ret i32 %y"), "{output}");
+}
+
+#[test]
+fn a_pass_that_adds_effects_takes_back_the_promises() {
+    struct Fences;
+    impl pareir::Pass for Fences {
+        fn name(&self) -> &'static str {
+            "fences"
+        }
+        fn run<'f>(&self, function: &'f Function<'f>, edits: &mut Edits<'f>) {
+            edits.at_start(function.entry()).fence(AtomicOrdering::SeqCst);
+        }
+        fn adds_effects(&self) -> bool {
+            true
+        }
+    }
+    let module = "
+        declare void @outside() memory(read)
+        define void @pure() nounwind memory(none) nosync { ret void }
+        define void @main() { call void @pure() memory(none)  call void @outside() memory(read)  ret void }";
+    let output = text(&optimized(module, &Pipeline::default().then_pass(Fences)));
+    assert!(
+        !output.contains("memory(none)")
+            && !output.contains("nosync")
+            && output.contains("nounwind")
+    );
+    assert_eq!(output.matches("memory(read)").count(), 2);
+}

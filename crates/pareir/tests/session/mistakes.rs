@@ -58,6 +58,7 @@ fn each_mistake_names_the_pass_and_the_instruction() {
         Simple(|f, e| _ = e.declare_function("llvm.ctpop.i64", f.symbol().value_type())),
         Simple(|f, e| _ = e.before(sum(f)).assembly(f.symbol().value_type(), "", "r", &[], &[])),
         Simple(|_, e| _ = e.add_variable("copy", e.parameter(0))),
+        Simple(|f, e| _ = e.before(sum(f)).va_arg(Operand::zero(sum(f).ty()), sum(f).ty())),
     ];
     let mut messages = String::new();
     for pass in passes {
@@ -87,12 +88,13 @@ fn each_mistake_names_the_pass_and_the_instruction() {
         cannot build `alloca` at `%sum = add i32 %x, 1`: 3 is no alignment
         cannot build `freeze` at `%sum = add i32 %x, 1`: it cannot be aligned, volatile or atomic in that way
         `unreachable` must be the last instruction of its block, in `unreachable`
-        `phi` has no value for the predecessor `%entry`, in `%0 = phi i32`
+        a new `phi` has no entries
         the function takes 1 argument, not 0, in `call void @known()`
         cannot declare `@known`: it already has the type `void (i32)`
         cannot declare `@llvm.ctpop.i64`: pareir knows no intrinsic of that name and type, and the module declares none
         cannot build `asm` at `%sum = add i32 %x, 1`: the constraints `r` do not suit the call
         cannot add `@copy`: the initializer is no constant
+        a new `va_arg` needs the address of a list
     "#]].assert_eq(&messages);
 }
 
@@ -109,4 +111,16 @@ fn two_functions_cannot_declare_one_name_differently() {
         "`@g` is invalid after `simple`: cannot declare `@new`: it already has the type `i32 (i32)`"
     ]
     .assert_eq(error.message());
+}
+
+#[test]
+fn an_old_module_gets_nothing_that_its_llvm_lacks() {
+    let pass = Simple(|f, e| e.set_flags(sum(f), Flags::DISJOINT));
+    let mut session = loaded("define void @f(i8* %p) { %x = or i8 1, 2  ret void }");
+    let error = session.optimize(&Pipeline::default().then_pass(pass)).unwrap_err();
+    assert!(
+        error
+            .message()
+            .ends_with("`%x = or i8 1, 2` is too new for LLVM 14, which made the module")
+    );
 }

@@ -127,3 +127,46 @@ fn mistakes_are_errors() {
         `whole` made a mistake: cannot edit `@old`: the pass has already done so
     "#]].assert_eq(&messages);
 }
+
+#[test]
+fn comdats_and_names_follow_their_symbols() {
+    let module = "
+        $local = comdat any
+        $renamed = comdat any
+        @guard = linkonce_odr global i8 0, comdat($renamed)
+        @alias = alias void (), ptr @second
+        define linkonce_odr void @local() comdat { ret void }
+        define linkonce_odr void @renamed() comdat { ret void }
+        define void @first() { call void @alias()  ret void }
+        define void @second() { ret void }";
+    let pass = Whole(|module, edits| {
+        edits.set_linkage(get(module, "local"), Linkage::Internal);
+        edits.rename(get(module, "renamed"), "other");
+        edits.replace(get(module, "alias"), get(module, "second"));
+        edits.erase(get(module, "alias"));
+        edits.rename(get(module, "first"), "alias");
+    });
+    assert_is_file(
+        "comdats.ll",
+        &text(&optimized(module, &Pipeline::default().then_module_pass(pass))),
+    );
+
+    let pass = Whole(|module, edits| edits.set_linkage(get(module, "guard"), Linkage::Internal));
+    let error = loaded(module).optimize(&Pipeline::default().then_module_pass(pass)).unwrap_err();
+    assert!(error.message().ends_with("it shares a comdat with other symbols"));
+}
+
+#[test]
+fn the_name_of_an_erased_symbol_can_be_declared_again() {
+    let module = "declare void @gone()  define void @f() { call void @gone()  ret void }";
+    let erase_call =
+        crate::Simple(|function, edits| edits.erase(function.instructions().next().unwrap()));
+    let call_again = crate::Simple(|function, edits| {
+        let callee = edits.declare_function("gone", function.symbol().value_type());
+        edits.at_start(function.entry()).call(callee, &[]);
+    });
+    let erase_symbol = Whole(|module, edits| edits.erase(get(module, "gone")));
+    let pipeline = Pipeline::default().then_pass(erase_call).then_module_pass(erase_symbol);
+    let output = text(&optimized(module, &pipeline.then_pass(call_again)));
+    assert!(text(&loaded(&output)).contains("call void @gone()"));
+}

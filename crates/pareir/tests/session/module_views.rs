@@ -143,3 +143,19 @@ fn views_show_what_leading_passes_made() {
     assert!(callee.is_intrinsic() && callee.name().starts_with("llvm.memset"));
     assert!(!session.module().call_graph().calls_indirectly(clear.symbol()));
 }
+
+#[test]
+fn a_string_is_found_however_it_is_written() {
+    let string = |definition: &str, offset: u32| {
+        let session = loaded(&format!(
+            "@s = {definition}  @p = global ptr getelementptr (i8, ptr @s, i32 {offset})"
+        ));
+        session.module().symbol("p")?.initializer()?.string().map(String::from)
+    };
+    assert_eq!(string("constant [3 x i8] [i8 104, i8 105, i8 0]", 1).unwrap(), "i");
+    assert_eq!(string(r#"constant <{ [2 x i8] }> <{ [2 x i8] c"hi" }>"#, 0).unwrap(), "hi");
+    assert_eq!(string("constant <{ [2 x i8] }> zeroinitializer", 1).unwrap(), "");
+    assert_eq!(string("constant [2 x i8] zeroinitializer", 100), None);
+    assert_eq!(string(r#"externally_initialized constant [1 x i8] c"a""#, 0), None);
+    assert_eq!(string(r#"global [1 x i8] c"a""#, 0), None);
+}

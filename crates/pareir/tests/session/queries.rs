@@ -346,3 +346,41 @@ fn a_query_that_cannot_be_answered_panics_with_the_reason() {
             .contains("Circular` waits for its own type")
     );
 }
+
+#[test]
+fn a_query_that_stops_at_the_first_guess_runs_only_a_few_times() {
+    let mut calls = Calls(vec![Vec::new(); 500]);
+    calls.0[0] = (1..500).collect();
+    let session = loaded(&calls.module());
+    assert!(*session.function("f0").unwrap().ask(&Ends));
+    assert!(session.take_stats().queries_by_function()["f0"]["own_analysis"] < 10);
+}
+
+#[test]
+fn no_asker_waits_for_a_query_that_another_is_running() {
+    use std::sync::Barrier;
+    static MEETING: Barrier = Barrier::new(2);
+
+    /// In a function with a fence, it waits until the other thread has its own answer.
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    struct Waits;
+    impl Query for Waits {
+        type Answer = ();
+        fn compute(&self, function: &Function<'_>) {
+            static ONCE: std::sync::Once = std::sync::Once::new();
+            if function.instructions().any(|it| it.opcode() == "fence") {
+                ONCE.call_once(|| _ = [MEETING.wait(), MEETING.wait()]);
+            }
+            function.calls().for_each(|call| _ = call.callee().unwrap().ask(self));
+        }
+    }
+    let mut session = loaded(&Calls(vec![vec![1], vec![], vec![]]).module());
+    _ = session.module().ask_each(&Waits);
+    session.replace_function("define void @f1() { fence seq_cst  ret void }").unwrap();
+    std::thread::scope(|scope| {
+        scope.spawn(|| session.function("f0").unwrap().ask(&Waits));
+        MEETING.wait();
+        assert_eq!(*session.function("f2").unwrap().ask(&Distance), None);
+        MEETING.wait();
+    });
+}

@@ -54,6 +54,11 @@ impl<'f> Builder<'_, 'f> {
     ) -> Operand<'f> {
         self.build("invoke", |builder| {
             let (callee, signature) = builder.known_callee(callee.into())?;
+            let editor = builder.edits.editor();
+            let facts = editor.symbol(editor.cx, callee).map(|slot| editor.global_slots()[slot]);
+            if facts.is_some_and(|facts| editor.cx[facts].intrinsic().is_some()) {
+                return Err("an intrinsic needs a `call`".into());
+            }
             let targets = [normal.into(), unwind.into()];
             builder.make_call(Op::Invoke, callee, signature, arguments, &targets)
         })
@@ -113,6 +118,9 @@ impl<'f> Builder<'_, 'f> {
     ) -> Attempt<Made> {
         let cx = self.cx();
         let function = signature.function_type(cx);
+        if function.params.contains(&ir::Type::METADATA) {
+            return Err("the callee takes metadata".into());
+        }
         let mut operands = self.values(arguments)?;
         for (argument, &ty) in operands.iter_mut().zip(&function.params) {
             *argument = self.fit(*argument, ty);

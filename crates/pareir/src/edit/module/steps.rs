@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use pareir_ir::{
     AttrKind, Attribute, Bindings, Const, Context, Definition, DllStorage, Global, GlobalId,
-    GlobalKind, Id, Label, Linkage, Module, ModuleEditor, Name, SignatureData,
+    GlobalKind, Id, Label, Linkage, Module, ModuleEditor, Name, ObjectFormat, SignatureData,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ModuleChange;
+use super::comdats::Comdats;
+use crate::edit::install::locate_calls;
 use crate::edit::{Attempt, install};
 
 /// Every version of LLVM knows these, and they suit any function.
@@ -74,6 +76,8 @@ impl ModuleChange {
         module: &mut ModuleEditor<'_>,
     ) -> Result<(), (GlobalId, String)> {
         let mut labels = module.labels();
+        let mut comdats = Comdats::new(module);
+        let pinned = named_outside_code(cx, module);
         let mut replacements = FxHashMap::default();
         let mut erased = Vec::new();
         for &(id, ref step) in &self.steps {
@@ -84,16 +88,21 @@ impl ModuleChange {
                 Step::Initializer(content) => {
                     set_initializer(cx, module.symbol_to_change(id), content)
                 }
-                Step::Linkage(linkage) => set_linkage(module.symbol_to_change(id), linkage),
-                Step::Section(name) => set_section(cx, module.symbol_to_change(id), name),
+                Step::Linkage(linkage) => set_linkage(module.symbol_to_change(id), linkage)
+                    .and_then(|()| comdats.follow_linkage(module, id)),
+                Step::Section(name) => set_section(cx, module, id, name),
                 Step::Attribute(kind, is_set) => {
                     set_attribute(cx, module.symbol_to_change(id), kind, is_set)
                 }
-                Step::Rename(name) => rename(module, &mut labels, id, Label::Name(name)),
-                Step::Replace(new) => check_replacement(cx, module, id, new).map(|()| {
+                Step::Rename(name) => comdats
+                    .follow_name(module, id, name)
+                    .and_then(|()| rename(module, &mut labels, id, Label::Name(name))),
+                Step::Replace(new) => {
                     replacements.insert(id, new);
-                }),
+                    check_replacement(cx, module, id, new, pinned.contains(&id))
+                }
                 Step::Erase => {
+                    free_label(&mut labels, module.globals[id].label, id);
                     erased.push(id);
                     Ok(())
                 }
@@ -111,6 +120,14 @@ impl ModuleChange {
         }
         module.refresh_facts();
         module.replace_symbols(&replacements);
+        let new_symbols = FxHashSet::from_iter(replacements.into_values().map(Some));
+        let users = module.definitions().filter(|(_, definition)| {
+            definition.bindings.globals.values().iter().any(|symbol| new_symbols.contains(symbol))
+        });
+        for user in Vec::from_iter(users.map(|(id, _)| id)) {
+            locate_calls(cx, module, user);
+        }
+        comdats.check_erasure(module, &erased)?;
         module.erase_symbols(&erased);
         if self.steps.iter().any(|(_, step)| matches!(step, Step::Rename(_))) {
             module.renumber_unnamed_symbols();
@@ -146,9 +163,7 @@ fn set_linkage(symbol: &mut Global, linkage: Linkage) -> Attempt {
     use Linkage::*;
     let is_alias = matches!(symbol.kind, GlobalKind::Alias(_) | GlobalKind::IFunc(_));
     let is_allowed = match linkage {
-        External | Internal | WeakOdr | LinkOnceOdr => true,
-        // COFF has no private leader of a comdat.
-        Private => symbol.comdat.is_none(),
+        External | Internal | Private | WeakOdr | LinkOnceOdr => true,
         // Another alias may name this one, and cannot if the linker can replace it.
         Weak | LinkOnce => !is_alias,
         AvailableExternally | Common | Appending | ExternWeak => false,
@@ -165,7 +180,13 @@ fn set_linkage(symbol: &mut Global, linkage: Linkage) -> Attempt {
     Ok(())
 }
 
-fn set_section(cx: &Context, symbol: &mut Global, name: Name) -> Attempt {
+fn set_section(cx: &Context, module: &mut ModuleEditor<'_>, id: GlobalId, name: Name) -> Attempt {
+    let parts = Vec::from_iter(cx[name].split(|&byte| byte == b',').take(2));
+    let fits_mach_o = parts.len() == 2 && parts.iter().all(|part| (1..=16).contains(&part.len()));
+    if cx[module.target].triple.object_format == ObjectFormat::MachO && !fits_mach_o {
+        return Err("Mach-O needs `segment,section`, each of up to 16 bytes".into());
+    }
+    let symbol = module.symbol_to_change(id);
     if matches!(symbol.kind, GlobalKind::Alias(_) | GlobalKind::IFunc(_)) {
         return Err("an alias has no section".into());
     }
@@ -198,7 +219,7 @@ fn rename(
     id: GlobalId,
     label: Label,
 ) -> Attempt {
-    labels.remove(&module.globals[id].label);
+    free_label(labels, module.globals[id].label, id);
     if labels.insert(label, id).is_some() {
         return Err("the new name is taken".into());
     }
@@ -206,19 +227,50 @@ fn rename(
     Ok(())
 }
 
+/// Lets another symbol take `label`, unless one already has.
+fn free_label(labels: &mut FxHashMap<Label, GlobalId>, label: Label, owner: GlobalId) {
+    if labels.get(&label) == Some(&owner) {
+        labels.remove(&label);
+    }
+}
+
+/// The symbols that an alias, an ifunc or a list such as `llvm.used` mentions.
+fn named_outside_code(cx: &Context, module: &Module) -> FxHashSet<GlobalId> {
+    let is_strict = |global: &Global| {
+        matches!(global.kind, GlobalKind::Alias(_) | GlobalKind::IFunc(_))
+            || global.label.text(cx).starts_with("llvm.")
+    };
+    let users = module.symbols().filter(|(_, global)| is_strict(global));
+    users.flat_map(|(id, _)| module.references(cx, id)).collect()
+}
+
+/// What takes the place of a symbol that is [pinned](named_outside_code) must be a real definition.
 fn check_replacement(
     cx: &Context,
-    module: &ModuleEditor<'_>,
+    module: &Module,
     old: GlobalId,
     new: GlobalId,
+    is_pinned: bool,
 ) -> Attempt {
-    let (old, new) = (&module.globals[old], &module.globals[new]);
-    let convention = |it: &Global| it.function().map(|function| cx[function.signature].convention);
-    let traits = |it: &Global| (it.pointer_type, it.value_type, it.thread_local, convention(it));
-    let has_taken_blocks =
-        old.definition().is_some_and(|it| it.body.address_taken_blocks().next().is_some());
-    if traits(old) != traits(new) || has_taken_blocks || new.label.text(cx).starts_with("llvm.") {
-        return Err(format!("`@{}` cannot stand for it", new.label.text(cx)));
-    }
-    Ok(())
+    let convention = |id: GlobalId| {
+        let is_alias = |id: GlobalId| matches!(module.globals[id].kind, GlobalKind::Alias(_));
+        let next = |&id: &GlobalId| module.references(cx, id).pop().filter(|_| is_alias(id));
+        let last = std::iter::successors(Some(id), next).take(module.globals.len()).last()?;
+        Some(cx[module.globals[last].function()?.signature].convention)
+    };
+    let traits = |id: GlobalId| {
+        let Global { pointer_type, value_type, thread_local, .. } = module.globals[id];
+        (pointer_type, value_type, thread_local, convention(id))
+    };
+    let blocks = module.globals[old].definition().map(|it| it.body.address_taken_blocks().count());
+    let symbol = &module.globals[new];
+    let is_real = matches!(symbol.kind, GlobalKind::Function(_) | GlobalKind::Variable(_))
+        && symbol.is_definition()
+        && symbol.linkage != Linkage::AvailableExternally
+        && symbol.label.name().is_some();
+    let fits = traits(old) == traits(new)
+        && blocks.unwrap_or(0) == 0
+        && (is_real || !is_pinned)
+        && !symbol.label.text(cx).starts_with("llvm.");
+    if fits { Ok(()) } else { Err(format!("`@{}` cannot stand for it", symbol.label.text(cx))) }
 }
