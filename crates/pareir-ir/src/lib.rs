@@ -68,7 +68,7 @@ pub use target::{
     System, TargetData, Triple, Unpassable,
 };
 pub use verify::module::{ModuleFault, SymbolFault, verify_module};
-pub use verify::{VerifyError, check_constant_expr, verify};
+pub use verify::{VerifyError, check_constant_expr, verify, verify_some};
 
 /// How deeply types, constants and inline metadata may nest. Code may recurse over them.
 pub const MAX_NESTING: u32 = 256;

@@ -47,10 +47,20 @@ type Check<T = ()> = Result<T, String>;
 /// Reports the first fault in the order of the text. Code that reads a verified body can rely on
 /// the operands that [`Op`] lists.
 pub fn verify(cx: &Context, body: &Body) -> Result<(), VerifyError> {
+    verify_some(cx, body, body.all_insts())
+}
+
+/// Checks `insts` alone, which come in the order of the text. The rest must be known to be valid.
+#[inline]
+pub fn verify_some(
+    cx: &Context,
+    body: &Body,
+    insts: impl IntoIterator<Item = Inst>,
+) -> Result<(), VerifyError> {
     check_blocks_end(body)?;
     let mut verifier = Verifier::new(cx, body);
     let mut types = SmallVec::new();
-    for inst in body.all_insts() {
+    for inst in insts {
         verifier.check(inst, &mut types).map_err(|message| VerifyError { inst, message })?;
     }
     Ok(())

@@ -87,6 +87,7 @@ impl<'f> Edits<'f> {
             let phi = phi.as_inst().filter(is_phi).ok_or("it is no `phi`")?;
             let operands = [editor.operands(phi), &[value, ir::Value::Block(from)]].concat();
             editor.set_operands(phi, &operands);
+            edits.touched.push(phi);
             Ok(())
         });
     }

@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use pareir_ir::digest::{Decoder, Encodable, Encoder};
-use pareir_ir::{self as ir, Body, Const, Context, Editor, Id, Label, MdSlot, Name, VerifyError};
+use pareir_ir::{
+    self as ir, Body, Const, Context, Editor, Id, Label, MdSlot, Name, Op, Table, TailKind,
+    VerifyError,
+};
 
 use super::blocks::drop_entries_of_lost_edges;
 use super::{Attempt, Edits, rules};
@@ -76,7 +79,7 @@ impl Edits<'_> {
             return Err(mistake);
         }
         let cx = self.cx();
-        let (mut body, mut has_bare_calls) = (None, false);
+        let (mut body, mut fault, mut has_bare_calls) = (None, None, false);
         if let Some(mut editor) = self.editor.take() {
             if self.has_changed_edges {
                 drop_entries_of_lost_edges(&mut editor);
@@ -88,15 +91,50 @@ impl Edits<'_> {
                 has_bare_calls |=
                     editor.inst(inst).op.call().is_some() && editor.inst(inst).location.is_none();
             }
+            let suspects = self.suspects(&editor);
             body = editor.finish().map(Arc::new);
+            fault = body.as_ref().and_then(|body| find_fault(cx, body, suspects));
         }
         Ok(Change {
-            fault: body.as_ref().and_then(|body| ir::verify(cx, body).err()),
+            fault,
             referents: if body.is_some() { self.slots.referents } else { Vec::new() },
             has_bare_calls,
             body,
             notes: self.notes,
         })
+    }
+
+    /// The instructions that the edits can have made invalid, by their ids in the finished body.
+    /// `None` stands for all, since a change to the control flow can affect any.
+    fn suspects(&self, editor: &Editor<'_>) -> Option<Vec<ir::Inst>> {
+        let is_new = |inst: ir::Inst| inst.index() >= self.original.inst_count();
+        let shapes_flow = |&inst: &ir::Inst| {
+            let op = editor.inst(inst).op;
+            op.is_pad() || op == Op::Resume || (op.is_terminator() && is_new(inst))
+        };
+        if self.has_changed_edges
+            || editor.blocks().count() != self.original.block_count()
+            || self.touched.iter().chain(&self.erased).any(shapes_flow)
+        {
+            return None;
+        }
+
+        let mut is_touched = Table::filled(editor.inst_count(), false);
+        self.touched.iter().for_each(|&inst| is_touched[inst] = true);
+        let mut suspects = Vec::with_capacity(self.touched.len());
+        let insts = editor.blocks().flat_map(|block| editor.insts(block));
+        let mut follows_new_code = false;
+        for (position, inst) in insts.enumerate() {
+            // These have rules about what stands beside them.
+            let op = editor.inst(inst).op;
+            let is_fussy = match op {
+                Op::Call(call) => editor.cx[call].tail == Some(TailKind::MustTail),
+                _ => follows_new_code && (op == Op::Phi || op.is_pad()),
+            };
+            suspects.extend((is_touched[inst] || is_fussy).then(|| ir::Inst::from_index(position)));
+            follows_new_code = (follows_new_code || is_new(inst)) && !op.is_terminator();
+        }
+        Some(suspects)
     }
 
     fn describe(&self, editor: &Editor<'_>, inst: ir::Inst) -> String {
@@ -136,6 +174,14 @@ impl Edits<'_> {
         }
         Ok(())
     }
+}
+
+/// Verifying a whole body costs as much as a quick pass does.
+fn find_fault(cx: &Context, body: &Body, suspects: Option<Vec<ir::Inst>>) -> Option<VerifyError> {
+    let Some(suspects) = suspects else { return ir::verify(cx, body).err() };
+    let fault = ir::verify_some(cx, body, suspects).err();
+    debug_assert_eq!(fault.is_some(), ir::verify(cx, body).is_err(), "the suspects are too few");
+    fault
 }
 
 type Stored = ((Vec<Referent>, bool), Vec<OwnRemark>);

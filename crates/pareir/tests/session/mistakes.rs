@@ -124,3 +124,66 @@ fn an_old_module_gets_nothing_that_its_llvm_lacks() {
             .ends_with("`%x = or i8 1, 2` is too new for LLVM 14, which made the module")
     );
 }
+
+/// Only what was edited is verified, so this has the reader verify all that is let through.
+#[test]
+fn random_edits_give_an_error_or_a_valid_module() {
+    struct Vandal(u64);
+    impl pareir::Pass for Vandal {
+        fn name(&self) -> &'static str {
+            "vandal"
+        }
+        fn run<'f>(&self, function: &'f Function<'f>, edits: &mut pareir::Edits<'f>) {
+            let mut random = fastrand::Rng::with_seed(self.0);
+            let code = Vec::from_iter(function.instructions());
+            let values =
+                Vec::from_iter(code.iter().flat_map(|it| it.operands().chain(it.result())));
+            for _ in 0..random.usize(1..3) {
+                let [at, other] = [(); 2].map(|()| code[random.usize(..code.len())]);
+                let value = values[random.usize(..values.len())];
+                match random.u8(..9) {
+                    0 => edits.erase(at),
+                    1 => edits.replace(at, value),
+                    2 => edits.set_operand(at, random.usize(..3), value),
+                    3 => _ = edits.before(at).copy(other),
+                    4 => _ = edits.after(at).freeze(value),
+                    5 => _ = edits.at_start(at.block()).copy(other),
+                    6 => _ = edits.split_block(at, ""),
+                    7 => edits.erase_block(at.block()),
+                    _ => edits.add_incoming(value, value, at.block()),
+                }
+            }
+        }
+    }
+    let module = "
+        declare i32 @g(i32)
+        define i32 @f(i32 %n) personality ptr @g {
+        entry:
+          %p = alloca i32
+          %c = icmp eq i32 %n, 0
+          br i1 %c, label %again, label %last
+        again:
+          %i = phi i32 [0, %entry], [%next, %more]
+          %j = phi i32 [%n, %entry], [%x, %more]
+          %x = invoke i32 @g(i32 %i) to label %more unwind label %pad
+        more:
+          %next = add i32 %x, %j
+          store i32 %next, ptr %p
+          br i1 %c, label %again, label %last
+        pad:
+          %k = phi i32 [%i, %again]
+          %e = landingpad i32 cleanup
+          resume i32 %e
+        last:
+          %r = musttail call i32 @g(i32 %n)
+          ret i32 %r
+        }";
+    let (mut session, mut valid) = (loaded(module), 0);
+    for seed in 0..5000 {
+        match session.optimize(&Pipeline::default().then_pass(Vandal(seed))) {
+            Ok(()) => valid += loaded(&text(&session)).functions().count(),
+            Err(error) => assert!(!error.message().contains("panicked"), "{seed}: {error}"),
+        }
+    }
+    assert!((300..4000).contains(&valid), "{valid}");
+}
