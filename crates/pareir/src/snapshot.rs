@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use pareir_ir::{Context, Definition, GlobalId, Label, Module};
 use pareir_text::Scope;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::pipeline::skipped_by_annotation;
 use crate::{Error, ErrorKind};
@@ -15,16 +15,21 @@ pub(crate) struct Snapshot {
     /// That of the file which it was read from, if a cache may want it.
     pub(crate) source_digest: Option<u128>,
     scope: OnceLock<Scope>,
+    /// Stands in for the scope, which takes time for each node of metadata too.
+    labels: OnceLock<FxHashMap<Label, GlobalId>>,
     skipped_by_annotation: OnceLock<FxHashSet<Label>>,
 }
 
 impl Snapshot {
     pub(crate) fn new(module: Module) -> Self {
-        Self {
-            module,
-            source_digest: None,
-            scope: OnceLock::new(),
-            skipped_by_annotation: OnceLock::new(),
+        let (scope, labels, skipped_by_annotation) = Default::default();
+        Self { module, source_digest: None, scope, labels, skipped_by_annotation }
+    }
+
+    pub(crate) fn find(&self, label: Label) -> Option<GlobalId> {
+        match self.scope.get() {
+            Some(scope) => scope.symbol(label),
+            None => self.labels.get_or_init(|| self.module.labels()).get(&label).copied(),
         }
     }
 

@@ -39,7 +39,7 @@ impl<'s> World<'s> {
     }
 
     pub(crate) fn find(self, label: Label) -> Option<GlobalId> {
-        self.snapshot.scope(self.cx()).symbol(label)
+        self.snapshot.find(label)
     }
 
     /// `None` unless the symbol is a defined function.
