@@ -58,6 +58,16 @@ pub(crate) fn behaves_as_before(
     Coverage::read(&executed, &linked, &ir_text::functions(&before), &functions)
 }
 
+/// Links `ir`, the text of a version of `module`, with its driver and with `more` files, in `dir`.
+pub(crate) fn build_program(
+    module: &Module,
+    ir: &str,
+    more: &[OsString],
+    dir: &Path,
+) -> Result<PathBuf> {
+    executable::build(module, ir, Backend::Plain, more, dir)
+}
+
 /// Checks that `program`, built from the sources of `module` and its driver, prints what `module`
 /// does.
 pub(crate) fn check_program(module: &Module, program: &Path) -> Result<()> {

@@ -52,35 +52,28 @@ fn carrier(cx: &Context, program: &mut ModuleEditor, annotations: Node) -> Metad
     Metadata::Node(program.add_node(Node::with_fields(NodeKind::CompositeType, &fields)))
 }
 
+/// With split DWARF, LLVM puts all code of an object into its first unit, which can be this one. So
+/// it has the language, the directory and the settings of `model`.
 fn unit_with(
     cx: &Context,
     program: &mut ModuleEditor,
     model: &Node,
     types: Vec<Metadata>,
 ) -> Metadata {
+    let model_file = model.get(FieldKey::File).and_then(|file| program.nodes.get(cx, file));
+    let directory = model_file.map_or("", |file| file.text(cx, FieldKey::Directory));
     let file = [
         (FieldKey::Filename, Some(Metadata::String(cx.name("<shared code>")))),
-        (FieldKey::Directory, Some(Metadata::String(cx.name("")))),
+        (FieldKey::Directory, Some(Metadata::String(cx.name(directory)))),
     ];
-    let word = |text| Some(Metadata::Word(cx.name(text)));
-    let fields = [
-        (FieldKey::Language, word("DW_LANG_C99")),
-        (
-            FieldKey::File,
-            Some(Metadata::Node(program.add_node(Node::with_fields(NodeKind::File, &file)))),
-        ),
-        (FieldKey::Producer, model.get(FieldKey::Producer)),
-        (FieldKey::SplitDebugFilename, model.get(FieldKey::SplitDebugFilename)),
-        (FieldKey::EmissionKind, word("FullDebug")),
-        (
-            FieldKey::RetainedTypes,
-            Some(Metadata::Node(program.add_node(Node::positional(NodeKind::Tuple, types)))),
-        ),
-        (FieldKey::SplitDebugInlining, Some(Metadata::Bool(false))),
-        (FieldKey::NameTableKind, word("None")),
-    ];
-    Metadata::Node(
-        program
-            .add_node(Node { distinct: true, ..Node::with_fields(NodeKind::CompileUnit, &fields) }),
-    )
+    let file = program.add_node(Node::with_fields(NodeKind::File, &file));
+    let types = program.add_node(Node::positional(NodeKind::Tuple, types));
+
+    let lists = [FieldKey::Enums, FieldKey::Globals, FieldKey::Imports, FieldKey::Macros];
+    let settings = model.fields.iter().filter(|field| !lists.contains(&field.key));
+    let unit = Node { fields: settings.copied().collect(), ..*model }
+        .with_field(FieldKey::File, Metadata::Node(file))
+        .with_field(FieldKey::EmissionKind, Metadata::Word(cx.name("FullDebug")))
+        .with_field(FieldKey::RetainedTypes, Metadata::Node(types));
+    Metadata::Node(program.add_node(unit))
 }
