@@ -25,7 +25,7 @@ const INSTRUMENTED: Modules =
 const TRACER: &str = r#"
     #include <stdio.h>
     static const char *seen[4096];
-    void trace(const char *name) {
+    extern "C" void trace(const char *name) {
         const char **place = &seen[(unsigned long)name % 4096];
         if (*place != name) fprintf(stderr, "enter %s\n", *place = name);
     }"#;
@@ -124,15 +124,17 @@ fn instrument(module: &Module) -> Result<String> {
     let scratch = project::scratch_dir()?;
     sh.change_dir(scratch.path());
     let (input, example) = (module.build()?, program("examples/instrument")?);
-    process::run(cmd!(sh, "{example} {input} traced.bc trace"))?;
-    module.llvm.verify(&scratch.path().join("traced.bc"))?;
+    for output in ["traced.bc", "traced.ll"] {
+        process::run(cmd!(sh, "{example} {input} {output} trace"))?;
+        module.llvm.verify(&scratch.path().join(output))?;
+    }
 
-    sh.write_file("trace.c", TRACER)?;
-    let text = module.llvm.print(&scratch.path().join("traced.bc"))?;
+    sh.write_file("trace.cpp", TRACER)?;
+    let text = sh.read_file("traced.ll")?;
     let lua = workload::build_program(
         module,
         &text,
-        &[scratch.path().join("trace.c").into()],
+        &[scratch.path().join("trace.cpp").into()],
         scratch.path(),
     )?;
     workload::check_program(module, &lua)?;

@@ -40,6 +40,7 @@ type Line = (String, u64);
 struct Frame {
     function: String,
     line: Line,
+    column: u64,
 }
 
 /// A program with debug information, linked without pareir's passes and with them.
@@ -119,7 +120,14 @@ fn check(pareir: &Pareir, module: Module) -> Result<String> {
             // that they all have.
             let line_of = |copy: &Vec<Frame>| copy.last().map(|frame| frame.line.clone());
             let has_one_line = narrowed.iter().all(|copy| line_of(copy) == line_of(&narrowed[0]));
-            let is_right = narrowed.iter().all(is_callers) && (has_one_line || call[0].line.1 == 0);
+            let has_no_line = call.iter().any(|frame| frame.line.1 == 0);
+            // Such a call of a merged function has lost that frame, so no copy may be ruled out.
+            let has_lost_frame = has_no_line && !copies.iter().any(is_callers);
+            let is_right = if has_lost_frame && !sample.function.starts_with("outlined.") {
+                narrowed.len() == copies.len()
+            } else {
+                narrowed.iter().all(is_callers) && (has_one_line || has_no_line)
+            };
             ensure!(is_right, "{:#x} under {caller} is said to be {narrowed:?}", sample.address);
             judged_callers += 1;
             narrowed_to_one += usize::from(narrowed.len() == 1);
@@ -158,8 +166,11 @@ fn judge_lines(
     }
     let is_listed =
         |line: &Line| line.1 == 0 || copies.iter().flatten().any(|frame| frame.line == *line);
+    // A prologue has the function's first line and no column. As in any build, LLVM can count it to
+    // the inlined call beside it, so only that line is its own.
+    let own_frames = if symbolized[0].column == 0 { &symbolized[..1] } else { symbolized };
     ensure!(
-        symbolized.iter().all(|frame| is_listed(&frame.line)),
+        own_frames.iter().all(|frame| is_listed(&frame.line)),
         "llvm-symbolizer says {symbolized:?}"
     );
     ensure!(in_gdb.is_some_and(is_listed), "gdb says {in_gdb:?}");
@@ -220,10 +231,11 @@ fn dwarf_faults(program: &Path) -> Result<BTreeSet<String>> {
         .collect())
 }
 
-fn frames_in(list: &Value, [function, file, line]: [&str; 3]) -> Vec<Frame> {
+fn frames_in(list: &Value, [function, file, line, column]: [&str; 4]) -> Vec<Frame> {
     let frames = list.as_array().into_iter().flatten().map(|frame| Frame {
         function: frame[function].as_str().unwrap_or_default().to_owned(),
         line: line_in(frame[file].as_str().unwrap_or_default(), frame[line].as_u64().unwrap_or(0)),
+        column: frame[column].as_u64().unwrap_or(0),
     });
     frames.collect()
 }
@@ -247,7 +259,9 @@ fn explain(
     let answers: Vec<Value> = serde_json::from_str(&process::run(command)?)?;
     let copies = |answer: &Value| {
         let sources = answer["sources"].as_array().into_iter().flatten();
-        sources.map(|source| frames_in(&source["frames"], ["function", "file", "line"])).collect()
+        sources
+            .map(|source| frames_in(&source["frames"], ["function", "file", "line", "column"]))
+            .collect()
     };
     Ok(answers.iter().map(copies).collect())
 }
@@ -262,7 +276,7 @@ fn symbolize(program: &Path, addresses: impl Iterator<Item = u64>) -> Result<Vec
     ))?)?;
     Ok(answers
         .iter()
-        .map(|answer| frames_in(&answer["Symbol"], ["FunctionName", "FileName", "Line"]))
+        .map(|answer| frames_in(&answer["Symbol"], ["FunctionName", "FileName", "Line", "Column"]))
         .collect())
 }
 

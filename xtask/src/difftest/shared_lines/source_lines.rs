@@ -32,11 +32,14 @@ impl SourceLines {
                 node.contains("!DISubprogram(").then(|| line_of(node, "scopeLine")).flatten(),
             );
         }
-        for code in module.lines().filter(|line| line.starts_with(' ')) {
+        // An `invoke` has its location on a second line.
+        let joined = module.replace("\n          to label", " to label");
+        for code in joined.lines().filter(|line| line.starts_with(' ')) {
             let location =
                 code.split_once("!dbg ").and_then(|(_, rest)| nodes.get(rest.split(',').next()?));
             let callee = code
                 .split_once("call ")
+                .or_else(|| code.split_once("invoke "))
                 .and_then(|(_, rest)| rest.split_once('@')?.1.split('(').next());
             if let Some((line, callee)) =
                 location.and_then(|node| line_of(node, "line")).zip(callee)

@@ -25,7 +25,9 @@ impl Lines {
     /// `None` if the new function can have no debug information.
     pub(super) fn new(sources: &Sources<'_>, copies: &[RegionCopy]) -> Option<Self> {
         let subprogram_of = |copy: &RegionCopy| sources.subprogram(copy.function);
-        let leader = copies.iter().position(|copy| subprogram_of(copy).is_some())?;
+        let is_described = |copy: &RegionCopy| subprogram_of(copy).is_some();
+        let is_best = |copy: &RegionCopy| is_described(copy) && starts_at_a_line(sources, copy);
+        let leader = copies.iter().position(is_best).or(copies.iter().position(is_described))?;
         // Between two subprograms a call must have a location.
         let can_call =
             |copy: &RegionCopy| copy.interface.location.is_some() || subprogram_of(copy).is_none();
@@ -52,6 +54,13 @@ impl Lines {
         let description = Some(Description::new(sources, &code_copies));
         Some(Self { leader, subprogram, first_line, description, calls })
     }
+}
+
+/// Code that LLVM has merged from several places has line 0, which tells a debugger's user nothing.
+fn starts_at_a_line(sources: &Sources<'_>, copy: &RegionCopy) -> bool {
+    let first = copy.locations().flatten().next();
+    let first = first.and_then(|first| Location::read(sources.cx, &sources.module.nodes, first));
+    first.is_some_and(|first| first.line > 0)
 }
 
 /// The line at which the region begins, in the file of `subprogram`.
