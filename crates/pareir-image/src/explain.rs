@@ -8,6 +8,7 @@ mod backtrace;
 mod dwarf;
 mod explainer;
 mod map;
+mod rows;
 
 pub use self::answer::{Answer, Source, SourceFrame};
 pub use self::explainer::Explainer;

@@ -5,11 +5,12 @@
 
 use std::collections::BTreeSet;
 
-use pareir_origins::{Frame, Origins, Place, demangle, source_names};
+use pareir_origins::{Frame, demangle, source_names};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::answer::path_of;
 use super::map::{Call, SourceMap};
+use super::rows::sources_of;
 use super::{Answer, Source};
 use crate::image::is_outlined;
 
@@ -17,7 +18,7 @@ use crate::image::is_outlined;
 const MOST_NESTING: usize = 4;
 
 /// Frames from the innermost outwards.
-type Chain<'a> = Vec<Frame<'a>>;
+pub(super) type Chain<'a> = Vec<Frame<'a>>;
 
 pub struct Explainer<'a> {
     pub(super) map: &'a SourceMap,
@@ -200,29 +201,7 @@ impl<'a> Explainer<'a> {
             };
             return calls.iter().filter_map(sources).flatten().collect();
         };
-        // A prologue has the line of the function's start, and no discriminator.
-        let is_prologue =
-            own.len() == 1 && own[0].line > 0 && own[0].column == 0 && own[0].discriminator == 0;
-        let rows = match origins.row(own[0].discriminator) {
-            Some(row) => vec![row],
-            None if is_prologue => Vec::new(),
-            None => rows_at(origins, &own),
-        };
-        let chains = origins.copies.iter().enumerate().map(|(number, copy)| {
-            let start = || origins.frames.chain(copy.start);
-            let without_line = || {
-                start().into_iter().enumerate().map(|(depth, frame)| match depth {
-                    0 => Frame { line: 0, column: 0, discriminator: 0, ..frame },
-                    _ => frame,
-                })
-            };
-            match common_chain(origins, &rows, number) {
-                Some(chain) => chain,
-                None if is_prologue => start(),
-                None => without_line().collect(),
-            }
-        });
-        chains.collect()
+        sources_of(origins, &own)
     }
 
     /// The calls of an outlined function that has no table: LLVM made it, or there was no `-g`.
@@ -332,28 +311,4 @@ fn is_function(recorded: &Frame<'_>, found: &Frame<'_>) -> bool {
             .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
     };
     is_stem(recorded.function) || is_stem(recorded.name)
-}
-
-/// The rows in which the first copy has the lines of `own`. When the back end merges instructions of
-/// one line, it keeps that line and drops their discriminators.
-fn rows_at<'a>(origins: &'a Origins, own: &Chain<'_>) -> Vec<&'a [Option<Place>]> {
-    let has_its_lines = |place: Place| {
-        let chain = origins.frames.chain(place);
-        chain.iter().map(|frame| frame.line).eq(own.iter().map(|frame| frame.line))
-    };
-    let rows =
-        origins.rows.iter().filter(|row| own[0].line > 0 && row[0].is_some_and(has_its_lines));
-    rows.map(Vec::as_slice).collect()
-}
-
-/// The frames of one copy, if all of `rows` give it the same lines.
-fn common_chain<'a>(
-    origins: &'a Origins,
-    rows: &[&[Option<Place>]],
-    copy: usize,
-) -> Option<Chain<'a>> {
-    let lines = |chain: &Chain<'a>| Vec::from_iter(chain.iter().map(|it| (it.function, it.line)));
-    let mut chains = rows.iter().map(|row| Some(origins.frames.chain(row[copy]?)));
-    let first = chains.next()??;
-    chains.all(|chain| chain.is_some_and(|chain| lines(&chain) == lines(&first))).then_some(first)
 }
