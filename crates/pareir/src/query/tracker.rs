@@ -131,12 +131,15 @@ impl World<'_> {
         let question = &self.answers.questions.get(key.question).question;
         let module = Module::tracked(self, &tracker);
         let outcome = catch_unwind(AssertUnwindSafe(|| question.compute(module, function)));
-        tracker.finish(outcome.unwrap_or_else(|payload| {
+        let answer = outcome.unwrap_or_else(|payload| {
             if payload.is::<CircularTypes>() {
                 resume_unwind(payload);
             }
+            // The cause may lie outside the module, so the next edit or `optimize` tries again.
+            tracker.read(Input::Everything);
             Arc::new(Panicked(panic_message(&*payload).unwrap_or("a query panicked").to_owned()))
-        }))
+        });
+        tracker.finish(answer)
     }
 
     /// What `key` is about. `None` for a function that an old run asked about, and that is gone.

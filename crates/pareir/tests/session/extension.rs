@@ -156,3 +156,16 @@ fn changes_are_known_when_a_session_starts_afresh() {
     }
     assert!(has_started_afresh);
 }
+
+#[test]
+fn a_pass_that_panicked_is_tried_again() {
+    static FIRST_RUN: std::sync::Once = std::sync::Once::new();
+    let pipeline = Pipeline::default().then_pass(Simple(|_, _| {
+        let mut is_first = false;
+        FIRST_RUN.call_once(|| is_first = true);
+        assert!(!is_first);
+    }));
+    let mut session = loaded(MODULE);
+    assert!(session.optimize(&pipeline).is_err());
+    session.optimize(&pipeline).unwrap();
+}
