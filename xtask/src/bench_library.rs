@@ -42,12 +42,14 @@ impl User<'_> {
         let scratch = project::scratch_dir()?;
         let bitcode = scratch.path().join("sqlite.bc");
         Llvm::CURRENT.assemble(&corpus::select(&["sqlite.Oz"])?[0].build()?, &bitcode)?;
-        let (ours, theirs) = (self.run("visit", &bitcode)?, visit_with_llvmlite(&bitcode)?);
+        let ours = self.run("visit", &bitcode)?;
+        let theirs = visit_with_llvmlite(&bitcode)?;
         ensure!(ours["counts"] == theirs["counts"], "we saw {ours}, and llvmlite saw {theirs}");
 
         let columns = ["Instructions", "pareir", "llvmlite", "Ratio", "llvmlite's loading alone"];
         table::heading("Loading SQLite's bitcode, and looking at each instruction", &columns);
-        let (our_time, their_time) = (number(&ours["seconds"])?, number(&theirs["seconds"])?);
+        let our_time = number(&ours["seconds"])?;
+        let their_time = number(&theirs["seconds"])?;
         table::row(&[
             ours["counts"][0].to_string(),
             duration(our_time),
@@ -60,7 +62,8 @@ impl User<'_> {
 
     fn edits(&self) -> Result<()> {
         let report = self.run("edits", FUNCTIONS)?;
-        let (loading, sweeping) = (number(&report["loading"])?, number(&report["sweeping"])?);
+        let loading = number(&report["loading"])?;
+        let sweeping = number(&report["sweeping"])?;
         let title = format!(
             "`may_panic` on {FUNCTIONS} functions. Cold, loading takes {} and the answers {}",
             duration(loading),

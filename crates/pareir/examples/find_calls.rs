@@ -13,9 +13,11 @@ use pareir::view::{Call, Module, Value};
 
 /// `name` can be mangled or not.
 fn find_calls(module: Module<'_>, name: &str) -> Vec<String> {
-    let wanted = module.symbols().filter(|it| it.name() == name || it.demangled_name() == name);
+    let wanted =
+        module.symbols().filter(|symbol| symbol.name() == name || symbol.demangled_name() == name);
     let wanted = Vec::from_iter(wanted.map(|symbol| symbol.resolved()));
-    let is_wanted = |call: &Call| call.callee().is_some_and(|it| wanted.contains(&it.resolved()));
+    let is_wanted =
+        |call: &Call| call.callee().is_some_and(|callee| wanted.contains(&callee.resolved()));
 
     let mut lines = Vec::new();
     for function in module.functions() {

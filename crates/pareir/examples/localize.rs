@@ -20,7 +20,8 @@ impl Pass for Localize {
     }
 
     fn run<'f>(&self, function: &'f Function<'f>, edits: &mut Edits<'f>) {
-        for user in function.instructions().filter(|&it| folds_offsets(it) && !are_beside(it)) {
+        for user in function.instructions().filter(|&inst| folds_offsets(inst) && !are_beside(inst))
+        {
             for (position, gep) in offsets(user) {
                 let copy = edits.before(user).copy(gep);
                 edits.set_operand(user, position, copy);
@@ -52,7 +53,8 @@ fn offsets(user: Instruction<'_>) -> impl DoubleEndedIterator<Item = (usize, Ins
 
 /// Whether the offsets of `user` stand directly before it, in the order of its operands.
 fn are_beside(user: Instruction<'_>) -> bool {
-    let mut before = successors(user.previous(), |it| it.previous()).filter(|it| !it.is_debug());
+    let mut before =
+        successors(user.previous(), |inst| inst.previous()).filter(|inst| !inst.is_debug());
     offsets(user).rev().all(|(_, gep)| before.next() == Some(gep))
 }
 

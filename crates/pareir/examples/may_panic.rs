@@ -39,7 +39,7 @@ impl Query for MayPanic {
 /// The standard library's ways to panic are all cold, and never return.
 fn is_panic(callee: Symbol<'_>) -> bool {
     let is_rusts =
-        |name: String| ["core::", "alloc::", "std::"].iter().any(|it| name.starts_with(it));
+        |name: String| ["core::", "alloc::", "std::"].iter().any(|prefix| name.starts_with(prefix));
     let is_fatal = |name: &str| name.contains("panic") || callee.attributes().has("cold");
     callee.attributes().has("noreturn")
         && is_fatal(&callee.name())

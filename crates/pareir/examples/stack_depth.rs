@@ -33,7 +33,8 @@ fn deepest_chain(root: Symbol<'_>) -> (Vec<String>, bool) {
     let mut stack = vec![(Target::Function(root), None)];
     while let Some((target, callees)) = stack.pop() {
         if let Some(callees) = callees {
-            let known = Vec::into_iter(callees).filter_map(|it| Some((depths[&it]?.0, it)));
+            let known =
+                Vec::into_iter(callees).filter_map(|callee| Some((depths[&callee]?.0, callee)));
             let (below, next) = known.max_by_key(|&(depth, _)| depth).unzip();
             let own = usize::from(matches!(target, Target::Function(_)));
             depths.insert(target, Some((below.unwrap_or(0) + own, next)));
@@ -66,7 +67,8 @@ fn callees_of<'s>(target: Target<'s>, taken: &[Symbol<'s>]) -> Vec<Target<'s>> {
             return fitting.copied().map(Target::Function).collect();
         }
     };
-    let (module, mut callees) = (caller.module(), Vec::new());
+    let module = caller.module();
+    let mut callees = Vec::new();
     for call in caller.function().iter().flat_map(|function| function.calls()) {
         if call.is_indirect() {
             callees.push(Target::Pointer(call.function_type().in_module(module)));
@@ -81,7 +83,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let arguments = Vec::from_iter(env::args().skip(1));
     let [root, paths @ ..] = &arguments[..] else { return Err("usage: FUNCTION FILE...".into()) };
     let contents: Vec<Vec<u8>> = paths.iter().map(fs::read).collect::<Result<_, _>>()?;
-    let files = Vec::from_iter(paths.iter().zip(&contents).map(|(path, it)| (&**path, &**it)));
+    let files =
+        Vec::from_iter(paths.iter().zip(&contents).map(|(path, bytes)| (&**path, &**bytes)));
     let mut session = Session::new();
     session.load_program(&files)?.iter().for_each(|warning| eprintln!("warning: {warning}"));
 

@@ -125,7 +125,8 @@ impl<'f> Edits<'f> {
     pub fn replace(&mut self, old: Instruction<'f>, new: impl Into<Operand<'f>>) {
         self.attempt("replace", Some(old), |edits| {
             edits.check_function(old.function)?;
-            let (result, new) = (ir::Value::Inst(old.id), edits.id_of(new)?);
+            let result = ir::Value::Inst(old.id);
+            let new = edits.id_of(new)?;
             if result == new {
                 return Ok(());
             }
@@ -152,7 +153,8 @@ impl<'f> Edits<'f> {
         new: impl Into<Operand<'f>>,
     ) {
         self.attempt("set an operand of", Some(of), |edits| {
-            let (user, new) = (edits.inst_of(of)?, edits.id_of(new)?);
+            let user = edits.inst_of(of)?;
+            let new = edits.id_of(new)?;
             if position >= of.operands().len() {
                 return Err(format!("it has no operand {position}"));
             }

@@ -226,7 +226,8 @@ fn conclude(
     report: &mut LinkReport,
 ) -> Result<()> {
     let Some(findings) = findings else { return Ok(()) };
-    let (name, output) = (last_link.link().name(), last_link.output());
+    let name = last_link.link().name();
+    let output = last_link.output();
     let concluded =
         findings.and_then(|findings| findings.conclude(name, output, options.inspection, report));
     // A build tool would take the program for up to date, and never ask for the report again.

@@ -62,7 +62,7 @@ use crate::view::{Function, Module};
 ///
 ///     fn compute(&self, function: &Function<'_>) -> bool {
 ///         let mut callees = function.calls().filter_map(|call| call.callee());
-///         callees.any(|callee| callee.name() == self.0 || callee.ask(self).is_some_and(|it| *it))
+///         callees.any(|callee| callee.name() == self.0 || callee.ask(self).is_some_and(|reaches| *reaches))
 ///     }
 /// }
 ///

@@ -82,8 +82,15 @@ impl Session {
         let engine = Engine::new(pool);
         let read_nothing = || pareir_text::read(&engine.cx, b"").expect("no text is a module");
         let input = engine.pool.install(|| Input::new(&engine.cx, read_nothing()));
-        let (answers, changes, growth) = Default::default();
-        Self { engine, input, answers, changes, output: None, growth, reloads: None }
+        Self {
+            engine,
+            input,
+            answers: Answers::default(),
+            changes: ChangeLog::default(),
+            output: None,
+            growth: Growth::default(),
+            reloads: None,
+        }
     }
 
     /// Has [`Self::optimize`] and queries take results from `cache`, and keep new ones there.

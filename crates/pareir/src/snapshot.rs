@@ -22,8 +22,13 @@ pub(crate) struct Snapshot {
 
 impl Snapshot {
     pub(crate) fn new(module: Module) -> Self {
-        let (scope, labels, skipped_by_annotation) = Default::default();
-        Self { module, source_digest: None, scope, labels, skipped_by_annotation }
+        Self {
+            module,
+            source_digest: None,
+            scope: OnceLock::default(),
+            labels: OnceLock::default(),
+            skipped_by_annotation: OnceLock::default(),
+        }
     }
 
     pub(crate) fn find(&self, label: Label) -> Option<GlobalId> {

@@ -47,7 +47,8 @@ impl Function {
 
 pub(crate) fn measure(count: usize) -> Result<Value> {
     let random = &mut Rng::with_seed(1);
-    let mut functions = Vec::from_iter((0..count).map(|it| Function::draw(it, count, random)));
+    let mut functions =
+        Vec::from_iter((0..count).map(|number| Function::draw(number, count, random)));
     // A few are recursive.
     for caller in (0..count).step_by(200) {
         if let Some(&callee) = functions[caller].callees.first() {
@@ -59,7 +60,8 @@ pub(crate) fn measure(count: usize) -> Result<Value> {
     let mut kinds = Vec::new();
     for moves_a_panic in [false, true] {
         let mut times = Vec::new();
-        let (mut recomputed, mut changed) = (0, 0);
+        let mut recomputed = 0;
+        let mut changed = 0;
         for _ in 0..EDITS {
             let number = random.usize(..count);
             functions[number].constant += 1;
@@ -93,7 +95,10 @@ pub(crate) fn measure(count: usize) -> Result<Value> {
 /// A new session with all answers, and the seconds for loading and for those.
 fn run_cold(functions: &[Function]) -> Result<(Session, f64, f64)> {
     let mut text = format!("declare void @{PANIC}() cold noreturn\n");
-    functions.iter().enumerate().try_for_each(|(number, it)| it.write(number, &mut text))?;
+    functions
+        .iter()
+        .enumerate()
+        .try_for_each(|(number, function)| function.write(number, &mut text))?;
     let mut session = Session::new();
     let (outcome, loading) = timed(|| session.load("generated.ll", text.as_bytes()));
     outcome?;

@@ -68,7 +68,8 @@ fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
 }
 
 fn call_graph(session: &Session) -> Value {
-    let (module, graph) = (session.module(), session.module().call_graph());
+    let module = session.module();
+    let graph = session.module().call_graph();
     let mut calls = Vec::new();
     for caller in module.functions().map(|function| function.symbol()) {
         let callees = graph.callees(caller).filter(|callee| callee.aliasee().is_none());
@@ -89,7 +90,8 @@ fn link(cache: &Path, command: &[String]) -> Result<Value> {
 fn visit(path: &Path) -> Result<Value> {
     let run = || {
         let session = load(path)?;
-        let (mut instructions, mut calls) = (0, 0);
+        let mut instructions = 0;
+        let mut calls = 0;
         for function in session.functions() {
             for instruction in function.blocks().flat_map(|block| block.instructions()) {
                 instructions += 1;
@@ -99,7 +101,8 @@ fn visit(path: &Path) -> Result<Value> {
         }
         anyhow::Ok((session, [instructions, calls]))
     };
-    let (mut counts, mut best) = ([0; 2], f64::INFINITY);
+    let mut counts = [0; 2];
+    let mut best = f64::INFINITY;
     for _ in 0..RUNS {
         let (outcome, seconds) = timed(run);
         (counts, best) = (outcome?.1, best.min(seconds));
@@ -109,7 +112,8 @@ fn visit(path: &Path) -> Result<Value> {
 
 fn compare_localize(path: &Path) -> Result<Value> {
     let pipelines = ["localize".parse()?, Pipeline::default().then_pass(localize::Localize)];
-    let (mut pass, mut whole) = ([f64::INFINITY; 2], [f64::INFINITY; 2]);
+    let mut pass = [f64::INFINITY; 2];
+    let mut whole = [f64::INFINITY; 2];
     let mut outputs = [Vec::new(), Vec::new()];
     for side in [0, 1].repeat(RUNS) {
         let (session, loading) = timed(|| load(path));

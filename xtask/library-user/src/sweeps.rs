@@ -38,9 +38,10 @@ pub(crate) fn measure(module: &[u8]) -> Result<Value> {
     let analysis = |session: &Session| {
         session.functions().map(|function| function.analysis::<NamesAnalysis>().0.len()).sum()
     };
-    let names = |session: &Session| session.module().ask_each(&Names).map(|it| it.1.len()).sum();
+    let names =
+        |session: &Session| session.module().ask_each(&Names).map(|(_, names)| names.len()).sum();
     let panics = |session: &Session| {
-        session.module().ask_each(&MayPanic).filter(|it| it.1.is_some()).count()
+        session.module().ask_each(&MayPanic).filter(|(_, way)| way.is_some()).count()
     };
     Ok(json!({
         "analysis": best_times(module, analysis)?[..3],
@@ -62,7 +63,8 @@ fn best_times(module: &[u8], sweep: fn(&Session) -> usize) -> Result<[f64; 5]> {
         let time = |session: &Session| timed(|| std::hint::black_box(sweep(session))).1;
 
         let mut session = start(None, module)?;
-        let (anew, again) = (time(&session), time(&session));
+        let anew = time(&session);
+        let again = time(&session);
         session.load("module", module)?;
         let reloaded = time(&session);
 

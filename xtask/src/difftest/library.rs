@@ -73,7 +73,8 @@ fn verify_built_modules() -> Result<String> {
 
 fn compare_graphs(module: &Module) -> Result<String> {
     let sh = Shell::new()?;
-    let (input, user) = (module.build()?, program("library-user")?);
+    let input = module.build()?;
+    let user = program("library-user")?;
     let ours: Value = serde_json::from_str(&process::run(cmd!(sh, "{user} call-graph {input}"))?)?;
     let mut our_calls: Edges = serde_json::from_value(ours["calls"].clone())?;
     let our_taken: BTreeSet<String> = serde_json::from_value(ours["taken"].clone())?;
@@ -106,7 +107,8 @@ fn graph_by_llvm(input: &Path) -> Result<(Edges, BTreeSet<String>)> {
         name.strip_prefix('"').map_or(name.split_once('('), |name| name.split_once('"')).unzip().0
     }));
     let quoted = |line: &str| Some(line.split_once('\'')?.1.rsplit_once('\'')?.0.to_owned());
-    let (mut calls, mut taken) = (Edges::new(), BTreeSet::new());
+    let mut calls = Edges::new();
+    let mut taken = BTreeSet::new();
     let mut caller = None;
     for line in String::from_utf8(output.stderr)?.lines() {
         match (quoted(line), &caller) {
@@ -123,7 +125,8 @@ fn instrument(module: &Module) -> Result<String> {
     let sh = Shell::new()?;
     let scratch = project::scratch_dir()?;
     sh.change_dir(scratch.path());
-    let (input, example) = (module.build()?, program("examples/instrument")?);
+    let input = module.build()?;
+    let example = program("examples/instrument")?;
     for output in ["traced.bc", "traced.ll"] {
         process::run(cmd!(sh, "{example} {input} {output} trace"))?;
         module.llvm.verify(&scratch.path().join(output))?;
@@ -154,8 +157,10 @@ fn link_in_process() -> Result<String> {
     let module = corpus::select(&["zlib.Oz"])?[0];
     let link = Build::new(module, Lto::Full, &[], scratch.path())?.into_runnable_link()?;
     sh.change_dir(link.path(""));
-    let (user, clang) = (program("library-user")?, Llvm::CURRENT.tool("clang")?);
-    let (arguments, output) = (&link.arguments, link.output());
+    let user = program("library-user")?;
+    let clang = Llvm::CURRENT.tool("clang")?;
+    let arguments = &link.arguments;
+    let output = link.output();
     let printed =
         process::run(cmd!(sh, "{user} link cache -- {clang} {arguments...} -o {output}"))?;
     let [cold, again, with_own_pass]: [u64; 3] = serde_json::from_str(&printed)?;

@@ -67,8 +67,8 @@ fn check(pareir: &Pareir, module: Module) -> Result<String> {
     let before = project::files_under(&kept)?
         .into_iter()
         .find(|file| file.to_string_lossy().ends_with(".before.bc"));
-    let (disassembler, before) =
-        (Llvm::CURRENT.tool("llvm-dis")?, before.context("the link kept no module")?);
+    let disassembler = Llvm::CURRENT.tool("llvm-dis")?;
+    let before = before.context("the link kept no module")?;
     let sh = Shell::new()?;
     let text = process::run(cmd!(sh, "{disassembler} {before} -o -"))?;
     let source_lines = SourceLines::read(&text);
@@ -92,7 +92,9 @@ fn check(pareir: &Pareir, module: Module) -> Result<String> {
         symbolize(&shrunk, callers.iter().map(|call| call.map_or(nowhere, |call| call.address)))?;
     let in_gdb = gdb_lines(&shrunk, &addresses)?;
 
-    let (mut without_line, mut judged_callers, mut narrowed_to_one) = (0, 0, 0);
+    let mut without_line = 0;
+    let mut judged_callers = 0;
+    let mut narrowed_to_one = 0;
     for (number, sample) in samples.iter().enumerate() {
         let [copies, _, narrowed, ..] = [(); 5].map(|()| answers.next().unwrap_or_default());
         let outcome = judge_lines(

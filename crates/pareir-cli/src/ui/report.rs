@@ -11,7 +11,7 @@ use pareir_image::report::{
 
 fn headline(report: &Report) -> String {
     let after = HumanCount(report.bytes.after);
-    let (Some(before), Some(saved)) = (report.bytes.before, report.bytes.saved()) else {
+    let Some((before, saved)) = report.bytes.before.zip(report.bytes.saved()) else {
         return format!("{after} bytes.");
     };
     let percent = 100.0 * saved as f64 / before.max(1) as f64;

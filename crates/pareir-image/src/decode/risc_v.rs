@@ -48,7 +48,8 @@ fn set_stack_pointer(source: u32) -> Effect {
 }
 
 fn full(word: u32, previous: u32, at: u64) -> Effect {
-    let (result, source) = (bits(word, 7, 5), bits(word, 15, 5));
+    let result = bits(word, 7, 5);
+    let source = bits(word, 15, 5);
     let constant = signed(word >> 20, 12);
     match bits(word, 0, 7) {
         // jal
@@ -79,7 +80,8 @@ fn full(word: u32, previous: u32, at: u64) -> Effect {
 }
 
 fn compressed(half: u32, register_bits: u32, at: u64) -> Effect {
-    let (first, second) = (bits(half, 7, 5), bits(half, 2, 5));
+    let first = bits(half, 7, 5);
+    let second = bits(half, 2, 5);
     let target = |fields: &[(u32, u32)], count| {
         at.wrapping_add_signed(2 * signed(gather(half, fields), count))
     };

@@ -201,7 +201,8 @@ fn split_units(main: &Dwarf, program: &Path) -> Result<FxHashMap<DwoId, Arc<Dwar
     let mut units = FxHashMap::default();
     for header in main.units() {
         let unit = main.unit(header?)?;
-        let (Some(id), Some(name)) = (unit.dwo_id, unit.dwo_name()?) else { continue };
+        let Some(name) = unit.dwo_name()? else { continue };
+        let Some(id) = unit.dwo_id else { continue };
         if let Some(dwarf) =
             package.as_ref().map(|package| package.find_cu(id, main)).transpose()?.flatten()
         {

@@ -66,7 +66,8 @@ fn common_chain<'a>(origins: &'a Origins, rows: &[Row<'_>], copy: usize) -> Opti
         let corresponds = || Some(chain.len() == origins.frames.chain(places[0]?).len());
         (skipped == 0 || corresponds()?).then(|| chain.split_off(skipped))
     };
-    let lines = |chain: &Chain<'a>| Vec::from_iter(chain.iter().map(|it| (it.function, it.line)));
+    let lines =
+        |chain: &Chain<'a>| Vec::from_iter(chain.iter().map(|frame| (frame.function, frame.line)));
     let mut chains = rows.iter().map(chain_in);
     let first = chains.next()??;
     chains.all(|chain| chain.is_some_and(|chain| lines(&chain) == lines(&first))).then_some(first)
@@ -99,7 +100,7 @@ mod tests {
         let lines = |own: &[Frame]| {
             let chains = sources_of(&origins, &own.to_vec());
             Vec::from_iter(
-                chains.iter().map(|chain| Vec::from_iter(chain.iter().map(|it| it.line))),
+                chains.iter().map(|chain| Vec::from_iter(chain.iter().map(|frame| frame.line))),
             )
         };
         let marked = Frame { discriminator: discriminator_of(1), ..at("", 3, 1) };

@@ -132,7 +132,8 @@ fn entries_by_section<'a>(file: &File<'a>) -> FxHashMap<SectionIndex, Entries<'a
     let mut all = FxHashMap::<SectionIndex, Entries<'a>>::default();
     let table = if file.symbol_table().is_some() { file.symbols() } else { file.dynamic_symbols() };
     for symbol in table {
-        let (Some(index), Ok(name)) = (symbol.section_index(), symbol.name()) else { continue };
+        let Some(index) = symbol.section_index() else { continue };
+        let Ok(name) = symbol.name() else { continue };
         let entries = all.entry(index).or_default();
         let address = address_of(file, &symbol);
         let is_in_code =
@@ -192,7 +193,9 @@ fn add_references(image: &mut Image, references: Vec<(u64, references::Referent)
             references::Referent::Address(address) => image.symbol_at(address).map(Target::Symbol),
             references::Referent::Import(name) => Some(Target::Import(name)),
         };
-        if let (Some(user), Some(target)) = (image.symbol_at(at), target) {
+        if let Some(user) = image.symbol_at(at)
+            && let Some(target) = target
+        {
             image.symbols[user].references.push(Reference { at, target });
         }
     }

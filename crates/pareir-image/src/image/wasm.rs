@@ -88,7 +88,9 @@ pub(super) fn read(file: &[u8]) -> Result<Image> {
     }
 
     for (at, target) in references {
-        if let (Some(user), Some(target)) = (image.symbol_at(at), image.symbol_at(target)) {
+        if let Some(user) = image.symbol_at(at)
+            && let Some(target) = image.symbol_at(target)
+        {
             image.symbols[user].references.push(Reference { at, target: Target::Symbol(target) });
         }
     }
@@ -255,7 +257,8 @@ impl<'a> Module<'a> {
     fn data_labels(&self) -> Vec<Label<'_>> {
         let labels = self.symbols.iter().filter_map(|symbol| {
             let &SymbolInfo::Data { name, symbol: Some(place), .. } = symbol else { return None };
-            let (address, bytes) = (self.address_of_symbol(symbol)?, place.size.into());
+            let address = self.address_of_symbol(symbol)?;
+            let bytes = place.size.into();
             let label = Label { name, address, bytes, is_function: false, is_global: false };
             (bytes > 0 && !is_made_up(name)).then_some(label)
         });

@@ -201,7 +201,8 @@ impl<'a> Builder<'a> {
 
     fn indirect_targets(&self, from: &Activation, exits: &[&Exit]) -> Vec<Key<'a>> {
         let symbols = &self.image.symbols;
-        let (own, owner) = (&symbols[from.function], &symbols[from.owner]);
+        let own = &symbols[from.function];
+        let owner = &symbols[from.owner];
         let thunk_target =
             own.name().split_once(THUNK).and_then(|(_, name)| self.by_name.get(name));
         if let Some(&target) = thunk_target.filter(|_| self.facts.of(own).is_none()) {

@@ -42,7 +42,8 @@ impl<'a> FunctionPrinter<'a> {
         metadata: &'a Table<MdSlot, Metadata>,
     ) -> Self {
         let bindings = &module.globals[id].definition().expect("this is a definition").bindings;
-        let (numbering, metadata) = (Cow::Borrowed(numbering), Cow::Borrowed(metadata));
+        let numbering = Cow::Borrowed(numbering);
+        let metadata = Cow::Borrowed(metadata);
         let function = CurrentFunction { id, body, bindings, metadata, numbering };
         Self { cx, module, scope, function }
     }

@@ -43,7 +43,8 @@ impl<'f> Edits<'f> {
     /// branch to that, until you [build](Self::at_end) another terminator there.
     pub fn split_block(&mut self, first: Instruction<'f>, name: &str) -> BlockRef<'f> {
         let made = self.attempt("split a block before", Some(first), |edits| {
-            let (first, name) = (edits.inst_of(first)?, edits.local_name(name)?);
+            let first = edits.inst_of(first)?;
+            let name = edits.local_name(name)?;
             let editor = edits.editor();
             let op = editor.inst(first).op;
             if op == Op::Phi || op.is_pad() {
@@ -79,8 +80,9 @@ impl<'f> Edits<'f> {
         from: impl Into<BlockRef<'f>>,
     ) {
         self.attempt("add an entry to a `phi`", None, |edits| {
-            let (phi, value, from) =
-                (edits.id_of(phi)?, edits.id_of(value)?, edits.block_of(from)?);
+            let phi = edits.id_of(phi)?;
+            let value = edits.id_of(value)?;
+            let from = edits.block_of(from)?;
             let editor = edits.editor();
             let is_phi =
                 |&inst: &ir::Inst| editor.inst(inst).op == Op::Phi && !editor.is_erased(inst);

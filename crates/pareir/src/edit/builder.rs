@@ -103,7 +103,8 @@ impl<'f> Edits<'f> {
             if instruction.is_terminator() {
                 return Err("it ends its block".into());
             }
-            let (block, next) = (edits.editor().block_of(inst), edits.editor().next(inst));
+            let block = edits.editor().block_of(inst);
+            let next = edits.editor().next(inst);
             Ok(edits.first_free_place(block, next))
         });
         Builder::new(self, place, Some(instruction))
@@ -150,8 +151,9 @@ impl<'e, 'f> Builder<'e, 'f> {
         place: Option<Place>,
         anchor: Option<Instruction<'f>>,
     ) -> Self {
-        let location =
-            anchor.filter(|_| place.is_some()).and_then(|it| edits.original.inst(it.id).location);
+        let location = anchor
+            .filter(|_| place.is_some())
+            .and_then(|anchor| edits.original.inst(anchor.id).location);
         Self { edits, place, anchor, location, funclet: None, next: Settings::default() }
     }
 
@@ -168,7 +170,7 @@ impl<'e, 'f> Builder<'e, 'f> {
     /// Names the next result. It gets a suffix if the name is taken.
     pub fn named(&mut self, name: &str) -> &mut Self {
         self.next.name =
-            self.edits.attempt("name a value", None, |it| it.local_name(name)).flatten();
+            self.edits.attempt("name a value", None, |edits| edits.local_name(name)).flatten();
         self
     }
 
@@ -249,9 +251,13 @@ impl<'e, 'f> Builder<'e, 'f> {
         self.edits.cx()
     }
 
+    fn value<'a>(&mut self, operand: impl Into<Operand<'a>>) -> Attempt<ir::Value> {
+        self.edits.id_of(operand)
+    }
+
     /// An operand, with its type.
     fn typed<'a>(&mut self, operand: impl Into<Operand<'a>>) -> Attempt<(ir::Value, ir::Type)> {
-        let id = self.edits.id_of(operand)?;
+        let id = self.value(operand)?;
         Ok((id, self.edits.type_of(id)))
     }
 

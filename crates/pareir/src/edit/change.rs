@@ -60,7 +60,8 @@ impl Notes {
         reason: &str,
         location: Option<MdSlot>,
     ) {
-        let (name, reason) = (cx.name(name), cx.name(reason));
+        let name = cx.name(name);
+        let reason = cx.name(reason);
         self.remarks.push(OwnRemark { is_passed, name, reason, location });
     }
 
@@ -79,7 +80,9 @@ impl Edits<'_> {
             return Err(mistake);
         }
         let cx = self.cx();
-        let (mut body, mut fault, mut has_bare_calls) = (None, None, false);
+        let mut body = None;
+        let mut fault = None;
+        let mut has_bare_calls = false;
         if let Some(mut editor) = self.editor.take() {
             if self.has_changed_edges {
                 drop_entries_of_lost_edges(&mut editor);

@@ -92,8 +92,8 @@ fn bind(
             Referent::Symbol(label) | Referent::Declaration(label) => names.symbols[&label],
             Referent::Local { stem, initializer, is_constant } => {
                 let bindings = &module.globals[id].definition().expect("it is defined").bindings;
-                let (label, content) =
-                    (names.unused(cx, stem), bindings.in_module(cx, initializer));
+                let label = names.unused(cx, stem);
+                let content = bindings.in_module(cx, initializer);
                 let new = local_variable(cx, module.target, label, content, is_constant);
                 *names.symbols.entry(label).or_insert(module.add_symbol(new))
             }
@@ -115,12 +115,10 @@ pub(super) fn locate_calls(cx: &Context, module: &mut ModuleEditor<'_>, id: Glob
         let data = body.inst(inst);
         data.op.call().is_some() && data.location.is_none() && body.intrinsic(cx, inst).is_none()
     };
-    let line = module.nodes.get(cx, scope).map_or(0, |node| node.number(FieldKey::ScopeLine));
-    let is_in_entry = |inst| body.block_of(inst) == body.entry();
-    let calls = body.all_insts().filter(is_bare);
-    for (call, line) in
-        Vec::from_iter(calls.map(|call| (call, if is_in_entry(call) { line } else { 0 })))
-    {
+    let first_line = module.nodes.get(cx, scope).map_or(0, |node| node.number(FieldKey::ScopeLine));
+    let line_of = |call: ir::Inst| if body.block_of(call) == body.entry() { first_line } else { 0 };
+    let calls = Vec::from_iter(body.all_insts().filter(is_bare).map(|call| (call, line_of(call))));
+    for (call, line) in calls {
         let location = Location { line, column: 0, scope, inlined_at: None };
         module.set_location(id, call, location.to_metadata(cx));
     }

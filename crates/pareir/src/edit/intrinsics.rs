@@ -44,8 +44,9 @@ pub(super) fn check_new(cx: &Context, declaration: &Global) -> Attempt {
     };
     let is_it = |&(stems, shape): &(&[&str], Shape)| {
         let suffix = suffix(cx, function, shape).filter(|_| !function.variadic);
-        suffix
-            .is_some_and(|suffix| name.strip_suffix(&suffix).is_some_and(|it| stems.contains(&it)))
+        suffix.is_some_and(|suffix| {
+            name.strip_suffix(&suffix).is_some_and(|stem| stems.contains(&stem))
+        })
     };
     if SHAPES.iter().any(is_it) {
         return Ok(());

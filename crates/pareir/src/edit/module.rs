@@ -63,8 +63,15 @@ impl<'m> ModuleEdits<'m> {
         new_parts: &'m NewParts,
         excuse: &'m dyn Fn(&Global) -> Option<&'static str>,
     ) -> Self {
-        let (new_labels, edited, plan) = Default::default();
-        Self { module, new_parts, new_labels, excuse, edited, plan, mistake: None }
+        Self {
+            module,
+            new_parts,
+            new_labels: FxHashMap::default(),
+            excuse,
+            edited: FxHashSet::default(),
+            plan: ModuleChange::default(),
+            mistake: None,
+        }
     }
 
     /// The error is the first mistake.
@@ -268,7 +275,8 @@ impl<'m> ModuleEdits<'m> {
         is_constant: bool,
     ) -> Operand<'m> {
         let id = self.attempt(format_args!("add `@{name}`"), |this| {
-            let (cx, target) = (this.module.cx(), this.module.world.module().target);
+            let cx = this.module.cx();
+            let target = this.module.world.module().target;
             let label = Label::Name(own_name(this.module, name)?);
             if this.find(label).is_some() {
                 return Err("the name is taken".into());
@@ -293,7 +301,8 @@ impl<'m> ModuleEdits<'m> {
     }
 
     fn add(&mut self, symbol: Global) -> GlobalId {
-        let (label, old_count) = (symbol.label, self.module.world.module().globals.len());
+        let label = symbol.label;
+        let old_count = self.module.world.module().globals.len();
         let id = GlobalId::from_index(old_count + self.new_parts.symbols.push(symbol));
         self.new_labels.insert(label, id);
         id
@@ -328,7 +337,8 @@ impl<'m> ModuleEdits<'m> {
     }
 
     fn initializer(&self, operand: Operand<'_>) -> Attempt<ir::Const> {
-        let (cx, constant) = (self.module.cx(), self.constant(operand)?);
+        let cx = self.module.cx();
+        let constant = self.constant(operand)?;
         check_initializer(cx, constant, |kind| match *kind {
             ConstKind::Global(id) => cx[self.global(id).facts(cx)].intrinsic().is_some(),
             _ => false,

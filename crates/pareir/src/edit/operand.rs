@@ -58,7 +58,8 @@ impl<'f> Operand<'f> {
 
     /// A struct, an array or a vector of constants.
     pub fn aggregate(ty: Type<'f>, members: &[Operand<'f>]) -> Self {
-        let (module, cx) = (ty.module, ty.module.cx());
+        let module = ty.module;
+        let cx = ty.module.cx();
         let owner = members.iter().find_map(|member| member.owner);
         let whole = Self::of_type(ty, |id| {
             let has_more = cx.member_type(id, members.len() as u64).is_some();
@@ -107,7 +108,8 @@ fn constant_as(module: Module<'_>, constant: Const, ty: ir::Type) -> Option<Cons
     let cx = module.cx();
     let cast = || {
         let op = ir::Op::Cast(ir::CastOp::BitCast);
-        let (flags, operands) = (ir::Flags::empty(), [constant].into());
+        let flags = ir::Flags::empty();
+        let operands = [constant].into();
         let expr = ir::ConstExpr { op, flags, operands, in_range: None };
         cx.constant(ty, ConstKind::Expr(Box::new(expr)))
     };

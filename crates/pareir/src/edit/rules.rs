@@ -11,7 +11,9 @@ use super::Attempt;
 const LAST_WITH_TYPED_POINTERS: u32 = 14;
 
 pub(super) fn check(editor: &Editor<'_>, inst: Inst) -> Attempt {
-    let (cx, data, operands) = (editor.cx, editor.inst(inst), editor.operands(inst));
+    let cx = editor.cx;
+    let data = editor.inst(inst);
+    let operands = editor.operands(inst);
     let target = &cx[editor.target];
     let typed = target.typed_pointers.then_some(LAST_WITH_TYPED_POINTERS);
     if let Some(version) = target.build.oldest_back_end.or(typed)
@@ -63,7 +65,9 @@ fn is_swift_error(editor: &Editor<'_>, value: Value) -> bool {
     match value {
         Value::Param(position) => editor.signature(editor.cx).params[position as usize]
             .has(editor.cx, AttrKind::SwiftError),
-        Value::Inst(inst) => matches!(editor.inst(inst).op, Op::Alloca(it) if it.swift_error),
+        Value::Inst(inst) => {
+            matches!(editor.inst(inst).op, Op::Alloca(allocation) if allocation.swift_error)
+        }
         _ => false,
     }
 }

@@ -58,7 +58,8 @@ impl<'f> Edits<'f> {
         make: impl FnOnce(Module<'f>) -> Attempt<Global>,
     ) -> Operand<'f> {
         let made = self.attempt(format_args!("declare `@{name}`"), None, |edits| {
-            let (module, cx) = (edits.module, edits.cx());
+            let module = edits.module;
+            let cx = edits.cx();
             let wanted = make(module)?;
             let existing = module.find(wanted.label).map(|id| module.world.global(id));
             let slot = match existing {
@@ -136,7 +137,8 @@ impl<'f> Edits<'f> {
     }
 
     fn slots_by_label(&mut self) -> &mut FxHashMap<Label, Option<GlobalSlot>> {
-        let (world, function) = (self.module.world, self.function);
+        let world = self.module.world;
+        let function = self.function;
         self.slots.by_label.get_or_insert_with(|| {
             let mut slots = FxHashMap::default();
             for (slot, &facts) in self.original.global_slots().iter() {

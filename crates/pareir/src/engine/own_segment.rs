@@ -93,7 +93,9 @@ impl Run<'_> {
         pass: &OwnPass,
         code: &Arc<dyn Pass>,
     ) -> Result<(), Error> {
-        let (cx, name, is_required) = (&*self.engine.cx, code.name(), code.is_required());
+        let cx = &*self.engine.cx;
+        let name = code.name();
+        let is_required = code.is_required();
         let is_wanted = |&id: &GlobalId| {
             let function = &module.globals[id];
             self.excuse(function).is_none()
@@ -138,10 +140,12 @@ impl Run<'_> {
         answers: &Answers,
         code: &dyn ModulePass,
     ) -> Result<(), Error> {
-        let (cx, name) = (&*self.engine.cx, code.name());
+        let cx = &*self.engine.cx;
+        let name = code.name();
         let change: Result<ModuleChange, String> = self.with_world(module, answers, |world| {
             world.count_run(db::Query::OwnPass, None);
-            let (view, new_parts) = (view::Module::new(world), NewParts::default());
+            let view = view::Module::new(world);
+            let new_parts = NewParts::default();
             let excuse = |symbol: &Global| self.excuse(symbol);
             let mut edits = ModuleEdits::new(view, &new_parts, &excuse);
             contain_panic(name, None, || code.run(view, &mut edits)).map(|()| edits.finish())
@@ -157,7 +161,12 @@ impl Run<'_> {
 
         let input = module.clone();
         self.edit(module, name, |editor| change.add_code(cx, editor))?;
-        report_first_fault(cx, module, name, change.functions.iter().map(|(id, it)| (*id, it)))?;
+        report_first_fault(
+            cx,
+            module,
+            name,
+            change.functions.iter().map(|(id, edit)| (*id, edit)),
+        )?;
         count(self.engine, name, &change.notes.counters);
         for (id, function) in &change.functions {
             count(self.engine, name, &function.notes.counters);
@@ -201,7 +210,8 @@ impl Run<'_> {
         change: &Change,
     ) {
         let cx = &*self.engine.cx;
-        let spell = |it| PassRemark::Own(Box::new(Remark::of_own_pass(cx, module, id, pass, it)));
+        let spell =
+            |remark| PassRemark::Own(Box::new(Remark::of_own_pass(cx, module, id, pass, remark)));
         self.add_remarks(change.notes.remarks.iter().map(spell));
     }
 }

@@ -194,7 +194,9 @@ impl Solver<'_> {
         if times_blocked == MOST_SURPRISES
             && let Some(&last) = edges.last()
         {
-            edges.extend(self.functions_used_by(key).map(|it| Key { function: Some(it), ..last }));
+            edges.extend(
+                self.functions_used_by(key).map(|callee| Key { function: Some(callee), ..last }),
+            );
         }
         let edges = edges.into_iter().collect();
         self.drafts.insert(key, Draft { run, is_old: false, edges, times_blocked });
@@ -204,7 +206,8 @@ impl Solver<'_> {
         let world = self.world;
         let bindings =
             world.subject(key).flatten().map(|id| &world.snapshot.definition(id).bindings);
-        let used = bindings.into_iter().flat_map(|it| it.globals.values().iter().flatten());
+        let used =
+            bindings.into_iter().flat_map(|bindings| bindings.globals.values().iter().flatten());
         used.filter(move |&&id| world.body(id).is_some()).map(move |&id| world.global(id).label)
     }
 

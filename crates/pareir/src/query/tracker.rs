@@ -47,8 +47,13 @@ impl<'a> Setting<'a> {
 
 impl<'a> Tracker<'a> {
     pub(super) fn new(question: QuestionId, setting: Setting<'a>) -> Self {
-        let (inputs, asked, has_guessed) = Default::default();
-        Self { question, setting, inputs, asked, has_guessed }
+        Self {
+            question,
+            setting,
+            inputs: RefCell::default(),
+            asked: RefCell::default(),
+            has_guessed: Cell::default(),
+        }
     }
 
     pub(crate) fn read(&self, input: Input) {

@@ -169,7 +169,8 @@ fn sizes(session: &Session) -> Sizes {
 
 /// The group of each function, by its mangled name.
 fn groups(session: &Session, module_name: &str) -> BTreeMap<String, String> {
-    let (cx, module) = (&session.engine.cx, &session.input.snapshot.module);
+    let cx = &session.engine.cx;
+    let module = &session.input.snapshot.module;
     let groups = module.definitions().map(|(id, _)| {
         let global = &module.globals[id];
         let name = global.label.text(cx).into_owned();

@@ -53,8 +53,10 @@ impl ChangeLog {
 
     /// For a session that starts afresh, whose bodies cannot be compared with those of the `old` one.
     pub(super) fn between(old: &Session, new: &Session) -> Self {
-        let (old_cx, new_cx) = (&*old.engine.cx, &*new.engine.cx);
-        let (before, after) = (&old.input.snapshot, &new.input.snapshot);
+        let old_cx = &*old.engine.cx;
+        let new_cx = &*new.engine.cx;
+        let before = &old.input.snapshot;
+        let after = &new.input.snapshot;
         let old_version = |global: &Global| {
             let name = global.label.name().map(|name| Label::Name(old_cx.name(&new_cx[name])));
             before.scope(old_cx).symbol(name.unwrap_or(global.label))
@@ -83,7 +85,8 @@ impl Session {
     /// # Ok::<(), pareir::Error>(())
     /// ```
     pub fn changes(&self) -> Changes {
-        let (log, module) = (&self.changes, &self.input.snapshot.module);
+        let log = &self.changes;
+        let module = &self.input.snapshot.module;
         let mut changes = Changes { removed: log.removed.clone(), ..Changes::default() };
         for (id, _) in module.definitions() {
             let name = || module.globals[id].label.text(&self.engine.cx).into_owned();

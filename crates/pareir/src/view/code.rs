@@ -172,7 +172,8 @@ impl<'f> Instruction<'f> {
 
     #[inline]
     fn at(self, index: usize) -> Option<Self> {
-        let (body, id) = (self.function.body, ir::Inst::from_index(index));
+        let body = self.function.body;
+        let id = ir::Inst::from_index(index);
         let is_in_block = index < body.inst_count() && body.block_of(id) == body.block_of(self.id);
         is_in_block.then_some(Self { id, ..self })
     }

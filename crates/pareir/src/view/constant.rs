@@ -127,7 +127,8 @@ impl<'s> Constant<'s> {
             (ConstKind::Expr(expr), _) => match expr.op {
                 Op::Cast(op) => ConstantKind::Cast { op: CastOp::of(op), value: self.part(0) },
                 Op::Binary(op) => {
-                    let (left, right) = (self.part(0), self.part(1));
+                    let left = self.part(0);
+                    let right = self.part(1);
                     ConstantKind::Binary { op: BinaryOp::of(op), left, right }
                 }
                 Op::Gep(source) => ConstantKind::Gep {
@@ -205,11 +206,13 @@ impl<'s> Constant<'s> {
         let offset = usize::try_from(offset).ok().filter(|_| cx.is_string(ty))?;
         match kind {
             ConstKind::Bytes(bytes) => {
-                Some(String::from_utf8_lossy(bytes.get(offset..)?.split(|&it| it == 0).next()?))
+                Some(String::from_utf8_lossy(bytes.get(offset..)?.split(|&byte| byte == 0).next()?))
             }
             ConstKind::Aggregate(members) => {
-                let bytes =
-                    members.get(offset..)?.iter().map(|&it| Some(cx.unsigned_value(it)? as u8));
+                let bytes = members
+                    .get(offset..)?
+                    .iter()
+                    .map(|&member| Some(cx.unsigned_value(member)? as u8));
                 let bytes: Option<Vec<u8>> = bytes.take_while(|&byte| byte != Some(0)).collect();
                 Some(String::from_utf8_lossy(&bytes?).into_owned().into())
             }

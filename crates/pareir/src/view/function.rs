@@ -42,9 +42,16 @@ impl<'s> Function<'s> {
     pub(crate) fn new(module: Module<'s>, id: GlobalId) -> Self {
         let body = module.world.body(id).expect("the symbol is a defined function");
         let bindings = &module.world.snapshot.definition(id).bindings;
-        let (parts_read, numbering, derived_metadata, users) = Default::default();
-        let function =
-            Self { module, id, body, bindings, parts_read, numbering, derived_metadata, users };
+        let function = Self {
+            module,
+            id,
+            body,
+            bindings,
+            parts_read: Cell::default(),
+            numbering: OnceCell::default(),
+            derived_metadata: OnceCell::default(),
+            users: OnceCell::default(),
+        };
         function.read(Part::Code);
         function
     }
@@ -167,9 +174,12 @@ impl<'s> Function<'s> {
     /// For values, which hold no numbers of metadata or of attribute groups.
     pub(crate) fn printer(&self) -> FunctionPrinter<'_> {
         self.read(Part::Slots);
-        let (cx, snapshot) = (self.cx(), self.module.world.snapshot);
+        let cx = self.cx();
+        let snapshot = self.module.world.snapshot;
         let numbering = self.numbering.get_or_init(|| self.body.numbering());
-        let (module, scope, metadata) = (&snapshot.module, snapshot.scope(cx), self.metadata());
+        let module = &snapshot.module;
+        let scope = snapshot.scope(cx);
+        let metadata = self.metadata();
         FunctionPrinter::prepared(cx, module, scope, self.id, self.body, numbering, metadata)
     }
 

@@ -128,7 +128,8 @@ impl<'s> Type<'s> {
                 None => TypeKind::Opaque,
             },
             TypeData::Function(FunctionType { result, ref params, variadic }) => {
-                let (result, parameters) = (part(result), parts(params));
+                let result = part(result);
+                let parameters = parts(params);
                 TypeKind::Function { result, parameters, is_variadic: variadic }
             }
             _ => TypeKind::Other,
@@ -153,7 +154,8 @@ impl<'s> Type<'s> {
 
     /// The bytes from the start of a struct or an array to its member at `index`.
     pub fn offset_of(self, index: u64) -> Option<u64> {
-        let (cx, id) = (self.module.cx(), self.id?);
+        let cx = self.module.cx();
+        let id = self.id?;
         if let TypeData::Array { element, len } = cx[id] {
             return Self::new(self.module, element)
                 .size()
@@ -237,7 +239,8 @@ impl<'s> Types<'s> {
         let result = self.part(result, TypeData::can_be_result);
         let params = parameters.iter().map(|&ty| self.part(ty, TypeData::can_be_parameter));
         self.make(|| {
-            let (result, params) = (result?, Option::from_iter(params)?);
+            let result = result?;
+            let params = Option::from_iter(params)?;
             Some(TypeData::Function(FunctionType { result, params, variadic: is_variadic }))
         })
     }

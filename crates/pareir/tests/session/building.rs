@@ -19,8 +19,10 @@ define void @funclets() personality ptr @__CxxFrameHandler3 { ret void }";
 
 fn build_values<'f>(function: &'f Function<'f>, edits: &mut Edits<'f>) {
     let types = function.module().types();
-    let (int, double) = (types.integer(32), types.float(FloatKind::Double));
-    let (vector, pair) = (types.vector(int, 2), types.structure(&[int, double]));
+    let int = types.integer(32);
+    let double = types.float(FloatKind::Double);
+    let vector = types.vector(int, 2);
+    let pair = types.structure(&[int, double]);
     let [n, x, p] = [0, 1, 2].map(|position| edits.parameter(position));
     let [zero, one] = [0, 1].map(|value| Operand::integer(int, value));
     let counter = edits.add_variable("counter", zero);
@@ -63,10 +65,12 @@ fn build_values<'f>(function: &'f Function<'f>, edits: &mut Edits<'f>) {
 
 fn build_branches<'f>(function: &'f Function<'f>, edits: &mut Edits<'f>) {
     let types = function.module().types();
-    let (n, p, int) = (edits.parameter(0), edits.parameter(1), types.integer(32));
+    let n = edits.parameter(0);
+    let p = edits.parameter(1);
+    let int = types.integer(32);
     let end = edits.split_block(function.entry().terminator(), "end");
     let [again, many, far, jump, never] =
-        ["again", "many", "far", "jump", ""].map(|it| edits.add_block(it));
+        ["again", "many", "far", "jump", ""].map(|name| edits.add_block(name));
     edits.at_end(function.entry()).br(again);
 
     let mut builder = edits.at_end(again);
@@ -93,8 +97,8 @@ fn build_exceptions<'f>(function: &'f Function<'f>, edits: &mut Edits<'f>) {
     let types = function.module().types();
     let work = function.module().symbol("work").unwrap();
     let argument = [Operand::zero(types.integer(16))];
-    let (end, pad) =
-        (edits.split_block(function.entry().terminator(), "end"), edits.add_block("pad"));
+    let end = edits.split_block(function.entry().terminator(), "end");
+    let pad = edits.add_block("pad");
     edits.at_end(function.entry()).invoke(work, &argument, end, pad);
     if function.name() == "landing" {
         let mut builder = edits.at_end(pad);
@@ -103,7 +107,8 @@ fn build_exceptions<'f>(function: &'f Function<'f>, edits: &mut Edits<'f>) {
         return builder.resume(exception);
     }
 
-    let (handler, cleanup) = (edits.add_block("handler"), edits.add_block("cleanup"));
+    let handler = edits.add_block("handler");
+    let cleanup = edits.add_block("cleanup");
     let switch = edits.at_end(pad).catch_switch(None, &[handler], Some(cleanup));
     let mut builder = edits.at_end(handler);
     let caught = builder.catch_pad(switch, &[Operand::zero(types.pointer())]);
@@ -130,8 +135,8 @@ fn every_instruction_can_be_built_and_matched() {
     reread.load("built.bc", &bitcode).unwrap();
     let mut kinds = BTreeSet::new();
     for function in reread.functions() {
-        let variant = |it: String| it.split([' ', '(']).next().unwrap().to_owned();
-        kinds.extend(function.instructions().map(|it| variant(format!("{:?}", it.kind()))));
+        let variant = |text: String| text.split([' ', '(']).next().unwrap().to_owned();
+        kinds.extend(function.instructions().map(|inst| variant(format!("{:?}", inst.kind()))));
     }
     assert_eq!(kinds.len(), 35, "all but `Debug`: {kinds:?}");
 }
@@ -180,7 +185,8 @@ fn typed_pointers_get_casts_and_calls_get_lines() {
         let types = function.module().types();
         let trace = edits
             .declare_function("trace", types.function(types.void(), &[types.pointer()], false));
-        let (name, p) = (edits.string("f"), edits.parameter(0));
+        let name = edits.string("f");
+        let p = edits.parameter(0);
         edits.at_start(function.entry()).call(trace, &[name]);
         edits.before(function.entry().terminator()).load(types.integer(8), p);
         edits.passed(
@@ -210,9 +216,10 @@ fn an_invoke_can_be_replaced_by_another() {
           resume i32 %e
         }";
     let pass = Simple(|function, edits| {
-        let (old, new) =
-            (function.calls().next().unwrap(), function.module().symbol("new").unwrap());
-        let (normal, unwind) = (old.normal_block().unwrap(), old.unwind_block().unwrap());
+        let old = function.calls().next().unwrap();
+        let new = function.module().symbol("new").unwrap();
+        let normal = old.normal_block().unwrap();
+        let unwind = old.unwind_block().unwrap();
         let result = edits.before(old.instruction()).named("y").invoke(new, &[], normal, unwind);
         edits.replace(old.instruction(), result);
     });

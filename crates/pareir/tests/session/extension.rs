@@ -112,8 +112,9 @@ fn an_analysis_of_a_body_serves_the_input_and_the_output() {
             Self(function.instructions().len())
         }
     }
-    let total =
-        |session: &Session| session.functions().map(|it| it.analysis::<Length>().0).sum::<usize>();
+    let total = |session: &Session| {
+        session.functions().map(|function| function.analysis::<Length>().0).sum::<usize>()
+    };
     let mut session = loaded(MODULE);
     assert_eq!(total(&session), 4);
     session.optimize(&"sroa".parse().unwrap()).unwrap();

@@ -41,7 +41,8 @@ fn each_mistake_names_the_pass_and_the_instruction() {
             e.before(sum(f)).freeze(other.parameters().next().unwrap());
         }),
         Simple(|f, e| {
-            let (x, wide) = (e.parameter(0), Operand::zero(f.module().types().integer(64)));
+            let x = e.parameter(0);
+            let wide = Operand::zero(f.module().types().integer(64));
             e.before(sum(f)).binary(BinaryOp::Mul, x, wide);
         }),
         Simple(|f, e| _ = e.before(sum(f)).freeze(Operand::integer(f.module().types().void(), 1))),
@@ -137,7 +138,7 @@ fn random_edits_give_an_error_or_a_valid_module() {
             let mut random = fastrand::Rng::with_seed(self.0);
             let code = Vec::from_iter(function.instructions());
             let values =
-                Vec::from_iter(code.iter().flat_map(|it| it.operands().chain(it.result())));
+                Vec::from_iter(code.iter().flat_map(|inst| inst.operands().chain(inst.result())));
             for _ in 0..random.usize(1..3) {
                 let [at, other] = [(); 2].map(|()| code[random.usize(..code.len())]);
                 let value = values[random.usize(..values.len())];
@@ -178,7 +179,8 @@ fn random_edits_give_an_error_or_a_valid_module() {
           %r = musttail call i32 @g(i32 %n)
           ret i32 %r
         }";
-    let (mut session, mut valid) = (loaded(module), 0);
+    let mut session = loaded(module);
+    let mut valid = 0;
     for seed in 0..5000 {
         match session.optimize(&Pipeline::default().then_pass(Vandal(seed))) {
             Ok(()) => valid += loaded(&text(&session)).functions().count(),

@@ -34,7 +34,8 @@ fn get<'m>(module: Module<'m>, name: &str) -> Symbol<'m> {
 }
 
 const EVERYTHING: Whole = Whole(|module, edits| {
-    let (types, int) = (module.types(), module.types().integer(32));
+    let types = module.types();
+    let int = module.types().integer(32);
     let calls = edits.add_variable("calls", Operand::zero(int));
     let hook = edits.define_function("hook", get(module, "hook").value_type(), |body| {
         let x = body.parameter(0);
@@ -78,7 +79,9 @@ fn a_skipped_function_gets_a_remark_and_no_edit() {
     let pipeline = Pipeline::default().then_module_pass(EVERYTHING).skip("main").unwrap();
     let session = optimized(MODULE, &pipeline);
     assert!(!session.function_text("main").unwrap().contains("@start"));
-    assert!(session.remarks().iter().any(|it| it.is_missed() && it.function() == "main"));
+    assert!(
+        session.remarks().iter().any(|remark| remark.is_missed() && remark.function() == "main")
+    );
 }
 
 #[test]
@@ -96,8 +99,8 @@ fn mistakes_are_errors() {
         Whole(|m, e| _ = e.define_function("old", get(m, "old").value_type(), |_| {})),
         Whole(|m, e| _ = e.define_function("hook", get(m, "old").value_type(), |_| {})),
         Whole(|m, e| {
-            e.define_function("more", get(m, "old").value_type(), |it| {
-                it.at_end(it.entry()).ret_void()
+            e.define_function("more", get(m, "old").value_type(), |body| {
+                body.at_end(body.entry()).ret_void()
             });
         }),
         Whole(|m, e| {

@@ -102,7 +102,8 @@ fn code_shows_users_flags_and_strings() {
     };
     assert_eq!(value, sum.result());
 
-    let strings = main.calls().flat_map(|call| call.arguments()).filter_map(|it| it.string());
+    let strings =
+        main.calls().flat_map(|call| call.arguments()).filter_map(|argument| argument.string());
     assert!(strings.eq(["llo"]));
     assert!(main.calls().map(|call| call.is_indirect()).eq([false, false, false, true, false]));
 }
@@ -110,13 +111,14 @@ fn code_shows_users_flags_and_strings() {
 #[test]
 fn the_call_graph_sees_every_way_to_take_an_address() {
     let session = loaded(MODULE);
-    let (module, graph) = (session.module(), session.module().call_graph());
+    let module = session.module();
+    let graph = session.module().call_graph();
     let symbol = |name| module.symbol(name).unwrap();
     expect!["in_table as_integer personality aliased resolver mistyped"]
         .assert_eq(&names(graph.address_taken()));
     assert_eq!(names(graph.callees(symbol("main"))), "alias print mistyped");
     assert_eq!(names(graph.callers(symbol("aliased"))), "alias");
-    assert_eq!(names(module.symbols().filter(|&it| graph.calls_indirectly(it))), "main");
+    assert_eq!(names(module.symbols().filter(|&symbol| graph.calls_indirectly(symbol))), "main");
     assert_eq!(names(symbol("aliased").users()), "alias resolver");
     assert_eq!(names(symbol("pairs").users()), "table");
 }

@@ -16,8 +16,9 @@ impl Query for Distance {
 
     fn compute(&self, function: &Function<'_>) -> Option<u32> {
         let callees = function.calls().filter_map(|call| call.callee());
-        let distances =
-            callees.filter_map(|it| if it.name() == "sink" { Some(0) } else { *it.ask(self)? });
+        let distances = callees.filter_map(|callee| {
+            if callee.name() == "sink" { Some(0) } else { *callee.ask(self)? }
+        });
         Some(distances.min()? + 1)
     }
 
@@ -54,7 +55,9 @@ impl Query for ReachesEnd {
     fn compute(&self, function: &Function<'_>) -> bool {
         let other = Self { is_odd: !self.is_odd };
         (!self.is_odd && *function.ask(&Ends))
-            || function.calls().any(|call| call.callee().unwrap().ask(&other).is_some_and(|it| *it))
+            || function
+                .calls()
+                .any(|call| call.callee().unwrap().ask(&other).is_some_and(|reaches| *reaches))
     }
 
     fn storage(&self) -> Option<Storage<bool>> {
@@ -88,13 +91,14 @@ impl Calls {
             if callee == self.0.len() { "sink".into() } else { format!("f{callee}") }
         };
         let calls = String::from_iter(
-            self.0[number].iter().map(|it| format!("call void @{}()\n", name(it))),
+            self.0[number].iter().map(|callee| format!("call void @{}()\n", name(callee))),
         );
         format!("define void @f{number}() {{\n{calls}ret void\n}}\n")
     }
 
     pub(crate) fn module(&self) -> String {
-        String::from_iter((0..self.0.len()).map(|it| self.function(it))) + "declare void @sink()"
+        String::from_iter((0..self.0.len()).map(|number| self.function(number)))
+            + "declare void @sink()"
     }
 
     fn draw_callees(&mut self, number: usize, random: &mut Rng) {
@@ -112,20 +116,26 @@ impl Calls {
     /// The answers, by repeating a sweep until nothing changes.
     fn expected(&self) -> Vec<Row> {
         let count = self.0.len();
-        let (mut distance, mut ends) = (vec![None; count + 1], vec![false; count + 1]);
+        let mut distance = vec![None; count + 1];
+        let mut ends = vec![false; count + 1];
         let mut reaches = vec![[false; 2]; count + 1];
         (distance[count], ends[count]) = (Some(0), true);
         loop {
             let before = (distance.clone(), ends.clone(), reaches.clone());
-            for (it, callees) in self.0.iter().enumerate().rev() {
-                distance[it] =
-                    callees.iter().filter_map(|&callee| distance[callee]).min().map(|it| it + 1);
-                ends[it] = callees.iter().all(|&callee| ends[callee]);
+            for (caller, callees) in self.0.iter().enumerate().rev() {
+                distance[caller] = callees
+                    .iter()
+                    .filter_map(|&callee| distance[callee])
+                    .min()
+                    .map(|nearest| nearest + 1);
+                ends[caller] = callees.iter().all(|&callee| ends[callee]);
                 let any = |parity: usize| callees.iter().any(|&callee| reaches[callee][parity]);
-                reaches[it] = [ends[it] || any(1), any(0)];
+                reaches[caller] = [ends[caller] || any(1), any(0)];
             }
             if before == (distance.clone(), ends.clone(), reaches.clone()) {
-                return (0..count).map(|it| (distance[it], ends[it], reaches[it][1])).collect();
+                return (0..count)
+                    .map(|caller| (distance[caller], ends[caller], reaches[caller][1]))
+                    .collect();
             }
         }
     }
@@ -152,9 +162,12 @@ fn follow_random_edits(seed: u64, count: usize, threads: usize, cache: Option<Ca
         if random.bool() {
             let module = session.module();
             _ = (module.ask_each(&ReachesEnd { is_odd: true }), module.ask_each(&Ends));
-            assert_eq!(*module.ask(&Farthest), expected.iter().filter_map(|it| it.0).max());
             assert_eq!(
-                Vec::from_iter(session.functions().map(|it| row(&it))),
+                *module.ask(&Farthest),
+                expected.iter().filter_map(|answers| answers.0).max()
+            );
+            assert_eq!(
+                Vec::from_iter(session.functions().map(|function| row(&function))),
                 expected,
                 "{seed} {step}"
             );
@@ -180,9 +193,9 @@ fn follow_random_edits(seed: u64, count: usize, threads: usize, cache: Option<Ca
                 drop(session);
                 session = start(&calls);
             }
-            _ => {
-                edited.iter().for_each(|&it| session.replace_function(&calls.function(it)).unwrap())
-            }
+            _ => edited
+                .iter()
+                .for_each(|&number| session.replace_function(&calls.function(number)).unwrap()),
         }
     }
 }
@@ -205,11 +218,13 @@ fn threads_that_ask_at_once_agree() {
     for _ in 0..10 {
         let mut calls = Calls(vec![Vec::new(); 300]);
         (0..300).for_each(|number| calls.draw_callees(number, random));
-        let (session, expected) = (loaded(&calls.module()), calls.expected());
+        let session = loaded(&calls.module());
+        let expected = calls.expected();
         std::thread::scope(|scope| {
             for _ in 0..4 {
-                scope
-                    .spawn(|| assert!(session.functions().map(|it| row(&it)).eq(expected.clone())));
+                scope.spawn(|| {
+                    assert!(session.functions().map(|function| row(&function)).eq(expected.clone()))
+                });
             }
         });
     }
@@ -249,7 +264,8 @@ impl Query for Reads {
 
     fn compute(&self, function: &Function<'_>) -> String {
         let call = function.calls().next().unwrap();
-        let (callee, argument) = (call.callee().unwrap(), call.arguments().next().unwrap());
+        let callee = call.callee().unwrap();
+        let argument = call.arguments().next().unwrap();
         match self {
             Self::Code => callee.name().into(),
             Self::Name => argument.to_string(),
@@ -284,7 +300,8 @@ fn a_query_runs_again_exactly_when_what_it_read_changes() {
     for (old, new, expected) in edits {
         let all = [Code, Name, String, Line, Section, Missing, Users, Text];
         let answer = |session: &Session, query| session.function("f").unwrap().ask(&query);
-        let (mut session, edited) = (loaded(module), module.replace(old, new));
+        let mut session = loaded(module);
+        let edited = module.replace(old, new);
         all.into_iter().for_each(|query| _ = answer(&session, query));
         session.load("in.ll", edited.as_bytes()).unwrap();
         session.take_stats();
@@ -368,7 +385,7 @@ fn no_asker_waits_for_a_query_that_another_is_running() {
         type Answer = ();
         fn compute(&self, function: &Function<'_>) {
             static ONCE: std::sync::Once = std::sync::Once::new();
-            if function.instructions().any(|it| it.opcode() == "fence") {
+            if function.instructions().any(|inst| inst.opcode() == "fence") {
                 ONCE.call_once(|| _ = [MEETING.wait(), MEETING.wait()]);
             }
             function.calls().for_each(|call| _ = call.callee().unwrap().ask(self));

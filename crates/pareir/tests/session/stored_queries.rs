@@ -16,7 +16,7 @@ fn another_process_computes_only_what_changed() {
     let folder = tempfile::tempdir().unwrap();
     let recomputed = |calls: &Calls, expected: [Option<u32>; 4]| {
         let session = with_cache(&folder, &calls.module());
-        assert!(session.module().ask_each(&Distance).map(|(_, it)| *it).eq(expected));
+        assert!(session.module().ask_each(&Distance).map(|(_, distance)| *distance).eq(expected));
         session.take_stats().functions_recomputed()
     };
     let mut calls = Calls(vec![vec![1], vec![0, 4], vec![], vec![2]]);

@@ -32,7 +32,8 @@ pub(super) fn enforce(
     if let Some(stack) = stack.filter(|stack| options.max_stack.is_some() && !stack.is_complete) {
         let mut gaps = Vec::new();
         write_gaps(&mut gaps, stack)?;
-        let (name, gaps) = (name.display(), String::from_utf8_lossy(&gaps));
+        let name = name.display();
+        let gaps = String::from_utf8_lossy(&gaps);
         on_message(&format!(
             "warning: {name} may need more stack than its bound of {} bytes{}",
             stack.bytes,

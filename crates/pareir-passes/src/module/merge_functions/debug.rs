@@ -177,7 +177,8 @@ pub(super) fn describe_stub(
             && let &[Value::Metadata(variable), Value::Metadata(expression), value] =
                 body.operands(inst)
             && described.insert((variable, expression))
-            && let (Value::Param(_), Some(location)) = (value, data.location)
+            && let Value::Param(_) = value
+            && let Some(location) = data.location
             && Location::read(cx, &module.nodes, bindings.metadata[location])?.inlined_at.is_none()
         {
             let [variable, expression, location] = [variable, expression, location]

@@ -51,7 +51,8 @@ pub(super) fn build_body(
     body: BodyBuilder,
     metadata: &mut NewMetadata,
 ) -> BuiltBody {
-    let (cx, nodes) = (sources.cx, &*sources.module.nodes);
+    let cx = sources.cx;
+    let nodes = &*sources.module.nodes;
     let layout = &Layout::new(shared, &copies[0]);
     let allocates = shared.code.iter().any(|inst| matches!(inst.op, Op::Alloca(_)));
     let mut builder = Builder {

@@ -65,7 +65,8 @@ fn starts_at_a_line(sources: &Sources<'_>, copy: &RegionCopy) -> bool {
 
 /// The line at which the region begins, in the file of `subprogram`.
 fn first_line(sources: &Sources<'_>, subprogram: Metadata, copy: &RegionCopy) -> u32 {
-    let (cx, nodes) = (sources.cx, &*sources.module.nodes);
+    let cx = sources.cx;
+    let nodes = &*sources.module.nodes;
     let file_of = |scope| nodes.get(cx, scope)?.get(FieldKey::File);
     let outermost = |location| Some(Location::chain(cx, nodes, location).last()?.1);
     let mut frames = copy.locations().flatten().filter_map(outermost);
@@ -80,7 +81,8 @@ fn call_location(
     copy: &RegionCopy,
     earlier_calls: &mut usize,
 ) -> Option<Metadata> {
-    let (cx, nodes) = (sources.cx, &*sources.module.nodes);
+    let cx = sources.cx;
+    let nodes = &*sources.module.nodes;
     let subprogram = sources.subprogram(copy.function)?;
     let has_line = |&location: &Metadata| {
         Location::read(cx, nodes, location).is_some_and(|location| location.line > 0)

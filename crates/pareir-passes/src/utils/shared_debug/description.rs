@@ -73,7 +73,8 @@ fn uncommon_subprograms(
     origins: &Origins,
     leading: impl Iterator<Item = (Metadata, usize)>,
 ) -> Vec<(Metadata, String)> {
-    let (cx, nodes) = (sources.cx, &*sources.module.nodes);
+    let cx = sources.cx;
+    let nodes = &*sources.module.nodes;
     let mut alternatives = IndexMap::<Metadata, Names<'_>, FxBuildHasher>::default();
     for (location, row) in leading {
         let frames = Location::chain(cx, nodes, location).map(|(_, frame)| frame);

@@ -117,7 +117,8 @@ impl<'a, 'm> NewScopes<'a, 'm> {
     /// The node `old`, which reads as `location`. The call at which it was inlined has its copy.
     fn moved(&mut self, old: Metadata, location: Location, discriminator: Option<u32>) -> Node {
         let scope = self.scoped(location.scope);
-        let (cx, nodes) = (self.cx, &*self.module.nodes);
+        let cx = self.cx;
+        let nodes = &*self.module.nodes;
         let scope = discriminator.map_or(scope, |new| with_discriminator(cx, nodes, scope, new));
         let node = nodes.get(cx, old).expect("it was read").with_field(FieldKey::Scope, scope);
         match location.inlined_at.and_then(|call| self.calls.get(&call)) {

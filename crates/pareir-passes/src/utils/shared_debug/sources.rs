@@ -56,7 +56,8 @@ impl<'a> Sources<'a> {
 
     /// One chain for each copy that `function` stands for.
     pub(super) fn chains(&self, function: GlobalId, location: Option<Metadata>) -> Vec<Chain<'_>> {
-        let (cx, nodes) = (self.cx, &*self.module.nodes);
+        let cx = self.cx;
+        let nodes = &*self.module.nodes;
         let Some(origins) = self.origins(function) else {
             return vec![location.map_or_else(Vec::new, |location| chain(cx, nodes, location))];
         };
@@ -72,7 +73,8 @@ impl<'a> Sources<'a> {
 
     /// Like [`Self::chains`], but with at least the function of each copy. `None` is the start.
     pub(super) fn starts(&self, function: GlobalId, location: Option<Metadata>) -> Vec<Chain<'_>> {
-        let (cx, nodes) = (self.cx, &*self.module.nodes);
+        let cx = self.cx;
+        let nodes = &*self.module.nodes;
         let mut chains = self.chains(function, location);
         for (copy, unknown) in chains.iter_mut().enumerate().filter(|(_, chain)| chain.is_empty()) {
             *unknown = match (self.origins(function), self.subprogram(function)) {

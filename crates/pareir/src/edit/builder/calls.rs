@@ -77,7 +77,8 @@ impl<'f> Builder<'_, 'f> {
     ) -> Operand<'f> {
         let op = if targets.is_empty() { Op::Call } else { Op::CallBr };
         self.build("asm", |builder| {
-            let (cx, signature) = (builder.cx(), builder.plain_signature(ty)?);
+            let cx = builder.cx();
+            let signature = builder.plain_signature(ty)?;
             check_constraints(cx, constraints, signature.function_type(cx), targets.len())?;
             let assembly = InlineAsm {
                 text: cx.name(text),
@@ -94,7 +95,8 @@ impl<'f> Builder<'_, 'f> {
     }
 
     fn known_callee(&mut self, callee: Operand<'_>) -> Attempt<(ir::Value, SignatureData)> {
-        let (cx, callee) = (self.cx(), self.edits.id_of(callee)?);
+        let cx = self.cx();
+        let callee = self.edits.id_of(callee)?;
         let editor = self.edits.editor();
         let facts = editor.symbol(cx, callee).map(|slot| &cx[editor.global_slots()[slot]]);
         let signature = facts.and_then(|facts| facts.signature());
@@ -162,7 +164,7 @@ fn check_constraints(
         let mark = constraint.chars().next().filter(|first| "=!~".contains(*first));
         let code = constraint[mark.map_or(0, char::len_utf8)..].trim_start_matches('&');
         let is_register = code.starts_with('{') && code.find('}') == Some(code.len() - 1);
-        let is_class = !code.is_empty() && code.chars().all(|it| it.is_ascii_alphabetic());
+        let is_class = !code.is_empty() && code.chars().all(|letter| letter.is_ascii_alphabetic());
         let is_tie = mark.is_none() && code.parse().is_ok_and(|output: usize| output < outputs);
         let is_valid = is_register || (mark != Some('~') && (is_class || is_tie));
         let may_be_early = mark == Some('=') || !constraint.contains('&');

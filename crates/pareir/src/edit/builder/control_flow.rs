@@ -11,7 +11,8 @@ impl<'f> Builder<'_, 'f> {
     /// Returns `value`.
     pub fn ret(&mut self, value: impl Into<Operand<'f>>) {
         self.terminate(Op::Ret, |builder| {
-            let (cx, (value, _)) = (builder.cx(), builder.typed(value)?);
+            let cx = builder.cx();
+            let value = builder.value(value)?;
             let result = builder.edits.original.signature(cx).function_type(cx).result;
             Ok([builder.fit(value, result)])
         });
@@ -35,7 +36,7 @@ impl<'f> Builder<'_, 'f> {
         otherwise: impl Into<BlockRef<'f>>,
     ) {
         self.terminate(Op::Br, |builder| {
-            Ok([builder.typed(condition)?.0, builder.label(then)?, builder.label(otherwise)?])
+            Ok([builder.value(condition)?, builder.label(then)?, builder.label(otherwise)?])
         });
     }
 
@@ -47,9 +48,9 @@ impl<'f> Builder<'_, 'f> {
         cases: &[(Operand<'_>, BlockRef<'_>)],
     ) {
         self.terminate(Op::Switch, |builder| {
-            let mut operands = vec![builder.typed(value)?.0, builder.label(default)?];
+            let mut operands = vec![builder.value(value)?, builder.label(default)?];
             for &(constant, target) in cases {
-                operands.extend([builder.typed(constant)?.0, builder.label(target)?]);
+                operands.extend([builder.value(constant)?, builder.label(target)?]);
             }
             Ok(operands)
         });
@@ -58,7 +59,7 @@ impl<'f> Builder<'_, 'f> {
     /// Goes to the one of `targets` that is at `address`.
     pub fn indirect_br(&mut self, address: impl Into<Operand<'f>>, targets: &[BlockRef<'_>]) {
         self.terminate(Op::IndirectBr, |builder| {
-            Ok([builder.typed(address)?.0].into_iter().chain(builder.labels(targets)?))
+            Ok([builder.value(address)?].into_iter().chain(builder.labels(targets)?))
         });
     }
 
@@ -82,7 +83,7 @@ impl<'f> Builder<'_, 'f> {
 
     /// Goes on unwinding with what a `landingpad` gave.
     pub fn resume(&mut self, exception: impl Into<Operand<'f>>) {
-        self.terminate(Op::Resume, |builder| Ok([builder.typed(exception)?.0]));
+        self.terminate(Op::Resume, |builder| Ok([builder.value(exception)?]));
     }
 
     /// Tries each of `handlers`, and then unwinds to `unwind` or else to the caller.
@@ -120,13 +121,13 @@ impl<'f> Builder<'_, 'f> {
 
     /// Ends the handler `pad`, and goes to `target`.
     pub fn catch_ret(&mut self, pad: impl Into<Operand<'f>>, target: impl Into<BlockRef<'f>>) {
-        self.terminate(Op::CatchRet, |builder| Ok([builder.typed(pad)?.0, builder.label(target)?]));
+        self.terminate(Op::CatchRet, |builder| Ok([builder.value(pad)?, builder.label(target)?]));
     }
 
     /// Ends the cleanup `pad`, and unwinds to `unwind` or else to the caller.
     pub fn cleanup_ret(&mut self, pad: impl Into<Operand<'f>>, unwind: Option<BlockRef<'f>>) {
         self.terminate(Op::CleanupRet, |builder| {
-            Ok([builder.typed(pad)?.0].into_iter().chain(builder.labels(unwind.as_slice())?))
+            Ok([builder.value(pad)?].into_iter().chain(builder.labels(unwind.as_slice())?))
         });
     }
 

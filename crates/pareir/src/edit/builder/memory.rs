@@ -30,7 +30,9 @@ impl<'f> Builder<'_, 'f> {
     /// constant count, is that part of the frame.
     pub fn alloca(&mut self, ty: Type<'_>, count: Option<Operand<'f>>) -> Operand<'f> {
         self.build("alloca", |builder| {
-            let (cx, ty, target) = (builder.cx(), builder.ty(ty)?, builder.edits.original.target);
+            let cx = builder.cx();
+            let ty = builder.ty(ty)?;
+            let target = builder.edits.original.target;
             let align = builder.take_alignment()?.or(target.preferred_align(cx, ty));
             let allocation = Allocation { ty, align, in_alloca: false, swift_error: false };
             let pointer = cx[target].pointer_to(cx, ty, cx[target].layout.alloca_space);
@@ -71,8 +73,10 @@ impl<'f> Builder<'_, 'f> {
         failure: AtomicOrdering,
     ) -> Operand<'f> {
         self.atomic(success).build("cmpxchg", |builder| {
-            let ((expected, ty), (new, _)) = (builder.typed(expected)?, builder.typed(new)?);
-            let (address, access) = (builder.address(address, ty)?, builder.take_access(ty)?);
+            let (expected, ty) = builder.typed(expected)?;
+            let new = builder.value(new)?;
+            let address = builder.address(address, ty)?;
+            let access = builder.take_access(ty)?;
             let fields = TypeList::from_slice(&[ty, ir::Type::I1]);
             let result = builder.cx().intern(&TypeData::Struct { fields, packed: false });
             let op = Op::CmpXchg { access, failure: failure.inner(), weak: false };
@@ -103,11 +107,16 @@ impl<'f> Builder<'_, 'f> {
         indices: &[Operand<'_>],
     ) -> Operand<'f> {
         self.build("getelementptr", |builder| {
-            let (cx, source) = (builder.cx(), builder.ty(source)?);
-            let (base, indices) = (builder.address(base, source)?, builder.values(indices)?);
+            let cx = builder.cx();
+            let source = builder.ty(source)?;
+            let base = builder.address(base, source)?;
+            let indices = builder.values(indices)?;
             let editor = builder.edits.editor();
             let steps = indices.iter().map(|&index| {
-                (editor.type_of(cx, index), index.as_const().and_then(|it| cx.field_index(it)))
+                (
+                    editor.type_of(cx, index),
+                    index.as_const().and_then(|constant| cx.field_index(constant)),
+                )
             });
             let ty = cx[editor.target].gep_type(cx, source, editor.type_of(cx, base), steps);
             let ty = ty.ok_or("the base is no pointer, or an index selects no member")?;
@@ -117,7 +126,7 @@ impl<'f> Builder<'_, 'f> {
 
     /// Takes the next argument from the `va_list` at the address `list`.
     pub fn va_arg(&mut self, list: impl Into<Operand<'f>>, ty: Type<'_>) -> Operand<'f> {
-        self.build("va_arg", |builder| made(Op::VaArg, builder.ty(ty)?, [builder.typed(list)?.0]))
+        self.build("va_arg", |builder| made(Op::VaArg, builder.ty(ty)?, [builder.value(list)?]))
     }
 
     fn take_alignment(&mut self) -> Attempt<Option<Align>> {
@@ -134,8 +143,8 @@ impl<'f> Builder<'_, 'f> {
             Some(_) => Align::new(layout.store_size()),
             None => Some(layout.align),
         });
-        let (align, volatile) =
-            (self.take_alignment()?.or(usual), std::mem::take(&mut self.next.is_volatile));
+        let align = self.take_alignment()?.or(usual);
+        let volatile = std::mem::take(&mut self.next.is_volatile);
         Ok(Access { align, volatile, ordering, ..Access::default() })
     }
 }

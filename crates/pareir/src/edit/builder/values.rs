@@ -15,7 +15,8 @@ impl<'f> Builder<'_, 'f> {
         right: impl Into<Operand<'f>>,
     ) -> Operand<'f> {
         self.build(op.inner().keyword(), |builder| {
-            let ((left, ty), (right, _)) = (builder.typed(left)?, builder.typed(right)?);
+            let (left, ty) = builder.typed(left)?;
+            let right = builder.value(right)?;
             made(Op::Binary(op.inner()), ty, [left, right])
         })
     }
@@ -33,7 +34,8 @@ impl<'f> Builder<'_, 'f> {
     /// Converts `value` to the type `to`.
     pub fn cast(&mut self, op: CastOp, value: impl Into<Operand<'f>>, to: Type<'_>) -> Operand<'f> {
         self.build(op.inner().keyword(), |builder| {
-            let ((value, from), to) = (builder.typed(value)?, builder.ty(to)?);
+            let (value, from) = builder.typed(value)?;
+            let to = builder.ty(to)?;
             made(Op::Cast(op.inner().between(builder.cx(), from, to)), to, [value])
         })
     }
@@ -66,8 +68,9 @@ impl<'f> Builder<'_, 'f> {
         otherwise: impl Into<Operand<'f>>,
     ) -> Operand<'f> {
         self.build("select", |builder| {
-            let (condition, _) = builder.typed(condition)?;
-            let ((then, ty), (otherwise, _)) = (builder.typed(then)?, builder.typed(otherwise)?);
+            let condition = builder.value(condition)?;
+            let (then, ty) = builder.typed(then)?;
+            let otherwise = builder.value(otherwise)?;
             made(Op::Select, ty, [condition, then, builder.fit(otherwise, ty)])
         })
     }
@@ -84,7 +87,8 @@ impl<'f> Builder<'_, 'f> {
         index: impl Into<Operand<'f>>,
     ) -> Operand<'f> {
         self.build("extractelement", |builder| {
-            let ((vector, ty), (index, _)) = (builder.typed(vector)?, builder.typed(index)?);
+            let (vector, ty) = builder.typed(vector)?;
+            let index = builder.value(index)?;
             made(Op::ExtractElement, builder.cx().scalar_type(ty), [vector, index])
         })
     }
@@ -98,7 +102,8 @@ impl<'f> Builder<'_, 'f> {
     ) -> Operand<'f> {
         self.build("insertelement", |builder| {
             let (vector, ty) = builder.typed(vector)?;
-            let ((element, _), (index, _)) = (builder.typed(element)?, builder.typed(index)?);
+            let element = builder.value(element)?;
+            let index = builder.value(index)?;
             made(Op::InsertElement, ty, [vector, element, index])
         })
     }
@@ -112,7 +117,8 @@ impl<'f> Builder<'_, 'f> {
     ) -> Operand<'f> {
         self.build("shufflevector", |builder| {
             let cx = builder.cx();
-            let ((first, ty), (second, _)) = (builder.typed(first)?, builder.typed(second)?);
+            let (first, ty) = builder.typed(first)?;
+            let second = builder.value(second)?;
             let (mask, shape) = builder.typed(mask)?;
             let TypeData::Vector { element, .. } = cx[ty] else {
                 return Err("it needs vectors".into());
@@ -128,7 +134,8 @@ impl<'f> Builder<'_, 'f> {
         indices: &[u32],
     ) -> Operand<'f> {
         self.build("extractvalue", |builder| {
-            let (cx, (aggregate, ty)) = (builder.cx(), builder.typed(aggregate)?);
+            let cx = builder.cx();
+            let (aggregate, ty) = builder.typed(aggregate)?;
             let member = cx.extracted_type(ty, indices).filter(|_| !indices.is_empty());
             let member = member.ok_or("there is no such member")?;
             made(Op::ExtractValue(cx.intern(indices)), member, [aggregate])
@@ -144,8 +151,8 @@ impl<'f> Builder<'_, 'f> {
     ) -> Operand<'f> {
         self.build("insertvalue", |builder| {
             let cx = builder.cx();
-            let ((aggregate, ty), (member, _)) =
-                (builder.typed(aggregate)?, builder.typed(member)?);
+            let (aggregate, ty) = builder.typed(aggregate)?;
+            let member = builder.value(member)?;
             let wanted = cx.extracted_type(ty, indices).filter(|_| !indices.is_empty());
             let member = builder.fit(member, wanted.ok_or("there is no such member")?);
             made(Op::InsertValue(cx.intern(indices)), ty, [aggregate, member])
@@ -161,7 +168,8 @@ impl<'f> Builder<'_, 'f> {
 
     fn compare(&mut self, op: Op, left: Operand<'_>, right: Operand<'_>) -> Operand<'f> {
         self.build(op.keyword(), |builder| {
-            let ((left, ty), (right, _)) = (builder.typed(left)?, builder.typed(right)?);
+            let (left, ty) = builder.typed(left)?;
+            let right = builder.value(right)?;
             made(op, builder.cx().shaped_like(ty, ir::Type::I1), [left, builder.fit(right, ty)])
         })
     }

@@ -43,7 +43,10 @@ impl ModuleChange {
         let edited = self.functions.iter().filter(|(_, change)| change.body.is_some());
         let ids = edited.map(|&(id, _)| id).chain(self.steps.iter().map(|&(id, _)| id));
         let old = ids.filter(|id| id.index() < module.globals.len());
-        old.map(|id| &module.globals[id]).chain(&self.new_symbols).map(|it| it.label).collect()
+        old.map(|id| &module.globals[id])
+            .chain(&self.new_symbols)
+            .map(|symbol| symbol.label)
+            .collect()
     }
 
     /// Adds the new symbols and the new bodies. The error is a function, and a mistake in it.
@@ -61,7 +64,8 @@ impl ModuleChange {
             let symbol = module.symbol_to_change(*id);
             make_definable(symbol);
             let function = symbol.function_mut().expect("only a function gets a body");
-            let (body, bindings) = (Arc::new(body.clone()), Arc::new(Bindings::default()));
+            let body = Arc::new(body.clone());
+            let bindings = Arc::new(Bindings::default());
             function.definition = Some(Definition { body, bindings });
             function.is_declaration = false;
         }
@@ -140,7 +144,7 @@ impl ModuleChange {
 fn make_definable(symbol: &mut Global) {
     symbol.linkage = Linkage::External;
     symbol.attachments = Box::default();
-    symbol.dll_storage = symbol.dll_storage.filter(|&it| it != DllStorage::Import);
+    symbol.dll_storage = symbol.dll_storage.filter(|&storage| storage != DllStorage::Import);
 }
 
 fn set_initializer(cx: &Context, symbol: &mut Global, content: Const) -> Attempt {
@@ -262,7 +266,9 @@ fn check_replacement(
         let Global { pointer_type, value_type, thread_local, .. } = module.globals[id];
         (pointer_type, value_type, thread_local, convention(id))
     };
-    let blocks = module.globals[old].definition().map(|it| it.body.address_taken_blocks().count());
+    let blocks = module.globals[old]
+        .definition()
+        .map(|definition| definition.body.address_taken_blocks().count());
     let symbol = &module.globals[new];
     let is_real = matches!(symbol.kind, GlobalKind::Function(_) | GlobalKind::Variable(_))
         && symbol.is_definition()
