@@ -7,7 +7,7 @@ use serde_json::Value;
 use xshell::{Shell, cmd};
 
 use crate::llvm::Llvm;
-use crate::{cache, corpus, pareir, process, project, table};
+use crate::{corpus, pareir, process, project, table, toolbox};
 
 const LLVMLITE: &str = "llvmlite==0.50.0";
 const FUNCTIONS: &str = "100000";
@@ -139,13 +139,9 @@ impl User<'_> {
 fn visit_with_llvmlite(bitcode: &Path) -> Result<Value> {
     let sh = Shell::new()?;
     let python = process::tool("python3", "python3-pip")?;
-    let prefix = project::target_dir().join("llvmlite");
-    cache::ensure(&prefix, &format!("{LLVMLITE}\n{}\n", python.display()), |draft| {
-        process::run(cmd!(sh, "{python} -m pip install --target {draft} {LLVMLITE}")).map(drop)
-    })?;
+    toolbox::provide_python_packages(&sh, "llvmlite", &[LLVMLITE])?;
     let script = include_str!("bench_library/visit.py");
-    let printed =
-        process::run(cmd!(sh, "{python} -c {script} {bitcode}").env("PYTHONPATH", prefix))?;
+    let printed = process::run(cmd!(sh, "{python} -c {script} {bitcode}"))?;
     Ok(serde_json::from_str(&printed)?)
 }
 

@@ -2,7 +2,7 @@
 
 use std::env;
 use std::os::unix::fs::symlink;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
@@ -74,18 +74,28 @@ pub(crate) fn install_pareir(sh: &Shell, pareir: &Pareir, dir: &Path) -> Result<
     Ok(())
 }
 
-fn provide_pinned_build_systems(sh: &Shell) -> Result<()> {
-    let prefix = project::target_dir().join("build-systems");
+/// Installs pinned `packages` from PyPI in target/`folder` on first use, and lets `sh` import them.
+pub(crate) fn provide_python_packages(
+    sh: &Shell,
+    folder: &str,
+    packages: &[&str],
+) -> Result<PathBuf> {
+    let prefix = project::target_dir().join(folder);
     let python = process::tool("python3", "python3-pip")?;
-    let recipe = format!("{PINNED_BUILD_SYSTEMS:?}\n{}\n", python.display());
+    let recipe = format!("{packages:?}\n{}\n", python.display());
     cache::ensure(&prefix, &recipe, |draft| {
-        let packages = PINNED_BUILD_SYSTEMS;
-        process::run(cmd!(sh, "{python} -m pip install --target {draft} {packages...}")).context(
-            "cannot install CMake and Meson; pip comes by `apt-get install python3-pip`",
-        )?;
+        let remedy =
+            || format!("cannot install {packages:?}; pip comes by `apt-get install python3-pip`");
+        process::run(cmd!(sh, "{python} -m pip install --target {draft} {packages...}"))
+            .with_context(remedy)?;
         Ok(())
     })?;
     sh.set_var("PYTHONPATH", &prefix);
+    Ok(prefix)
+}
+
+fn provide_pinned_build_systems(sh: &Shell) -> Result<()> {
+    let prefix = provide_python_packages(sh, "build-systems", &PINNED_BUILD_SYSTEMS)?;
     put_first_on_path(sh, &prefix.join("bin"))?;
     // CMake's own programs start faster than the Python scripts that stand for them in `bin`.
     put_first_on_path(sh, &prefix.join("cmake/data/bin"))

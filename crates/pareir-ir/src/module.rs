@@ -14,8 +14,8 @@ use rustc_hash::FxHashSet;
 
 use crate::{
     AttrSet, Bindings, Body, BuildSettings, ComdatKind, Const, ConstKind, Context, Definition,
-    Dialect, Facts, Function, Global, GlobalId, GlobalKind, Intrinsic, Label, Metadata, Name,
-    Nodes, Target, TargetData, Type, UseListOrder, Value,
+    Dialect, Facts, Global, GlobalId, Intrinsic, Label, Metadata, Name, Nodes, Target, TargetData,
+    Type, UseListOrder, Value,
 };
 
 /// The symbols and metadata of one file of IR. A clone shares the bodies and metadata.
@@ -158,12 +158,11 @@ impl Module {
         }
         let mut taken: FxHashSet<Label> = self.symbols().map(|(_, global)| global.label).collect();
         for facts in wanted.iter().map(|&facts| &cx[facts]) {
-            if let (Some(name), Some(signature)) = (facts.name, facts.signature())
+            if let Some(name) = facts.name
+                && facts.signature().is_some()
                 && taken.insert(Label::Name(name))
             {
-                let kind = GlobalKind::Function(Function::declaration(signature));
-                let label = Label::Name(name);
-                self.globals.alloc(Global::new(label, facts.value_type, facts.pointer_type, kind));
+                self.globals.alloc(facts.to_declaration(Label::Name(name)));
             }
         }
     }

@@ -34,7 +34,7 @@ impl JobSlots {
     pub unsafe fn from_environment(limit: usize) -> Self {
         // SAFETY: the caller's promise.
         let jobserver = unsafe { Client::from_env_ext(true) }.client.ok();
-        Self { limit: 1, jobserver }.with_limit(limit)
+        Self { jobserver, ..Self::new(limit) }
     }
 
     /// A `limit` of zero means one job for each core.

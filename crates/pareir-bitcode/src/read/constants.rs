@@ -252,7 +252,7 @@ impl Resolver<'_> {
         // As in text, a constant without parts is no level.
         require(u32::from(part.depth) <= MAX_NESTING, TOO_DEEP)?;
         require(self.sum.parts <= most_parts, TOO_LARGE)?;
-        let is_asm = matches!(self.tables.cx[part.constant].kind, ConstKind::InlineAsm(_));
+        let is_asm = self.tables.cx.is_inline_asm(part.constant);
         require(!is_asm, "inline assembly can only be called")?;
         Ok(part.constant)
     }

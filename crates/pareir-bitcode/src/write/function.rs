@@ -6,8 +6,8 @@ mod instructions;
 use std::borrow::Cow;
 
 use pareir_ir::{
-    Attachments, Body, Const, ConstKind, Context, Definition, Format, Global, GlobalId, Id, Inst,
-    MdSlot, Metadata, Op, Table, Type, UseListOrder, Value,
+    Attachments, Body, Const, Context, Definition, Format, Global, GlobalId, Id, Inst, MdSlot,
+    Metadata, Op, Table, Type, UseListOrder, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -57,9 +57,7 @@ impl<'a> FunctionWriter<'a> {
         let definition = global.definition().expect("it has a body");
         // Bitcode numbers assembly together with the type of its call, which an order lacks.
         let is_assembly = |subject: Value| {
-            subject.as_const().is_some_and(|constant| {
-                matches!(numbers.cx[constant].kind, ConstKind::InlineAsm(_))
-            })
+            subject.as_const().is_some_and(|constant| numbers.cx.is_inline_asm(constant))
         };
         let orders = numbers.module.use_list_orders_for(definition, Format::Bitcode);
         let orders = Vec::from_iter(orders.filter(|order| !is_assembly(order.subject)));
@@ -261,7 +259,7 @@ fn gather_constants(
             (
                 Op::Call(call) | Op::Invoke(call) | Op::CallBr(call),
                 &[Value::Const(callee), ref rest @ ..],
-            ) if matches!(cx[callee].kind, ConstKind::InlineAsm(_)) => {
+            ) if cx.is_inline_asm(callee) => {
                 pool.add_called(numbers, callee, Some(cx[call].signature.ty));
                 operands = rest;
             }

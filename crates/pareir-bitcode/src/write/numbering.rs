@@ -2,8 +2,8 @@
 
 use indexmap::IndexSet;
 use pareir_ir::{
-    Block, Const, ConstKind, Context, DebugKind, Facts, FactsData, Function, Global, GlobalId,
-    GlobalKind, Label, Module, Name, SignatureData, Table, Type, UseListOrder,
+    Block, Const, ConstKind, Context, DebugKind, Facts, FactsData, Global, GlobalId, Label, Module,
+    Name, SignatureData, Table, Type, UseListOrder,
 };
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -124,9 +124,7 @@ impl<'a> Numbers<'a> {
                     let suffix = format!(".{}", self.missing_declarations.len());
                     label = Label::Name(cx.name([&cx[name], suffix.as_bytes()].concat()));
                 }
-                let signature = facts.signature().expect("it is called");
-                let kind = GlobalKind::Function(Function::declaration(signature));
-                let declaration = Global::new(label, facts.value_type, facts.pointer_type, kind);
+                let declaration = facts.to_declaration(label);
                 let own_symbols = module.globals.len() - module.erased.len();
                 let number = own_symbols + self.missing_declarations.len();
                 self.missing_declarations.push(declaration);

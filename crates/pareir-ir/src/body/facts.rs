@@ -1,8 +1,8 @@
 //! What a body knows about a symbol.
 
 use crate::{
-    Align, Context, Facts, Global, GlobalKind, Intrinsic, Linkage, Name, Signature, Type,
-    Visibility,
+    Align, Context, Facts, Function, Global, GlobalKind, Intrinsic, Label, Linkage, Name,
+    Signature, Type, Variable, Visibility,
 };
 
 /// All that a function pass may read about a symbol. Bodies hold these by value, so a body is
@@ -51,6 +51,15 @@ impl FactsData {
             align: None,
             kind: FactsKind::Function { signature, intrinsic, has_personality: false },
         }
+    }
+
+    /// An external symbol `label` of this type, for a slot that has none in the module.
+    pub fn to_declaration(&self, label: Label) -> Global {
+        let kind = match self.signature() {
+            Some(signature) => GlobalKind::Function(Function::declaration(signature)),
+            None => GlobalKind::Variable(Variable::plain(None)),
+        };
+        Global::new(label, self.value_type, self.pointer_type, kind)
     }
 
     #[inline]

@@ -210,6 +210,11 @@ impl Context {
         }
     }
 
+    #[inline]
+    pub fn is_inline_asm(&self, constant: Const) -> bool {
+        matches!(self[constant].kind, ConstKind::InlineAsm(_))
+    }
+
     /// Whether `constant` holds a division, so that an instruction using it must not be hoisted.
     pub fn may_trap(&self, constant: Const) -> bool {
         use BinaryOp::*;

@@ -83,6 +83,20 @@ impl Function {
     }
 }
 
+impl Variable {
+    /// One that can be written to, and has no other properties.
+    pub fn plain(initializer: Option<Const>) -> Self {
+        Self {
+            constant: false,
+            externally_initialized: false,
+            initializer,
+            code_model: None,
+            sanitizers: Box::default(),
+            attributes: AttrSet::EMPTY,
+        }
+    }
+}
+
 impl Global {
     /// An external symbol with no other properties.
     pub fn new(label: Label, value_type: Type, pointer_type: Type, kind: GlobalKind) -> Self {

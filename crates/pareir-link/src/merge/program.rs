@@ -2,8 +2,8 @@
 
 use indexmap::IndexMap;
 use pareir_ir::{
-    AttrSet, ComdatKind, Const, ConstKind, Context, Function, Global, GlobalId, GlobalKind, Id,
-    Linkage, Module, Name, SignatureData, Table, Target, Type, Variable, Visibility,
+    ComdatKind, Const, ConstKind, Context, Function, Global, GlobalId, GlobalKind, Id, Linkage,
+    Module, Name, SignatureData, Table, Target, Type, Variable, Visibility,
 };
 use rayon::prelude::{IntoParallelRefMutIterator, ParallelIterator};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -217,14 +217,7 @@ pub(super) fn declaration_of(cx: &Context, global: &Global) -> Global {
             let signature = cx.intern(&SignatureData::plain(cx, ty.clone()));
             GlobalKind::Function(Function::declaration(signature))
         }
-        (_, None) => GlobalKind::Variable(Variable {
-            constant: false,
-            externally_initialized: false,
-            initializer: None,
-            code_model: None,
-            sanitizers: Box::default(),
-            attributes: AttrSet::EMPTY,
-        }),
+        (_, None) => GlobalKind::Variable(Variable::plain(None)),
     };
     declaration
 }

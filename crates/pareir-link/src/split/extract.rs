@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use pareir_ir::{
     Bindings, ComdatKind, Const, ConstKind, Context, Global, GlobalId, GlobalKind, Id, Label,
-    Linkage, Metadata, Module, Name, Node, NodeKind, Type,
+    Linkage, Metadata, Module, Name, Node, NodeKind, Type, Variable,
 };
 use rustc_hash::FxBuildHasher;
 
@@ -13,8 +13,7 @@ use super::metadata::{Members, MetadataCopier, copy_constant};
 use super::records::{FLAGS, Record, UNITS};
 use super::sharing::Access;
 use super::symbols::{
-    declaration_of, drop_must_progress, mark_as_programs_own, plain_variable, used_list,
-    variable_of,
+    declaration_of, drop_must_progress, mark_as_programs_own, used_list, variable_of,
 };
 use super::uses::symbols_in_list;
 use super::{Layout, Partition, Purpose, wasm};
@@ -86,7 +85,7 @@ impl Builder<'_> {
             let global = self.renumber(id, global);
             self.module.globals.alloc(global);
         }
-        let kind = GlobalKind::Variable(plain_variable(None));
+        let kind = GlobalKind::Variable(Variable::plain(None));
         let absent =
             self.module.globals.alloc(Global::new(Label::Number(0), Type::I8, Type::PTR, kind));
         self.module.erased.insert(absent);

@@ -1,9 +1,8 @@
 //! Questions about one symbol, and the forms that it takes outside its own partition.
 
 use pareir_ir::{
-    AttrKind, AttrSet, Attribute, Const, ConstKind, Context, Function, Global, GlobalId,
-    GlobalKind, Label, Linkage, MAX_NESTING, Metadata, Module, Name, SignatureData, TypeData,
-    Variable,
+    AttrKind, Attribute, Const, ConstKind, Context, Function, Global, GlobalId, GlobalKind, Label,
+    Linkage, MAX_NESTING, Metadata, Module, Name, SignatureData, TypeData, Variable,
 };
 
 /// Attributes that are wrong on the declaration of a function that the program defines.
@@ -111,7 +110,7 @@ fn declared_kind_of_alias(cx: &Context, module: &Module, id: GlobalId) -> Global
     let alias = &module.globals[id];
     let object = aliased_object(cx, module, id);
     let Some(ty) = cx.function_type(alias.value_type) else {
-        return GlobalKind::Variable(plain_variable(None));
+        return GlobalKind::Variable(Variable::plain(None));
     };
     let mut signature = SignatureData::plain(cx, ty.clone());
     if let Some(function) = object.function() {
@@ -125,22 +124,11 @@ fn declared_kind_of_alias(cx: &Context, module: &Module, id: GlobalId) -> Global
     GlobalKind::Function(Function::declaration(cx.intern(&signature)))
 }
 
-pub(super) fn plain_variable(initializer: Option<Const>) -> Variable {
-    Variable {
-        constant: false,
-        externally_initialized: false,
-        initializer,
-        code_model: None,
-        sanitizers: Box::default(),
-        attributes: AttrSet::EMPTY,
-    }
-}
-
 /// `llvm.used` or `llvm.compiler.used`. There must be an entry.
 pub(super) fn used_list(cx: &Context, module: &Module, name: Name, entries: Vec<Const>) -> Global {
     let ty = cx.intern(&TypeData::Array { element: cx[entries[0]].ty, len: entries.len() as u64 });
     let list = cx.constant(ty, ConstKind::Aggregate(entries.into()));
-    let kind = GlobalKind::Variable(plain_variable(Some(list)));
+    let kind = GlobalKind::Variable(Variable::plain(Some(list)));
     Global {
         linkage: Linkage::Appending,
         section: Some(cx.name("llvm.metadata")),

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use pareir_ir::{
-    self as ir, Body, Context, FactsData, FieldKey, Global, GlobalId, GlobalKind, GlobalSlot, Id,
-    Label, Location, ModuleEditor, Name,
+    self as ir, Body, Context, FieldKey, GlobalId, GlobalSlot, Id, Label, Location, ModuleEditor,
+    Name,
 };
 use rustc_hash::FxHashMap;
 
 use super::change::Referent;
-use super::symbols::{check_same_type, local_variable, variable};
+use super::symbols::{check_same_type, local_variable};
 use super::{Attempt, Change};
 
 /// Finds symbols by their labels, and new labels.
@@ -60,7 +60,7 @@ fn declare(
     for (slot, referent) in new_slots(body, change) {
         let Referent::Declaration(label) = referent else { continue };
         let facts = &cx[body.global_slots()[slot]];
-        let wanted = declaration(cx, module.target, label, facts);
+        let wanted = facts.to_declaration(label);
         match names.symbols.get(&label) {
             Some(&other) => check_same_type(cx, module.globals[other].facts(cx), &wanted)
                 .map_err(|cause| format!("cannot declare `@{}`: {cause}", label.text(cx)))?,
@@ -68,14 +68,6 @@ fn declare(
         }
     }
     Ok(())
-}
-
-fn declaration(cx: &Context, target: ir::Target, label: Label, facts: &FactsData) -> Global {
-    let Some(signature) = facts.signature() else {
-        return variable(cx, target, label, facts.value_type);
-    };
-    let kind = GlobalKind::Function(ir::Function::declaration(signature));
-    Global::new(label, facts.value_type, facts.pointer_type, kind)
 }
 
 /// Binds the new slots of `body`, which the function `id` is about to get.

@@ -40,7 +40,7 @@ pub struct ModuleEdits<'m> {
 #[derive(Default)]
 pub(crate) struct NewParts {
     /// Their ids follow the module's.
-    pub(super) symbols: boxcar::Vec<Global>,
+    symbols: boxcar::Vec<Global>,
     empty_bodies: boxcar::Vec<Body>,
 }
 
@@ -55,6 +55,13 @@ pub(crate) struct ModuleChange {
     pub(crate) notes: Notes,
     /// The symbol that each of the remarks in `notes` is about.
     pub(crate) remarked: Vec<GlobalId>,
+}
+
+impl NewParts {
+    /// The symbol `id`, unless it is one that `module` has.
+    pub(super) fn find(&self, module: Module<'_>, id: GlobalId) -> Option<&Global> {
+        self.symbols.get(id.index().checked_sub(module.world.module().globals.len())?)
+    }
 }
 
 impl<'m> ModuleEdits<'m> {
@@ -220,7 +227,7 @@ impl<'m> ModuleEdits<'m> {
     }
 
     fn is_left_alone(&mut self, id: GlobalId) -> bool {
-        let is_old = id.index() < self.module.world.module().globals.len();
+        let is_old = self.new_parts.find(self.module, id).is_none();
         let excuse = is_old.then(|| (self.excuse)(self.global(id))).flatten();
         excuse.inspect(|reason| self.remark(id, false, "Skipped", reason)).is_some()
     }
@@ -313,10 +320,7 @@ impl<'m> ModuleEdits<'m> {
     }
 
     fn global(&self, id: GlobalId) -> &'m Global {
-        match id.index().checked_sub(self.module.world.module().globals.len()) {
-            Some(position) => &self.new_parts.symbols[position],
-            None => self.module.world.global(id),
-        }
+        self.new_parts.find(self.module, id).unwrap_or_else(|| self.module.world.global(id))
     }
 
     fn address(&self, id: Option<GlobalId>) -> Operand<'m> {

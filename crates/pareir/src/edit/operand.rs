@@ -113,7 +113,7 @@ fn constant_as(module: Module<'_>, constant: Const, ty: ir::Type) -> Option<Cons
         let expr = ir::ConstExpr { op, flags, operands, in_range: None };
         cx.constant(ty, ConstKind::Expr(Box::new(expr)))
     };
-    let is_assembly = matches!(cx[constant].kind, ConstKind::InlineAsm(_));
+    let is_assembly = cx.is_inline_asm(constant);
     let found = Some(cx[constant].ty).filter(|_| !is_assembly)?;
     if found == ty { Some(constant) } else { needs_only_a_cast(cx, found, ty).then(cast) }
 }

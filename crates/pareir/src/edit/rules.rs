@@ -2,7 +2,7 @@
 //! instructions that it has made or changed are checked here.
 
 use pareir_ir::{
-    AttrKind, CastOp, Const, ConstKind, Editor, Flags, Inst, InstData, Op, RmwOp, TypeData, Value,
+    AttrKind, CastOp, Const, Editor, Flags, Inst, InstData, Op, RmwOp, TypeData, Value,
 };
 
 use super::Attempt;
@@ -94,7 +94,7 @@ pub(super) fn check_new_operand(
     };
     let old = editor.operands(call)[position];
     let is_special = |callee: Value| {
-        let is_assembly = |constant: Const| matches!(cx[constant].kind, ConstKind::InlineAsm(_));
+        let is_assembly = |constant: Const| cx.is_inline_asm(constant);
         let facts = editor.symbol(cx, callee).map(|slot| &cx[editor.global_slots()[slot]]);
         facts.is_some_and(|facts| facts.intrinsic().is_some())
             || callee.as_const().is_some_and(is_assembly)

@@ -113,12 +113,12 @@ impl<'f> Edits<'f> {
     }
 
     fn global(&self, id: GlobalId) -> &'f Global {
-        let world = self.module.world;
-        let Some(position) = id.index().checked_sub(world.module().globals.len()) else {
-            self.module.read(Input::Of(world.global(id).label, Part::Symbol));
-            return world.global(id);
-        };
-        &self.slots.new_parts.expect("only a module pass adds symbols").symbols[position]
+        let new = self.slots.new_parts.and_then(|parts| parts.find(self.module, id));
+        new.unwrap_or_else(|| {
+            let old = self.module.world.global(id);
+            self.module.read(Input::Of(old.label, Part::Symbol));
+            old
+        })
     }
 
     fn slot_for(&mut self, symbol: &Global, referent: Referent) -> GlobalSlot {
@@ -220,17 +220,9 @@ fn has_fixed_size(cx: &ir::Context, ty: ir::Type) -> bool {
 }
 
 /// A declaration.
-pub(super) fn variable(cx: &ir::Context, target: ir::Target, label: Label, ty: ir::Type) -> Global {
-    let variable = ir::Variable {
-        constant: false,
-        externally_initialized: false,
-        initializer: None,
-        code_model: None,
-        sanitizers: Box::default(),
-        attributes: ir::AttrSet::EMPTY,
-    };
+fn variable(cx: &ir::Context, target: ir::Target, label: Label, ty: ir::Type) -> Global {
     let pointer = cx[target].pointer_to(cx, ty, cx[target].layout.globals_space);
-    Global::new(label, ty, pointer, GlobalKind::Variable(variable))
+    Global::new(label, ty, pointer, GlobalKind::Variable(ir::Variable::plain(None)))
 }
 
 pub(super) fn local_variable(

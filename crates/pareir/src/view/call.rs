@@ -41,8 +41,7 @@ impl<'f> Call<'f> {
     /// Whether it goes through a pointer, and so is neither direct nor inline assembly.
     pub fn is_indirect(self) -> bool {
         let cx = self.instruction.function.cx();
-        let is_assembly =
-            |constant: ir::Const| matches!(cx[constant].kind, ir::ConstKind::InlineAsm(_));
+        let is_assembly = |constant: ir::Const| cx.is_inline_asm(constant);
         self.callee().is_none() && !self.target().id.as_const().is_some_and(is_assembly)
     }
 

@@ -206,7 +206,7 @@ fn call_refusal(cx: &Context, body: &Body, inst: Inst) -> Option<Refusal> {
     let operands = body.operands(inst);
     let name = site.intrinsic_name().unwrap_or_default();
     let is_opaque = |slot| !matches!(body.shape(slot), Shape::Content(_));
-    let is_asm = |callee: Const| matches!(cx[callee].kind, ConstKind::InlineAsm(_));
+    let is_asm = |callee: Const| cx.is_inline_asm(callee);
     if matches!(body.inst(inst).op, Op::Call(_)) && site.must_end_its_function() {
         Some(Refusal::MustTail)
     } else if name.is_empty() && site.returns_twice() {

@@ -1,8 +1,8 @@
 //! The record of one instruction.
 
 use pareir_ir::{
-    Access, Allocation, Bundle, CallData, ConstKind, DebugOp, Indices, Inst, InstData, Op,
-    TailKind, Type, TypeData, Value,
+    Access, Allocation, Bundle, CallData, DebugOp, Indices, Inst, InstData, Op, TailKind, Type,
+    TypeData, Value,
 };
 
 use super::Encoder;
@@ -273,10 +273,7 @@ impl Encoder<'_> {
             _ => (inst::CALL, self.put([bits]).put(flags)),
         };
         self.ty(signature.ty);
-        match operands[0]
-            .as_const()
-            .filter(|&callee| matches!(cx[callee].kind, ConstKind::InlineAsm(_)))
-        {
+        match operands[0].as_const().filter(|&callee| cx.is_inline_asm(callee)) {
             Some(asm) => self.back_to(self.pool.number_called(asm, Some(signature.ty))),
             None => self.typed(operands[0]),
         };
